@@ -1,0 +1,27 @@
+// The plane that meshes and hulls are cut by.
+#ifndef EPI_MESH_PLANE_H
+#define EPI_MESH_PLANE_H
+
+// The points p with dot(normal, p) = offset. Its front is where the normal, a unit vector, points.
+typedef struct epi_plane {
+    float normal[3];
+    float offset;
+} epi_plane;
+
+// `normal` may have any length. If it is zero or not finite, the plane cuts nothing.
+epi_plane epi_plane_through(const float point[3], const float normal[3]);
+
+// Positive in front of the plane.
+static inline double epi_plane_distance(const epi_plane *plane, const float point[3])
+{
+    return (double)plane->normal[0] * point[0] + (double)plane->normal[1] * point[1] +
+           (double)plane->normal[2] * point[2] - plane->offset;
+}
+
+// What a cut found. Unless it is EPI_CUT_IN_TWO, there are no pieces: the plane missed or only grazed.
+typedef enum epi_cut_result { EPI_CUT_ALL_BEHIND, EPI_CUT_ALL_IN_FRONT, EPI_CUT_IN_TWO } epi_cut_result;
+
+// A plane grazes when no more than this share of the extent along its normal is on one side.
+#define EPI_GRAZE 1e-3
+
+#endif
