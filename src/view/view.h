@@ -1,0 +1,65 @@
+// Draws a level, at rest or running, with its overlays. Every call needs the view's GL context current.
+#ifndef EPI_VIEW_VIEW_H
+#define EPI_VIEW_VIEW_H
+
+#include "view/camera.h"
+#include "view/sketch.h"
+
+#include <epiphyte/gl.h>
+
+struct epi_stage;
+struct sim;
+
+typedef struct view view;
+
+// From medium up it is anti-aliased, whatever framebuffer it draws into.
+view *view_create(epi_quality quality, epi_error *error);
+void view_destroy(view *v);
+
+// Never EPI_QUALITY_AUTO.
+epi_quality view_quality(const view *v);
+
+// Reads low, medium or high. On failure, `error` lists them.
+bool view_parse_quality(const char *text, epi_quality *quality, epi_error *error);
+const char *view_quality_name(epi_quality quality);
+
+// Chooses what is drawn from now on; NULL leaves the sky alone. Kinds that come and go in it are picked
+// up at each draw. The stage or sim that was shown before may already be destroyed.
+void view_show_stage(view *v, struct epi_stage *stage);
+void view_show_sim(view *v, struct sim *s);
+
+// Call after each sim_step, or at least before each draw: takes the sim's jolts, blasts and rolling
+// bodies, and lets what they bent recover by the sim's clock. `feet` is where the player stands, or NULL.
+void view_follow_sim(view *v, const double feet[3]);
+
+enum {
+    VIEW_COLLIDERS = 1,
+    VIEW_LINKS = 2, // a line from each nearby decor to its body
+    VIEW_BOUNDS = 4 // of the spans that culling kept
+};
+
+// Reads a list such as "colliders,links,bounds". On failure, `error` lists the names.
+bool view_parse_overlays(const char *text, unsigned *overlays, epi_error *error);
+
+typedef struct view_frame {
+    camera camera;
+    int width, height; // in pixels
+    float alpha;       // 0: the previous step's poses, 1: the current ones
+    double seconds;    // the wind's clock
+    unsigned overlays;
+} view_frame;
+
+// Fills the bound framebuffer, which needs a depth buffer and no multisampling, with alpha 1. Then draws
+// the view's sketch over it, and empties that.
+bool view_draw(view *v, const view_frame *frame, epi_error *error);
+
+// Where to put gizmos and text for the next view_draw.
+sketch *view_sketch(view *v);
+
+// Of the last view_draw, without overlays and the sketch.
+epi_draw_stats view_read_stats(const view *v);
+
+// The box around all that is drawn in a world, at its current poses. False if there is nothing.
+bool view_world_bounds(const epi_world *world, double min[3], double max[3]);
+
+#endif
