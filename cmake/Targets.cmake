@@ -38,10 +38,10 @@ function(epi_add_program target)
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 endfunction()
 
-# epi_add_tests(PART NAMES ... LIBRARIES ...) makes the cmocka test PART.NAME from each NAME_test.c.
+# epi_add_tests(PART NAMES ... LIBRARIES ... [PROGRAMS that they run]) makes the cmocka test PART.NAME from each NAME_test.c.
 # A test that exits with 77 is skipped.
 function(epi_add_tests part)
-  cmake_parse_arguments(arg "" "" "NAMES;LIBRARIES" ${ARGN})
+  cmake_parse_arguments(arg "" "" "NAMES;LIBRARIES;PROGRAMS" ${ARGN})
   foreach(name ${arg_NAMES})
     set(target ${part}_${name}_test)
     add_executable(${target} ${name}_test.c)
@@ -50,6 +50,9 @@ function(epi_add_tests part)
     target_link_libraries(${target} PRIVATE ${arg_LIBRARIES} PkgConfig::cmocka m)
     target_compile_definitions(${target} PRIVATE
       EPI_SOURCE_DIR="${PROJECT_SOURCE_DIR}" EPI_BINARY_DIR="${PROJECT_BINARY_DIR}")
+    if(arg_PROGRAMS)
+      add_dependencies(${target} ${arg_PROGRAMS})
+    endif()
     add_test(NAME ${part}.${name} COMMAND ${target})
     set_tests_properties(${part}.${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
   endforeach()

@@ -1,0 +1,17 @@
+epi_add_tests(cli LIBRARIES test-support PROGRAMS epiphyte NAMES
+  usage
+
+  # play
+
+  # demo
+
+  # check
+
+  # sim
+
+  # render
+
+  # scatter
+
+  # convert
+)
