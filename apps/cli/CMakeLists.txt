@@ -4,6 +4,10 @@ epi_add_program(epiphyte
     options.c
     output.c
 
+    # load.c
+
+    # run.c
+
     # play.c
 
     edit.c
