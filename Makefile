@@ -1,0 +1,29 @@
+# A thin front to CMake. Each target first installs the Debian packages that it lacks.
+#   make        the programs and libraries, in build/
+#   make run    the sandbox, or with no display, pictures of it
+#   make test   every test
+BUILD ?= build
+CMAKE_FLAGS ?=
+export CMAKE_GENERATOR ?= Ninja
+
+configure = cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS)
+
+.PHONY: all run test clean
+.NOTPARALLEL:
+
+all:
+	@scripts/install-packages build
+	$(configure)
+	cmake --build $(BUILD) --target product
+
+run: all
+	@scripts/run-demo $(BUILD)
+
+test:
+	@scripts/install-packages build test
+	$(configure)
+	cmake --build $(BUILD)
+	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error --parallel $$(getconf _NPROCESSORS_ONLN)
+
+clean:
+	rm -rf $(BUILD)
