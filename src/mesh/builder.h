@@ -14,6 +14,8 @@ void epi_builder_add(epi_builder *builder, const epi_material *material, const e
 // The same, with the triangle's own normal in place of its corners'.
 void epi_builder_add_flat(epi_builder *builder, const epi_material *material, const epi_vertex *a, const epi_vertex *b,
                           const epi_vertex *c);
+// Adds triangle number `triangle` of a mesh as it is.
+void epi_builder_add_from(epi_builder *builder, const epi_mesh *mesh, uint32_t triangle);
 
 // Frees the builder and gives the mesh, which may be empty. Equal vertices are shared, and each material has one
 // section, in the order that they first came.

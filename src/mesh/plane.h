@@ -2,6 +2,8 @@
 #ifndef EPI_MESH_PLANE_H
 #define EPI_MESH_PLANE_H
 
+#include <stddef.h>
+
 // The points p with dot(normal, p) = offset. Its front is where the normal, a unit vector, points.
 typedef struct epi_plane {
     float normal[3];
@@ -21,7 +23,10 @@ static inline double epi_plane_distance(const epi_plane *plane, const float poin
 // What a cut found. Unless it is EPI_CUT_IN_TWO, there are no pieces: the plane missed or only grazed.
 typedef enum epi_cut_result { EPI_CUT_ALL_BEHIND, EPI_CUT_ALL_IN_FRONT, EPI_CUT_IN_TWO } epi_cut_result;
 
-// A plane grazes when no more than this share of the extent along its normal is on one side.
-#define EPI_GRAZE 1e-3
+// Says what a cut would find, and writes each point's distance from the plane: exactly 0 where rounding is all that
+// parts them. The plane grazes when no more than a thousandth of the points' extent along its normal is on one side.
+// Each point is three floats, `stride` bytes apart.
+epi_cut_result epi_plane_divide(const epi_plane *plane, const float *points, size_t count, size_t stride,
+                                double *distances);
 
 #endif

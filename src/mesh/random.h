@@ -2,6 +2,7 @@
 #ifndef EPI_MESH_RANDOM_H
 #define EPI_MESH_RANDOM_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 // Any state is a good seed: `epi_random random = {seed};`.
@@ -33,6 +34,21 @@ static inline float epi_random_between(epi_random *random, float low, float high
 static inline uint32_t epi_random_below(epi_random *random, uint32_t count)
 {
     return (uint32_t)((epi_random_bits(random) >> 32) * count >> 32);
+}
+
+// An index that is as likely as its weight, given the running totals of one or more weights.
+static inline size_t epi_random_weighted(epi_random *random, const double *totals, size_t count)
+{
+    double target = totals[count - 1] * epi_random_unit(random);
+    size_t low = 0, high = count - 1;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (totals[middle] > target)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
 }
 
 #endif

@@ -1,0 +1,84 @@
+// Volume, centre and inertia, as sums over the tetrahedra between a surface and one point.
+#include "mesh/mass.h"
+
+#include "mesh/vector.h"
+
+// Adds the inertia of a point mass.
+static void add_inertia(double inertia[9], d3 offset, double mass)
+{
+    double r[3] = {offset.x, offset.y, offset.z};
+    for (int row = 0; row < 3; row++)
+        for (int column = 0; column < 3; column++)
+            inertia[3 * column + row] += mass * ((row == column ? d3_dot(offset, offset) : 0) - r[row] * r[column]);
+}
+
+static d3 center_of(const epi_mass *mass)
+{
+    return (d3){mass->center[0], mass->center[1], mass->center[2]};
+}
+
+static epi_mass empty_at(d3 center)
+{
+    return (epi_mass){.center = {center.x, center.y, center.z}};
+}
+
+static epi_mass measure(const float *points, size_t point_count, const uint32_t *indices, size_t triangle_count)
+{
+    d3 low = point_count ? d3_load(points) : (d3){0}, high = low;
+    for (size_t i = 1; i < point_count; i++) {
+        low = d3_min(low, d3_load(&points[3 * i]));
+        high = d3_max(high, d3_load(&points[3 * i]));
+    }
+    d3 apex = d3_mix(low, high, 0.5), moment = {0};
+    double volume = 0, inertia[9] = {0};
+    for (size_t t = 0; t < triangle_count; t++) {
+        d3 corners[3];
+        for (size_t i = 0; i < 3; i++)
+            corners[i] = d3_sub(d3_load(&points[3 * (size_t)indices[3 * t + i]]), apex);
+        double part = d3_dot(corners[0], d3_cross(corners[1], corners[2])) / 6;
+        d3 sum = d3_add(d3_add(corners[0], corners[1]), corners[2]);
+        volume += part;
+        moment = d3_step(moment, sum, part / 4);
+        // A tetrahedron has the second moments of twentieths of its mass at its corners and at their sum.
+        for (size_t i = 0; i < 3; i++)
+            add_inertia(inertia, corners[i], part / 20);
+        add_inertia(inertia, sum, part / 20);
+    }
+    if (!(fabs(volume) > 1e-12 * pow(d3_distance(low, high), 3)))
+        return empty_at(apex);
+
+    d3 offset = d3_scale(moment, 1 / volume);
+    add_inertia(inertia, offset, -volume);
+    // The sums of a very open mesh can put the centre anywhere.
+    epi_mass mass = empty_at(d3_min(d3_max(d3_add(apex, offset), low), high));
+    mass.volume = fabs(volume);
+    for (int i = 0; i < 9; i++)
+        mass.inertia[i] = volume < 0 ? -inertia[i] : inertia[i];
+    return mass;
+}
+
+epi_mass epi_mesh_mass(const epi_mesh *mesh)
+{
+    g_autofree float *points = epi_mesh_points(mesh);
+    return measure(points, mesh->vertex_count, mesh->indices, mesh->index_count / 3);
+}
+
+epi_mass epi_hull_mass(const epi_hull *hull)
+{
+    return measure(hull->points, hull->point_count, hull->indices, hull->triangle_count);
+}
+
+epi_mass epi_mass_sum(const epi_mass *a, const epi_mass *b)
+{
+    if (!(a->volume > 0) || !(b->volume > 0))
+        return a->volume > 0 ? *a : *b;
+    double volume = a->volume + b->volume;
+    d3 center = d3_mix(center_of(a), center_of(b), b->volume / volume);
+    epi_mass sum = empty_at(center);
+    sum.volume = volume;
+    for (int i = 0; i < 9; i++)
+        sum.inertia[i] = a->inertia[i] + b->inertia[i];
+    add_inertia(sum.inertia, d3_sub(center_of(a), center), a->volume);
+    add_inertia(sum.inertia, d3_sub(center_of(b), center), b->volume);
+    return sum;
+}

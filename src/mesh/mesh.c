@@ -1,0 +1,152 @@
+// Making, copying and combining meshes.
+#include "mesh/mesh.h"
+
+#include "mesh/builder.h"
+#include "mesh/triangle.h"
+
+#include <string.h>
+
+const epi_material epi_plain_material = {.color = {1, 1, 1, 1}};
+
+epi_mesh *epi_mesh_new(uint32_t vertex_count, uint32_t index_count, uint32_t section_count)
+{
+    epi_mesh *mesh = g_new0(epi_mesh, 1);
+    mesh->vertices = g_try_new0(epi_vertex, MAX(vertex_count, 1));
+    mesh->indices = g_try_new0(uint32_t, MAX(index_count, 1));
+    mesh->sections = g_try_new0(epi_section, MAX(section_count, 1));
+    if (!mesh->vertices || !mesh->indices || !mesh->sections) {
+        epi_mesh_free(mesh);
+        return NULL;
+    }
+    mesh->vertex_count = vertex_count;
+    mesh->index_count = index_count;
+    mesh->section_count = section_count;
+    return mesh;
+}
+
+void epi_mesh_free(epi_mesh *mesh)
+{
+    if (!mesh)
+        return;
+    g_free(mesh->vertices);
+    g_free(mesh->indices);
+    g_free(mesh->sections);
+    g_free(mesh);
+}
+
+epi_mesh *epi_mesh_copy(const epi_mesh *mesh)
+{
+    epi_mesh *copy = g_memdup2(mesh, sizeof *mesh);
+    copy->vertices = g_memdup2(mesh->vertices, mesh->vertex_count * sizeof *mesh->vertices);
+    copy->indices = g_memdup2(mesh->indices, mesh->index_count * sizeof *mesh->indices);
+    copy->sections = g_memdup2(mesh->sections, mesh->section_count * sizeof *mesh->sections);
+    return copy;
+}
+
+epi_mesh *epi_mesh_from_triangles(const float *points, const uint32_t *indices, uint32_t triangle_count,
+                                  const epi_material *material)
+{
+    epi_builder *builder = epi_builder_new();
+    for (size_t t = 0; t < triangle_count; t++) {
+        epi_vertex corners[3];
+        for (size_t i = 0; i < 3; i++) {
+            corners[i] = (epi_vertex){.color = {1, 1, 1, 1}};
+            memcpy(corners[i].position, &points[3 * (size_t)indices[3 * t + i]], sizeof corners[i].position);
+        }
+        epi_builder_add_flat(builder, material, &corners[0], &corners[1], &corners[2]);
+    }
+    return epi_builder_finish(builder);
+}
+
+void epi_mesh_update_bounds(epi_mesh *mesh)
+{
+    d3 low = mesh->vertex_count ? d3_load(mesh->vertices[0].position) : (d3){0}, high = low;
+    for (uint32_t i = 1; i < mesh->vertex_count; i++) {
+        d3 position = d3_load(mesh->vertices[i].position);
+        low = d3_min(low, position);
+        high = d3_max(high, position);
+    }
+    d3_store(low, mesh->min);
+    d3_store(high, mesh->max);
+}
+
+static d3 combine(const d3 axes[3], const float v[3])
+{
+    return d3_step(d3_step(d3_scale(axes[0], v[0]), axes[1], v[1]), axes[2], v[2]);
+}
+
+void epi_mesh_transform(epi_mesh *mesh, const float matrix[16])
+{
+    d3 axes[3] = {d3_load(matrix), d3_load(matrix + 4), d3_load(matrix + 8)};
+    // The cofactors turn normals as the inverse transpose does, and exist for a flattening matrix too.
+    d3 cofactors[3] = {d3_cross(axes[1], axes[2]), d3_cross(axes[2], axes[0]), d3_cross(axes[0], axes[1])};
+    bool mirrored = d3_dot(axes[0], cofactors[0]) < 0;
+
+    for (uint32_t i = 0; i < mesh->vertex_count; i++) {
+        epi_vertex *vertex = &mesh->vertices[i];
+        d3_store(d3_add(combine(axes, vertex->position), d3_load(matrix + 12)), vertex->position);
+        d3_store(d3_unit(d3_scale(combine(cofactors, vertex->normal), mirrored ? -1 : 1)), vertex->normal);
+    }
+    for (uint32_t i = 0; mirrored && i + 2 < mesh->index_count; i += 3) {
+        uint32_t second = mesh->indices[i + 1];
+        mesh->indices[i + 1] = mesh->indices[i + 2];
+        mesh->indices[i + 2] = second;
+    }
+    epi_mesh_update_bounds(mesh);
+}
+
+epi_mesh *epi_mesh_merge(const epi_mesh *const *meshes, const float *matrices, size_t count)
+{
+    epi_builder *builder = epi_builder_new();
+    for (size_t i = 0; i < count; i++) {
+        g_autoptr(epi_mesh) mesh = epi_mesh_copy(meshes[i]);
+        if (matrices)
+            epi_mesh_transform(mesh, &matrices[16 * i]);
+        for (uint32_t t = 0; t < mesh->index_count / 3; t++)
+            epi_builder_add_from(builder, mesh, t);
+    }
+    return epi_builder_finish(builder);
+}
+
+void epi_mesh_smooth_normals(epi_mesh *mesh)
+{
+    g_autofree d3 *sums = g_new0(d3, MAX(mesh->vertex_count, 1));
+    for (size_t t = 0; t < mesh->index_count / 3; t++) {
+        epi_triangle triangle = epi_mesh_triangle(mesh, t);
+        d3 cross = epi_triangle_cross(&triangle);
+        for (size_t i = 3 * t; i < 3 * t + 3; i++)
+            sums[mesh->indices[i]] = d3_add(sums[mesh->indices[i]], cross);
+    }
+    for (uint32_t i = 0; i < mesh->vertex_count; i++)
+        d3_store(d3_unit(sums[i]), mesh->vertices[i].normal);
+}
+
+epi_mesh *epi_mesh_flat_shaded(const epi_mesh *mesh)
+{
+    epi_builder *builder = epi_builder_new();
+    for (uint32_t t = 0; t < mesh->index_count / 3; t++)
+        epi_builder_add_flat(builder, epi_mesh_material(mesh, t), epi_mesh_corner(mesh, t, 0),
+                             epi_mesh_corner(mesh, t, 1), epi_mesh_corner(mesh, t, 2));
+    return epi_builder_finish(builder);
+}
+
+float *epi_mesh_points(const epi_mesh *mesh)
+{
+    float *points = g_new(float, 3 * (size_t)mesh->vertex_count);
+    for (size_t i = 0; i < mesh->vertex_count; i++)
+        d3_store(d3_load(mesh->vertices[i].position), &points[3 * i]);
+    return points;
+}
+
+const epi_material *epi_mesh_material(const epi_mesh *mesh, uint32_t triangle)
+{
+    uint32_t low = 0, high = mesh->section_count;
+    while (high - low > 1) {
+        uint32_t middle = low + (high - low) / 2;
+        if (mesh->sections[middle].first_index <= 3 * triangle)
+            low = middle;
+        else
+            high = middle;
+    }
+    return mesh->section_count ? mesh->sections[low].material : &epi_plain_material;
+}

@@ -1,0 +1,63 @@
+// Rays and points against a mesh.
+#include "mesh/query.h"
+
+#include "mesh/triangle.h"
+
+static bool meets_bounds(const epi_mesh *mesh, const float origin[3], const float direction[3], double far)
+{
+    double near = 0, margin = 1e-6 * d3_distance(d3_load(mesh->min), d3_load(mesh->max));
+    for (int axis = 0; axis < 3; axis++) {
+        double low = mesh->min[axis] - margin - origin[axis], high = mesh->max[axis] + margin - origin[axis];
+        if (direction[axis] != 0) {
+            near = fmax(near, fmin(low / direction[axis], high / direction[axis]));
+            far = fmin(far, fmax(low / direction[axis], high / direction[axis]));
+        } else if (low > 0 || high < 0) {
+            return false;
+        }
+    }
+    return near <= far;
+}
+
+static epi_mesh_hit make_hit(const epi_mesh *mesh, uint32_t number, d3 point, d3 towards, double distance)
+{
+    epi_triangle triangle = epi_mesh_triangle(mesh, number);
+    d3 normal = d3_unit(epi_triangle_cross(&triangle));
+    epi_mesh_hit hit = {.distance = (float)distance, .triangle = number};
+    d3_store(point, hit.point);
+    d3_store(d3_scale(normal, d3_dot(normal, towards) < 0 ? -1 : 1), hit.normal);
+    return hit;
+}
+
+bool epi_mesh_raycast(const epi_mesh *mesh, const float origin[3], const float direction[3], float max_distance,
+                      epi_mesh_hit *hit)
+{
+    if (!meets_bounds(mesh, origin, direction, max_distance))
+        return false;
+    d3 from = d3_load(origin), along = d3_load(direction);
+    double best = INFINITY;
+    for (uint32_t t = 0; t < mesh->index_count / 3; t++) {
+        epi_triangle triangle = epi_mesh_triangle(mesh, t);
+        double distance = epi_triangle_raycast(&triangle, from, along);
+        if (distance < best && distance <= max_distance) {
+            best = distance;
+            *hit = make_hit(mesh, t, d3_step(from, along, distance), d3_scale(along, -1), distance);
+        }
+    }
+    return isfinite(best);
+}
+
+bool epi_mesh_closest_point(const epi_mesh *mesh, const float point[3], epi_mesh_hit *hit)
+{
+    d3 from = d3_load(point);
+    double best = INFINITY;
+    for (uint32_t t = 0; t < mesh->index_count / 3; t++) {
+        epi_triangle triangle = epi_mesh_triangle(mesh, t);
+        d3 closest = epi_triangle_closest_point(&triangle, from);
+        double distance = d3_distance(closest, from);
+        if (distance < best) {
+            best = distance;
+            *hit = make_hit(mesh, t, closest, d3_sub(from, closest), distance);
+        }
+    }
+    return isfinite(best);
+}
