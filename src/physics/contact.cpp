@@ -1,0 +1,153 @@
+// Contacts: each collider's own material and filter, and the contacts that a fast body would skip.
+#include "physics/world.h"
+
+#include <BulletCollision/CollisionDispatch/btCollisionObjectWrapper.h>
+#include <BulletCollision/CollisionDispatch/btManifoldResult.h>
+#include <BulletCollision/CollisionShapes/btCompoundShape.h>
+
+#include <algorithm>
+
+namespace
+{
+
+constexpr double SLIDING_SPEED = 0.05;
+constexpr int TOUCH_STEPS = 6;
+
+int collider_index(const btCollisionObjectWrapper *part)
+{
+    while (part->m_parent != nullptr && part->getCollisionShape()->getUserIndex() < 0)
+        part = part->m_parent;
+    return part->getCollisionShape()->getUserIndex();
+}
+
+// Bullet's own indices name a triangle rather than the collider that it is in.
+bool note_colliders(btManifoldPoint &point, const btCollisionObjectWrapper *a, int /*part*/, int /*index*/,
+                    const btCollisionObjectWrapper *b, int /*part*/, int /*index*/)
+{
+    point.m_partId0 = collider_index(a);
+    point.m_partId1 = collider_index(b);
+    return true;
+}
+
+const physics_material &material_of(const physics_body &body, int collider)
+{
+    const auto index = static_cast<size_t>(collider);
+    return body.materials[index < body.materials.size() ? index : 0];
+}
+
+bool avoid(const physics_material &a, const physics_material &b)
+{
+    return (a.systems & b.avoids) != 0 || (a.avoids & b.systems) != 0;
+}
+
+double combine(double a, double b, physics_combine a_rule, physics_combine b_rule)
+{
+    const bool both = a_rule != PHYSICS_NO_RULE && b_rule != PHYSICS_NO_RULE;
+    switch (both ? std::min(a_rule, b_rule) : std::max(a_rule, b_rule)) {
+    case PHYSICS_MINIMUM:
+        return std::min(a, b);
+    case PHYSICS_MAXIMUM:
+        return std::max(a, b);
+    case PHYSICS_MULTIPLY:
+        return a * b;
+    default:
+        return (a + b) / 2;
+    }
+}
+
+void apply_materials(btManifoldPoint &point, const physics_material &a, const physics_material &b, bool sliding)
+{
+    point.m_combinedFriction =
+        sliding ? combine(a.dynamic_friction, b.dynamic_friction, a.friction_combine, b.friction_combine)
+                : combine(a.static_friction, b.static_friction, a.friction_combine, b.friction_combine);
+    point.m_combinedRestitution = combine(a.restitution, b.restitution, a.restitution_combine, b.restitution_combine);
+}
+
+btVector3 velocity_at(const physics_body &body, const btVector3 &point)
+{
+    return body.getVelocityInLocalPoint(point - body.getCenterOfMassPosition());
+}
+
+// Where a point of the world as it was before this step would be, had it moved with the body.
+btVector3 carried_along(const physics_body &body, const btVector3 &point)
+{
+    return body.isStaticObject() ? point : point + body.getCenterOfMassPosition() - body.before.getOrigin();
+}
+
+void cast_at(physics_body &body, const physics_material &caster, btCollisionWorld::ClosestRayResultCallback &ray)
+{
+    const btTransform from(btQuaternion::getIdentity(), ray.m_rayFromWorld),
+        to(btQuaternion::getIdentity(), ray.m_rayToWorld);
+    const auto avoids = [&caster](const physics_material &material) { return avoid(caster, material); };
+    const btCollisionShape *shape = body.getCollisionShape();
+    if (std::none_of(body.materials.begin(), body.materials.end(), avoids)) {
+        btCollisionWorld::rayTestSingle(from, to, &body, shape, body.getWorldTransform(), ray);
+    } else if (shape->isCompound()) {
+        const auto &parts = *static_cast<const btCompoundShape *>(shape);
+        for (int i = 0; i < parts.getNumChildShapes(); i++)
+            if (!avoids(material_of(body, parts.getChildShape(i)->getUserIndex())))
+                btCollisionWorld::rayTestSingle(from, to, &body, parts.getChildShape(i),
+                                                body.getWorldTransform() * parts.getChildTransform(i), ray);
+    }
+}
+
+} // namespace
+
+void watch_compound_contacts()
+{
+    gContactAddedCallback = note_colliders;
+}
+
+double prepare_contacts(btPersistentManifold &manifold, physics_impact &impact)
+{
+    physics_body &a = physics_body::of(manifold.getBody0()), &b = physics_body::of(manifold.getBody1());
+    if (manifold.getNumContacts() == 0 || (!a.isActive() && !b.isActive()))
+        return 0;
+    const bool meet = a.meets(b);
+    impact.a = &a;
+    impact.b = &b;
+    for (int i = manifold.getNumContacts() - 1; i >= 0; i--) {
+        btManifoldPoint &point = manifold.getContactPoint(i);
+        const physics_material &of_a = material_of(a, point.m_partId0), &of_b = material_of(b, point.m_partId1);
+        if (!meet || avoid(of_a, of_b)) {
+            manifold.removeContactPoint(i);
+            continue;
+        }
+        const btVector3 &at = point.getPositionWorldOnB(), &normal = point.m_normalWorldOnB;
+        const btVector3 velocity = velocity_at(a, at) - velocity_at(b, at);
+        const double approach = -velocity.dot(normal);
+        apply_materials(point, of_a, of_b, (velocity + normal * approach).length() > SLIDING_SPEED);
+        a.touching = b.touching = TOUCH_STEPS;
+        if (approach > impact.speed) {
+            impact.speed = approach;
+            store(at, impact.point);
+            store(normal, impact.normal);
+        }
+    }
+    return impact.speed;
+}
+
+// A body whose heart never crosses a surface is always pushed out on the side that it came from, and
+// one that slides along a surface is never slowed, as it would be by sweeping its whole shape.
+void stop_tunnelling(const physics &world, physics_body &body)
+{
+    const btVector3 from = body.before * body.shape.heart, to = body.getWorldTransform() * body.shape.heart;
+    if (from.distance(to) <= body.shape.depth / 2)
+        return;
+    btVector3 min = from, max = from, back(0, 0, 0);
+    min.setMin(to);
+    max.setMax(to);
+    for_each_in_box(world, min, max, [&](physics_body &other) {
+        const btVector3 start = carried_along(other, from);
+        if (&other == &body || start.distance2(to) < SIMD_EPSILON || !body.meets(other))
+            return;
+        btCollisionWorld::ClosestRayResultCallback ray(start, to);
+        cast_at(other, material_of(body, body.shape.heart_collider), ray);
+        if (!ray.hasHit())
+            return;
+        const btVector3 stop = ray.m_hitPointWorld + capped(start - ray.m_hitPointWorld, body.shape.depth);
+        if (stop.distance2(to) > back.length2())
+            back = stop - to;
+    });
+    body.translate(back);
+}

@@ -1,0 +1,125 @@
+// Rays, sweeps and searches of the world.
+#include "physics/world.h"
+
+#include <BulletCollision/CollisionDispatch/btCollisionObjectWrapper.h>
+#include <BulletCollision/CollisionShapes/btCapsuleShape.h>
+
+namespace
+{
+
+btTransform upright_at(const double position[3])
+{
+    return btTransform(btQuaternion::getIdentity(), to_vector(position));
+}
+
+physics_hit make_hit(const btCollisionObject *object, const btVector3 &point, const btVector3 &normal, double fraction)
+{
+    physics_hit hit = {};
+    hit.body = &physics_body::of(object);
+    store(point, hit.point);
+    store(btVector3(normal).safeNormalize(), hit.normal);
+    hit.fraction = fraction;
+    return hit;
+}
+
+struct Sweep final : btCollisionWorld::ClosestConvexResultCallback {
+    using ClosestConvexResultCallback::ClosestConvexResultCallback;
+
+    btScalar addSingleResult(btCollisionWorld::LocalConvexResult &result, bool in_world_space) override
+    {
+        const btVector3 normal =
+            in_world_space ? result.m_hitNormalLocal
+                           : result.m_hitCollisionObject->getWorldTransform().getBasis() * result.m_hitNormalLocal;
+        if (normal.dot(m_convexToWorld - m_convexFromWorld) >= 0)
+            return m_closestHitFraction;
+        return ClosestConvexResultCallback::addSingleResult(result, in_world_space);
+    }
+};
+
+// The least distance from a shape that is no body to the bodies that it is tested against.
+struct Probe final : btCollisionWorld::ContactResultCallback {
+    Probe(btCollisionShape &shape, const btTransform &transform, double within)
+    {
+        object.setCollisionShape(&shape);
+        object.setWorldTransform(transform);
+        m_closestDistanceThreshold = within;
+        shape.getAabb(transform, min, max);
+        min -= btVector3(within, within, within);
+        max += btVector3(within, within, within);
+    }
+
+    btScalar addSingleResult(btManifoldPoint &point, const btCollisionObjectWrapper *a, int /*part*/, int /*index*/,
+                             const btCollisionObjectWrapper * /*b*/, int /*part*/, int /*index*/) override
+    {
+        if (point.getDistance() < distance) {
+            distance = point.getDistance();
+            away = a->getCollisionObject() == &object ? point.m_normalWorldOnB : -point.m_normalWorldOnB;
+        }
+        return 0;
+    }
+
+    btCollisionObject object;
+    btVector3 min, max, away{0, 0, 0};
+    double distance = BT_LARGE_FLOAT;
+};
+
+} // namespace
+
+bool physics_cast_ray(const physics *world, const double from[3], const double to[3], physics_hit *hit)
+{
+    btCollisionWorld::ClosestRayResultCallback ray(to_vector(from), to_vector(to));
+    if (ray.m_rayFromWorld.distance2(ray.m_rayToWorld) < SIMD_EPSILON)
+        return false;
+    world->rayTest(ray.m_rayFromWorld, ray.m_rayToWorld, ray);
+    if (ray.hasHit())
+        *hit = make_hit(ray.m_collisionObject, ray.m_hitPointWorld, ray.m_hitNormalWorld, ray.m_closestHitFraction);
+    return ray.hasHit();
+}
+
+bool physics_sweep(const physics *world, const physics_capsule *capsule, const double to[3], physics_hit *hit)
+{
+    Sweep sweep(to_vector(capsule->center), to_vector(to));
+    if (sweep.m_convexFromWorld.distance2(sweep.m_convexToWorld) < SIMD_EPSILON)
+        return false;
+    const btCapsuleShape shape(capsule->radius, 2 * capsule->half_height);
+    world->convexSweepTest(&shape, upright_at(capsule->center), upright_at(to), sweep);
+    if (sweep.hasHit())
+        *hit = make_hit(sweep.m_hitCollisionObject, sweep.m_hitPointWorld, sweep.m_hitNormalWorld,
+                        sweep.m_closestHitFraction);
+    return sweep.hasHit();
+}
+
+bool physics_separate(physics *world, physics_capsule *capsule)
+{
+    btCapsuleShape shape(capsule->radius, 2 * capsule->half_height);
+    Probe probe(shape, upright_at(capsule->center), 0);
+    for_each_in_box(*world, probe.min, probe.max,
+                    [&](physics_body &body) { world->contactPairTest(&probe.object, &body, probe); });
+    if (probe.distance >= 0)
+        return false;
+    store(to_vector(capsule->center) - probe.away * probe.distance, capsule->center);
+    return true;
+}
+
+void physics_find_in_box(const physics *world, const double min[3], const double max[3], physics_visit *visit,
+                         void *context)
+{
+    for_each_in_box(*world, to_vector(min), to_vector(max), [&](physics_body &body) { visit(&body, context); });
+}
+
+void physics_find_supports(physics *world, const physics_collider *collider, const physics_pose *pose, double distance,
+                           physics_visit *visit, void *context)
+{
+    const std::unique_ptr<btCollisionShape> shape = Shape::exact(*collider);
+    if (shape == nullptr)
+        return;
+    Probe probe(*shape, to_transform(*pose) * to_transform(collider->pose), distance);
+    for_each_in_box(*world, probe.min, probe.max, [&](physics_body &body) {
+        if (!body.isStaticObject())
+            return;
+        probe.distance = BT_LARGE_FLOAT;
+        world->contactPairTest(&probe.object, &body, probe);
+        if (probe.distance <= distance)
+            visit(&body, context);
+    });
+}

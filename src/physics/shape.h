@@ -1,0 +1,43 @@
+// A body's colliders as one Bullet shape. C++ only.
+#ifndef EPI_PHYSICS_SHAPE_H
+#define EPI_PHYSICS_SHAPE_H
+
+#include "physics/convert.h"
+
+#include <BulletCollision/CollisionShapes/btCollisionShape.h>
+
+#include <memory>
+#include <vector>
+
+// Each collider's own shape has the collider's index as its user index.
+class Shape
+{
+  public:
+    // `frame` takes the body's frame to Bullet's, which is at the centre of mass.
+    Shape(const physics_collider *colliders, size_t count, const btTransform &frame, bool moves);
+    ~Shape();
+
+    // A convex collider with no margin to round it, for measuring. A mesh gives its hull.
+    static std::unique_ptr<btCollisionShape> exact(const physics_collider &collider);
+
+    btCollisionShape *root() const
+    {
+        return shapes.back().get();
+    }
+
+    // A point inside the thickest collider, and roughly how deep inside it is.
+    btVector3 heart{0, 0, 0};
+    double depth = 0;
+    int heart_collider = 0;
+
+  private:
+    struct Triangles;
+
+    btCollisionShape *add(const physics_collider &collider, btTransform &place, bool moves);
+    btCollisionShape *make_mesh(const physics_collider &collider, const btTransform &place, bool moves);
+
+    std::vector<std::unique_ptr<Triangles>> meshes;
+    std::vector<std::unique_ptr<btCollisionShape>> shapes;
+};
+
+#endif

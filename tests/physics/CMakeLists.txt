@@ -1,0 +1,1 @@
+epi_add_tests(physics NAMES body joint LIBRARIES epiphyte-physics)
