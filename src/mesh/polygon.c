@@ -135,16 +135,32 @@ static void bridge(corner *landing, corner *hole, corner spare[2])
     connect(landing, hole);
 }
 
+// The first of the obstacles, which go from right to left, that is not to the right of x.
+static uint32_t first_obstacle(const GPtrArray *obstacles, double x)
+{
+    uint32_t low = 0, high = obstacles->len;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (((const corner *)obstacles->pdata[middle])->at.x > x)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 static bool is_ear(const corner *tip, const GPtrArray *obstacles, int64_t *effort)
 {
     if (!is_convex(tip))
         return false;
     epi_point2 a = tip->previous->at, b = tip->at, c = tip->next->at;
-    double slack = straightness(tip);
-    *effort -= obstacles->len;
-    for (uint32_t i = 0; i < obstacles->len; i++) {
+    double slack = straightness(tip), margin = 1e-5 * sqrt(distance_squared(a, c));
+    double left = fmin(a.x, fmin(b.x, c.x)) - margin, right = fmax(a.x, fmax(b.x, c.x)) + margin;
+    for (uint32_t i = first_obstacle(obstacles, right); i < obstacles->len; i++, --*effort) {
         const corner *other = obstacles->pdata[i];
         epi_point2 p = other->at;
+        if (p.x < left)
+            break;
         if (other->next && turn(c, a, p) >= -slack && turn(a, b, p) >= 0 && turn(b, c, p) >= 0 &&
             distance_squared(p, a) > 0 && distance_squared(p, b) > 0 && distance_squared(p, c) > 0)
             return false;
@@ -152,17 +168,29 @@ static bool is_ear(const corner *tip, const GPtrArray *obstacles, int64_t *effor
     return true;
 }
 
-// The next ear, or if there is none the corner whose clipping does least harm.
-static corner *find_ear(corner *start, const GPtrArray *obstacles, int64_t *effort)
+// The nearest ear either way round a ring of `count` corners, or if there is none the corner whose clipping does
+// least harm.
+static corner *find_ear(corner *start, uint32_t count, const GPtrArray *obstacles, int64_t *effort)
 {
-    corner *flattest = start, *tip = start;
-    do {
+    corner *flattest = start, *ahead = start, *behind = start->previous;
+    for (uint32_t i = 0; i < count; i++) {
+        corner *tip = i % 2 ? behind : ahead;
         if (--*effort < 0 || is_ear(tip, obstacles, effort))
             return tip;
         if (fabs(bend(tip)) < fabs(bend(flattest)))
             flattest = tip;
-    } while ((tip = tip->next) != start);
+        if (i % 2)
+            behind = behind->previous;
+        else
+            ahead = ahead->next;
+    }
     return flattest;
+}
+
+static int rightmost_first(const void *left, const void *right)
+{
+    const corner *a = *(corner *const *)left, *b = *(corner *const *)right;
+    return (a->at.x < b->at.x) - (a->at.x > b->at.x);
 }
 
 static GArray *clip_ears(corner *corners, uint32_t count, int64_t *effort)
@@ -172,10 +200,11 @@ static GArray *clip_ears(corner *corners, uint32_t count, int64_t *effort)
     for (uint32_t i = 0; i < count; i++)
         if (!is_convex(&corners[i]))
             g_ptr_array_add(obstacles, &corners[i]);
+    g_ptr_array_sort(obstacles, rightmost_first);
 
     GArray *triangles = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     for (corner *start = corners; count >= 3; count--) {
-        corner *tip = find_ear(start, obstacles, effort);
+        corner *tip = find_ear(start, count, obstacles, effort);
         uint32_t triangle[3] = {tip->previous->index, tip->index, tip->next->index};
         g_array_append_vals(triangles, triangle, 3);
         connect(tip->previous, tip->next);
@@ -184,12 +213,6 @@ static GArray *clip_ears(corner *corners, uint32_t count, int64_t *effort)
         tip->next = NULL;
     }
     return triangles;
-}
-
-static int rightmost_first(const void *left, const void *right)
-{
-    const corner *a = *(corner *const *)left, *b = *(corner *const *)right;
-    return (a->at.x < b->at.x) - (a->at.x > b->at.x);
 }
 
 GArray *epi_fill_polygon(const epi_point2 *points, const epi_ring *rings, uint32_t ring_count, int64_t *effort)

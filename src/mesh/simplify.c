@@ -39,7 +39,7 @@ static epi_mesh *weld(const epi_mesh *mesh, seams kept)
                                        {mesh->vertices->uv, sizeof(float[2]), sizeof(epi_vertex)}};
     g_autofree uint32_t *remap = g_new(uint32_t, mesh->vertex_count);
     epi_mesh *welded = epi_mesh_copy(mesh);
-    welded->vertex_count = (uint32_t)meshopt_generateVertexRemapMulti(remap, NULL, mesh->vertex_count,
+    welded->vertex_count = (uint32_t)meshopt_generateVertexRemapMulti(remap, mesh->indices, mesh->index_count,
                                                                       mesh->vertex_count, streams, textured ? 2 : 1);
     meshopt_remapIndexBuffer(welded->indices, mesh->indices, mesh->index_count, remap);
     meshopt_remapVertexBuffer(welded->vertices, mesh->vertices, mesh->vertex_count, sizeof(epi_vertex), remap);

@@ -31,3 +31,4 @@ function(epi_add_fuzzer name)
   endif()
 endfunction()
 
+epi_add_fuzzer(cut LIBRARIES epiphyte-mesh)

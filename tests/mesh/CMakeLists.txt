@@ -1,0 +1,1 @@
+epi_add_tests(mesh LIBRARIES epiphyte-mesh NAMES cut hull mesh query simplify)
