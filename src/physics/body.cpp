@@ -125,6 +125,8 @@ physics_body *physics_add_body(physics *world, const physics_body_desc *desc)
 void physics_remove_body(physics *world, physics_body *body)
 {
     physics_carry(body, nullptr);
+    while (!body->carried.empty())
+        physics_carry(body->carried.back(), nullptr);
     btVector3 min, max;
     body->getAabb(min, max);
     const btVector3 around(WAKE_DISTANCE, WAKE_DISTANCE, WAKE_DISTANCE);

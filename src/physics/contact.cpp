@@ -37,7 +37,10 @@ const physics_material &material_of(const physics_body &body, int collider)
 
 bool avoid(const physics_material &a, const physics_material &b)
 {
-    return (a.systems & b.avoids) != 0 || (a.avoids & b.systems) != 0;
+    const auto shuns = [](const physics_material &one, const physics_material &other) {
+        return (one.avoids & other.systems) != 0 || (one.only != 0 && (one.only & other.systems) == 0);
+    };
+    return shuns(a, b) || shuns(b, a);
 }
 
 double combine(double a, double b, physics_combine a_rule, physics_combine b_rule)

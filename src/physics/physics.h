@@ -82,8 +82,9 @@ typedef enum physics_combine {
 typedef struct physics_material {
     float static_friction, dynamic_friction, restitution;
     physics_combine friction_combine, restitution_combine;
-    // Two colliders meet unless one is a member of a system that the other avoids. Zeroed, it meets all.
-    uint64_t systems, avoids;
+    // A bit for each system. It meets a collider that is in none that it `avoids`, and in one that it meets
+    // `only`, unless that is zero. Both must agree.
+    uint64_t systems, avoids, only;
 } physics_material;
 
 typedef struct physics_collider {
@@ -126,7 +127,7 @@ typedef struct physics_body_desc {
 // NULL if the world is at its capacity.
 physics_body *physics_add_body(physics *world, const physics_body_desc *desc);
 
-// Remove its joints and set down what it carries first. Wakes what it touched.
+// Remove its joints first. Sets down what it carried, and wakes what it touched.
 void physics_remove_body(physics *world, physics_body *body);
 
 typedef struct physics_state {

@@ -1,0 +1,175 @@
+// A body's life outside breaks: its record, its mass, and its place in the physics engine.
+#include "sim/state.h"
+
+sim_body *sim_find(const sim *s, sim_id id)
+{
+    sim_body *body = id < s->bodies->len ? s->bodies->pdata[id] : NULL;
+    return body && body->physics ? body : NULL;
+}
+
+sim_id sim_id_limit(const sim *s)
+{
+    return s->bodies->len;
+}
+
+sim_id sim_id_of(const sim *s, epi_body body)
+{
+    const sim_id id = body.index < s->ids->len ? g_array_index(s->ids, sim_id, body.index) : SIM_NO_BODY;
+    const sim_body *found = id < s->bodies->len ? s->bodies->pdata[id] : NULL;
+    return found && !EPI_IS_NULL(body) && EPI_SAME(found->core, body) ? id : SIM_NO_BODY;
+}
+
+epi_pose sim_body_pose(const sim_body *body)
+{
+    return from_physics_pose(physics_body_pose(body->physics));
+}
+
+bool sim_read_body(const sim *s, sim_id id, sim_body_info *info)
+{
+    const sim_body *body = sim_find(s, id);
+    if (!body)
+        return false;
+    const physics_state state = physics_read_body(body->physics);
+    epi_body_state core;
+    epi_read_body(s->world, body->core, &core, sizeof core);
+    *info = (sim_body_info){.id = id,
+                            .name = body->name,
+                            .node = body->source->node,
+                            .motion = body->motion,
+                            .asleep = state.asleep && body->motion != SIM_STATIC,
+                            .breakable = sim_break_mode(body) != EPI_BREAK_NONE,
+                            .body = body->core,
+                            .pose = core.pose,
+                            .mass = body->mass.mass <= G_MAXFLOAT ? (float)body->mass.mass : 0,
+                            .colliders = body->solid.parts,
+                            .collider_count = body->solid.count};
+    d3_put(to_world(&core.pose, d3_of(body->mass.center)), info->center);
+    d3_store(d3_of(state.velocity), info->velocity);
+    d3_store(d3_of(state.spin), info->spin);
+    return true;
+}
+
+static sim_body *new_body(sim *s, const epi_level_body *source, sim_solid solid)
+{
+    sim_body *body = g_new(sim_body, 1);
+    *body = (sim_body){.id = s->bodies->len,
+                       .source = source,
+                       .cut_from = SIM_NO_BODY,
+                       .born = s->stats.step,
+                       .solid = solid,
+                       .carrier = SIM_NO_BODY};
+    g_autofree physics_collider *colliders = sim_solid_colliders(&solid, s->level);
+    body->mass = physics_measure(colliders, solid.count);
+    d3_put(sim_solid_size(&solid), body->size);
+    g_ptr_array_add(s->bodies, body);
+    return body;
+}
+
+void sim_weigh(sim_body *body, double mass)
+{
+    for (int i = 0; i < 3; i++)
+        body->mass.inertia[i] *= mass / body->mass.mass;
+    body->mass.mass = mass;
+}
+
+// In the file, zero stands for infinity.
+static void take_given_mass(sim_body *body, const epi_level_body *source)
+{
+    sim_weigh(body, source->mass > 0 ? source->mass : body->mass.mass * source->density);
+    if (source->has_mass && source->mass == 0)
+        body->mass.mass = INFINITY;
+    if (source->has_center)
+        d3_put(d3_load(source->center), body->mass.center);
+    if (!source->has_inertia)
+        return;
+    memcpy(body->mass.axes, source->inertia_rotation, sizeof body->mass.axes);
+    for (int i = 0; i < 3; i++)
+        body->mass.inertia[i] = source->inertia[i] > 0 ? source->inertia[i] : INFINITY;
+}
+
+sim_body *sim_new_level_body(sim *s, uint32_t index)
+{
+    static const sim_motion MOTIONS[] = {
+        [EPI_MOTION_STATIC] = SIM_STATIC, [EPI_MOTION_KINEMATIC] = SIM_KINEMATIC, [EPI_MOTION_DYNAMIC] = SIM_DYNAMIC};
+    const epi_level_body *source = epi_level_body_at(s->level, index);
+    sim_body *body = new_body(s, source, sim_solid_of_level(s->level, index, s->hulls));
+    body->name = g_strdup(epi_level_node_at(s->level, source->node)->name);
+    body->motion = MOTIONS[source->motion];
+    take_given_mass(body, source);
+    if (source->piece != EPI_NONE && source->piece != index) {
+        sim_body *piece = s->bodies->pdata[source->piece];
+        if (!piece->within)
+            piece->within = g_ptr_array_new();
+        g_ptr_array_add(piece->within, body);
+    }
+    return body;
+}
+
+sim_body *sim_new_piece(sim *s, const sim_body *parent, sim_solid *solid, uint32_t number)
+{
+    sim_body *body = new_body(s, parent->source, *solid);
+    *solid = (sim_solid){0};
+    body->name = g_strdup_printf("%s/%u", parent->name, number);
+    body->cut_from = parent->id;
+    body->motion = SIM_DYNAMIC;
+    return body;
+}
+
+void sim_place_body(sim *s, sim_body *body, const sim_velocity *velocity, bool asleep)
+{
+    static const physics_motion MOTIONS[] = {
+        [SIM_STATIC] = PHYSICS_STATIC, [SIM_KINEMATIC] = PHYSICS_KINEMATIC, [SIM_DYNAMIC] = PHYSICS_DYNAMIC};
+    epi_body_state core;
+    epi_read_body(s->world, body->core, &core, sizeof core);
+    g_autofree physics_collider *colliders = sim_solid_colliders(&body->solid, s->level);
+    physics_body_desc desc = {.motion = MOTIONS[body->motion],
+                              .pose = to_physics_pose(core.pose.position, core.pose.rotation),
+                              .colliders = colliders,
+                              .collider_count = body->solid.count,
+                              .mass = body->mass,
+                              .gravity_factor = body->source->gravity_factor,
+                              .asleep = asleep,
+                              .user = body->id};
+    const d3 arm = d3_sub(to_world(&core.pose, d3_of(body->mass.center)), velocity->at);
+    d3_put(d3_add(velocity->linear, d3_cross(velocity->spin, arm)), desc.velocity);
+    d3_put(velocity->spin, desc.spin);
+    body->physics = physics_add_body(s->physics, &desc);
+
+    if (s->ids->len <= body->core.index)
+        g_array_set_size(s->ids, body->core.index + 1);
+    g_array_index(s->ids, sim_id, body->core.index) = body->id;
+    s->stats.bodies++;
+}
+
+epi_decor sim_carried_marker(const sim *s, const sim_body *body)
+{
+    const bool carried = body->source->rider != EPI_NONE && body->cut_from == SIM_NO_BODY;
+    return carried ? epi_stage_decor(s->stage, body->source->rider, 0) : (epi_decor){0};
+}
+
+void sim_update_carrier(sim *s, sim_body *body)
+{
+    const epi_decor marker = sim_carried_marker(s, body);
+    epi_decor_desc link;
+    sim_body *carrier = NULL;
+    if (epi_read_decor(s->world, &marker, 1, EPI_SPACE_BODY, &link, sizeof link) == EPI_OK)
+        carrier = sim_find(s, sim_id_of(s, link.body));
+    for (const sim_body *above = carrier; above; above = sim_find(s, above->carrier))
+        if (above == body)
+            carrier = NULL;
+    if (carrier || body->carrier != SIM_NO_BODY)
+        physics_carry(body->physics, carrier ? carrier->physics : NULL);
+    body->carrier = carrier ? carrier->id : SIM_NO_BODY;
+}
+
+void sim_free_body(gpointer data)
+{
+    sim_body *body = data;
+    if (!body)
+        return;
+    sim_solid_clear(&body->solid);
+    g_clear_pointer(&body->joints, g_ptr_array_unref);
+    g_clear_pointer(&body->within, g_ptr_array_unref);
+    g_free(body->name);
+    g_free(body);
+}

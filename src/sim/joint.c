@@ -1,0 +1,110 @@
+// The level's joints, and where they go when a body breaks.
+#include "sim/state.h"
+
+static void list_joint(sim *s, sim_id id, sim_joint *joint)
+{
+    sim_body *body = id != SIM_NO_BODY ? s->bodies->pdata[id] : NULL;
+    if (!body)
+        return;
+    if (!body->joints)
+        body->joints = g_ptr_array_new();
+    g_ptr_array_add(body->joints, joint);
+}
+
+void sim_create_joints(sim *s)
+{
+    const uint32_t count = epi_level_about(s->level)->joint_count;
+    s->joints = g_new0(sim_joint, count);
+    for (uint32_t i = 0; i < count; i++) {
+        sim_joint *joint = &s->joints[i];
+        joint->source = epi_level_joint_at(s->level, i);
+        for (int end = 0; end < 2; end++) {
+            joint->bodies[end] = joint->source->bodies[end] == EPI_NONE ? SIM_NO_BODY : joint->source->bodies[end];
+            joint->frames[end] = joint->source->frames[end];
+        }
+        list_joint(s, joint->bodies[0], joint);
+        if (joint->bodies[1] != joint->bodies[0])
+            list_joint(s, joint->bodies[1], joint);
+    }
+}
+
+static void connect_joint(sim *s, sim_joint *joint)
+{
+    const epi_level_joint *source = joint->source;
+    physics_joint_desc desc = {
+        .limit_count = source->limit_count, .drive_count = source->drive_count, .collide = source->collide};
+    for (int end = 0; end < 2; end++) {
+        const sim_body *body = sim_find(s, joint->bodies[end]);
+        if (!body && joint->bodies[end] != SIM_NO_BODY)
+            return;
+        desc.bodies[end] = body ? body->physics : NULL;
+        desc.frames[end] = to_physics_pose(joint->frames[end].position, joint->frames[end].rotation);
+    }
+    g_autofree physics_limit *limits = g_new(physics_limit, source->limit_count);
+    g_autofree physics_drive *drives = g_new(physics_drive, source->drive_count);
+    for (uint32_t i = 0; i < source->limit_count; i++) {
+        const epi_level_limit *limit = &source->limits[i];
+        const bool angular = limit->axes > 7;
+        limits[i] = (physics_limit){angular,          (uint8_t)(limit->axes >> (angular ? 3 : 0)),
+                                    limit->min,       limit->max,
+                                    limit->stiffness, limit->damping};
+    }
+    for (uint32_t i = 0; i < source->drive_count; i++) {
+        const epi_level_drive *drive = &source->drives[i];
+        drives[i] = (physics_drive){drive->axis >= 3, drive->acceleration, (uint8_t)(drive->axis % 3),
+                                    drive->position,  drive->velocity,     drive->stiffness,
+                                    drive->damping,   drive->max_force};
+    }
+    desc.limits = limits;
+    desc.drives = drives;
+    joint->physics = physics_add_joint(s->physics, &desc);
+    s->stats.joints += joint->physics != NULL;
+}
+
+void sim_connect_joints(sim *s, const sim_body *body)
+{
+    for (guint i = 0; body->joints && i < body->joints->len; i++) {
+        sim_joint *joint = body->joints->pdata[i];
+        if (!joint->physics && !joint->dropped)
+            connect_joint(s, joint);
+    }
+}
+
+void sim_disconnect_joints(sim *s, const sim_body *body)
+{
+    for (guint i = 0; body->joints && i < body->joints->len; i++) {
+        sim_joint *joint = body->joints->pdata[i];
+        s->stats.joints -= joint->physics != NULL;
+        physics_remove_joint(s->physics, g_steal_pointer(&joint->physics));
+    }
+}
+
+static bool hand_on_end(sim *s, sim_joint *joint, int end, const sim_body *body, const epi_body *pieces, size_t count)
+{
+    epi_body_state from, to;
+    epi_read_body(s->world, body->core, &from, sizeof from);
+    const d3_values pivot = d3_array(to_world(&from.pose, d3_of(joint->frames[end].position)));
+    epi_gap old, nearest;
+    if (count == 0 || epi_measure_gap(s->world, body->core, pivot.values, &old) != EPI_OK ||
+        epi_find_nearest(s->world, pivot.values, 1, pieces, count, &nearest) != EPI_OK ||
+        nearest.distance > old.distance + joint->source->reach + 1e-6 ||
+        epi_read_body(s->world, nearest.body, &to, sizeof to) != EPI_OK)
+        return false;
+    const epi_transform frame = epi_transform_of_pose(&joint->frames[end]),
+                        moved = reframe(&frame, &from.pose, &to.pose);
+    joint->frames[end] = epi_transform_to_pose(&moved);
+    joint->bodies[end] = sim_id_of(s, nearest.body);
+    if (joint->bodies[end] != joint->bodies[1 - end])
+        list_joint(s, joint->bodies[end], joint);
+    return true;
+}
+
+void sim_hand_on_joints(sim *s, const sim_body *body, const epi_body *pieces, size_t count)
+{
+    for (guint i = 0; body->joints && i < body->joints->len; i++) {
+        sim_joint *joint = body->joints->pdata[i];
+        for (int end = 0; end < 2 && !joint->dropped; end++)
+            if (joint->bodies[end] == body->id)
+                joint->dropped = !hand_on_end(s, joint, end, body, pieces, count);
+    }
+}

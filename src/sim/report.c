@@ -1,0 +1,183 @@
+// Writes the JSON of `epiphyte sim`.
+#include "sim/report.h"
+
+#include "sim/state.h"
+
+#include <jansson.h>
+
+// With as many digits as the number has, and a point whatever the locale.
+static void write_number(FILE *file, const char *before, double number, const char *format)
+{
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    fputs(before, file);
+    fputs(number == 0 ? "0" : g_ascii_formatd(text, sizeof text, format, number), file);
+}
+
+static void write_floats(FILE *file, const char *before, const float *numbers, int count)
+{
+    for (int i = 0; i < count; i++)
+        write_number(file, i == 0 ? before : ", ", numbers[i], "%.9g");
+}
+
+static void write_point(FILE *file, const char *before, const double point[3])
+{
+    for (int i = 0; i < 3; i++)
+        write_number(file, i == 0 ? before : ", ", point[i], "%.15g");
+}
+
+static void write_id(FILE *file, const char *before, sim_id id)
+{
+    if (id == SIM_NO_BODY)
+        fprintf(file, "%snull", before);
+    else
+        fprintf(file, "%s%u", before, id);
+}
+
+// In ASCII, so that no name can steer a terminal. For free().
+static char *quoted(const char *name)
+{
+    g_autofree char *valid = g_utf8_make_valid(name, -1);
+    json_auto_t *string = json_string(valid);
+    return json_dumps(string, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
+}
+
+static void start_item(FILE *file, bool *first)
+{
+    fputs(*first ? "\n  {" : ",\n  {", file);
+    *first = false;
+}
+
+static void write_bodies(const sim *s, FILE *file)
+{
+    static const char *const TYPES[] = {
+        [SIM_STATIC] = "static", [SIM_KINEMATIC] = "kinematic", [SIM_DYNAMIC] = "dynamic"};
+    bool first = true;
+    sim_body_info body;
+    for (sim_id id = 0; id < sim_id_limit(s); id++) {
+        if (!sim_read_body(s, id, &body))
+            continue;
+        char *name = quoted(body.name);
+        start_item(file, &first);
+        fprintf(file, "\"id\": %u, \"name\": %s, \"node\": %u, \"type\": \"%s\", \"asleep\": %s", id, name, body.node,
+                TYPES[body.motion], body.asleep ? "true" : "false");
+        free(name);
+        write_point(file, ", \"position\": [", body.pose.position);
+        write_floats(file, "], \"rotation\": [", body.pose.rotation, 4);
+        write_floats(file, "], \"mass\": ", &body.mass, 1);
+        write_point(file, ", \"center\": [", body.center);
+        write_floats(file, "], \"velocity\": [", body.velocity, 3);
+        write_floats(file, "], \"spin\": [", body.spin, 3);
+        write_id(file, "], \"carrier\": ", sim_find(s, id)->carrier);
+        fputc('}', file);
+    }
+}
+
+static void write_joints(const sim *s, FILE *file)
+{
+    bool first = true;
+    for (uint32_t i = 0; i < epi_level_about(s->level)->joint_count; i++) {
+        const sim_joint *joint = &s->joints[i];
+        bool exists = !joint->dropped;
+        for (int end = 0; end < 2; end++)
+            exists &= joint->bodies[end] == SIM_NO_BODY || sim_find(s, joint->bodies[end]);
+        if (!exists)
+            continue;
+        start_item(file, &first);
+        fprintf(file, "\"node\": %u", joint->source->node);
+        write_id(file, ", \"bodies\": [", joint->bodies[0]);
+        write_id(file, ", ", joint->bodies[1]);
+        fputs("]}", file);
+    }
+}
+
+static bool is_listed(const epi_level_rider *rider)
+{
+    return rider->role == EPI_ROLE_DECOR || rider->role == EPI_ROLE_MARKER;
+}
+
+static void write_placement(FILE *file, const epi_decor_desc *decor)
+{
+    const float *basis = decor->transform.basis;
+    write_floats(file, ", \"matrix\": [", basis, 3);
+    write_floats(file, ", 0, ", basis + 3, 3);
+    write_floats(file, ", 0, ", basis + 6, 3);
+    write_point(file, ", 0, ", decor->transform.position);
+    write_floats(file, ", 1], \"phase\": ", &decor->phase, 1);
+}
+
+static void write_decor(const sim *s, FILE *file)
+{
+    bool first = true;
+    for (uint32_t i = 0; i < epi_level_about(s->level)->rider_count; i++) {
+        const epi_level_rider *rider = epi_level_rider_at(s->level, i);
+        char *name = quoted(epi_level_node_at(s->level, rider->node)->name);
+        for (uint32_t instance = 0; is_listed(rider) && instance < rider->count; instance++) {
+            epi_decor_desc decor;
+            if (!sim_read_instance(s, i, instance, &decor))
+                continue;
+            start_item(file, &first);
+            fprintf(file, "\"name\": %s, \"node\": %u, \"instance\": %u", name, rider->node, instance);
+            write_id(file, ", \"body\": ", sim_id_of(s, decor.body));
+            write_placement(file, &decor);
+            fprintf(file, "%s%s%s}", rider->role == EPI_ROLE_MARKER ? ", \"marker\": true" : "",
+                    decor.hidden ? ", \"hidden\": true" : "", decor.falling ? ", \"falling\": true" : "");
+        }
+        free(name);
+    }
+}
+
+static void write_events(const sim *s, FILE *file)
+{
+    static const char *const TYPES[] = {
+        [SIM_BROKE] = "broke", [SIM_REATTACHED] = "reattached", [SIM_ORPHANED] = "orphaned"};
+    bool first = true;
+    for (guint i = 0; s->history && i < s->history->len; i++) {
+        const sim_event *event = &g_array_index(s->history, sim_event, i);
+        start_item(file, &first);
+        fprintf(file, "\"step\": %u, \"type\": \"%s\"", event->step, TYPES[event->type]);
+        if (event->type != SIM_BROKE)
+            fprintf(file, ", \"node\": %u, \"instance\": %u", event->node, event->instance);
+        if (event->type != SIM_ORPHANED)
+            write_id(file, ", \"body\": ", event->body);
+        if (event->type == SIM_BROKE) {
+            fputs(", \"pieces\": [", file);
+            for (uint32_t j = 0; j < event->piece_count; j++)
+                write_id(file, j > 0 ? ", " : "", g_array_index(s->broken_pieces, sim_id, event->first_piece + j));
+            fputc(']', file);
+        }
+        fputc('}', file);
+    }
+}
+
+void sim_write_report(const sim *s, FILE *file)
+{
+    fprintf(file, "{\"step\": %u,\n \"bodies\": [", s->stats.step);
+    write_bodies(s, file);
+    fputs("],\n \"joints\": [", file);
+    write_joints(s, file);
+    fputs("],\n \"decor\": [", file);
+    write_decor(s, file);
+    fputs("],\n \"events\": [", file);
+    write_events(s, file);
+    fputs("]}\n", file);
+}
+
+sim_totals sim_count(const sim *s)
+{
+    sim_totals totals = {0};
+    for (uint32_t i = 0; i < epi_level_about(s->level)->rider_count; i++) {
+        const epi_level_rider *rider = epi_level_rider_at(s->level, i);
+        for (uint32_t instance = 0; is_listed(rider) && instance < rider->count; instance++) {
+            epi_decor_desc decor;
+            if (sim_read_instance(s, i, instance, &decor)) {
+                totals.decor++;
+                totals.riding += !EPI_IS_NULL(decor.body);
+            }
+        }
+    }
+    for (guint i = 0; s->history && i < s->history->len; i++) {
+        totals.reattached += g_array_index(s->history, sim_event, i).type == SIM_REATTACHED;
+        totals.orphaned += g_array_index(s->history, sim_event, i).type == SIM_ORPHANED;
+    }
+    return totals;
+}

@@ -1,0 +1,193 @@
+// Writes the wreck's bodies and joints. What survives keeps its node, so all that the document holds
+// besides is saved too. Bodies are lifted out of each other, since those that they lay in may have moved
+// or broken.
+#include "sim/save.h"
+
+#include "level/art.h"
+#include "level/rig.h"
+#include "sim/wreck.h"
+
+uint32_t sim_wreck_home(const sim_wreck *wreck, uint32_t node)
+{
+    const epi_level *level = wreck->s->level;
+    uint32_t home = epi_level_node_at(level, node)->parent;
+    for (uint32_t above = home; above != EPI_NONE; above = epi_level_node_at(level, above)->parent) {
+        const epi_level_node *ancestor = epi_level_node_at(level, above);
+        if (ancestor->body != EPI_NONE || ancestor->rider != EPI_NONE)
+            home = ancestor->parent;
+    }
+    return home;
+}
+
+bool sim_wreck_place(sim_wreck *wreck, uint32_t node, uint32_t parent, const epi_transform *world)
+{
+    const bool stays = epi_document_link_parent(wreck->document, node) == parent;
+    return (stays || epi_document_reparent(wreck->document, node, parent, wreck->error)) &&
+           epi_document_set_world(wreck->document, node, world, wreck->error);
+}
+
+// From the node's mesh too, where it would come back from.
+static void erase_key(epi_document *document, uint32_t node, epi_key key)
+{
+    epi_key_value value = {0};
+    if (epi_document_key(document, node, key, &value, NULL) && value.given)
+        epi_document_set_key(document, node, key, NULL);
+    if (!epi_document_key(document, node, key, &value, NULL) || !value.given)
+        return;
+    const json_t *mesh = json_object_get(epi_document_item(document, EPI_LIST_NODES, node), "mesh");
+    json_t *item = epi_document_edit(document, EPI_LIST_MESHES, (uint32_t)json_number_value(mesh));
+    json_object_del(json_object_get(item, "extras"), epi_key_about(key)->name);
+}
+
+static float finite_or_zero(double value)
+{
+    return value <= G_MAXFLOAT ? fmaxf((float)value, FLT_MIN) : 0;
+}
+
+static void write_state(const sim_wreck *wreck, const sim_body *body)
+{
+    sim_body_info info;
+    sim_read_body(wreck->s, body->id, &info);
+    const uint32_t node = wreck->nodes[body->id];
+    epi_level_body saved = *body->source;
+    saved.pose = info.pose;
+    saved.break_mode = sim_break_mode(body);
+    saved.asleep = info.asleep && body->motion == SIM_DYNAMIC;
+    for (int i = 0; i < 3; i++) {
+        saved.velocity[i] = body->carrier == SIM_NO_BODY ? info.velocity[i] : 0;
+        saved.spin[i] = body->carrier == SIM_NO_BODY ? info.spin[i] : 0;
+    }
+    if (body->cut_from != SIM_NO_BODY) {
+        saved.motion = body->motion == SIM_STATIC ? EPI_MOTION_STATIC : EPI_MOTION_DYNAMIC;
+        saved.has_center = saved.has_inertia = false;
+        saved.has_mass = body->motion == SIM_DYNAMIC;
+        saved.mass = finite_or_zero(body->mass.mass);
+    }
+    epi_document_set_body(wreck->document, node, &saved);
+    epi_document_set_key(wreck->document, node, EPI_KEY_ASLEEP, &(epi_key_value){.given = saved.asleep, .number = 1});
+}
+
+static bool move_level_body(sim_wreck *wreck, const sim_body *body)
+{
+    const epi_level_body *source = body->source;
+    const epi_pose pose = sim_body_pose(body);
+    const epi_transform frame = epi_transform_of_pose(&pose);
+    const epi_transform *was = &epi_level_node_at(wreck->s->level, source->node)->world;
+    const epi_transform scale = epi_transform_in_pose(&source->pose, was),
+                        world = epi_transform_multiply(&frame, &scale);
+    const uint32_t home = sim_wreck_home(wreck, source->node);
+    const bool untouched =
+        body->motion == SIM_STATIC && epi_level_node_at(wreck->s->level, source->node)->parent == home;
+    if (!untouched && !sim_wreck_place(wreck, source->node, home, &world))
+        return false;
+    if (source->piece == body->id) {
+        erase_key(wreck->document, source->node, EPI_KEY_PIECE);
+        epi_document_set_visible(wreck->document, source->node, true);
+    }
+    if (body->motion != SIM_STATIC)
+        write_state(wreck, body);
+    return true;
+}
+
+static bool add_piece(sim_wreck *wreck, const sim_body *body)
+{
+    epi_document *document = wreck->document;
+    const uint32_t node = epi_document_add_node(document, sim_wreck_home(wreck, body->source->node), body->name);
+    const epi_pose pose = sim_body_pose(body);
+    const epi_transform world = epi_transform_of_pose(&pose);
+    wreck->nodes[body->id] = node;
+    if (!epi_document_set_world(document, node, &world, wreck->error))
+        return false;
+    write_state(wreck, body);
+    for (uint32_t i = 0; i < body->solid.count; i++) {
+        epi_level_collider collider = *epi_level_collider_at(wreck->s->level, body->solid.sources[i]);
+        collider.part = &body->solid.parts[i];
+        epi_document_add_collider(document, node, &collider);
+    }
+    if (body->solid.surface)
+        epi_document_set_mesh(document, node, epi_document_add_mesh(document, body->solid.surface, body->name));
+    return true;
+}
+
+static bool write_bodies(sim_wreck *wreck)
+{
+    const sim *s = wreck->s;
+    for (sim_id id = 0; id < sim_id_limit(s); id++) {
+        const epi_level_body *original = epi_level_body_at(s->level, id);
+        const sim_body *body = sim_find(s, id);
+        wreck->nodes[id] = original ? original->node : EPI_NONE;
+        if (original && !s->bodies->pdata[id])
+            g_array_append_vals(wreck->doomed, &original->node, 1);
+        if (body && !(original ? move_level_body(wreck, body) : add_piece(wreck, body)))
+            return false;
+    }
+    return true;
+}
+
+// An authored piece that has not appeared is still there if the body that it would come from is.
+static bool will_exist(const sim *s, sim_id id)
+{
+    while (id != SIM_NO_BODY && s->bodies->pdata[id] && !sim_find(s, id)) {
+        const sim_body *body = s->bodies->pdata[id], *piece = s->bodies->pdata[body->source->piece];
+        const uint32_t above = epi_level_node_at(s->level, piece->source->node)->parent;
+        id = epi_level_node_at(s->level, above)->body;
+    }
+    return id == SIM_NO_BODY || s->bodies->pdata[id];
+}
+
+static uint32_t add_frame(sim_wreck *wreck, const sim_joint *joint, int end)
+{
+    const uint32_t owner = joint->bodies[end] == SIM_NO_BODY ? EPI_NONE : wreck->nodes[joint->bodies[end]];
+    const epi_transform placed = epi_document_world(wreck->document, owner);
+    const epi_pose pose = epi_transform_to_pose(&placed);
+    const epi_transform body = epi_transform_of_pose(&pose), local = epi_transform_of_pose(&joint->frames[end]);
+    const epi_transform world = epi_transform_multiply(&body, &local);
+    const uint32_t node = epi_document_add_node(wreck->document, owner, end == 0 ? "Joint" : "Joint end");
+    return epi_document_set_world(wreck->document, node, &world, wreck->error) ? node : EPI_NONE;
+}
+
+// Every joint is written anew and in full: epi_joint would take a bent leaf's pose as its rest pose.
+static bool write_joints(sim_wreck *wreck)
+{
+    const sim *s = wreck->s;
+    const uint32_t count = epi_level_about(s->level)->joint_count;
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t node = s->joints[i].source->node;
+        epi_document_set_joint(wreck->document, node, EPI_NONE, NULL);
+        erase_key(wreck->document, node, EPI_KEY_JOINT);
+        erase_key(wreck->document, node, EPI_KEY_STIFFNESS);
+        erase_key(wreck->document, node, EPI_KEY_DAMPING);
+        if (!(epi_level_subjects(s->level, node) & (EPI_ON_DECOR | EPI_ON_MARKER | EPI_ON_KINEMATIC)))
+            epi_document_set_key(wreck->document, node, EPI_KEY_REACH, NULL);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        const sim_joint *joint = &s->joints[i];
+        if (joint->dropped || joint->bodies[0] == joint->bodies[1] || !will_exist(s, joint->bodies[0]) ||
+            !will_exist(s, joint->bodies[1]))
+            continue;
+        const uint32_t first = add_frame(wreck, joint, 0), second = add_frame(wreck, joint, 1);
+        if (first == EPI_NONE || second == EPI_NONE)
+            return false;
+        epi_document_set_joint(wreck->document, first, second, joint->source);
+    }
+    return true;
+}
+
+bool sim_save(const sim *s, const char *path, epi_error *error)
+{
+    g_autofree uint32_t *nodes = g_new(uint32_t, sim_id_limit(s));
+    g_autoptr(GArray) doomed = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    sim_wreck wreck = {s, epi_level_document(s->level), nodes, doomed, error};
+    epi_document_begin_change(wreck.document);
+    const bool edited = write_bodies(&wreck) && write_joints(&wreck) && sim_wreck_riders(&wreck);
+    for (guint i = 0; edited && i < doomed->len; i++)
+        if (epi_document_item(wreck.document, EPI_LIST_NODES, g_array_index(doomed, uint32_t, i)))
+            epi_document_delete(wreck.document, g_array_index(doomed, uint32_t, i));
+    epi_change *change = epi_document_end_change(wreck.document);
+    const bool saved = edited && epi_document_save(wreck.document, path, error);
+    if (change) {
+        epi_document_toggle_change(wreck.document, change);
+        epi_change_free(change);
+    }
+    return saved;
+}

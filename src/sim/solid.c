@@ -1,0 +1,155 @@
+// A body's colliders: from the level, to the physics engine, and their extent.
+#include "sim/solid.h"
+
+static void free_hull(gpointer hull)
+{
+    epi_hull_free(hull);
+}
+
+GHashTable *sim_hull_cache_new(void)
+{
+    return g_hash_table_new_full(NULL, NULL, NULL, free_hull);
+}
+
+static void set_hull(epi_part *part, GHashTable *hulls)
+{
+    epi_hull *hull = g_hash_table_lookup(hulls, part->points);
+    if (!hull && (hull = epi_hull_new(part->points, part->point_count, 3 * sizeof(float), 0)))
+        g_hash_table_insert(hulls, (gpointer)part->points, hull);
+    if (!hull)
+        return;
+    part->points = hull->points;
+    part->indices = hull->indices;
+    part->point_count = hull->point_count;
+    part->triangle_count = hull->triangle_count;
+}
+
+sim_solid sim_solid_of_level(const epi_level *level, uint32_t body, GHashTable *hulls)
+{
+    const epi_level_body *source = epi_level_body_at(level, body);
+    const uint32_t count = source->collider_count;
+    sim_solid solid = {count, g_new(epi_part, count), g_new(uint32_t, count), false, NULL};
+    for (uint32_t i = 0; i < count; i++) {
+        solid.sources[i] = source->first_collider + i;
+        solid.parts[i] = *epi_level_collider_at(level, solid.sources[i])->part;
+        if (solid.parts[i].type == EPI_PART_HULL && solid.parts[i].triangle_count == 0)
+            set_hull(&solid.parts[i], hulls);
+    }
+    return solid;
+}
+
+void sim_solid_clear(sim_solid *solid)
+{
+    for (uint32_t i = 0; solid->owns_points && i < solid->count; i++) {
+        g_free((gpointer)solid->parts[i].points);
+        g_free((gpointer)solid->parts[i].indices);
+    }
+    g_free(solid->parts);
+    g_free(solid->sources);
+    epi_mesh_free(solid->surface);
+    *solid = (sim_solid){0};
+}
+
+epi_mesh *sim_level_surface(const epi_level *level, uint32_t body)
+{
+    const epi_level_body *source = epi_level_body_at(level, body);
+    g_autofree const epi_mesh **meshes = g_new(const epi_mesh *, source->surface_count);
+    g_autofree float *matrices = g_new0(float, 16 * (size_t)source->surface_count);
+    size_t count = 0;
+    for (uint32_t i = 0; i < source->surface_count; i++) {
+        const epi_level_rider *rider = epi_level_rider_at(level, source->surfaces[i]);
+        if (!rider->model || rider->model->lod_count == 0 || rider->hidden)
+            continue;
+        float *matrix = matrices + 16 * count;
+        for (int column = 0; column < 3; column++)
+            memcpy(matrix + 4 * column, rider->transform.basis + 3 * column, 3 * sizeof(float));
+        d3_store(d3_of(rider->transform.position), matrix + 12);
+        matrix[15] = 1;
+        meshes[count++] = rider->model->lods[0];
+    }
+    return count > 0 ? epi_mesh_merge(meshes, matrices, count) : NULL;
+}
+
+static physics_material to_material(const epi_level_collider *collider)
+{
+    static const physics_combine RULES[] = {[EPI_COMBINE_AVERAGE] = PHYSICS_AVERAGE,
+                                            [EPI_COMBINE_MINIMUM] = PHYSICS_MINIMUM,
+                                            [EPI_COMBINE_MAXIMUM] = PHYSICS_MAXIMUM,
+                                            [EPI_COMBINE_MULTIPLY] = PHYSICS_MULTIPLY,
+                                            [EPI_COMBINE_UNSET] = PHYSICS_NO_RULE};
+    return (physics_material){.static_friction = collider->static_friction,
+                              .dynamic_friction = collider->dynamic_friction,
+                              .restitution = collider->restitution,
+                              .friction_combine = RULES[collider->friction_combine],
+                              .restitution_combine = RULES[collider->restitution_combine],
+                              .systems = collider->systems,
+                              .avoids = collider->meets ? collider->ignores : UINT64_MAX,
+                              .only = collider->meets};
+}
+
+physics_collider *sim_solid_colliders(const sim_solid *solid, const epi_level *level)
+{
+    static const physics_shape SHAPES[] = {[EPI_PART_SPHERE] = PHYSICS_SPHERE,     [EPI_PART_CAPSULE] = PHYSICS_CAPSULE,
+                                           [EPI_PART_CYLINDER] = PHYSICS_CYLINDER, [EPI_PART_BOX] = PHYSICS_BOX,
+                                           [EPI_PART_PLANE] = PHYSICS_PLANE,       [EPI_PART_HULL] = PHYSICS_HULL,
+                                           [EPI_PART_MESH] = PHYSICS_MESH};
+    physics_collider *colliders = g_new(physics_collider, solid->count);
+    for (uint32_t i = 0; i < solid->count; i++) {
+        const epi_part *part = &solid->parts[i];
+        colliders[i] = (physics_collider){.shape = SHAPES[part->type],
+                                          .pose = to_physics_pose(D3_ARRAY(d3_load(part->position)), part->rotation),
+                                          .radius = part->radius,
+                                          .half_height = part->half_height,
+                                          .points = part->points,
+                                          .indices = part->indices,
+                                          .point_count = part->point_count,
+                                          .triangle_count = part->triangle_count,
+                                          .material = to_material(epi_level_collider_at(level, solid->sources[i]))};
+        memcpy(colliders[i].half_extents, part->half_extents, sizeof part->half_extents);
+    }
+    return colliders;
+}
+
+static double part_reach(const epi_part *part, d3 d)
+{
+    switch (part->type) {
+    case EPI_PART_SPHERE:
+        return part->radius;
+    case EPI_PART_CAPSULE:
+        return part->radius + part->half_height * fabs(d.y);
+    case EPI_PART_CYLINDER:
+        return part->radius * hypot(d.x, d.z) + part->half_height * fabs(d.y);
+    case EPI_PART_BOX:
+        return d3_dot(d3_load(part->half_extents), (d3){fabs(d.x), fabs(d.y), fabs(d.z)});
+    case EPI_PART_PLANE:
+        return -INFINITY;
+    default:
+        break;
+    }
+    double reach = -INFINITY;
+    for (uint32_t i = 0; i < part->point_count; i++)
+        reach = fmax(reach, d3_dot(d3_load(part->points + 3 * (size_t)i), d));
+    return reach;
+}
+
+double sim_solid_reach(const sim_solid *solid, d3 direction)
+{
+    double reach = -INFINITY;
+    for (uint32_t i = 0; i < solid->count; i++) {
+        const epi_part *part = &solid->parts[i];
+        reach = fmax(reach, d3_dot(d3_load(part->position), direction) +
+                                part_reach(part, unrotate(part->rotation, direction)));
+    }
+    return reach;
+}
+
+double sim_solid_width(const sim_solid *solid, d3 direction)
+{
+    return fmax(sim_solid_reach(solid, direction) + sim_solid_reach(solid, d3_scale(direction, -1)), 0);
+}
+
+d3 sim_solid_size(const sim_solid *solid)
+{
+    return (d3){sim_solid_width(solid, (d3){1, 0, 0}), sim_solid_width(solid, (d3){0, 1, 0}),
+                sim_solid_width(solid, (d3){0, 0, 1})};
+}

@@ -1,0 +1,162 @@
+// What the files of the simulation share.
+#ifndef EPI_SIM_STATE_H
+#define EPI_SIM_STATE_H
+
+#include "level/message.h"
+#include "level/stage.h"
+#include "sim/sim.h"
+#include "sim/solid.h"
+
+typedef struct sim_body {
+    sim_id id;
+    char *name;
+    const epi_level_body *source; // its own, or that of the body that it was cut or shattered from
+    sim_id cut_from;              // SIM_NO_BODY for one of the level's
+    uint32_t born;                // the step
+    sim_motion motion;
+    sim_solid solid;
+    physics_mass mass;
+    double size[3]; // of its colliders, in its frame
+
+    physics_body *physics; // NULL for an authored piece before its break
+    epi_body core;
+    epi_decor surface; // of a cut or shattered piece
+
+    GPtrArray *joints; // of sim_joint; NULL for none
+    GPtrArray *within; // of an authored piece: the other bodies that appear with it. NULL for none
+    sim_id carrier;
+    bool warned_of_budget;
+} sim_body;
+
+typedef struct sim_joint {
+    const epi_level_joint *source;
+    sim_id bodies[2]; // SIM_NO_BODY is the world
+    epi_pose frames[2];
+    physics_joint *physics; // NULL while there is nothing to simulate
+    bool dropped;
+} sim_joint;
+
+typedef enum sim_event_type { SIM_BROKE, SIM_REATTACHED, SIM_ORPHANED } sim_event_type;
+
+typedef struct sim_event {
+    uint32_t step;
+    sim_event_type type;
+    sim_id body; // that broke, or that the decor went to
+    union {
+        struct {
+            uint32_t node, instance;
+        };
+        struct {
+            uint32_t first_piece, piece_count; // in `broken_pieces`
+        };
+    };
+} sim_event;
+
+typedef struct sim_effect_lists {
+    GArray *jolts, *blasts;
+} sim_effect_lists;
+
+struct sim {
+    const epi_level *level;
+    epi_world *world;
+    epi_stage *stage;
+    physics *physics;
+    sim_stats stats;
+    double lost_below; // the height at which a falling piece is given up
+
+    GPtrArray *bodies; // of sim_body, by id; NULL once gone
+    GArray *ids;       // of sim_id, by the index of a core body
+    sim_joint *joints; // as in the level
+    GHashTable *hulls;
+    GArray *moves; // of epi_move: the last step's
+
+    GArray *history, *broken_pieces; // NULL unless they are kept
+    GQueue warnings;
+    char *taken_warning;
+
+    sim_effect_lists effects, taken_effects;
+    uint32_t effects_age;
+    GArray *pushers;
+
+    GArray *bombs;
+    epi_mesh *bomb_mesh;
+    sim_id held;
+    physics_joint *grip;
+};
+
+// --- sim.c ---
+
+void sim_warn(sim *s, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+// One instance of one of the level's riders, in world space. False unless it exists now.
+bool sim_read_instance(const sim *s, uint32_t rider, uint32_t instance, epi_decor_desc *decor);
+
+// --- body.c ---
+
+// NULL unless it exists now.
+sim_body *sim_find(const sim *s, sim_id id);
+epi_pose sim_body_pose(const sim_body *body);
+
+// These give it the next id, and do not place it yet. A piece takes the solid, and has its mass at density 1.
+sim_body *sim_new_level_body(sim *s, uint32_t index);
+sim_body *sim_new_piece(sim *s, const sim_body *parent, sim_solid *solid, uint32_t number);
+void sim_weigh(sim_body *body, double mass);
+
+typedef struct sim_velocity {
+    d3 at, linear, spin; // `linear` is that of the point `at`
+} sim_velocity;
+
+// Puts a body that has its core body in the physics engine, where that one is.
+void sim_place_body(sim *s, sim_body *body, const sim_velocity *velocity, bool asleep);
+
+// Has a carried body follow the body that its marker rides.
+void sim_update_carrier(sim *s, sim_body *body);
+epi_decor sim_carried_marker(const sim *s, const sim_body *body);
+
+// Frees it, and leaves the worlds alone.
+void sim_free_body(gpointer data);
+
+// --- joint.c ---
+
+void sim_create_joints(sim *s);
+// Simulates those of its joints whose bodies both exist.
+void sim_connect_joints(sim *s, const sim_body *body);
+void sim_disconnect_joints(sim *s, const sim_body *body);
+// The break rule, for a body that is still in the core world.
+void sim_hand_on_joints(sim *s, const sim_body *body, const epi_body *pieces, size_t count);
+
+// --- break.c ---
+
+// Breaks a body by its own mode, which for a cut is through `at`. Returns the ids of its pieces, or
+// NULL if it stays whole. It warns of the budget, and if `asked`, of any other reason.
+GArray *sim_break_at(sim *s, sim_body *body, d3 at, bool asked);
+
+epi_level_break sim_break_mode(const sim_body *body);
+
+// The direction in the world of its longest axis, towards the upper end.
+d3 sim_long_axis(const sim_body *body);
+
+// --- replace.c ---
+
+// Replaces a body by pieces that are in the core world, and frees it. `arrivals` are the pieces, then
+// any bodies that come with them. Returns the pieces' ids.
+GArray *sim_replace(sim *s, sim_body *body, const GPtrArray *arrivals, guint piece_count);
+
+// --- effects.c ---
+
+void sim_add_jolt(sim *s, const sim_body *body, d3 impulse);
+void sim_age_effects(sim *s);
+
+// --- bomb.c ---
+
+typedef struct sim_bomb {
+    epi_body core;
+    epi_decor ball;
+    d3 position, velocity;
+    float radius, impulse;
+    uint32_t fuse; // steps
+} sim_bomb;
+
+void sim_step_bombs(sim *s);
+
+#endif

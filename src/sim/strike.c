@@ -1,0 +1,199 @@
+// Pushes, shots and blasts.
+#include "sim/state.h"
+
+#define RAY_LENGTH 1e6
+#define SLOWEST_TOPPLE 0.6 // rad/s
+
+// An impulse at a point of a body. A blast's spreads out from its source, and a shot's keeps its direction.
+typedef struct strike {
+    sim_id id;
+    d3 at, direction;
+    double impulse;
+    const d3 *source;
+} strike;
+
+static void push(sim *s, const sim_body *body, d3 impulse, d3 at)
+{
+    physics_push(body->physics, D3_ARRAY(impulse), D3_ARRAY(at));
+    sim_add_jolt(s, body, impulse);
+}
+
+static d3 center_of(const sim_body *body)
+{
+    const physics_state state = physics_read_body(body->physics);
+    if (body->motion != SIM_STATIC)
+        return d3_of(state.center);
+    const epi_pose pose = from_physics_pose(state.pose);
+    return to_world(&pose, d3_of(body->mass.center));
+}
+
+void sim_push(sim *s, sim_id id, const float impulse[3], const double at[3])
+{
+    const sim_body *body = sim_find(s, id);
+    if (body && d3_is_finite(d3_load(impulse)) && (!at || d3_is_finite(d3_of(at))))
+        push(s, body, d3_load(impulse), at ? d3_of(at) : center_of(body));
+}
+
+// How far a piece's cut face reaches from its centre, in a direction along that face. All in its frame.
+static double foot_reach(const sim_body *piece, d3 up, d3 forward)
+{
+    const double bottom = -sim_solid_reach(&piece->solid, d3_scale(up, -1));
+    double reach = 0;
+    for (uint32_t i = 0; i < piece->solid.count; i++) {
+        const epi_part *part = &piece->solid.parts[i];
+        for (size_t j = 0; j < part->point_count; j++) {
+            const d3 point = d3_add(d3_load(part->position), rotate(part->rotation, d3_load(part->points + 3 * j)));
+            if (d3_dot(point, up) < bottom + 0.01)
+                reach = fmax(reach, d3_dot(d3_sub(point, d3_of(piece->mass.center)), forward));
+        }
+    }
+    return reach;
+}
+
+// A tree's top is far too heavy for a shot to tip over, and would stand on its stump. So it is turned about the
+// far edge of the cut with twice the energy that lifts its centre over that edge. Where the stump is not rooted,
+// it gets the same angular momentum as spin alone, which keeps the pieces' momentum.
+static void topple(const sim_body *top, d3 up, d3 direction, bool rooted)
+{
+    const physics_state state = physics_read_body(top->physics);
+    const float *rotation = state.pose.rotation;
+    const d3 along = d3_flatten(direction, up), forward = d3_length(along) > 0.05 ? d3_unit(along) : d3_across(up);
+    const d3 axis = d3_cross(up, forward), local_up = unrotate(rotation, up);
+    const double height =
+        d3_dot(d3_of(top->mass.center), local_up) + sim_solid_reach(&top->solid, d3_scale(local_up, -1));
+    const double edge = foot_reach(top, local_up, unrotate(rotation, forward));
+
+    const d3 principal = unrotate(top->mass.axes, unrotate(rotation, axis));
+    const d3 squares = {principal.x * principal.x, principal.y * principal.y, principal.z * principal.z};
+    const double about_center = d3_dot(d3_of(top->mass.inertia), squares) / top->mass.mass;
+    const double about_edge = about_center + height * height + edge * edge;
+    const double rate = fmax(sqrt(4 * SIM_GRAVITY * (hypot(height, edge) - height) / about_edge), SLOWEST_TOPPLE);
+
+    d3 velocity = d3_of(state.velocity);
+    if (rooted)
+        velocity =
+            d3_step(d3_step(velocity, forward, fmax(rate * height - d3_dot(velocity, forward), 0)), up, rate * edge);
+    const d3 spin = d3_step(d3_of(state.spin), axis, rooted ? rate : rate * about_edge / about_center);
+    physics_set_velocity(top->physics, D3_ARRAY(velocity), D3_ARRAY(spin));
+}
+
+static d3 away_from(d3 source, d3 at, const sim_body *body)
+{
+    return d3_unit(d3_sub(d3_distance(at, source) > 1e-4 ? at : center_of(body), source));
+}
+
+// The pieces that can move share the impulse by their mass and their nearness, so that they fly apart.
+static void push_pieces(sim *s, const GArray *ids, const strike *hit, double size, const sim_body *toppling)
+{
+    g_autofree epi_gap *gaps = g_new0(epi_gap, ids->len);
+    g_autofree double *shares = g_new0(double, ids->len);
+    double total = 0;
+    for (guint i = 0; i < ids->len; i++) {
+        const sim_body *piece = sim_find(s, g_array_index(ids, sim_id, i));
+        if (!piece || piece->motion != SIM_DYNAMIC || isinf(piece->mass.mass))
+            continue;
+        if (epi_measure_gap(s->world, piece->core, D3_ARRAY(hit->at), &gaps[i]) == EPI_OK && isfinite(gaps[i].distance))
+            total += shares[i] = piece->mass.mass / (gaps[i].distance + size / 4 + 1e-3);
+    }
+    for (guint i = 0; i < ids->len; i++) {
+        const sim_body *piece = sim_find(s, g_array_index(ids, sim_id, i));
+        if (!piece || shares[i] == 0)
+            continue;
+        const d3 at = d3_of(gaps[i].point),
+                 direction = hit->source ? away_from(*hit->source, at, piece) : hit->direction;
+        push(s, piece, d3_scale(direction, hit->impulse * shares[i] / total),
+             piece == toppling ? center_of(piece) : at);
+    }
+}
+
+// Whether its top would be left standing by a cut across this axis.
+static bool is_standing(const sim_body *body, d3 axis)
+{
+    const physics_state state = physics_read_body(body->physics);
+    return sim_break_mode(body) == EPI_BREAK_CUT && axis.y > 0.5 && d3_length(d3_of(state.velocity)) < 1 &&
+           (body->motion != SIM_DYNAMIC || body->source->gravity_factor > 0);
+}
+
+static void deliver(sim *s, const strike *hit)
+{
+    sim_body *body = sim_find(s, hit->id);
+    if (!body)
+        return;
+    if (sim_break_mode(body) == EPI_BREAK_NONE || (float)hit->impulse < body->source->strength) {
+        push(s, body, d3_scale(hit->direction, hit->impulse), hit->at);
+        return;
+    }
+    const d3 up = sim_long_axis(body);
+    const bool standing = is_standing(body, up), rooted = body->motion == SIM_STATIC;
+    const double size = d3_length(d3_of(body->size));
+    g_autoptr(GArray) pieces = sim_break_at(s, body, hit->at, false);
+    if (!pieces) {
+        push(s, body, d3_scale(hit->direction, hit->impulse), hit->at);
+        return;
+    }
+    const sim_body *top = standing ? sim_find(s, g_array_index(pieces, sim_id, 1)) : NULL;
+    push_pieces(s, pieces, hit, size, top);
+    if (top && top->motion == SIM_DYNAMIC)
+        topple(top, up, hit->direction, rooted);
+}
+
+bool sim_cast_ray(const sim *s, const double from[3], const float direction[3], double max_distance, sim_hit *hit)
+{
+    const d3 along = d3_load(direction);
+    if (!d3_is_finite(d3_of(from)) || !d3_is_finite(along) || d3_length(along) == 0 || !(max_distance > 0))
+        return false;
+    const double length = fmin(max_distance, RAY_LENGTH);
+    physics_hit found;
+    if (!physics_cast_ray(s->physics, from, D3_ARRAY(d3_step(d3_of(from), d3_unit(along), length)), &found))
+        return false;
+    *hit = (sim_hit){.body = physics_body_user(found.body), .distance = found.fraction * length};
+    d3_put(d3_of(found.point), hit->point);
+    d3_store(d3_of(found.normal), hit->normal);
+    return true;
+}
+
+bool sim_shoot(sim *s, const double from[3], const float direction[3], float impulse, sim_hit *hit)
+{
+    sim_hit found;
+    if (!isfinite(impulse) || !sim_cast_ray(s, from, direction, RAY_LENGTH, &found))
+        return false;
+    if (hit)
+        *hit = found;
+    deliver(s, &(strike){found.body, d3_of(found.point), d3_unit(d3_load(direction)), impulse, NULL});
+    return true;
+}
+
+static void list_strike(physics_body *body, void *strikes)
+{
+    g_array_append_vals(strikes, &(strike){.id = physics_body_user(body)}, 1);
+}
+
+static gint by_id(gconstpointer a, gconstpointer b)
+{
+    const sim_id first = ((const strike *)a)->id, second = ((const strike *)b)->id;
+    return (first > second) - (first < second);
+}
+
+void sim_blast(sim *s, const double at[3], float radius, float impulse)
+{
+    const d3 source = d3_of(at), extent = {radius, radius, radius};
+    if (!d3_is_finite(source) || !isfinite(radius) || !isfinite(impulse) || radius <= 0)
+        return;
+    const sim_burst burst = {{at[0], at[1], at[2]}, radius, impulse};
+    g_array_append_val(s->effects.blasts, burst);
+
+    // Listed before any breaks, so that no piece is struck again, and in the same order with every broadphase.
+    g_autoptr(GArray) strikes = g_array_new(FALSE, FALSE, sizeof(strike));
+    physics_find_in_box(s->physics, D3_ARRAY(d3_sub(source, extent)), D3_ARRAY(d3_add(source, extent)), list_strike,
+                        strikes);
+    g_array_sort(strikes, by_id);
+    for (guint i = 0; i < strikes->len; i++) {
+        const sim_body *body = sim_find(s, g_array_index(strikes, strike, i).id);
+        epi_gap gap;
+        if (!body || epi_measure_gap(s->world, body->core, at, &gap) != EPI_OK || !(gap.distance < radius))
+            continue;
+        const d3 nearest = d3_of(gap.point);
+        deliver(s, &(strike){body->id, nearest, away_from(source, nearest, body), impulse * (1 - gap.distance / radius),
+                             &source});
+    }
+}

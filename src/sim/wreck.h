@@ -1,0 +1,27 @@
+// The edits that turn a level's document into its wreck.
+#ifndef EPI_SIM_WRECK_H
+#define EPI_SIM_WRECK_H
+
+#include "level/change.h"
+#include "level/keys.h"
+#include "level/nodes.h"
+#include "sim/state.h"
+
+typedef struct sim_wreck {
+    const sim *s;
+    epi_document *document;
+    uint32_t *nodes; // of each body, by its id
+    GArray *doomed;  // nodes to delete once all that lives has been moved out of them
+    epi_error *error;
+} sim_wreck;
+
+// The node's nearest ancestor that lies in no body and no rider, and so links nothing; EPI_NONE for the scene.
+uint32_t sim_wreck_home(const sim_wreck *wreck, uint32_t node);
+
+// Gives a node this parent and place, and fails only where the parent is scaled flat.
+bool sim_wreck_place(sim_wreck *wreck, uint32_t node, uint32_t parent, const epi_transform *world);
+
+// Once the bodies' nodes are in place.
+bool sim_wreck_riders(sim_wreck *wreck);
+
+#endif
