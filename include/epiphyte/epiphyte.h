@@ -510,6 +510,10 @@ EPI_API epi_status epi_read_records(const epi_world *world, epi_range range, epi
 EPI_API epi_status epi_read_poses(const epi_world *world, const epi_frame *frame, epi_range range,
                                   epi_draw_pose *poses);
 
+// Each record's place in the pose table, for a renderer that lists single records rather than spans.
+// It changes only when the record does.
+EPI_API epi_status epi_read_record_poses(const epi_world *world, epi_range range, uint32_t *poses);
+
 // Step through the ranges that changed since epi_clear_changes, in rising order. Start from a
 // zeroed range; false means that there are no more.
 EPI_API bool epi_next_changed_records(const epi_world *world, epi_range *range);

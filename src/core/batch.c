@@ -1,0 +1,149 @@
+// Staging and committing.
+#include "batch.h"
+
+#include "group.h"
+#include "table.h"
+
+// Working memory for more than this is given back, unless the host reserved memory.
+#define LARGE_BATCH 32768
+
+epi_status epi_expect_batch(epi_world *world, size_t count)
+{
+    if (would_pass(world, 0, count, world->reserved.batch))
+        return EPI_FULL;
+    return count <= world->capacities[TABLE_BATCH] ? EPI_OK : epi_grow_table(world, TABLE_BATCH, count);
+}
+
+epi_status epi_stage(epi_world *world, const staged *item, const destination *to)
+{
+    table *batch = &world->state.tables[TABLE_BATCH];
+    TRY(epi_expect_batch(world, (size_t)batch->length + 1));
+    uint32_t carrier_index = to->carrier;
+    if (carrier_index == STATIC)
+        TRY(epi_find_cell(world, to->transform.position, &carrier_index));
+
+    affine local = to->transform;
+    if (!to->is_local) {
+        affine frame = carrier_transform(world, carrier_index);
+        local = rigid_local(&frame, &to->transform);
+    }
+    staged *entry = &world->batch.at[batch->length];
+    *entry = *item;
+    affine_store_matrix(&local, entry->matrix.m);
+    uint32_t flags = (affine_determinant(&local) < 0 ? GROUP_MIRRORED : 0) | (to->hidden ? GROUP_HIDDEN : 0);
+    TRY(epi_find_group(world, carrier_index, to->kind, flags, &entry->group));
+
+    world->groups.at[entry->group].incoming++;
+    if (item->slot != NONE)
+        world->slots.at[item->slot].place |= PLACE_STAGED;
+    batch->length++;
+    return EPI_OK;
+}
+
+destination epi_destination_of(const epi_world *world, uint32_t slot_index)
+{
+    const group_summary *summary = summary_of(world, slot_index);
+    return (destination){.carrier = summary->carrier,
+                         .kind = summary->kind,
+                         .hidden = summary->flags & GROUP_HIDDEN,
+                         .is_local = true,
+                         .transform = local_transform(world, slot_index)};
+}
+
+epi_status epi_stage_link(epi_world *world, uint32_t slot_index, uint32_t carrier_index)
+{
+    destination to = epi_destination_of(world, slot_index);
+    if (carrier_index != carrier_for_riders(world, summary_of(world, slot_index))) {
+        to.carrier = carrier_index;
+        to.is_local = false;
+        to.transform = world_transform(world, slot_index);
+    }
+    staged item = epi_copy_decor(world, slot_index);
+    return epi_stage(world, &item, &to);
+}
+
+// The table works with only SPARE_RECORDS to spare, but then has to be compacted again and again.
+static epi_status make_room_for_records(epi_world *world, uint32_t added, size_t inserted)
+{
+    size_t live = table_live(world, TABLE_SLOTS);
+    if (live + added <= world->reserved.decor || world->reserved.fixed)
+        return EPI_OK;
+    size_t for_moved = min_count(table_length(world, TABLE_BATCH) - added, 64 * RUN_SIZE);
+    size_t for_splits = inserted < live / 2 / RUN_SIZE ? inserted * RUN_SIZE : live / 2;
+    return epi_grow_table(world, TABLE_RECORDS,
+                          (size_t)table_length(world, TABLE_RECORDS) + added + for_moved + for_splits + SPARE_RECORDS);
+}
+
+static epi_status make_room(epi_world *world)
+{
+    uint32_t added = 0;
+    for (uint32_t i = 0; i < table_length(world, TABLE_BATCH); i++)
+        added += world->batch.at[i].slot == NONE;
+    size_t runs = 0, inserted = 0;
+    for (uint32_t index = world->first_touched; index != NONE; index = next_touched(world, index)) {
+        const group *target = &world->groups.at[index];
+        runs += epi_most_new_runs(target->count, target->incoming);
+        inserted += target->count > 0 ? target->incoming : 0;
+    }
+    if (would_pass(world, world->state.run_count, runs, world->reserved.runs))
+        return EPI_FULL;
+    TRY(epi_make_room(world, TABLE_SLOTS, added, world->reserved.decor));
+    TRY(epi_make_room(world, TABLE_NODES, 2 * runs, SIZE_MAX));
+    return make_room_for_records(world, added, inserted);
+}
+
+// A counting sort, which leaves the groups in the order that they were touched. Each group's
+// `incoming` ends up as the start of its stretch.
+static void sort_by_group(epi_world *world)
+{
+    uint32_t count = table_length(world, TABLE_BATCH), end = count;
+    for (uint32_t index = world->first_touched; index != NONE; index = next_touched(world, index)) {
+        uint32_t incoming = world->groups.at[index].incoming;
+        world->groups.at[index].incoming = end;
+        end -= incoming;
+    }
+    for (uint32_t i = count; i-- > 0;)
+        world->batch_order.at[--world->groups.at[world->batch.at[i].group].incoming].item = i;
+}
+
+epi_status epi_commit_batch(epi_world *world)
+{
+    uint32_t count = table_length(world, TABLE_BATCH);
+    if (count == 0)
+        return EPI_OK;
+    TRY(make_room(world));
+    sort_by_group(world);
+
+    staged *items = world->batch.at;
+    for (uint32_t i = 0; i < count; i++) {
+        if (items[i].slot != NONE) {
+            epi_lift(world, items[i].slot);
+        } else {
+            items[i].slot = epi_take_entry(world, TABLE_SLOTS);
+            slot *taken = &world->slots.at[items[i].slot];
+            *taken = (slot){0, taken->generation + 1};
+        }
+    }
+    sort_point *order = world->batch_order.at;
+    for (uint32_t start = 0, end = 0; start < count; start = end) {
+        uint32_t group_index = items[order[start].item].group;
+        while (end < count && items[order[end].item].group == group_index)
+            end++;
+        epi_place_in_group(world, group_index, order + start, end - start);
+    }
+    return EPI_OK;
+}
+
+epi_status epi_end_batch(epi_world *world, epi_status status)
+{
+    table *batch = &world->state.tables[TABLE_BATCH];
+    for (uint32_t i = 0; status != EPI_OK && i < batch->length; i++) {
+        if (world->batch.at[i].slot != NONE)
+            world->slots.at[world->batch.at[i].slot].place &= ~PLACE_STAGED;
+    }
+    batch->length = 0;
+    if (world->capacities[TABLE_BATCH] > LARGE_BATCH && world->reserved.batch == 0)
+        epi_free_table(world, TABLE_BATCH);
+    epi_settle_groups(world);
+    return status;
+}

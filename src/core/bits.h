@@ -1,0 +1,36 @@
+// Bit tricks that C17 lacks.
+#ifndef EPI_CORE_BITS_H
+#define EPI_CORE_BITS_H
+
+#include <stdint.h>
+
+// No index: the end of a list, an empty tree, a missing key.
+#define NONE UINT32_MAX
+
+// `bits` must not be zero.
+static inline uint32_t lowest_bit(uint64_t bits)
+{
+#ifdef __GNUC__
+    return (uint32_t)__builtin_ctzll(bits);
+#else
+    uint32_t index = 0;
+    for (; !(bits & 1); bits >>= 1)
+        index++;
+    return index;
+#endif
+}
+
+// Every bit of the result depends on every bit of the key.
+static inline uint32_t scramble(uint64_t key)
+{
+    key = (key ^ key >> 31) * 0x9e3779b97f4a7c15u;
+    key = (key ^ key >> 29) * 0x9e3779b97f4a7c15u;
+    return (uint32_t)(key >> 32);
+}
+
+static inline uint32_t min_count(uint32_t a, uint32_t b)
+{
+    return a < b ? a : b;
+}
+
+#endif

@@ -1,0 +1,85 @@
+// Adding, reading and moving bodies.
+#include "carrier.h"
+#include "table.h"
+
+epi_status epi_add_bodies(epi_world *world, const epi_body_desc *descs, size_t count, epi_body *bodies)
+{
+    if (!world || (count > 0 && (!IS_DESCRIPTION(descs) || !bodies)))
+        return EPI_BAD_ARGUMENT;
+    for (size_t i = 0; i < count; i++) {
+        const epi_body_desc *desc = DESCRIPTION_AT(descs, i);
+        if (!EPI_IS_NULL(desc->shape) && !has_shape(world, desc->shape))
+            return EPI_STALE_ID;
+        if (!is_pose(&desc->pose))
+            return EPI_BAD_NUMBER;
+    }
+    size_t others = table_live(world, TABLE_CARRIERS) - world->state.body_count;
+    TRY(epi_make_room(world, TABLE_CARRIERS, count, others + world->reserved.bodies));
+
+    for (size_t i = 0; i < count; i++) {
+        const epi_body_desc *desc = DESCRIPTION_AT(descs, i);
+        uint32_t index = epi_take_carrier(world, CARRIER_BODY, &desc->pose);
+        world->carriers.at[index].user = desc->user;
+        if (!EPI_IS_NULL(desc->shape)) {
+            world->carriers.at[index].shape = desc->shape.index;
+            world->shapes.at[desc->shape.index].users++;
+        }
+        bodies[i] = body_id(world, index);
+    }
+    return EPI_OK;
+}
+
+epi_status epi_read_body(const epi_world *world, epi_body body, epi_body_state *state, size_t size)
+{
+    if (!world || !state)
+        return EPI_BAD_ARGUMENT;
+    if (!has_body(world, body))
+        return EPI_STALE_ID;
+    epi_body_state ours = {.pose = *current_pose(world, body.index),
+                           .previous = *previous_pose(world, body.index),
+                           .user = world->carriers.at[body.index].user,
+                           .decor_count = world->carriers.at[body.index].decor_count};
+    write_struct(state, size, &ours, sizeof ours);
+    return EPI_OK;
+}
+
+bool epi_has_body(const epi_world *world, epi_body body)
+{
+    return world && has_body(world, body);
+}
+
+static epi_status check_moves(const epi_world *world, const epi_move *moves, size_t count)
+{
+    if (!world || (count > 0 && !moves))
+        return EPI_BAD_ARGUMENT;
+    if (count == 0 ||
+        world->kernels->check_moves(moves, count, world->pose_states.at, table_length(world, TABLE_CARRIERS)))
+        return EPI_OK;
+    for (size_t i = 0; i < count; i++) {
+        if (!has_body(world, moves[i].body))
+            return EPI_STALE_ID;
+    }
+    return EPI_BAD_NUMBER;
+}
+
+epi_status epi_move_bodies(epi_world *world, const epi_move *moves, size_t count)
+{
+    TRY(check_moves(world, moves, count));
+    epi_pose *const sides[2] = {world->poses[0].at, world->poses[1].at};
+    pose_state *states = world->pose_states.at;
+    uint32_t step = world->state.step;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t index = moves[i].body.index;
+        sides[stamp_move(&states[index], step)][index] = moves[i].pose;
+    }
+    world->changes.any_pose |= count > 0;
+    return EPI_OK;
+}
+
+epi_status epi_teleport_bodies(epi_world *world, const epi_move *moves, size_t count)
+{
+    TRY(check_moves(world, moves, count));
+    for (size_t i = 0; i < count; i++)
+        set_poses(world, moves[i].body.index, moves[i].pose, moves[i].pose);
+    return EPI_OK;
+}

@@ -1,0 +1,127 @@
+// The Gilbert-Johnson-Keerthi distance, which needs no faces and so accepts any cloud of points.
+#include "convex.h"
+
+#define MAX_ITERATIONS 100
+
+// Distances are final when known to this share of themselves, and count as zero below this in metres.
+#define PRECISION 1e-10
+
+typedef struct simplex {
+    vec corners[4];
+    unsigned count;
+} simplex;
+
+static vec closest_on_segment(vec a, vec b, unsigned *corners)
+{
+    vec edge = vec_sub(b, a);
+    double along = -vec_dot(a, edge), length_squared = vec_dot(edge, edge);
+    *corners = along <= 0 ? 1 : along >= length_squared ? 2 : 3;
+    return *corners == 1 ? a : *corners == 2 ? b : vec_add(a, vec_scale(edge, along / length_squared));
+}
+
+vec epi_closest_on_triangle(vec a, vec b, vec c, unsigned *corners)
+{
+    const vec points[4] = {a, b, c, a};
+    vec ab = vec_sub(b, a), ac = vec_sub(c, a), normal = vec_cross(ab, ac);
+    double area_squared = vec_dot(normal, normal);
+    bool is_sliver = area_squared <= 1e-20 * vec_dot(ab, ab) * vec_dot(ac, ac);
+
+    // The answer is on an edge that the origin lies outside of, or else on the face.
+    vec closest = {0, 0, 0};
+    double best = INFINITY;
+    for (unsigned i = 0; i < 3; i++) {
+        if (!is_sliver && vec_dot(vec_cross(points[i], vec_sub(points[i + 1], points[i])), normal) >= 0)
+            continue;
+        unsigned ends;
+        vec on_edge = closest_on_segment(points[i], points[i + 1], &ends);
+        if (vec_dot(on_edge, on_edge) < best) {
+            best = vec_dot(on_edge, on_edge);
+            closest = on_edge;
+            *corners = (ends << i | ends << i >> 3) & 7;
+        }
+    }
+    if (best < INFINITY)
+        return closest;
+    *corners = 7;
+    return vec_scale(normal, vec_dot(a, normal) / area_squared);
+}
+
+// The last corner is the newest, so the answer is on one of its three faces, or inside.
+static vec closest_on_tetrahedron(const vec points[4], unsigned *corners)
+{
+    vec closest = {0, 0, 0};
+    double best = INFINITY;
+    *corners = 15;
+    for (unsigned i = 0; i < 3; i++) {
+        unsigned j = (i + 1) % 3, opposite = (i + 2) % 3;
+        vec normal = vec_cross(vec_sub(points[i], points[3]), vec_sub(points[j], points[3]));
+        vec inward = vec_sub(points[opposite], points[3]);
+        double depth = vec_dot(normal, inward);
+        bool is_flat = depth * depth <= 1e-20 * vec_dot(normal, normal) * vec_dot(inward, inward);
+        if (!is_flat && depth * vec_dot(normal, points[3]) <= 0)
+            continue;
+        unsigned used = 0;
+        vec on_face = epi_closest_on_triangle(points[i], points[j], points[3], &used);
+        if (vec_dot(on_face, on_face) < best) {
+            best = vec_dot(on_face, on_face);
+            closest = on_face;
+            *corners = (used & 1) << i | (used >> 1 & 1) << j | (used >> 2) << 3;
+        }
+    }
+    return closest;
+}
+
+// Finds the simplex's nearest point to the origin, and drops the corners that it does not need.
+static vec reduce(simplex *shape)
+{
+    const vec *points = shape->corners;
+    unsigned used = 1;
+    vec closest = shape->count == 1   ? points[0]
+                  : shape->count == 2 ? closest_on_segment(points[0], points[1], &used)
+                  : shape->count == 3 ? epi_closest_on_triangle(points[0], points[1], points[2], &used)
+                                      : closest_on_tetrahedron(points, &used);
+    unsigned kept = 0;
+    for (unsigned i = 0; i < shape->count; i++) {
+        if (used >> i & 1)
+            shape->corners[kept++] = points[i];
+    }
+    shape->count = kept;
+    return closest;
+}
+
+static vec lowest_along(const float *points, uint32_t count, vec direction)
+{
+    uint32_t lowest = 0;
+    double best = INFINITY;
+    for (uint32_t i = 0; i < count; i++) {
+        double height = vec_dot(vec_of_floats(&points[3 * (size_t)i]), direction);
+        lowest = height < best ? i : lowest;
+        best = height < best ? height : best;
+    }
+    return vec_of_floats(&points[3 * (size_t)lowest]);
+}
+
+bool epi_offset_to_hull(const float *points, uint32_t count, vec center, vec point, double limit, vec *offset)
+{
+    simplex shape = {.count = 0};
+    vec closest = vec_sub(center, point);
+    double distance_squared = vec_dot(closest, closest);
+    for (int i = 0; i < MAX_ITERATIONS && distance_squared > PRECISION * PRECISION; i++) {
+        // The plane through this corner has the whole hull behind it, which bounds the distance below.
+        vec corner = vec_sub(lowest_along(points, count, closest), point);
+        double height = vec_dot(corner, closest);
+        if (height > 0 && height * height > limit * limit * distance_squared)
+            return false;
+        if (height >= distance_squared * (1 - PRECISION))
+            break;
+        shape.corners[shape.count++] = corner;
+        vec next = reduce(&shape);
+        // The first corner may well be further than the centre. After it, only rounding stops progress.
+        if (i > 0 && vec_dot(next, next) >= distance_squared)
+            break;
+        closest = next;
+        distance_squared = vec_dot(next, next);
+    }
+    *offset = distance_squared > PRECISION * PRECISION ? closest : (vec){0, 0, 0};
+    return true;
+}

@@ -1,0 +1,123 @@
+// Copying out for drawing: world matrices, or body-relative records and poses.
+#include "chain.h"
+#include "extent.h"
+#include "pose.h"
+#include "run.h"
+
+// More output than this will not stay in the cache, so it is faster to write around it.
+#define STREAMED_MATRICES 32768
+
+_Static_assert(sizeof(epi_record) == 64 && sizeof(epi_draw_pose) == 32, "hosts upload these as texels");
+
+static bool is_within(const epi_world *world, table_name name, uint32_t first, uint32_t count)
+{
+    return (uint64_t)first + count <= table_length(world, name);
+}
+
+epi_status epi_read_matrices(const epi_world *world, const epi_frame *frame, const epi_span *spans, size_t count,
+                             float *matrices)
+{
+    if (!world || !frame || (count > 0 && (!spans || !matrices)))
+        return EPI_BAD_ARGUMENT;
+    if (!is_frame(frame))
+        return EPI_BAD_NUMBER;
+    size_t total = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!is_within(world, TABLE_RECORDS, spans[i].first, spans[i].count) ||
+            !is_within(world, TABLE_CARRIERS, spans[i].pose, 1))
+            return EPI_BAD_NUMBER;
+        total += spans[i].count;
+    }
+
+    bool stream = total >= STREAMED_MATRICES && (uintptr_t)matrices % 16 == 0;
+    float pose[12];
+    for (size_t i = 0; total > 0 && i < count; i++) {
+        if (i == 0 || spans[i].pose != spans[i - 1].pose) {
+            affine transform = frame_transform(world, spans[i].pose, frame);
+            affine_store_matrix(&transform, pose);
+        }
+        world->kernels->transform(pose, (const float *)&world->matrices.at[spans[i].first], spans[i].count, matrices,
+                                  stream);
+        matrices += 12 * (size_t)spans[i].count;
+    }
+    if (stream)
+        world->kernels->finish_streaming();
+    return EPI_OK;
+}
+
+static epi_record record_for_gpu(const epi_world *world, uint32_t index)
+{
+    epi_record record = {0};
+    uint32_t slot_index = slot_in(world, index);
+    if (slot_index == NONE)
+        return record;
+    const matrix *transform = &world->matrices.at[index];
+    memcpy(record.x_axis, transform->m, sizeof record.x_axis);
+    memcpy(record.y_axis, transform->m + 3, sizeof record.y_axis);
+    memcpy(record.z_axis, transform->m + 6, sizeof record.z_axis);
+    memcpy(record.position, transform->m + 9, sizeof record.position);
+    memcpy(record.tint, world->styles.at[index].tint, sizeof record.tint);
+
+    const kind_entry *kind = kind_of(world, slot_index);
+    const chain *link = chain_of(world, slot_index);
+    float length = sway_length(kind, transform);
+    record.sway = length > 0 ? kind->desc.sway / length : 0;
+    record.carried_sway = link ? link->carried_sway : 0;
+    record.phase = link && link->carried_sway > 0 ? link->carried_phase : world->styles.at[index].phase;
+    if (has_view_distance(kind))
+        record.view_distance = view_distance_at(kind, world->slots.at[slot_index].place % RUN_SIZE);
+    return record;
+}
+
+epi_status epi_read_records(const epi_world *world, epi_range range, epi_record *records)
+{
+    if (!world || (range.count > 0 && !records))
+        return EPI_BAD_ARGUMENT;
+    if (!is_within(world, TABLE_RECORDS, range.first, range.count))
+        return EPI_BAD_NUMBER;
+    for (uint32_t i = 0; i < range.count; i++)
+        records[i] = record_for_gpu(world, range.first + i);
+    return EPI_OK;
+}
+
+epi_status epi_read_record_poses(const epi_world *world, epi_range range, uint32_t *poses)
+{
+    if (!world || (range.count > 0 && !poses))
+        return EPI_BAD_ARGUMENT;
+    if (!is_within(world, TABLE_RECORDS, range.first, range.count))
+        return EPI_BAD_NUMBER;
+    for (uint32_t i = 0; i < range.count; i++) {
+        uint32_t slot_index = slot_in(world, range.first + i);
+        poses[i] = slot_index == NONE ? 0 : summary_of(world, slot_index)->carrier;
+    }
+    return EPI_OK;
+}
+
+static float opacity_of(const epi_world *world, uint32_t index, float alpha)
+{
+    const carrier *owner = &world->carriers.at[index];
+    if (owner->type != CARRIER_CLOUD || !has_moved(world, index))
+        return 1;
+    float age = world->clouds.at[owner->cloud].age - (1 - alpha) * world->state.step_seconds;
+    return (float)clamp(1 - age / world->desc.fall_seconds, 0, 1);
+}
+
+epi_status epi_read_poses(const epi_world *world, const epi_frame *frame, epi_range range, epi_draw_pose *poses)
+{
+    if (!world || !frame || (range.count > 0 && !poses))
+        return EPI_BAD_ARGUMENT;
+    if (!is_frame(frame) || !is_within(world, TABLE_CARRIERS, range.first, range.count))
+        return EPI_BAD_NUMBER;
+    if (frame->alpha == 1) {
+        const epi_pose *const sides[2] = {world->poses[0].at, world->poses[1].at};
+        world->kernels->draw_poses(sides, world->pose_states.at, range, frame->origin, poses);
+    } else {
+        for (uint32_t i = 0; i < range.count; i++) {
+            epi_pose pose = pose_at(world, range.first + i, frame->alpha);
+            poses[i] = draw_pose_of(&pose, frame->origin);
+        }
+    }
+    for (uint32_t i = 0; table_length(world, TABLE_CLOUDS) > 0 && i < range.count; i++)
+        poses[i].opacity = opacity_of(world, range.first + i, frame->alpha);
+    return EPI_OK;
+}

@@ -1,0 +1,113 @@
+// The kernels for any x86-64 processor.
+#include "kernels.h"
+
+#ifdef EPI_X86_KERNELS
+
+#include "vector.h"
+
+#include <emmintrin.h>
+
+#define SWIZZLE(v, a, b, c, d) _mm_shuffle_ps(v, v, _MM_SHUFFLE(d, c, b, a))
+
+// The squared length, in every lane, summed in the order that rotation_norm uses.
+static __m128 norm_of(__m128 rotation)
+{
+    __m128 squares = _mm_mul_ps(rotation, rotation);
+    __m128 pairs = _mm_add_ps(squares, SWIZZLE(squares, 1, 0, 3, 2));
+    return _mm_add_ps(pairs, SWIZZLE(pairs, 2, 3, 0, 1));
+}
+
+static bool check_moves(const epi_move *moves, size_t count, const pose_state *states, uint32_t state_count)
+{
+    const __m128d sign = _mm_set1_pd(-0.0), most = _mm_set1_pd(MAX_POSITION);
+    __m128 valid = _mm_castsi128_ps(_mm_set1_epi32(-1));
+    uint32_t wrong = 0;
+    for (const epi_move *move = moves; move < moves + count; move++) {
+        if (move->body.index >= state_count)
+            return false;
+        wrong |= (states[move->body.index].generation ^ move->body.generation) | (~move->body.generation & 1);
+        __m128d xy = _mm_cmple_pd(_mm_andnot_pd(sign, _mm_loadu_pd(move->pose.position)), most);
+        __m128d yz = _mm_cmple_pd(_mm_andnot_pd(sign, _mm_loadu_pd(move->pose.position + 1)), most);
+        __m128 norm = norm_of(_mm_loadu_ps(move->pose.rotation));
+        __m128 unit = _mm_and_ps(_mm_cmpge_ps(norm, _mm_set1_ps(MIN_ROTATION_NORM)),
+                                 _mm_cmple_ps(norm, _mm_set1_ps(MAX_ROTATION_NORM)));
+        valid = _mm_and_ps(valid, _mm_and_ps(unit, _mm_castpd_ps(_mm_and_pd(xy, yz))));
+    }
+    return wrong == 0 && _mm_movemask_ps(valid) == 15;
+}
+
+// A matrix is four vectors of three floats, which three registers hold as 0001, 1122 and 2333. Each
+// lane needs the x, y and z of its own vector, and loads one float apart bring those to the same lanes.
+static void transform(const float pose[12], const float *matrices, uint32_t count, float *out, bool stream)
+{
+    __m128 first[3], second[3], third[3];
+    for (size_t k = 0; k < 3; k++) {
+        __m128 axis = _mm_loadu_ps(pose + 3 * k);
+        first[k] = SWIZZLE(axis, 0, 1, 2, 0);
+        second[k] = SWIZZLE(axis, 1, 2, 0, 1);
+        third[k] = SWIZZLE(axis, 2, 0, 1, 2);
+    }
+    const __m128 position = _mm_setr_ps(0, pose[9], pose[10], pose[11]);
+    for (uint32_t i = 0; i < count; i++, matrices += 12, out += 12) {
+        __m128 a = _mm_setzero_ps(), b = a, c = position;
+#pragma GCC unroll 3
+        for (size_t k = 0; k < 3; k++) {
+            __m128 low = _mm_loadu_ps(matrices + k), middle = _mm_loadu_ps(matrices + 3 + k);
+            __m128 high = _mm_loadu_ps(matrices + 6 + k);
+            a = _mm_add_ps(a, _mm_mul_ps(first[k], SWIZZLE(low, 0, 0, 0, 3)));
+            b = _mm_add_ps(b, _mm_mul_ps(second[k], SWIZZLE(middle, 0, 0, 3, 3)));
+            c = _mm_add_ps(c, _mm_mul_ps(third[k], SWIZZLE(high, 0, 3, 3, 3)));
+        }
+        if (stream) {
+            _mm_stream_ps(out, a);
+            _mm_stream_ps(out + 4, b);
+            _mm_stream_ps(out + 8, c);
+        } else {
+            _mm_storeu_ps(out, a);
+            _mm_storeu_ps(out + 4, b);
+            _mm_storeu_ps(out + 8, c);
+        }
+    }
+}
+
+static void finish_streaming(void)
+{
+    _mm_sfence();
+}
+
+static void draw_poses(const epi_pose *const sides[2], const pose_state *states, epi_range range,
+                       const double origin[3], epi_draw_pose *out)
+{
+    const __m128d origin_xy = _mm_loadu_pd(origin), origin_z = _mm_setr_pd(origin[2], -1);
+    for (uint32_t i = range.first; i < range.first + range.count; i++, out++) {
+        const epi_pose *pose = &sides[states[i].stamp & STAMP_SIDE][i];
+        __m128 xy = _mm_cvtpd_ps(_mm_sub_pd(_mm_loadu_pd(pose->position), origin_xy));
+        __m128 z_and_opacity = _mm_cvtpd_ps(_mm_sub_pd(_mm_load_sd(pose->position + 2), origin_z));
+        __m128 rotation = _mm_loadu_ps(pose->rotation);
+        _mm_storeu_ps((float *)out, _mm_movelh_ps(xy, z_and_opacity));
+        _mm_storeu_ps(out->rotation, _mm_div_ps(rotation, _mm_sqrt_ps(norm_of(rotation))));
+    }
+}
+
+static sphere_verdicts test_spheres(const sphere_block *spheres, const float (*planes)[4], uint32_t plane_count)
+{
+    sphere_verdicts verdicts = {0, 0};
+    for (int i = 0; i < SPHERE_BLOCK; i += 4) {
+        __m128 x = _mm_loadu_ps(spheres->x + i), y = _mm_loadu_ps(spheres->y + i), z = _mm_loadu_ps(spheres->z + i);
+        __m128 depth = _mm_set1_ps(INFINITY), radius = _mm_loadu_ps(spheres->radius + i);
+        for (uint32_t p = 0; p < plane_count; p++) {
+            __m128 plane = _mm_loadu_ps(planes[p]);
+            __m128 xy =
+                _mm_add_ps(_mm_mul_ps(x, SWIZZLE(plane, 0, 0, 0, 0)), _mm_mul_ps(y, SWIZZLE(plane, 1, 1, 1, 1)));
+            __m128 zw = _mm_add_ps(_mm_mul_ps(z, SWIZZLE(plane, 2, 2, 2, 2)), SWIZZLE(plane, 3, 3, 3, 3));
+            depth = _mm_min_ps(depth, _mm_add_ps(xy, zw));
+        }
+        verdicts.touching |= (uint64_t)_mm_movemask_ps(_mm_cmpge_ps(depth, _mm_sub_ps(_mm_setzero_ps(), radius))) << i;
+        verdicts.inside |= (uint64_t)_mm_movemask_ps(_mm_cmpge_ps(depth, radius)) << i;
+    }
+    return verdicts;
+}
+
+const kernels epi_sse2_kernels = {EPI_SIMD_SSE2, check_moves, transform, finish_streaming, draw_poses, test_spheres};
+
+#endif

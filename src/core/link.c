@@ -1,0 +1,82 @@
+// Linking decor to bodies and to other decor.
+#include "batch.h"
+#include "chain.h"
+#include "decor.h"
+#include "nearest.h"
+
+// Stages all that rides the staged decor, each for its parent's carrier, unless it is staged itself.
+static epi_status stage_riders(epi_world *world)
+{
+    for (uint32_t i = 0; i < table_length(world, TABLE_BATCH); i++) {
+        for (uint32_t rider = first_rider_of(world, world->batch.at[i].slot); rider != NONE;) {
+            uint32_t carrier_index = carrier_for_riders(world, &world->summaries.at[world->batch.at[i].group]);
+            if (!is_staged(world, rider))
+                TRY(epi_stage_link(world, rider, carrier_index));
+            rider = chain_of(world, rider)->next;
+        }
+    }
+    return EPI_OK;
+}
+
+// Links each decor to the nearest body of the search, if there is one, and else to the carrier.
+static epi_status link_all(epi_world *world, const epi_decor *decor, size_t count, uint32_t carrier_index,
+                           const nearest_search *search)
+{
+    TRY(epi_expect_batch(world, count));
+    for (size_t i = 0; i < count; i++) {
+        if (is_staged(world, decor[i].index))
+            continue;
+        if (search)
+            carrier_index = epi_search_nearest(search, world_anchor(world, decor[i].index)).body.index;
+        TRY(epi_stage_link(world, decor[i].index, carrier_index));
+    }
+    TRY(stage_riders(world));
+    TRY(epi_commit_batch(world));
+    for (size_t i = 0; i < count; i++)
+        epi_set_parent(world, decor[i].index, NONE);
+    return EPI_OK;
+}
+
+epi_status epi_attach(epi_world *world, const epi_decor *decor, size_t count, epi_body body)
+{
+    TRY(epi_check_decor(world, decor, count));
+    if (!has_body(world, body))
+        return EPI_STALE_ID;
+    return epi_end_batch(world, link_all(world, decor, count, body.index, NULL));
+}
+
+epi_status epi_attach_nearest(epi_world *world, const epi_decor *decor, size_t count, const epi_body *bodies,
+                              size_t body_count)
+{
+    TRY(epi_check_decor(world, decor, count));
+    nearest_search search;
+    TRY(epi_start_search(world, bodies, body_count, &search));
+    return epi_end_batch(world, link_all(world, decor, count, STATIC, &search));
+}
+
+epi_status epi_detach(epi_world *world, const epi_decor *decor, size_t count)
+{
+    TRY(epi_check_decor(world, decor, count));
+    return epi_end_batch(world, link_all(world, decor, count, STATIC, NULL));
+}
+
+static epi_status link_to_decor(epi_world *world, uint32_t rider, uint32_t parent)
+{
+    TRY(epi_make_room_for_chains(world, (size_t)!chain_of(world, rider) + !chain_of(world, parent)));
+    uint32_t carrier_index = carrier_for_riders(world, summary_of(world, parent));
+    if (carrier_index != carrier_for_riders(world, summary_of(world, rider))) {
+        TRY(epi_stage_link(world, rider, carrier_index));
+        TRY(stage_riders(world));
+        TRY(epi_commit_batch(world));
+    }
+    epi_set_parent(world, rider, parent);
+    return EPI_OK;
+}
+
+epi_status epi_attach_to_decor(epi_world *world, epi_decor decor, epi_decor parent)
+{
+    TRY(epi_check_decor(world, (epi_decor[]){decor, parent}, 2));
+    if (epi_rides(world, parent.index, decor.index))
+        return EPI_CYCLE;
+    return epi_end_batch(world, link_to_decor(world, decor.index, parent.index));
+}

@@ -1,0 +1,99 @@
+// A tree over the bodies' boxes, so that few of them need their exact distance.
+#include "nearest.h"
+
+#include "carrier.h"
+#include "shape.h"
+#include "table.h"
+
+static epi_box candidate_box(const void *context, uint32_t index)
+{
+    const candidate *body = &((const candidate *)context)[index];
+    return box_transformed(&body->geometry->tree->box, &body->frame);
+}
+
+epi_status epi_start_search(epi_world *world, const epi_body *bodies, size_t count, nearest_search *search)
+{
+    if (!bodies || count == 0)
+        return EPI_BAD_ARGUMENT;
+    for (size_t i = 0; i < count; i++) {
+        if (!has_body(world, bodies[i]))
+            return EPI_STALE_ID;
+    }
+    TRY(epi_make_room(world, TABLE_CANDIDATES, count, world->reserved.bodies));
+
+    // Boxes are floats, so they are kept relative to a point among the bodies.
+    *search =
+        (nearest_search){bodies, world->candidates.at, NULL, vec_of(current_pose(world, bodies->index)->position)};
+    uint32_t shaped = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        candidate body = {carrier_transform(world, bodies[i].index), geometry_of(world, bodies[i].index), i};
+        body.frame.position = vec_sub(body.frame.position, search->origin);
+        if (body.geometry)
+            world->candidates.at[shaped++] = body;
+    }
+    if (shaped > 0) {
+        bvh_node *tree = world->candidate_tree.raw.memory;
+        epi_build_bvh(tree, world->candidate_order.at, shaped, candidate_box, world->candidates.at);
+        search->tree = tree;
+    }
+    return EPI_OK;
+}
+
+epi_gap epi_search_nearest(const nearest_search *search, vec point)
+{
+    epi_gap gap = {search->bodies[0], INFINITY, {point.x, point.y, point.z}};
+    if (!search->tree)
+        return gap;
+    point = vec_sub(point, search->origin);
+    uint32_t listed = NONE;
+    bvh_walk walk;
+    epi_start_bvh_walk(&walk, search->tree, point);
+    for (uint32_t index; (index = epi_next_in_bvh(&walk, gap.distance + GAP_TOLERANCE)) != NONE;) {
+        const candidate *body = &search->candidates[index];
+        double limit = gap.distance + (body->listed < listed ? GAP_TOLERANCE : -GAP_TOLERANCE);
+        if (limit < 0)
+            continue;
+        vec closest = point;
+        double distance = epi_geometry_gap(body->geometry, rigid_local_point(&body->frame, point), limit, &closest);
+        if (distance <= limit) {
+            listed = body->listed;
+            gap.body = search->bodies[listed];
+            gap.distance = distance;
+            vec_store(vec_add(affine_point(&body->frame, closest), search->origin), gap.point);
+        }
+    }
+    return gap;
+}
+
+epi_status epi_find_nearest(epi_world *world, const double *points, size_t count, const epi_body *bodies,
+                            size_t body_count, epi_gap *gaps)
+{
+    if (!world || (count > 0 && (!points || !gaps)))
+        return EPI_BAD_ARGUMENT;
+    for (size_t i = 0; i < count; i++) {
+        if (!is_position(&points[3 * i]))
+            return EPI_BAD_NUMBER;
+    }
+    nearest_search search;
+    TRY(epi_start_search(world, bodies, body_count, &search));
+    for (size_t i = 0; i < count; i++)
+        gaps[i] = epi_search_nearest(&search, vec_of(&points[3 * i]));
+    return EPI_OK;
+}
+
+epi_status epi_measure_gap(const epi_world *world, epi_body body, const double point[3], epi_gap *gap)
+{
+    if (!world || !point || !gap)
+        return EPI_BAD_ARGUMENT;
+    if (!has_body(world, body))
+        return EPI_STALE_ID;
+    if (!is_position(point))
+        return EPI_BAD_NUMBER;
+    const geometry *shape = geometry_of(world, body.index);
+    affine frame = carrier_transform(world, body.index);
+    vec local = rigid_local_point(&frame, vec_of(point)), closest = local;
+    gap->body = body;
+    gap->distance = shape ? epi_geometry_gap(shape, local, INFINITY, &closest) : INFINITY;
+    vec_store(affine_point(&frame, closest), gap->point);
+    return EPI_OK;
+}

@@ -1,0 +1,23 @@
+// Which of a list of bodies is nearest to a point.
+#ifndef EPI_CORE_NEAREST_H
+#define EPI_CORE_NEAREST_H
+
+#include "world.h"
+
+// Gaps closer than this are equal, so that rounding does not decide between two mirror images.
+#define GAP_TOLERANCE 1e-6
+
+// It lives in the world's working memory, so there is one at a time.
+typedef struct nearest_search {
+    const epi_body *bodies;
+    const candidate *candidates;
+    const bvh_node *tree; // NULL if no body has a shape
+    vec origin;
+} nearest_search;
+
+// There must be a body, and the list must outlive the search.
+epi_status epi_start_search(epi_world *world, const epi_body *bodies, size_t count, nearest_search *search);
+
+epi_gap epi_search_nearest(const nearest_search *search, vec point);
+
+#endif
