@@ -97,6 +97,8 @@ typedef struct epi_wind {
     float direction[3]; // where it blows to, of any length
     float strength;     // 0: still, 0.25: a light breeze, 1: a gale. More is allowed
     float gusts;        // 0: steady, 1: dies away between gusts
+    float gust_speed;   // m/s at which gusts travel downwind
+    float gust_size;    // metres from one gust to the next
 } epi_wind;
 
 // A sphere that bends swaying decor away from its centre. Fade its strength to let decor recover.
@@ -147,7 +149,7 @@ typedef struct epi_scene {
 // A light breeze on a sunny afternoon, with Y up. The view and the projection are the identity.
 static inline epi_scene epi_scene_defaults(void)
 {
-    const epi_wind breeze = {{1, 0, 0.4f}, 0.25f, 0.6f};
+    const epi_wind breeze = {{1, 0, 0.4f}, 0.25f, 0.6f, 6, 30};
     const epi_daylight afternoon = {{0, 1, 0},
                                     {-0.55f, 0.66f, 0.5f},
                                     {1.0f, 0.88f, 0.68f},
@@ -190,14 +192,12 @@ EPI_API void epi_read_draw_stats(const epi_renderer *renderer, epi_draw_stats *s
 
 // --- A host's own shaders ---
 
-// The values of the struct of this name in epiphyte.glsl, which has the pose and sway code.
+#define EPI_SWAY_VECTORS (6 + 2 * EPI_MAX_PUSHERS + EPI_MAX_JOLTS)
+
+// What epiphyte.glsl, which has the pose and sway code, needs for a frame.
 typedef struct epi_sway {
-    float wind[4], across[4], up[4], gust[4], clock[4];
-    float pushers[EPI_MAX_PUSHERS][4];
-    float push_strengths[EPI_MAX_PUSHERS];
-    float shakes[EPI_MAX_JOLTS][4];
-    int32_t pusher_count, shake_count;
-    float bend; // for epi_view.bend: the shader moves nothing further
+    float vectors[EPI_SWAY_VECTORS][4]; // the value of `uniform vec4 epi_sway[]`
+    float bend;                         // for epi_view.bend: the shader moves nothing further
 } epi_sway;
 
 // Works out a scene's wind, pushers and jolts for the shader. Needs no GL context.

@@ -10,7 +10,6 @@ bool picture_capture(int width, int height, epi_image *picture, epi_error *error
 
 // Replaces the file whole or not at all.
 bool picture_write(const epi_image *picture, const char *path, epi_error *error);
-bool picture_read(const char *path, epi_image *picture, epi_error *error);
 
 // picture_capture, then picture_write.
 bool picture_save_framebuffer(int width, int height, const char *path, epi_error *error);

@@ -2,6 +2,7 @@
 #ifndef EPI_VIEW_VIEW_H
 #define EPI_VIEW_VIEW_H
 
+#include "view/bounds.h"
 #include "view/camera.h"
 #include "view/sketch.h"
 
@@ -19,8 +20,6 @@ void view_destroy(view *v);
 // Never EPI_QUALITY_AUTO.
 epi_quality view_quality(const view *v);
 
-// Reads low, medium or high. On failure, `error` lists them.
-bool view_parse_quality(const char *text, epi_quality *quality, epi_error *error);
 const char *view_quality_name(epi_quality quality);
 
 // Chooses what is drawn from now on; NULL leaves the sky alone. Kinds that come and go in it are picked
@@ -37,9 +36,6 @@ enum {
     VIEW_LINKS = 2, // a line from each nearby decor to its body
     VIEW_BOUNDS = 4 // of the spans that culling kept
 };
-
-// Reads a list such as "colliders,links,bounds". On failure, `error` lists the names.
-bool view_parse_overlays(const char *text, unsigned *overlays, epi_error *error);
 
 typedef struct view_frame {
     camera camera;
@@ -58,8 +54,5 @@ sketch *view_sketch(view *v);
 
 // Of the last view_draw, without overlays and the sketch.
 epi_draw_stats view_read_stats(const view *v);
-
-// The box around all that is drawn in a world, at its current poses. False if there is nothing.
-bool view_world_bounds(const epi_world *world, double min[3], double max[3]);
 
 #endif

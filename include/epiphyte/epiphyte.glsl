@@ -1,0 +1,137 @@
+// Epiphyte's pose and sway code, for any GLSL 3.30 vertex shader. Put this text after your #version line.
+//
+//     epi_record record = epi_fetch_record(records, span_first + gl_InstanceID);
+//     epi_pose pose = epi_fetch_pose(poses, span_pose);
+//     vec3 position = epi_place_vertex(record, pose, vertex);
+//     position += epi_sway_offset(record, pose, position, epi_sway_weight(record, anchor, vertex));
+//
+// Positions are relative to the frame's origin.
+
+// Set from the vectors that epi_compute_sway gives. Left at zero, nothing sways.
+uniform vec4 epi_sway[54];
+
+#define EPI_DOWNWIND epi_sway[0] // direction, and the lean at the peak of a gust
+#define EPI_ACROSS epi_sway[1]   // direction, and the share of the lean that is gusts
+#define EPI_UP epi_sway[2]       // direction, and the most that anything leans
+#define EPI_GUST epi_sway[3]     // the angles of three waves at the origin, and the radians a metre of the first
+#define EPI_CLOCK epi_sway[4]    // the angles of the swing, the side swing and the flutter
+#define EPI_COUNTS epi_sway[5]   // of pushers and of shakes
+#define EPI_PUSHER(i) epi_sway[6 + (i)] // centre, and 1 / radius
+#define EPI_PUSH(i) epi_sway[22 + (i)].x
+#define EPI_SHAKE(i) epi_sway[38 + (i)] // lean, and the index of the pose
+
+struct epi_record {
+    mat3 basis;
+    vec3 position;
+    vec3 tint;   // sRGB
+    float phase; // in radians
+    float sway, carried_sway, view_distance;
+};
+
+struct epi_pose {
+    vec3 position;
+    float opacity;
+    vec4 rotation;
+    int index;
+};
+
+// `records` is GL_RGBA32UI: as floats, the bytes of tint and phase could be a NaN, and be changed.
+epi_record epi_fetch_record(usamplerBuffer records, int index)
+{
+    uvec4 packed_x = texelFetch(records, 4 * index);
+    vec4 y = uintBitsToFloat(texelFetch(records, 4 * index + 1));
+    vec4 z = uintBitsToFloat(texelFetch(records, 4 * index + 2));
+    vec4 position = uintBitsToFloat(texelFetch(records, 4 * index + 3));
+    vec4 bytes = vec4(ivec4(uvec4(packed_x.w, packed_x.w >> 8, packed_x.w >> 16, packed_x.w >> 24) & 255u));
+    return epi_record(mat3(uintBitsToFloat(packed_x.xyz), y.xyz, z.xyz), position.xyz, bytes.rgb / 255.0,
+                      bytes.a * (6.2831853 / 256.0), y.w, z.w, position.w);
+}
+
+// `poses` is GL_RGBA32F.
+epi_pose epi_fetch_pose(samplerBuffer poses, int index)
+{
+    vec4 position = texelFetch(poses, 2 * index);
+    return epi_pose(position.xyz, position.w, texelFetch(poses, 2 * index + 1), index);
+}
+
+vec3 epi_rotate(vec4 rotation, vec3 v)
+{
+    return v + 2.0 * cross(rotation.xyz, cross(rotation.xyz, v) + rotation.w * v);
+}
+
+// Where a point of the mesh is at rest.
+vec3 epi_place_vertex(epi_record record, epi_pose pose, vec3 vertex)
+{
+    return pose.position + epi_rotate(pose.rotation, record.position + record.basis * vertex);
+}
+
+// Of unit length, and outward under shear and mirroring too.
+vec3 epi_place_normal(epi_record record, epi_pose pose, vec3 normal)
+{
+    mat3 b = record.basis;
+    mat3 cofactors = mat3(cross(b[1], b[2]), cross(b[2], b[0]), cross(b[0], b[1]));
+    vec3 turned = cofactors * (dot(b[0], cofactors[0]) < 0.0 ? -normal : normal);
+    return epi_rotate(pose.rotation, turned * inversesqrt(max(dot(turned, turned), 1e-36)));
+}
+
+// The metres that a vertex moves for each unit of lean. `anchor` is the kind's.
+float epi_sway_weight(epi_record record, vec3 anchor, vec3 vertex)
+{
+    vec3 arm = record.basis * (vertex - anchor);
+    return record.carried_sway + record.sway * dot(arm, arm);
+}
+
+// From 0 in a lull to 1 in a gust. Gusts travel downwind, with wavering fronts.
+float epi_gust(vec3 position)
+{
+    vec2 at = EPI_GUST.w * vec2(dot(position, EPI_DOWNWIND.xyz), dot(position, EPI_ACROSS.xyz));
+    float waver = sin(1.5 * at.y + EPI_GUST.z);
+    return 0.5 + 0.33 * sin(at.x + EPI_GUST.x + 0.9 * waver) + 0.17 * sin(2.7 * at.x + EPI_GUST.y - waver);
+}
+
+// Position sets only how far decor swings. When it swings is set by the clock and its own phase, so carrying
+// it changes neither its rate nor its phase.
+vec3 epi_wind_lean(vec3 position, float phase, float weight)
+{
+    float swing = 0.64 + 0.3 * sin(EPI_CLOCK.x + phase - weight) + 0.06 * sin(EPI_CLOCK.z + phase - 24.0 * weight);
+    float side = 0.25 * sin(EPI_CLOCK.y + 3.0 * phase - weight);
+    float lean = EPI_DOWNWIND.w * (1.0 - EPI_ACROSS.w * (1.0 - epi_gust(position)));
+    return lean * (swing * EPI_DOWNWIND.xyz + side * EPI_ACROSS.xyz);
+}
+
+vec3 epi_pushed_lean(vec3 position)
+{
+    vec3 lean = vec3(0.0);
+    for (int i = 0; i < int(EPI_COUNTS.x); i++) {
+        vec3 away = (position - EPI_PUSHER(i).xyz) * EPI_PUSHER(i).w;
+        float depth = max(1.0 - dot(away, away), 0.0);
+        away -= EPI_UP.xyz * dot(away, EPI_UP.xyz);
+        lean += away * (EPI_PUSH(i) * depth * inversesqrt(dot(away, away) + 0.01));
+    }
+    return lean;
+}
+
+vec3 epi_shaken_lean(int pose)
+{
+    vec3 lean = vec3(0.0);
+    for (int i = 0; i < int(EPI_COUNTS.y); i++)
+        lean += EPI_SHAKE(i).w == float(pose) ? EPI_SHAKE(i).xyz : vec3(0.0);
+    return lean;
+}
+
+// How far wind, pushers and its body's jolts move a vertex that rests at `position`: never more than
+// `weight` times epi_sway.bend. A rider and its parent agree on every input where they touch.
+vec3 epi_sway_offset(epi_record record, epi_pose pose, vec3 position, float weight)
+{
+    vec3 lean = epi_wind_lean(position, record.phase, weight) + epi_pushed_lean(position) + epi_shaken_lean(pose.index);
+    lean *= min(1.0, EPI_UP.w * inversesqrt(dot(lean, lean) + 1e-12));
+    // A stalk that leans also sinks, which keeps its length.
+    return weight * (lean - 0.6 * dot(lean, lean) * EPI_UP.xyz);
+}
+
+// 1 until the last eighth of a decor's own view distance, and 0 beyond it. `distance` is from the eye to the
+// centre of its bounds, over epi_view.distance_scale.
+float epi_presence(epi_record record, float distance)
+{
+    return record.view_distance > 0.0 ? clamp(8.0 - 8.0 * distance / record.view_distance, 0.0, 1.0) : 1.0;
+}

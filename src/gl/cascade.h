@@ -1,0 +1,32 @@
+// The sun's shadow map: a view from the sun for each of several slices of the camera's.
+#ifndef EPI_GL_CASCADE_H
+#define EPI_GL_CASCADE_H
+
+#include <epiphyte/gl.h>
+
+#include <cglm/cglm.h>
+#include <epoxy/gl.h>
+
+enum { MAX_CASCADES = 3 };
+
+typedef struct gl_cascades {
+    int count; // 0 if the scene has no shadows
+    mat4 to_clip[MAX_CASCADES], to_map[MAX_CASCADES];
+    float planes[MAX_CASCADES][5][4]; // around all that can shade the slice: open towards the sun
+    vec4 ends;                        // each slice's far depth; the fourth is the last one's
+    vec4 texels;                      // their widths, in metres
+} gl_cascades;
+
+void epi_gl_fit_cascades(const epi_scene *scene, int count, int size, gl_cascades *cascades);
+
+typedef struct gl_shadow_map {
+    GLuint texture, framebuffer;
+} gl_shadow_map;
+
+void epi_gl_init_shadow_map(gl_shadow_map *map, int count, int size);
+void epi_gl_free_shadow_map(gl_shadow_map *map);
+
+// Binds one layer as the draw framebuffer, and clears it.
+void epi_gl_begin_cascade(const gl_shadow_map *map, int cascade, int size);
+
+#endif

@@ -1,0 +1,49 @@
+// Light from the sun and the sky, shared by the decor and sky shaders. Colours are linear.
+
+uniform vec3 up, to_sun, sun_color, zenith_color, horizon_color, ground_color;
+uniform vec3 eye;
+uniform float haze_distance;
+
+// To what the framebuffer holds.
+vec3 encode(vec3 color)
+{
+#if LINEAR_OUTPUT
+    return color;
+#else
+    // Within 1/255 of the sRGB curve, and far cheaper than pow on a software rasteriser.
+    color = clamp(color, 0.0, 1.0);
+    vec3 root2 = sqrt(color), root4 = sqrt(root2), root8 = sqrt(root4);
+    return min(12.92 * color, max(0.6620 * root2 + 0.6841 * root4 - 0.3236 * root8 - 0.0225 * color, 0.04));
+#endif
+}
+
+// The colour of distance in a direction, which warms towards the sun.
+vec3 haze_color(vec3 direction)
+{
+    float sunward = max(dot(direction, to_sun), 0.0);
+    return mix(horizon_color, sun_color, 0.55 * sunward * sunward);
+}
+
+float haze_share(float distance_squared)
+{
+    return haze_distance > 0.0 ? distance_squared / (distance_squared + haze_distance * haze_distance) : 0.0;
+}
+
+// A leaf's normal is often bent up or outward for soft shading. This turns it to the viewer's side and
+// keeps that bend, which negating it would not.
+vec3 turn_to_viewer(vec3 normal, vec3 to_eye)
+{
+    return normal - 2.0 * min(dot(normal, to_eye), 0.0) * to_eye;
+}
+
+// `sunlit` is 0 in shadow, and `leaf` is 1 for what light passes through.
+vec3 shade(vec3 albedo, vec3 normal, vec3 to_eye, float sunlit, float leaf)
+{
+    vec3 sky = 0.6 * mix(horizon_color, zenith_color, 0.3);
+    vec3 ambient = mix(ground_color, sky, 0.55 + 0.45 * dot(normal, up));
+    float facing = dot(normal, to_sun);
+    float direct = max(mix(facing, 0.72 * facing + 0.28, leaf), 0.0);
+    float backlit = max(-dot(to_eye, to_sun), 0.0);
+    float through = leaf * (0.35 * max(-facing, 0.0) + 0.55 * backlit * backlit * backlit);
+    return albedo * (ambient + sunlit * sun_color * (direct + through * vec3(1.05, 1.1, 0.5)));
+}

@@ -1,0 +1,118 @@
+// The renderer's shader programs, each compiled when first needed, and the uniforms that a pass gives them.
+#include "gl/shading.h"
+
+#include "gl/program.h"
+
+#include <glib.h>
+
+extern const char epi_glsl_epiphyte[], epi_glsl_daylight[], epi_glsl_decor_vertex[], epi_glsl_decor_fragment[],
+    epi_glsl_sky_vertex[], epi_glsl_sky_fragment[];
+
+static GLuint compile(const gl_shading *shading, unsigned features, epi_error *error)
+{
+    g_autofree char *defines =
+        g_strdup_printf("#define SWAYS %u\n#define TEXTURED %u\n#define MASKED %u\n#define SHADOW %u\n"
+                        "#define CASCADES %d\n#define LINEAR_OUTPUT %d\n",
+                        features & SHADER_SWAYS, features & SHADER_TEXTURED, features & SHADER_MASKED,
+                        features & SHADER_SHADOW, shading->cascades, shading->linear_output);
+    if (features == SHADER_SKY)
+        return epi_gl_link((const char *[]){defines, epi_glsl_daylight, epi_glsl_sky_vertex, NULL},
+                           (const char *[]){defines, epi_glsl_daylight, epi_glsl_sky_fragment, NULL}, error);
+    return epi_gl_link((const char *[]){defines, epi_glsl_epiphyte, epi_glsl_daylight, epi_glsl_decor_vertex, NULL},
+                       (const char *[]){defines, epi_glsl_daylight, epi_glsl_decor_fragment, NULL}, error);
+}
+
+static void find_uniforms(gl_program *program)
+{
+#define FIND(uniform) program->uniform = glGetUniformLocation(program->name, #uniform);
+    UNIFORMS(FIND)
+#undef FIND
+    static const char *const samplers[] = {
+        [UNIT_IMAGE] = "image", [UNIT_RECORDS] = "records", [UNIT_RECORD_POSES] = "record_poses",
+        [UNIT_POSES] = "poses", [UNIT_ENTRIES] = "entries", [UNIT_SHADOW_MAP] = "shadow_map",
+    };
+    glUseProgram(program->name);
+    for (GLint unit = 0; unit < (GLint)G_N_ELEMENTS(samplers); unit++)
+        glUniform1i(glGetUniformLocation(program->name, samplers[unit]), unit);
+}
+
+static void set_direction(GLint location, const float direction[3])
+{
+    vec3 unit;
+    glm_vec3_normalize_to((float *)direction, unit);
+    glUniform3fv(location, 1, unit);
+}
+
+static void set_daylight(const gl_program *program, const epi_daylight *daylight, bool linear_output)
+{
+    set_direction(program->up, daylight->up);
+    set_direction(program->to_sun, daylight->to_sun);
+    glUniform3fv(program->sun_color, 1, daylight->sun);
+    glUniform3fv(program->zenith_color, 1, daylight->zenith);
+    glUniform3fv(program->horizon_color, 1, daylight->horizon);
+    glUniform3fv(program->ground_color, 1, daylight->ground);
+    glUniform1f(program->haze_distance, daylight->haze_distance);
+    vec3 haze;
+    for (int i = 0; i < 3; i++) {
+        float linear = daylight->horizon[i];
+        haze[i] = linear_output         ? linear
+                  : linear < 0.0031308f ? 12.92f * linear
+                                        : 1.055f * powf(linear, 1 / 2.4f) - 0.055f;
+    }
+    glUniform3fv(program->encoded_haze, 1, haze);
+}
+
+// An orthographic view gets the sky of a perspective one, rather than a single colour.
+static void set_sky_rays(const gl_program *program, const epi_scene *scene)
+{
+    const float *p = scene->projection;
+    mat4 turn, rays = {{1, 0, 0, 0}, {0, p[0] / p[5], 0, 0}, {0}, {0, 0, -1, 0}};
+    if (p[11] != 0) {
+        rays[0][0] = 1 / p[0];
+        rays[1][1] = 1 / p[5];
+        rays[3][0] = p[8] / p[0];
+        rays[3][1] = p[9] / p[5];
+    }
+    memcpy(turn, scene->view, sizeof turn);
+    glm_mat4_transpose(turn);
+    glm_mat4_mul(turn, rays, rays);
+    glUniformMatrix4fv(program->sky_rays, 1, GL_FALSE, rays[0]);
+}
+
+static void set_pass(const gl_program *program, const gl_shading *shading, const gl_pass *pass)
+{
+    glUniform4fv(program->epi_sway, EPI_SWAY_VECTORS, pass->sway->vectors[0]);
+    glUniformMatrix4fv(program->view_projection, 1, GL_FALSE, pass->view_projection[0]);
+    glUniform3fv(program->eye, 1, pass->eye);
+    glUniform3fv(program->forward, 1, pass->forward);
+    glUniform1f(program->distance_factor, pass->distance_scale > 0 ? 1 / pass->distance_scale : 0);
+    glUniform1f(program->edge_softness, pass->multisampled);
+    glUniformMatrix4fv(program->shadow_matrices, shading->cascades, GL_FALSE, pass->cascades->to_map[0][0]);
+    glUniform4fv(program->shadow_ends, 1, pass->cascades->ends);
+    glUniform4fv(program->shadow_texels, 1, pass->cascades->texels);
+}
+
+const gl_program *epi_gl_use_program(gl_shading *shading, unsigned features, const gl_pass *pass, epi_error *error)
+{
+    gl_program *program = &shading->programs[features];
+    if (!program->name) {
+        program->name = compile(shading, features, error);
+        if (!program->name)
+            return NULL;
+        find_uniforms(program);
+    }
+    glUseProgram(program->name);
+    if (features == SHADER_SKY)
+        set_sky_rays(program, pass->scene);
+    else
+        set_pass(program, shading, pass);
+    if (!pass->shadow)
+        set_daylight(program, &pass->scene->daylight, shading->linear_output);
+    return program;
+}
+
+void epi_gl_free_shading(gl_shading *shading)
+{
+    for (int i = 0; i < SHADER_COUNT; i++)
+        glDeleteProgram(shading->programs[i].name);
+}

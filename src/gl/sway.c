@@ -1,0 +1,104 @@
+// Turns a scene's wind, pushers and jolts into the vectors that epiphyte.glsl reads.
+#include <epiphyte/gl.h>
+
+#include <cglm/cglm.h>
+#include <glib.h>
+
+// These, and the four factors below, must agree with epiphyte.glsl.
+enum { DOWNWIND, ACROSS, UP, GUST, CLOCK, COUNTS, PUSHERS, PUSHES = PUSHERS + EPI_MAX_PUSHERS };
+enum { SHAKES = PUSHES + EPI_MAX_PUSHERS };
+static const double short_wave = 2.7, front_wave = 1.5;
+static const float side_swing = 0.25f, droop = 0.6f;
+
+static const float flat_lean = 0.95f;
+
+// Angles are wrapped in double precision, so neither a long game nor a far origin makes sway coarse.
+static float wrap(double angle)
+{
+    return isfinite(angle) ? (float)fmod(angle, 2 * G_PI) : 0;
+}
+
+static double along(const float direction[3], const double point[3])
+{
+    return direction[0] * point[0] + direction[1] * point[1] + direction[2] * point[2];
+}
+
+static bool set_direction(vec3 out, const float direction[3])
+{
+    float length = glm_vec3_norm((float *)direction);
+    if (!(length > 0 && isfinite(length)))
+        return false;
+    glm_vec3_divs((float *)direction, length, out);
+    return true;
+}
+
+// Each of these returns the most lean that it can add.
+
+static float add_wind(const epi_scene *scene, float (*vectors)[4])
+{
+    float *downwind = vectors[DOWNWIND], *across = vectors[ACROSS];
+    if (!(scene->wind.strength > 0) || !set_direction(downwind, scene->wind.direction))
+        return 0;
+    vec3 side;
+    glm_vec3_cross(vectors[UP], downwind, side);
+    set_direction(across, side);
+    downwind[3] = 0.9f / (1 + 0.6f / scene->wind.strength);
+    across[3] = fminf(fmaxf(scene->wind.gusts, 0), 1);
+
+    // The shader's own number is used for the origin's share too, so that moving the origin makes no jump.
+    vectors[GUST][3] = 2 * GLM_PIf / fmaxf(scene->wind.gust_size, 0.01f);
+    double seconds = scene->seconds, wave = vectors[GUST][3];
+    double travelled = along(downwind, scene->frame.origin) - scene->wind.gust_speed * seconds;
+    vectors[GUST][0] = wrap(wave * travelled);
+    vectors[GUST][1] = wrap(short_wave * wave * travelled);
+    vectors[GUST][2] = wrap(front_wave * wave * along(across, scene->frame.origin) + 0.23 * seconds);
+    vectors[CLOCK][0] = wrap(2 * G_PI * 0.45 * seconds);
+    vectors[CLOCK][1] = wrap(2 * G_PI * 0.7 * seconds);
+    vectors[CLOCK][2] = wrap(2 * G_PI * 1.9 * seconds);
+    return downwind[3] * hypotf(1, side_swing);
+}
+
+static float add_pushers(const epi_scene *scene, float (*vectors)[4])
+{
+    int count = 0;
+    for (uint32_t i = 0; i < MIN(scene->pusher_count, EPI_MAX_PUSHERS); i++) {
+        const epi_pusher *pusher = &scene->pushers[i];
+        vec3 center;
+        for (int axis = 0; axis < 3; axis++)
+            center[axis] = (float)(pusher->position[axis] - scene->frame.origin[axis]);
+        if (!(pusher->radius > 1e-6f && pusher->strength > 0 && glm_vec3_isvalid(center)))
+            continue;
+        glm_vec3_copy(center, vectors[PUSHERS + count]);
+        vectors[PUSHERS + count][3] = 1 / pusher->radius;
+        vectors[PUSHES + count++][0] = 1.5f * fminf(pusher->strength, 100);
+    }
+    vectors[COUNTS][0] = (float)count;
+    return count ? flat_lean : 0;
+}
+
+// A damped spring that starts at rest, and first swings against the change in velocity.
+static float add_jolts(const epi_scene *scene, float (*vectors)[4])
+{
+    int count = 0;
+    for (uint32_t i = 0; i < MIN(scene->jolt_count, EPI_MAX_JOLTS); i++) {
+        const epi_jolt *jolt = &scene->jolts[i];
+        float speed = glm_vec3_norm((float *)jolt->velocity_change);
+        if (EPI_IS_NULL(jolt->body) || !(jolt->age >= 0 && jolt->age < EPI_JOLT_SECONDS && isfinite(speed)))
+            continue;
+        float swing = sinf(11 * jolt->age) * expf(-1.3f * jolt->age) * (1 - jolt->age / EPI_JOLT_SECONDS);
+        glm_vec3_scale((float *)jolt->velocity_change, -swing / (speed + 0.8f), vectors[SHAKES + count]);
+        vectors[SHAKES + count++][3] = (float)jolt->body.index;
+    }
+    vectors[COUNTS][1] = (float)count;
+    return count ? flat_lean : 0;
+}
+
+void epi_compute_sway(const epi_scene *scene, epi_sway *sway)
+{
+    *sway = (epi_sway){0};
+    set_direction(sway->vectors[UP], scene->daylight.up);
+    float lean = add_wind(scene, sway->vectors) + add_pushers(scene, sway->vectors) + add_jolts(scene, sway->vectors);
+    lean = fminf(lean, flat_lean);
+    sway->vectors[UP][3] = lean;
+    sway->bend = lean + droop * lean * lean;
+}

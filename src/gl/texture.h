@@ -1,0 +1,33 @@
+// Images on the GPU, shared between the materials that use them.
+#ifndef EPI_GL_TEXTURE_H
+#define EPI_GL_TEXTURE_H
+
+#include <epiphyte/gl.h>
+
+#include <epoxy/gl.h>
+#include <glib.h>
+
+typedef struct gl_texture {
+    const epi_image *image; // only to know it by
+    int threshold;          // the alpha, of 255, at which the material keeps a texel; 0 if it is opaque
+    GLuint name;
+    uint32_t users;
+} gl_texture;
+
+typedef struct gl_textures {
+    GHashTable *all;          // a set of gl_texture
+    GLuint samplers[3][3][2]; // by wrap modes and filter, made when first needed
+    bool srgb;                // sampling gives linear colour
+    bool trilinear;
+} gl_textures;
+
+void epi_gl_init_textures(gl_textures *textures, bool srgb, bool trilinear);
+void epi_gl_free_textures(gl_textures *textures);
+
+// The texture of a material that has an image. NULL if there is no memory for it.
+gl_texture *epi_gl_acquire_texture(gl_textures *textures, const epi_material *material, uint64_t *uploaded);
+void epi_gl_release_texture(gl_textures *textures, gl_texture *texture);
+
+GLuint epi_gl_sampler(gl_textures *textures, const epi_material *material);
+
+#endif

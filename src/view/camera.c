@@ -1,0 +1,100 @@
+// A perspective camera in a world whose up is Y.
+#include "view/camera.h"
+
+#include <cglm/cglm.h>
+#include <string.h>
+
+void camera_axes(const camera *c, float right[3], float up[3], float forward[3])
+{
+    vec3 x = {cosf(c->yaw), 0, -sinf(c->yaw)};
+    vec3 ahead = {-sinf(c->yaw) * cosf(c->pitch), sinf(c->pitch), -cosf(c->yaw) * cosf(c->pitch)};
+    if (right)
+        glm_vec3_copy(x, right);
+    if (up)
+        glm_vec3_cross(x, ahead, up);
+    if (forward)
+        glm_vec3_copy(ahead, forward);
+}
+
+void camera_turn(camera *c, float yaw, float pitch)
+{
+    c->yaw = remainderf(c->yaw + yaw, 2 * GLM_PIf);
+    c->pitch = glm_clamp(c->pitch + pitch, -GLM_PI_2f, GLM_PI_2f);
+}
+
+void camera_look_at(camera *c, const double target[3])
+{
+    double x = target[0] - c->eye[0], y = target[1] - c->eye[1], z = target[2] - c->eye[2];
+    if (x != 0 || z != 0)
+        c->yaw = (float)atan2(-x, -z);
+    c->pitch = (float)atan2(y, hypot(x, z));
+}
+
+static double dot(const float axis[3], const double offset[3])
+{
+    return axis[0] * offset[0] + axis[1] * offset[1] + axis[2] * offset[2];
+}
+
+double camera_frame(camera *c, const double min[3], const double max[3], float aspect)
+{
+    const double margin = 1.1;
+    vec3 right, up, forward;
+    camera_axes(c, right, up, forward);
+    double slope = tan(c->fov / 2.0) / margin, distance = 0, radius = 0;
+    for (int corner = 0; corner < 8; corner++) {
+        double offset[3];
+        for (int i = 0; i < 3; i++)
+            offset[i] = (max[i] - min[i]) / (corner >> i & 1 ? 2 : -2);
+        radius = hypot(offset[0], hypot(offset[1], offset[2]));
+        double clear = fmax(fabs(dot(right, offset)) / aspect, fabs(dot(up, offset))) / slope;
+        distance = fmax(distance, fmax(clear, radius / 4) - dot(forward, offset));
+    }
+    if (distance == 0)
+        distance = 1;
+    for (int i = 0; i < 3; i++)
+        c->eye[i] = (min[i] + max[i]) / 2 - forward[i] * distance;
+    c->near = (float)fmax(fmin(CAMERA_DEFAULTS.near, distance / 20), distance / 1000);
+    c->far = (float)fmax(CAMERA_DEFAULTS.far, 2 * (distance + radius));
+    return distance;
+}
+
+void camera_ray(const camera *c, int width, int height, double x, double y, float direction[3])
+{
+    vec3 right, up;
+    camera_axes(c, right, up, direction);
+    double scale = 2 * tan(c->fov / 2.0) / height;
+    glm_vec3_muladds(right, (float)((x - width / 2.0) * scale), direction);
+    glm_vec3_muladds(up, (float)((height / 2.0 - y) * scale), direction);
+    glm_vec3_normalize(direction);
+}
+
+bool camera_project(const camera *c, int width, int height, const double point[3], double pixel[2])
+{
+    vec3 right, up, forward;
+    camera_axes(c, right, up, forward);
+    double offset[3] = {point[0] - c->eye[0], point[1] - c->eye[1], point[2] - c->eye[2]};
+    double depth = dot(forward, offset);
+    if (!(depth > 0))
+        return false;
+    double scale = height / (2 * tan(c->fov / 2.0) * depth);
+    pixel[0] = width / 2.0 + dot(right, offset) * scale;
+    pixel[1] = height / 2.0 - dot(up, offset) * scale;
+    return true;
+}
+
+void camera_matrices(const camera *c, const double origin[3], float aspect, float view_matrix[16], float projection[16])
+{
+    vec3 axes[3];
+    camera_axes(c, axes[0], axes[1], axes[2]);
+    glm_vec3_negate(axes[2]);
+    double offset[3] = {origin[0] - c->eye[0], origin[1] - c->eye[1], origin[2] - c->eye[2]};
+    mat4 matrix = GLM_MAT4_IDENTITY_INIT;
+    for (int row = 0; row < 3; row++) {
+        for (int column = 0; column < 3; column++)
+            matrix[column][row] = axes[row][column];
+        matrix[3][row] = (float)dot(axes[row], offset);
+    }
+    memcpy(view_matrix, matrix, sizeof matrix);
+    glm_perspective(c->fov, aspect, c->near, c->far, matrix);
+    memcpy(projection, matrix, sizeof matrix);
+}

@@ -1,0 +1,54 @@
+// Pictures taken from a framebuffer, and PNG files of them.
+#include "view/picture.h"
+
+#include "gl/failure.h"
+
+#include <epoxy/gl.h>
+#include <stb/stb_image_write.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool picture_capture(int width, int height, epi_image *picture, epi_error *error)
+{
+    size_t row = 4 * (size_t)width;
+    *picture = (epi_image){(uint32_t)width, (uint32_t)height, malloc(row * (size_t)height)};
+    if (!picture->rgba)
+        return epi_gl_fail(error, "no memory for a picture of %dx%d; use a smaller one", width, height);
+    glReadPixels(0, 0, width, height, GL_RGBA, GL_UNSIGNED_BYTE, picture->rgba);
+
+    g_autofree uint8_t *spare = g_malloc(row);
+    for (uint8_t *top = picture->rgba, *bottom = top + row * (picture->height - 1); top < bottom;
+         top += row, bottom -= row) {
+        memcpy(spare, top, row);
+        memcpy(top, bottom, row);
+        memcpy(bottom, spare, row);
+    }
+    return true;
+}
+
+static void append_bytes(void *array, void *bytes, int count)
+{
+    g_byte_array_append(array, bytes, (guint)count);
+}
+
+bool picture_write(const epi_image *picture, const char *path, epi_error *error)
+{
+    g_autoptr(GByteArray) png = g_byte_array_new();
+    g_autoptr(GError) cause = NULL;
+    if (!stbi_write_png_to_func(append_bytes, png, (int)picture->width, (int)picture->height, 4, picture->rgba, 0))
+        return epi_gl_fail(error, "%s: no memory to compress the picture; use a smaller one", path);
+    // Replacing a device such as /dev/null by a file would be a disaster.
+    bool special = g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR);
+    if (!g_file_set_contents_full(path, (const char *)png->data, png->len,
+                                  special ? G_FILE_SET_CONTENTS_NONE : G_FILE_SET_CONTENTS_CONSISTENT, 0666, &cause))
+        return epi_gl_fail(error, "%s: cannot write the picture: %s", path, cause->message);
+    return true;
+}
+
+bool picture_save_framebuffer(int width, int height, const char *path, epi_error *error)
+{
+    epi_image picture;
+    bool saved = picture_capture(width, height, &picture, error) && picture_write(&picture, path, error);
+    free(picture.rgba);
+    return saved;
+}
