@@ -4,7 +4,7 @@ epi_add_program(epiphyte
     options.c
     output.c
 
-    # load.c
+    load.c
 
     # run.c
 
@@ -14,7 +14,7 @@ epi_add_program(epiphyte
 
     # demo.c
 
-    # check.c
+    check.c
 
     # sim.c
 
@@ -22,13 +22,13 @@ epi_add_program(epiphyte
 
     # scatter.c
 
-    # convert.c
+    convert.c
   LIBRARIES
     epiphyte-core
 
-    # epiphyte-mesh
+    epiphyte-mesh
 
-    # epiphyte-level
+    epiphyte-level
 
     # epiphyte-sim
 

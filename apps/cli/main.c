@@ -21,7 +21,7 @@ static const command commands[] = {
 
     // {"demo", "write the demo level", demo_command},
 
-    // {"check", "load a level, resolve its links, and print counts and warnings", check_command},
+    {"check", "load a level, resolve its links, and print counts and warnings", check_command},
 
     // {"sim", "run a level with no graphics", sim_command},
 
@@ -29,7 +29,7 @@ static const command commands[] = {
 
     // {"scatter", "scatter a model over a level's surfaces", scatter_command},
 
-    // {"convert", "read a level and write it as .gltf or .glb", convert_command},
+    {"convert", "read a level and write it as .gltf or .glb", convert_command},
 };
 
 static void print_help(FILE *stream)

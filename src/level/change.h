@@ -21,7 +21,4 @@ json_t *epi_document_edit(epi_document *document, epi_list list, uint32_t index)
 // Takes the reference to the item, and returns its index.
 uint32_t epi_document_append(epi_document *document, epi_list list, json_t *item);
 
-// The object of an extension at the root, made if need be, to alter likewise.
-json_t *epi_document_edit_extension(epi_document *document, const char *name);
-
 #endif

@@ -19,6 +19,7 @@ typedef struct epi_document epi_document;
 epi_document *epi_document_new(const epi_level_desc *desc);
 epi_document *epi_document_open(const char *path, const epi_level_desc *desc, epi_error *error);
 epi_document *epi_document_parse(GBytes *bytes, const epi_level_desc *desc, epi_error *error);
+epi_document *epi_document_copy(const epi_document *document);
 epi_document *epi_document_ref(epi_document *document);
 void epi_document_unref(epi_document *document);
 
@@ -61,6 +62,16 @@ typedef enum epi_list {
     EPI_LIST_ACCESSORS,
     EPI_LIST_VIEWS,
     EPI_LIST_BUFFERS,
+    EPI_LIST_REQUIRED, // the names of extensions
+    EPI_LIST_LIGHTS,
+    EPI_LIST_SHAPES,
+    EPI_LIST_PHYSICS_MATERIALS,
+    EPI_LIST_FILTERS,
+    EPI_LIST_JOINTS,
+    EPI_LIST_OMI_SHAPES,
+    EPI_LIST_OMI_MATERIALS,
+    EPI_LIST_OMI_FILTERS,
+    EPI_LIST_OMI_JOINTS,
     EPI_LIST_COUNT
 } epi_list;
 

@@ -16,6 +16,9 @@ void epi_document_set_visible(epi_document *document, uint32_t node, bool visibl
 
 void epi_document_set_trs(epi_document *document, uint32_t node, const epi_trs *trs);
 
+// Relative to its link parent, with a parent for any shear as below.
+void epi_document_set_local(epi_document *document, uint32_t node, const epi_transform *local);
+
 // One node cannot hold shear, so these add a parent marked epi_shear where it is needed, and take it
 // away when it no longer is. They fail only under a parent that is scaled flat.
 bool epi_document_set_world(epi_document *document, uint32_t node, const epi_transform *world, epi_error *error);

@@ -19,8 +19,8 @@ epi_decor epi_stage_add_surface(epi_stage *stage, epi_body body, const epi_mesh 
 void epi_stage_remove_surface(epi_stage *stage, epi_decor surface);
 
 // Brings the stage from its level to a newer one of the same document, and changes in the world only
-// the bodies, riders and instances that differ. The old level may be destroyed afterwards. One stage
-// of a document can be updated, and only if nothing in it has been moved or broken by other means.
+// the bodies, riders and instances that differ. The old level may be destroyed afterwards. Nothing in
+// the stage may have been moved or broken by other means.
 // After a failure the stage is fit only to be destroyed.
 bool epi_stage_update(epi_stage *stage, const epi_level *newer, epi_error *error);
 

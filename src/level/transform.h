@@ -30,6 +30,12 @@ void epi_transform_point(const epi_transform *transform, const double point[3], 
 // The closest that one node comes, with any mirroring on x. False if shear was lost.
 bool epi_transform_to_trs(const epi_transform *transform, epi_trs *trs);
 
+// Columns of four, for cglm and src/mesh.
+void epi_transform_to_matrix(const epi_transform *transform, float matrix[16]);
+
+// Whether they differ by no more than rounding.
+bool epi_transform_near(const epi_transform *a, const epi_transform *b);
+
 // The transform without its scale and shear.
 epi_pose epi_transform_to_pose(const epi_transform *transform);
 

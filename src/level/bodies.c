@@ -1,0 +1,217 @@
+// Reads a level's bodies: from KHR_physics_rigid_bodies, OMI_physics_body and the epi_ keys.
+#include "level/level_data.h"
+#include "level/rig.h"
+
+#include <cglm/cglm.h>
+
+// What a body with no colliders weighs, in kg.
+#define BARE_MASS 1
+
+static void read_velocity(const epi_reader *at, const json_t *motion, const char *key, const epi_pose *pose,
+                          float velocity[3])
+{
+    versor rotation = {pose->rotation[0], pose->rotation[1], pose->rotation[2], pose->rotation[3]};
+    vec3 local;
+    if (epi_field_floats(at, motion, key, local, 3))
+        glm_quat_rotatev(rotation, local, velocity);
+}
+
+static void read_motion(const epi_visit *visit, const json_t *motion, bool is_omi, epi_level_body *body)
+{
+    static const char *const types[] = {"static", "kinematic", "dynamic", "rigid", "vehicle", "character", NULL};
+    static const epi_level_motion motions[] = {EPI_MOTION_STATIC,  EPI_MOTION_KINEMATIC, EPI_MOTION_DYNAMIC,
+                                               EPI_MOTION_DYNAMIC, EPI_MOTION_DYNAMIC,   EPI_MOTION_KINEMATIC};
+    const epi_reader *at = &visit->reader;
+    float mass = epi_field_number(at, motion, "mass", 0, 1e15, is_omi ? 1 : -1);
+    if (is_omi)
+        body->motion = motions[epi_field_choice(at, motion, "type", types, EPI_NONE)];
+    else // a mass of 0 stands for infinity
+        body->motion = epi_field_boolean(at, motion, "isKinematic", false) || mass == 0 ? EPI_MOTION_KINEMATIC
+                                                                                        : EPI_MOTION_DYNAMIC;
+    body->has_mass = mass > 0;
+    body->mass = mass;
+    epi_transform center = EPI_TRANSFORM_IDENTITY;
+    body->has_center = epi_field_doubles(at, motion, "centerOfMass", center.position, 3);
+    center = epi_transform_multiply(&visit->data->node.world, &center);
+    center = epi_transform_in_pose(&body->pose, &center);
+    for (int i = 0; i < 3; i++)
+        body->center[i] = (float)center.position[i];
+    body->has_inertia = epi_field_floats(at, motion, "inertiaDiagonal", body->inertia, 3);
+    if (glm_vec3_min(body->inertia) < 0)
+        epi_reader_fail(at, "inertiaDiagonal has a negative moment");
+    if (is_omi && glm_vec3_max(body->inertia) == 0) // there, zero asks for it to be worked out
+        body->has_inertia = false;
+    epi_field_rotation(at, motion, "inertiaOrientation", body->inertia_rotation);
+    read_velocity(at, motion, "linearVelocity", &body->pose, body->velocity);
+    read_velocity(at, motion, "angularVelocity", &body->pose, body->spin);
+    body->gravity_factor = epi_field_number(at, motion, "gravityFactor", -1e6, 1e6, 1);
+}
+
+// The keys override an extension.
+static void read_keys(const epi_settings *settings, epi_body_data *data)
+{
+    epi_level_body *body = &data->body;
+    if (settings->of[EPI_KEY_BODY].given)
+        body->motion = epi_setting_whole(settings, EPI_KEY_BODY);
+    if (settings->of[EPI_KEY_MASS].given) {
+        body->has_mass = true;
+        body->mass = epi_setting(settings, EPI_KEY_MASS);
+    }
+    body->break_mode = epi_setting_whole(settings, EPI_KEY_BREAK);
+    body->strength = epi_setting(settings, EPI_KEY_STRENGTH);
+    if (settings->of[EPI_KEY_IMPACT_SPEED].given)
+        body->impact_speed = epi_setting(settings, EPI_KEY_IMPACT_SPEED);
+    body->density = epi_setting(settings, EPI_KEY_DENSITY);
+    body->cells = epi_setting_whole(settings, EPI_KEY_CELLS);
+    body->asleep = epi_setting_whole(settings, EPI_KEY_ASLEEP);
+    data->fit = settings->of[EPI_KEY_COLLIDER];
+}
+
+static void make_piece(epi_build *build, epi_visit *visit)
+{
+    visit->data->piece = build->level->bodies->len;
+    visit->data->hidden = visit->parent->hidden; // it is hidden only for programs that know no pieces
+    if (epi_body_data_at(build->level, visit->parent->node.body)->body.break_mode != EPI_BREAK_PIECES)
+        epi_reader_warn(&visit->reader, NULL, "this piece will never appear; set epi_break to pieces on its body");
+}
+
+void epi_visit_body(epi_build *build, epi_visit *visit)
+{
+    const epi_reader *at = &visit->reader;
+    const epi_settings *settings = &visit->settings;
+    const json_t *khr = epi_json_extension(at->item, EPI_PHYSICS), *omi = epi_json_extension(at->item, EPI_OMI_BODY);
+    if (json_object_get(khr, "trigger") || json_object_get(omi, "trigger"))
+        epi_reader_warn(at, "triggers", "triggers are not simulated, here or on any other node");
+    const json_t *khr_motion = epi_field_object(at, khr, "motion");
+    const json_t *motion = khr_motion ? khr_motion : epi_field_object(at, omi, "motion");
+    if (!motion && json_object_get(omi, "type") && !epi_json_is(json_object_get(omi, "type"), "trigger"))
+        motion = omi; // as an earlier version had it
+    bool is_piece = epi_setting_whole(settings, EPI_KEY_PIECE) && visit->parent->node.body != EPI_NONE;
+    bool is_keyed = is_piece || settings->of[EPI_KEY_BODY].given || epi_setting_whole(settings, EPI_KEY_BREAK);
+    const json_t *omi_collider = json_object_get(omi, "collider");
+    bool is_group = omi_collider && !json_object_get(omi_collider, "shape");
+    bool is_loose = visit->data->owner == EPI_NONE && epi_has_collider(visit);
+    if (!motion && !is_keyed && !is_loose)
+        return;
+
+    epi_node_data *node = visit->data;
+    if (is_piece)
+        make_piece(build, visit);
+    epi_body_data data = {epi_level_body_defaults(), .above = visit->parent->node.body};
+    data.wants_fit = is_keyed || settings->of[EPI_KEY_COLLIDER].given;
+    data.body.node = at->index;
+    data.body.pose = epi_node_pose(at->item, &node->node.world);
+    data.body.piece = node->piece;
+    if (motion)
+        read_motion(visit, motion, !khr_motion, &data.body);
+    read_keys(settings, &data);
+    node->node.body = build->level->bodies->len;
+    if (motion || is_keyed || is_group)
+        node->owner = node->node.body;
+    node->has_moving = data.body.motion != EPI_MOTION_STATIC && node->piece == EPI_NONE;
+    node->subjects |= EPI_ON_BODY | (data.body.motion == EPI_MOTION_KINEMATIC ? EPI_ON_KINEMATIC : 0);
+    g_array_append_val(build->level->bodies, data);
+}
+
+// --- After the walk ---
+
+// Gives each body a slice of one array. `counting` is the first of two passes.
+static void list_members(epi_level *level, bool counting)
+{
+    for (uint32_t i = 0; i < level->riders->len; i++) {
+        const epi_level_rider *rider = &epi_rider_data_at(level, i)->rider;
+        if (rider->role != EPI_ROLE_SURFACE)
+            continue;
+        epi_level_body *body = &epi_body_data_at(level, rider->body)->body;
+        if (!counting)
+            ((uint32_t *)body->surfaces)[body->surface_count] = i;
+        body->surface_count++;
+    }
+    for (uint32_t i = 0; i < level->bodies->len; i++) {
+        const epi_body_data *piece = epi_body_data_at(level, i);
+        if (piece->body.piece != i)
+            continue;
+        epi_level_body *body = &epi_body_data_at(level, piece->above)->body;
+        if (!counting)
+            ((uint32_t *)body->pieces)[body->piece_count] = i;
+        body->piece_count++;
+    }
+}
+
+static void find_members(epi_level *level)
+{
+    uint32_t *next = g_new(uint32_t, (size_t)level->riders->len + level->bodies->len + 1);
+    g_ptr_array_add(level->memory, next);
+    list_members(level, true);
+    for (uint32_t i = 0; i < level->bodies->len; i++) {
+        epi_level_body *body = &epi_body_data_at(level, i)->body;
+        body->surfaces = next;
+        body->pieces = next + body->surface_count;
+        next += body->surface_count + body->piece_count;
+        body->surface_count = body->piece_count = 0;
+    }
+    list_members(level, false);
+}
+
+static void fit_surfaces(epi_build *build, uint32_t index)
+{
+    const epi_body_data *data = epi_body_data_at(build->level, index);
+    for (uint32_t i = 0; i < data->body.surface_count && epi_reader_ok(&build->reader); i++) {
+        const epi_level_rider *surface = epi_level_rider_at(build->level, data->body.surfaces[i]);
+        epi_reader node = epi_reader_at(&build->reader, EPI_LIST_NODES, surface->node);
+        epi_fit_collider(build, &node, index, &data->fit, surface->model->lods[0]);
+    }
+}
+
+static int by_body(const void *a, const void *b)
+{
+    uint32_t first = ((const epi_level_collider *)a)->body, second = ((const epi_level_collider *)b)->body;
+    return (first > second) - (first < second);
+}
+
+static void weigh(epi_level *level, epi_body_data *data)
+{
+    epi_level_body *body = &data->body;
+    double volume = 0, moment[3] = {0}, square = 0;
+    for (uint32_t i = 0; i < body->collider_count; i++) {
+        epi_collider_data *collider = epi_collider_data_at(level, body->first_collider + i);
+        collider->collider.part = &collider->part;
+        volume += collider->volume;
+        square += collider->volume * collider->spread;
+        for (int axis = 0; axis < 3; axis++) {
+            moment[axis] += collider->volume * collider->center[axis];
+            square += collider->volume * collider->center[axis] * collider->center[axis];
+        }
+    }
+    if (!body->has_mass)
+        body->mass = volume > 0 ? (float)fmin(volume * body->density, 1e30) : BARE_MASS;
+    for (int axis = 0; axis < 3 && volume > 0; axis++) {
+        square -= moment[axis] * moment[axis] / volume;
+        if (!body->has_center)
+            body->center[axis] = (float)(moment[axis] / volume);
+    }
+    data->spread = volume > 0 ? (float)fmax(square / volume, 0) : 0;
+}
+
+void epi_finish_bodies(epi_build *build)
+{
+    epi_level *level = build->level;
+    find_members(level);
+    for (uint32_t i = 0; i < level->bodies->len; i++)
+        if (epi_body_data_at(level, i)->wants_fit && epi_body_data_at(level, i)->body.collider_count == 0)
+            fit_surfaces(build, i);
+    g_array_sort(level->colliders, by_body); // which is stable
+    uint32_t first = 0;
+    for (uint32_t i = 0; i < level->bodies->len; i++) {
+        epi_body_data *data = epi_body_data_at(level, i);
+        epi_reader node = epi_reader_at(&build->reader, EPI_LIST_NODES, data->body.node);
+        data->body.first_collider = first;
+        first += data->body.collider_count;
+        weigh(level, data);
+        if (data->body.collider_count == 0 && (data->wants_fit || data->body.motion == EPI_MOTION_DYNAMIC))
+            epi_reader_warn(&node, NULL, "this body has no collider, so it touches nothing; give it a mesh or a shape");
+        if (data->body.break_mode == EPI_BREAK_PIECES && data->body.piece_count == 0)
+            epi_reader_warn(&node, NULL,
+                            "epi_break is pieces, but nothing beneath it has epi_piece, so it will vanish");
+    }
+}

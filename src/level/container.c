@@ -1,0 +1,118 @@
+// Takes a .glb or .gltf file apart into its JSON and its binary chunk.
+#include "level/container.h"
+
+#include "level/document_data.h"
+#include "level/limit.h"
+
+static uint32_t word_at(const uint8_t *bytes)
+{
+    uint32_t word;
+    memcpy(&word, bytes, sizeof word);
+    return GUINT32_FROM_LE(word);
+}
+
+// Narrows `text` from the whole file to its JSON chunk.
+static bool split_glb(GBytes *bytes, const char *name, const uint8_t **text, size_t *size, GBytes **binary,
+                      epi_error *error)
+{
+    const uint8_t *file = *text;
+    if (*size < EPI_GLB_HEADER + EPI_GLB_CHUNK_HEADER)
+        return EPI_FAIL(error, "%s: the file is truncated within its header, at %zu bytes", name, *size);
+    if (word_at(file + 4) != 2)
+        return EPI_FAIL(error, "%s: it is a version %u .glb; export it as glTF 2.0", name, word_at(file + 4));
+    size_t length = word_at(file + 8), at = EPI_GLB_HEADER;
+    if (length > *size)
+        return EPI_FAIL(error, "%s: the file is truncated: its header says %zu bytes, and it has %zu", name, length,
+                        *size);
+    if (word_at(file + at + 4) != EPI_GLB_JSON || length < at + EPI_GLB_CHUNK_HEADER)
+        return EPI_FAIL(error, "%s: the file is damaged: its first chunk is not JSON", name);
+    for (unsigned chunk = 0; at + EPI_GLB_CHUNK_HEADER <= length; chunk++) {
+        size_t chunk_size = word_at(file + at), start = at + EPI_GLB_CHUNK_HEADER;
+        if (chunk_size > length - start)
+            return EPI_FAIL(error, "%s: the file is truncated: chunk %u says %zu bytes, and %zu are left", name, chunk,
+                            chunk_size, length - start);
+        if (chunk == 0) {
+            *text = file + start;
+            *size = chunk_size;
+        } else if (word_at(file + at + 4) == EPI_GLB_BINARY) {
+            *binary = g_bytes_new_from_bytes(bytes, start, chunk_size);
+            break;
+        }
+        at = start + chunk_size;
+    }
+    return true;
+}
+
+// In proportion to the memory that jansson would take. Stops counting past the limit.
+static size_t count_values(const uint8_t *text, size_t size)
+{
+    static const uint8_t weights[256] = {[','] = 1, [':'] = 2, ['['] = 2, ['{'] = 6};
+    size_t count = 0;
+    for (size_t i = 0; i < size && count <= EPI_MAX_JSON_VALUES; i++) {
+        count += weights[text[i]];
+        if (text[i] == '"')
+            for (i++; i < size && text[i] != '"'; i++)
+                i += text[i] == '\\';
+    }
+    return count;
+}
+
+static json_t *parse_json(const uint8_t *text, size_t size, const char *name, epi_error *error)
+{
+    if (size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0) {
+        text += 3;
+        size -= 3;
+    }
+    while (size > 0 && text[size - 1] == '\0') // some writers pad the chunk with zeros, not spaces
+        size--;
+    if (count_values(text, size) > EPI_MAX_JSON_VALUES) {
+        epi_set_error(error, "%s: its JSON is over the limit of %u values; store repeated decor as instances", name,
+                      EPI_MAX_JSON_VALUES);
+        return NULL;
+    }
+    json_error_t problem;
+    json_t *root = json_loadb((const char *)text, size, JSON_ALLOW_NUL, &problem);
+    if (!root && json_error_code(&problem) == json_error_numeric_overflow) // such as a 64-bit id in some extras
+        root = json_loadb((const char *)text, size, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, &problem);
+    if (!root && !problem.text[0])
+        epi_set_error(error, "%s: there is not enough memory for its JSON", name);
+    else if (!root)
+        epi_set_error(error, "%s: line %d, column %d: %s: %s", name, problem.line, problem.column,
+                      json_error_code(&problem) == json_error_premature_end_of_input ? "the file is truncated"
+                                                                                     : "not valid glTF JSON",
+                      problem.text);
+    return root;
+}
+
+static bool check_version(const json_t *root, const char *name, epi_error *error)
+{
+    const json_t *version = json_object_get(json_object_get(root, "asset"), "version");
+    if (!json_is_string(version))
+        return EPI_FAIL(error, "%s: it has no asset.version, so it is not a glTF file", name);
+    if (json_string_value(version)[0] != '2')
+        return EPI_FAIL(error, "%s: asset.version is %s; export it as glTF 2.0", name, epi_excerpt_of(version).text);
+    return true;
+}
+
+static bool find_json(GBytes *bytes, const char *name, const uint8_t **text, size_t *size, GBytes **binary,
+                      epi_error *error)
+{
+    *text = g_bytes_get_data(bytes, size);
+    if (*size == 0)
+        return EPI_FAIL(error, "%s: the file is empty", name);
+    if (*size > EPI_MAX_FILE_BYTES)
+        return EPI_FAIL(error, "%s: it is over the limit of %zu MiB", name, EPI_MAX_FILE_BYTES / EPI_MEBIBYTE);
+    if (*size >= 2 && (memcmp(*text, "\xff\xfe", 2) == 0 || memcmp(*text, "\xfe\xff", 2) == 0))
+        return EPI_FAIL(error, "%s: it is UTF-16 text; save it as UTF-8", name);
+    return *size < 4 || word_at(*text) != EPI_GLB_MAGIC || split_glb(bytes, name, text, size, binary, error);
+}
+
+json_t *epi_read_container(GBytes *bytes, const char *name, GBytes **binary, epi_error *error)
+{
+    const uint8_t *text = NULL;
+    size_t size = 0;
+    if (!find_json(bytes, name, &text, &size, binary, error))
+        return NULL;
+    json_auto_t *root = parse_json(text, size, name, error);
+    return root && check_version(root, name, error) ? json_incref(root) : NULL;
+}

@@ -1,0 +1,150 @@
+// What is worked out from meshes for physics, shared by a document's levels.
+#include "level/geometry.h"
+
+#include "mesh/primitives.h"
+#include "mesh/query.h"
+
+#define ROUND_SEGMENTS 24
+
+typedef enum purpose { FOR_MESH, FOR_HULL, FOR_SOLID, FOR_MEETING } purpose;
+
+static GBytes *make_key(purpose use, const void *first, size_t first_size, const void *second, size_t second_size)
+{
+    GByteArray *key = g_byte_array_append(g_byte_array_new(), &(uint8_t){use}, 1);
+    g_byte_array_append(key, first, (unsigned)first_size);
+    return g_byte_array_free_to_bytes(g_byte_array_append(key, second, (unsigned)second_size));
+}
+
+// Takes the key. False if the entry is new, and has yet to be filled.
+static bool find(epi_level *level, GBytes *key, epi_geometry **geometry)
+{
+    GHashTable *cache = epi_assets_geometry(level->document->assets);
+    *geometry = g_hash_table_lookup(cache, key);
+    bool found = *geometry != NULL;
+    if (found) {
+        g_bytes_unref(key);
+    } else {
+        *geometry = g_new0(epi_geometry, 1);
+        (*geometry)->key = key;
+        g_hash_table_insert(cache, key, *geometry);
+    }
+    (*geometry)->users += g_hash_table_add(level->geometry, *geometry) ? 1 : 0;
+    return found;
+}
+
+void epi_level_release_geometry(epi_level *level)
+{
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, level->geometry);
+    for (void *entry; g_hash_table_iter_next(&each, &entry, NULL);) {
+        epi_geometry *geometry = entry;
+        if (--geometry->users > 0)
+            continue;
+        g_hash_table_remove(epi_assets_geometry(level->document->assets), geometry->key);
+        g_bytes_unref(geometry->key);
+        g_free(geometry->points);
+        g_free(geometry->indices);
+        g_free(geometry);
+    }
+}
+
+static bool fill(epi_build *build, const epi_reader *at, const epi_mesh *mesh, bool as_hull, epi_geometry *geometry)
+{
+    if (!mesh)
+        return EPI_REFUSE(at, "there is not enough memory for its collider");
+    for (int i = 0; i < 3; i++) {
+        if (!(mesh->min[i] >= -EPI_MAX_NUMBER && mesh->max[i] <= EPI_MAX_NUMBER))
+            return EPI_REFUSE(at, "with its scale, its collider is larger than the limit of %g m", EPI_MAX_NUMBER);
+        geometry->half_extents[i] = (mesh->max[i] - mesh->min[i]) / 2;
+    }
+    if (as_hull) {
+        g_autoptr(epi_hull) hull = epi_hull_of_mesh(mesh, 0);
+        if (!hull)
+            return EPI_REFUSE(at, "its collider has no hull");
+        geometry->mass = epi_hull_mass(hull);
+        geometry->point_count = hull->point_count;
+        geometry->points = g_memdup2(hull->points, hull->point_count * sizeof(float[3]));
+    } else {
+        geometry->mass = epi_mesh_mass(mesh);
+        geometry->point_count = mesh->vertex_count;
+        geometry->points = epi_mesh_points(mesh);
+        geometry->triangle_count = mesh->index_count / 3;
+        geometry->indices = g_memdup2(mesh->indices, mesh->index_count * sizeof(uint32_t));
+    }
+    build->collider_bytes += ((size_t)geometry->point_count + geometry->triangle_count) * 12;
+    if (build->collider_bytes > EPI_MAX_COLLIDER_BYTES)
+        return EPI_REFUSE(at, "it takes the colliders over the limit of %zu MiB; each scale of a mesh is a copy of it",
+                          EPI_MAX_COLLIDER_BYTES / EPI_MEBIBYTE);
+    return true;
+}
+
+const epi_geometry *epi_geometry_of_meshes(epi_build *build, const epi_reader *at, const epi_placed_mesh *meshes,
+                                           size_t count, bool hull)
+{
+    epi_geometry *geometry = NULL;
+    if (find(build->level, make_key(hull ? FOR_HULL : FOR_MESH, meshes, count * sizeof *meshes, NULL, 0), &geometry))
+        return geometry;
+    g_autoptr(GPtrArray) sources = g_ptr_array_new();
+    g_autoptr(GArray) matrices = g_array_new(FALSE, FALSE, sizeof(float[16]));
+    size_t bytes = 0;
+    for (size_t i = 0; i < count; i++) {
+        g_ptr_array_add(sources, (void *)meshes[i].mesh);
+        g_array_append_vals(matrices, meshes[i].matrix, 1);
+        bytes += meshes[i].mesh->vertex_count * sizeof(epi_vertex);
+        if (!epi_build_search(build, at, meshes[i].mesh->index_count / 3))
+            return NULL;
+    }
+    g_autoptr(epi_mesh) merged = bytes > EPI_MAX_MESH_BYTES ? NULL
+                                                            : epi_mesh_merge((const epi_mesh *const *)sources->pdata,
+                                                                             (float *)matrices->data, count);
+    return fill(build, at, merged, hull, geometry) ? geometry : NULL;
+}
+
+static epi_mesh *mesh_of_solid(const epi_solid *solid)
+{
+    float x = solid->half_extents[0], z = solid->half_extents[2];
+    switch (solid->type) {
+    case EPI_PART_SPHERE:
+        return epi_mesh_sphere(solid->radii[0], ROUND_SEGMENTS, NULL);
+    case EPI_PART_CAPSULE:
+        return epi_mesh_capsule(solid->radii[0], solid->radii[1], solid->half_height, ROUND_SEGMENTS, NULL);
+    case EPI_PART_CYLINDER:
+        return epi_mesh_cylinder(solid->radii[0], solid->radii[1], solid->half_height, ROUND_SEGMENTS, NULL);
+    case EPI_PART_PLANE:
+        return epi_mesh_from_triangles((float[]){-x, 0, -z, -x, 0, z, x, 0, z, x, 0, -z},
+                                       (uint32_t[]){0, 1, 2, 0, 2, 3}, 2, NULL);
+    default:
+        return epi_mesh_box(solid->half_extents, NULL);
+    }
+}
+
+const epi_geometry *epi_geometry_of_solid(epi_build *build, const epi_reader *at, const epi_solid *solid,
+                                          const float matrix[16])
+{
+    epi_geometry *geometry = NULL;
+    if (find(build->level, make_key(FOR_SOLID, solid, sizeof *solid, matrix, sizeof(float[16])), &geometry))
+        return geometry;
+    g_autoptr(epi_mesh) mesh = mesh_of_solid(solid);
+    if (!epi_build_search(build, at, mesh->index_count / 3))
+        return NULL;
+    epi_mesh_transform(mesh, matrix);
+    return fill(build, at, mesh, solid->type != EPI_PART_PLANE, geometry) ? geometry : NULL;
+}
+
+const epi_geometry *epi_geometry_of_meeting(epi_build *build, const epi_reader *at, const epi_mesh *mesh,
+                                            const epi_placed_mesh *other)
+{
+    epi_geometry *geometry = NULL;
+    if (find(build->level,
+             make_key(FOR_MEETING, &(uintptr_t){(uintptr_t)mesh}, sizeof(uintptr_t), other, sizeof *other), &geometry))
+        return geometry;
+    if (!epi_build_search(build, at, ((size_t)mesh->index_count + other->mesh->index_count) / 3))
+        return NULL;
+    g_autoptr(epi_mesh) placed = epi_mesh_merge(&other->mesh, other->matrix, 1);
+    if (!placed) {
+        epi_reader_fail(at, "there is not enough memory to find where its joint is");
+        return NULL;
+    }
+    geometry->gap = epi_mesh_meeting_point(mesh, placed, geometry->meeting);
+    return geometry;
+}

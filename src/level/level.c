@@ -1,0 +1,112 @@
+// A level's life, and reading what it holds.
+#include "level/geometry.h"
+
+epi_level *epi_load_level(const char *path, const epi_level_desc *desc, epi_error *error)
+{
+    g_autoptr(epi_document) document = epi_document_open(path, desc, error);
+    return document ? epi_document_level(document, error) : NULL;
+}
+
+epi_level *epi_load_level_memory(const void *bytes, size_t size, const epi_level_desc *desc, epi_error *error)
+{
+    void *copy = size <= EPI_MAX_FILE_BYTES ? g_try_malloc(size + 1) : NULL;
+    if (!copy) {
+        epi_set_error(error, "a level of %zu bytes does not fit in memory, or in the limit of %zu MiB", size,
+                      EPI_MAX_FILE_BYTES / EPI_MEBIBYTE);
+        return NULL;
+    }
+    g_autoptr(GBytes) own = g_bytes_new_take(size ? memcpy(copy, bytes, size) : copy, size);
+    g_autoptr(epi_document) document = epi_document_parse(own, desc, error);
+    return document ? epi_document_level(document, error) : NULL;
+}
+
+void epi_destroy_level(epi_level *level)
+{
+    if (!level)
+        return;
+    for (unsigned i = 0; i < level->riders->len; i++)
+        epi_instance_set_release(epi_rider_data_at(level, i)->instances);
+    GArray *arrays[] = {level->nodes, level->bodies, level->colliders, level->joints, level->riders};
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+        g_array_unref(arrays[i]);
+    epi_level_release_geometry(level);
+    g_hash_table_unref(level->geometry);
+    g_hash_table_unref(level->kinds);
+    g_ptr_array_unref(level->memory);
+    g_string_chunk_free(level->names);
+    epi_warnings_clear(&level->warnings);
+    epi_document_unref(level->document);
+    g_free(level);
+}
+
+epi_document *epi_level_document(const epi_level *level)
+{
+    return level->document;
+}
+
+const epi_level_info *epi_level_about(const epi_level *level)
+{
+    return &level->info;
+}
+
+const epi_level_warning *epi_level_warning_at(const epi_level *level, uint32_t index)
+{
+    return index < level->warnings.list->len ? &g_array_index(level->warnings.list, epi_level_warning, index) : NULL;
+}
+
+const epi_level_node *epi_level_node_at(const epi_level *level, uint32_t index)
+{
+    return index < level->nodes->len ? &epi_node_data_at(level, index)->node : NULL;
+}
+
+const epi_level_body *epi_level_body_at(const epi_level *level, uint32_t index)
+{
+    return index < level->bodies->len ? &epi_body_data_at(level, index)->body : NULL;
+}
+
+const epi_level_collider *epi_level_collider_at(const epi_level *level, uint32_t index)
+{
+    return index < level->colliders->len ? &epi_collider_data_at(level, index)->collider : NULL;
+}
+
+const epi_level_joint *epi_level_joint_at(const epi_level *level, uint32_t index)
+{
+    return index < level->joints->len ? &g_array_index(level->joints, epi_level_joint, index) : NULL;
+}
+
+const epi_level_rider *epi_level_rider_at(const epi_level *level, uint32_t index)
+{
+    return index < level->riders->len ? &epi_rider_data_at(level, index)->rider : NULL;
+}
+
+size_t epi_level_extras(const epi_level *level, uint32_t node, char *text, size_t capacity)
+{
+    const epi_document *document = level->document;
+    const json_t *item = node == EPI_NONE ? epi_document_item(document, EPI_LIST_SCENES, epi_document_scene(document))
+                                          : epi_document_item(document, EPI_LIST_NODES, node);
+    g_autofree char *whole = json_dumps(json_object_get(item, "extras"), JSON_COMPACT | JSON_ENCODE_ANY);
+    if (capacity > 0)
+        g_strlcpy(text, whole ? whole : "", capacity);
+    return whole ? strlen(whole) : 0;
+}
+
+unsigned epi_level_subjects(const epi_level *level, uint32_t node)
+{
+    return node < level->nodes->len ? epi_node_data_at(level, node)->subjects : EPI_ON_SCENE;
+}
+
+epi_range epi_bodies_within(const epi_level *level, uint32_t scope)
+{
+    if (scope == EPI_NONE)
+        return (epi_range){0, level->bodies->len};
+    const epi_node_data *data = epi_node_data_at(level, scope);
+    return (epi_range){data->first_body, data->body_end - data->first_body};
+}
+
+epi_transform epi_place_instance(const epi_rider_data *data, const epi_transform *node, uint32_t instance)
+{
+    if (!data->instances)
+        return *node;
+    epi_transform local = epi_instance_transform(&data->instances->items[instance]);
+    return epi_transform_multiply(node, &local);
+}

@@ -1,0 +1,169 @@
+// The inside of a level, for the files that make one from a document and those that stage it.
+#ifndef EPI_LEVEL_LEVEL_DATA_H
+#define EPI_LEVEL_LEVEL_DATA_H
+
+#include "level/assets.h"
+#include "level/document_data.h"
+#include "level/limit.h"
+#include "level/settings.h"
+
+typedef struct epi_node_data {
+    epi_level_node node;
+    unsigned subjects;
+    uint32_t owner;  // the body that colliders here belong to, or EPI_NONE
+    uint32_t ridden; // the rider that its children ride, or EPI_NONE
+    uint32_t scope;  // where its children look for the nearest body: itself, unless it only holds shear
+    uint32_t piece;
+    uint32_t first_body, body_end, first_rider, rider_end; // at or below it
+    bool hidden;
+    bool has_moving, has_carried; // such a body at or below it
+    bool is_lod;                  // it stands in for another node, and is not in the level itself
+    bool warned;                  // of static decor among its children
+} epi_node_data;
+
+typedef struct epi_body_data {
+    epi_level_body body;
+    uint32_t above; // the first body above it, or EPI_NONE
+    bool wants_fit; // with no collider, it gets some that are fitted to its surfaces
+    epi_key_value fit;
+    float spread; // the mean square distance of its mass from its centre
+} epi_body_data;
+
+typedef struct epi_collider_data {
+    epi_level_collider collider;
+    epi_part part;
+    double volume;
+    float center[3], spread; // in its body's frame
+} epi_collider_data;
+
+// All that decides a kind, with no padding left unset, since its bytes are its key.
+typedef struct epi_kind_data {
+    epi_kind_desc desc;
+    const epi_level_model *model;
+    epi_level_role role;
+} epi_kind_data;
+
+// With every key at its default. `model` is NULL for a marker.
+void epi_describe_kind(epi_level_role role, const epi_level_model *model, epi_kind_data *kind);
+
+typedef struct epi_rider_data {
+    epi_level_rider rider;
+    GBytes *kind;                // an epi_kind_data
+    epi_instance_set *instances; // NULL on a plain node
+    uint32_t scope;              // the node at or below which it looks for the nearest body, or EPI_NONE
+    epi_transform world;
+    uint8_t tint[3];
+    float phase;
+    bool is_ridden;
+    bool chose_link; // it has epi_attach
+} epi_rider_data;
+
+struct epi_level {
+    epi_document *document;
+    epi_level_info info;
+    epi_level_wind wind;
+    GArray *nodes, *bodies, *colliders, *joints, *riders;
+    epi_warnings warnings;
+    GStringChunk *names;
+    GHashTable *kinds;    // a set of GBytes
+    GHashTable *geometry; // the set of the document's cached geometry that it uses
+    GPtrArray *memory;
+};
+
+static inline epi_node_data *epi_node_data_at(const epi_level *level, uint32_t index)
+{
+    return &g_array_index(level->nodes, epi_node_data, index);
+}
+
+static inline epi_body_data *epi_body_data_at(const epi_level *level, uint32_t index)
+{
+    return &g_array_index(level->bodies, epi_body_data, index);
+}
+
+static inline epi_collider_data *epi_collider_data_at(const epi_level *level, uint32_t index)
+{
+    return &g_array_index(level->colliders, epi_collider_data, index);
+}
+
+static inline epi_rider_data *epi_rider_data_at(const epi_level *level, uint32_t index)
+{
+    return &g_array_index(level->riders, epi_rider_data, index);
+}
+
+// The bodies at or below a node, or with EPI_NONE all of them.
+epi_range epi_bodies_within(const epi_level *level, uint32_t scope);
+
+// Whether a `nearest` rider may choose bodies that it carries itself, and so must choose with care.
+static inline bool epi_may_carry(const epi_level *level, const epi_rider_data *data)
+{
+    return data->rider.nearest && !data->instances && epi_node_data_at(level, data->rider.node)->has_carried;
+}
+
+// One instance of a rider, given the transform of its node.
+epi_transform epi_place_instance(const epi_rider_data *data, const epi_transform *node, uint32_t instance);
+
+// A node's frame without its scale. Its own negative scales do not turn it.
+epi_pose epi_node_pose(const json_t *item, const epi_transform *world);
+
+bool epi_is_in_range(const epi_transform *transform);
+
+// Bit 0 is for colliders in no system. The rest go to names as the document's filters first use them.
+#define EPI_NO_SYSTEM 1u
+#define EPI_MAX_SYSTEMS 64
+
+// The names are the document's. False if there are too many.
+bool epi_list_systems(const epi_document *document, char *names[EPI_MAX_SYSTEMS]);
+
+extern const char *const epi_combine_names[];
+
+// --- Making one ---
+
+// A joint that waits for the walk to end, since its other side may come later.
+typedef struct epi_pending_joint {
+    uint32_t node;
+    const json_t *json; // of either extension; NULL for epi_joint
+    epi_list descriptions;
+    float reach;
+    bool is_spring;
+    epi_key_value stiffness, damping;
+} epi_pending_joint;
+
+typedef struct epi_build {
+    epi_level *level;
+    epi_reader reader;
+    GArray *pending_joints;
+    char *systems[EPI_MAX_SYSTEMS];
+    size_t searched, collider_bytes; // against their limits
+} epi_build;
+
+// The node that the walk has come to.
+typedef struct epi_visit {
+    epi_reader reader;
+    epi_node_data *data;
+    const epi_node_data *parent; // for a root, one that stands for the scene
+    epi_settings settings;
+    const epi_level_model *model; // NULL if it draws no triangles
+} epi_visit;
+
+// Counts work that a hostile file could make quadratic. False past the limit.
+bool epi_build_search(epi_build *build, const epi_reader *at, size_t steps);
+
+// Each reads its own part of a node, in this order.
+void epi_visit_body(epi_build *build, epi_visit *visit);
+void epi_visit_collider(epi_build *build, epi_visit *visit);
+void epi_visit_joint(epi_build *build, epi_visit *visit);
+void epi_visit_rider(epi_build *build, epi_visit *visit);
+
+// And these follow the walk, in this order.
+void epi_finish_bodies(epi_build *build);
+void epi_finish_joints(epi_build *build);
+void epi_finish_riders(epi_build *build);
+
+// Whether a node has a collider of either extension. An OMI one may have no shape, and group those beneath it.
+bool epi_has_collider(const epi_visit *visit);
+
+// Adds a collider of the body's choice, or the default one, around a mesh at the reader's node.
+void epi_fit_collider(epi_build *build, const epi_reader *node, uint32_t body, const epi_key_value *choice,
+                      const epi_mesh *mesh);
+
+#endif
