@@ -9,12 +9,13 @@ enum { SHADER_SWAYS = 1, SHADER_TEXTURED = 2, SHADER_MASKED = 4, SHADER_SHADOW =
 
 enum { UNIT_IMAGE, UNIT_RECORDS, UNIT_RECORD_POSES, UNIT_POSES, UNIT_ENTRIES, UNIT_SHADOW_MAP };
 
-#define UNIFORMS(X)                                                                                                \
-    X(epi_sway)                                                                                                    \
-    X(view_projection)                                                                                             \
-    X(sky_rays) X(eye) X(forward) X(distance_factor) X(edge_softness) X(up) X(to_sun) X(sun_color) X(zenith_color) \
-        X(horizon_color) X(ground_color) X(haze_distance) X(encoded_haze) X(shadow_matrices) X(shadow_ends)        \
-            X(shadow_texels) X(first_listed) X(anchor) X(center) X(root) X(base_color) X(emission) X(finish)
+// clang-format off
+#define UNIFORMS(X)                                                                                  \
+    X(epi_sway) X(view_projection) X(sky_rays) X(eye) X(forward) X(distance_factor) X(edge_softness) \
+    X(up) X(to_sun) X(sun_color) X(zenith_color) X(horizon_color) X(ground_color) X(haze_distance)   \
+    X(encoded_haze) X(shadow_matrices) X(shadow_ends) X(shadow_texels)                               \
+    X(first_listed) X(anchor) X(center) X(root) X(base_color) X(emission) X(finish)
+// clang-format on
 
 typedef struct gl_program {
     GLuint name;
