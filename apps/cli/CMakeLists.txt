@@ -6,7 +6,7 @@ epi_add_program(epiphyte
 
     load.c
 
-    # run.c
+    run.c
 
     # play.c
 
@@ -18,7 +18,7 @@ epi_add_program(epiphyte
 
     # sim.c
 
-    # render.c
+    render.c
 
     # scatter.c
 
@@ -30,9 +30,9 @@ epi_add_program(epiphyte
 
     epiphyte-level
 
-    # epiphyte-sim
+    epiphyte-sim
 
-    # epiphyte-view
+    epiphyte-view
 
     PkgConfig::glib
     PkgConfig::jansson)

@@ -25,7 +25,7 @@ static const command commands[] = {
 
     // {"sim", "run a level with no graphics", sim_command},
 
-    // {"render", "run a level and draw it to a PNG file, with no display", render_command},
+    {"render", "run a level and draw it to a PNG file, with no display", render_command},
 
     // {"scatter", "scatter a model over a level's surfaces", scatter_command},
 

@@ -32,7 +32,7 @@ static void set_batch(const gl_program *program, const gl_batch *batch, const gl
     glUniform1i(program->first_listed, batch->listed ? (GLint)batch->first_entry : -1);
     glUniform3fv(program->anchor, 1, model->anchor);
     glUniform3fv(program->center, 1, model->center);
-    glUniform4f(program->root, model->root[0], model->root[1], model->root[2], model->sway >= grass_sway);
+    glUniform4f(program->root, model->root[0], model->root[1], model->root[2], model->sway >= grass_sway ? 1.0f : 0.0f);
 }
 
 static void set_section(const gl_program *program, const gl_pass *pass, const gl_model *model,

@@ -9,7 +9,7 @@ epi_add_tests(cli LIBRARIES test-support PROGRAMS epiphyte NAMES
 
   # sim
 
-  # render
+  render
 
   # scatter
 

@@ -42,8 +42,8 @@ const epi_mesh *keep(studio *s, epi_mesh *mesh);
 // A rectangle that faces +Z, centred on the origin, with its whole image on it.
 const epi_mesh *card(studio *s, float width, float height, const epi_material *material);
 
-// A kind that is drawn as the mesh. `desc` may be NULL, and its bounds are filled in.
-epi_kind add_kind(studio *s, const epi_mesh *mesh, const epi_kind_desc *desc);
+// A kind that is drawn as the mesh. The description may be NULL, and its bounds are filled in.
+epi_kind add_kind(studio *s, const epi_mesh *mesh, const epi_kind_desc *given);
 epi_body add_body(studio *s, double x, double y, double z);
 void move_body(studio *s, epi_body body, double x, double y, double z);
 

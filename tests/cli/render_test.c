@@ -1,0 +1,168 @@
+// `epiphyte render`, as a user runs it.
+#include "support/files.h"
+#include "support/picture.h"
+#include "support/program.h"
+#include "support/test.h"
+
+#define TREE source_path("tests/levels/tree.gltf")
+#define SMALL "--size", "160x120"
+#define FRONT SMALL, "--eye", "0,3,12", "--target", "0,3,0"
+
+static json_int_t figure(const test_run *run, const char *name)
+{
+    require(json_is_integer(json_object_get(run->json, name)));
+    return json_integer_value(json_object_get(run->json, name));
+}
+
+// Where the crown and the moss are, in pixels.
+typedef struct patch {
+    int count;
+    double x, y;
+} patch;
+
+static patch find_green(const char *path)
+{
+    g_auto(test_picture) picture = read_picture(path);
+    patch green = {0};
+    for (int y = 0; y < picture.height; y++) {
+        for (int x = 0; x < picture.width; x++) {
+            const uint8_t *p = pixel_at(&picture, x, y);
+            if (p[1] > 1.4 * p[0] && p[1] > 1.3 * p[2])
+                green = (patch){green.count + 1, green.x + x, green.y + y};
+        }
+    }
+    return (patch){green.count, green.x / green.count, green.y / green.count};
+}
+
+static double change_between(const char *before_path, const char *after_path)
+{
+    g_auto(test_picture) before = read_picture(before_path);
+    g_auto(test_picture) after = read_picture(after_path);
+    return changed_share(&before, &after, 8);
+}
+
+TEST(a_level_is_framed_and_at_rest_uploads_nothing)
+{
+    const char *path = scratch_path("framed.png");
+    g_auto(test_run) run = EPIPHYTE("render", TREE, "-o", path, SMALL, "--json");
+    assert_exit(run, 0);
+    assert_int_equal(figure(&run, "passes"), 4);
+    assert_int_equal(figure(&run, "drawn"), 10);
+    assert_int_equal(figure(&run, "uploaded_bytes"), 0);
+    assert_true(figure(&run, "triangles") > figure(&run, "draw_calls"));
+    assert_true(find_green(path).count > 4);
+
+    g_auto(test_picture) picture = read_picture(path);
+    assert_int_equal(picture.width, 160);
+    assert_int_equal(picture.height, 120);
+    for (int i = 0; i < 160 * 120; i++)
+        assert_int_equal(picture.rgba[4 * i + 3], 255);
+}
+
+TEST(the_crown_comes_down_in_a_numbered_sequence)
+{
+    g_auto(test_run) run =
+        EPIPHYTE("render", TREE, "--script", source_path("tests/levels/tree.json"), FRONT, "-o",
+                 scratch_path("fall.png"), "--frames", "3", "--every", "30", "--quality=low", "--json");
+    assert_exit(run, 0);
+    patch standing = find_green(scratch_path("fall-0000.png")), falling = find_green(scratch_path("fall-0002.png"));
+    assert_true(standing.count > 100 && falling.count > 100);
+    assert_true(falling.x > standing.x + 10 && falling.y > standing.y + 5);
+    assert_false(g_file_test(scratch_path("fall-0003.png"), G_FILE_TEST_EXISTS));
+    assert_int_equal(figure(&run, "passes"), 1);
+    assert_in_range(figure(&run, "uploaded_bytes"), 32, 32 + 4 * 16);
+}
+
+TEST(what_is_behind_the_camera_is_not_drawn)
+{
+    const char *path = scratch_path("away.png");
+    g_auto(test_run) run =
+        EPIPHYTE("render", TREE, "-o", path, SMALL, "--eye", "0,3,12", "--target", "0,3,20", "--quality=low", "--json");
+    assert_exit(run, 0);
+    assert_int_equal(figure(&run, "drawn"), 0);
+    assert_int_equal(find_green(path).count, 0);
+}
+
+// The tree, with a crown that sways in the scene's wind.
+static const char *write_swaying_tree(const char *name, json_t *wind)
+{
+    json_t *level = json_load_file(TREE, 0, NULL);
+    json_object_set_new(json_array_get(json_object_get(level, "nodes"), 2), "extras",
+                        json_pack("{sf}", "epi_sway", 0.8));
+    json_object_set_new(json_array_get(json_object_get(level, "scenes"), 0), "extras", wind);
+    json_dump_file(level, scratch_path(name), 0);
+    json_decref(level);
+    return scratch_path(name);
+}
+
+static double change_over_time(const char *level, const char *script)
+{
+    g_auto(test_run) run = EPIPHYTE("render", level, "--script", scratch_file("script.json", script), FRONT, "-o",
+                                    scratch_path("time.png"), "--frames", "2", "--every", "10", "--quality=low");
+    assert_exit(run, 0);
+    return change_between(scratch_path("time-0000.png"), scratch_path("time-0001.png"));
+}
+
+TEST(a_crown_moves_in_a_breeze_and_in_calm_only_when_its_trunk_is_hit)
+{
+    const char *breezy = write_swaying_tree("breezy.gltf", json_object());
+    const char *calm = write_swaying_tree("calm.gltf", json_pack("{si}", "epi_wind_strength", 0));
+    assert_true(change_over_time(breezy, "[]") > 0);
+    assert_near(change_over_time(calm, "[]"), 0, 0);
+    assert_true(change_over_time(calm, "[{\"step\": 0, \"do\": \"push\", \"body\": \"Trunk\", \"impulse\": [90, 0, 0],"
+                                       " \"at\": [0, 1, 0]}]") > 0.002);
+}
+
+TEST(each_overlay_adds_its_own_lines)
+{
+    const char *const overlays[] = {"colliders", "links", "bounds"};
+    const char *last = scratch_path("plain.png");
+    g_auto(test_run) plain = EPIPHYTE("render", TREE, "-o", last, FRONT, "--quality=low");
+    assert_exit(plain, 0);
+    for (int i = 0; i < 3; i++) {
+        const char *path = scratch_path(overlays[i]);
+        g_auto(test_run) run = EPIPHYTE("render", TREE, "-o", path, FRONT, "--quality=low", "--overlay", overlays[i]);
+        assert_exit(run, 0);
+        double changed = change_between(scratch_path("plain.png"), path);
+        assert_true(changed > 0.002 && changed < 0.2 && change_between(last, path) > 0.002);
+        last = path;
+    }
+}
+
+TEST(an_empty_level_is_a_picture_of_the_sky)
+{
+    const char *level = scratch_file("empty.gltf", "{\"asset\": {\"version\": \"2.0\"}}");
+    g_auto(test_run) run = EPIPHYTE("render", level, "-o", scratch_path("sky.png"), SMALL, "--quality=low", "--json");
+    assert_exit(run, 0);
+    assert_int_equal(figure(&run, "triangles"), 0);
+}
+
+TEST(mistakes_are_named)
+{
+    const char *path = scratch_path("never.png");
+    g_auto(test_run) same = EPIPHYTE("render", TREE, "-o", path, "--eye", "1,2,3", "--target", "1,2,3");
+    assert_exit(same, 2);
+    g_auto(test_run) node = EPIPHYTE("render", TREE, "-o", path, SMALL, "--camera", "Nowhere");
+    assert_exit(node, 1);
+    assert_contains(node.err, "Nowhere");
+    assert_false(g_file_test(path, G_FILE_TEST_EXISTS));
+
+    g_autofree char *lost = g_build_filename(path, "inside.png", NULL);
+    g_auto(test_run) folder = EPIPHYTE("render", TREE, "-o", lost, SMALL, "--quality=low");
+    assert_exit(folder, 1);
+    assert_contains(folder.err, lost);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_level_is_framed_and_at_rest_uploads_nothing),
+        cmocka_unit_test(the_crown_comes_down_in_a_numbered_sequence),
+        cmocka_unit_test(what_is_behind_the_camera_is_not_drawn),
+        cmocka_unit_test(a_crown_moves_in_a_breeze_and_in_calm_only_when_its_trunk_is_hit),
+        cmocka_unit_test(each_overlay_adds_its_own_lines),
+        cmocka_unit_test(an_empty_level_is_a_picture_of_the_sky),
+        cmocka_unit_test(mistakes_are_named),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,1 @@
+epi_add_tests(view NAMES camera effects sketch LIBRARIES test-studio epiphyte-view)
