@@ -1,0 +1,26 @@
+# A project that uses Epiphyte from outside: from the git repository GIT_URL if that is set, or else as installed.
+# scripts/prove-packaging copies it and the examples out of the checkout, and builds it both ways.
+cmake_minimum_required(VERSION 3.21)
+project(consumer C)
+
+if(GIT_URL)
+  include(FetchContent)
+  FetchContent_Declare(epiphyte GIT_REPOSITORY ${GIT_URL} GIT_TAG ${GIT_TAG})
+  FetchContent_MakeAvailable(epiphyte)
+  get_property(found GLOBAL PROPERTY PACKAGES_FOUND)
+  list(REMOVE_ITEM found Git)
+  if(found OR TARGET epiphyte::level OR TARGET epiphyte::gl)
+    message(FATAL_ERROR "As a subproject, Epiphyte brought more than its core: ${found}")
+  endif()
+else()
+  find_package(epiphyte 0.1 REQUIRED COMPONENTS level gl)
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(host REQUIRED IMPORTED_TARGET sdl2 epoxy)
+  foreach(suffix "" -static)
+    add_executable(level${suffix} level.c)
+    target_link_libraries(level${suffix} epiphyte::level${suffix} epiphyte::gl${suffix} PkgConfig::host)
+  endforeach()
+endif()
+
+add_executable(core core.c)
+target_link_libraries(core epiphyte::epiphyte)
