@@ -1,0 +1,2 @@
+epi_add_tests(examples NAMES output LIBRARIES test-support
+  PROGRAMS example-core example-ode example-matrices example-records example-level)
