@@ -66,7 +66,7 @@ endif()
 epi_add_library(epiphyte FILE epiphyte PARTS core NEEDS ${libm})
 if(EPI_BUILD_LEVEL)
   epi_add_library(level FILE epiphyte-level PARTS level mesh
-    NEEDS jansson glib-2.0 webp meshoptimizer qhull_r draco stdc++)
+    NEEDS jansson glib-2.0 stb webp meshoptimizer qhull_r draco stdc++)
 endif()
 if(EPI_BUILD_GL)
   epi_add_library(gl FILE epiphyte-gl PARTS gl NEEDS epoxy glib-2.0 stb)

@@ -14,6 +14,7 @@ epi_add_part(level
     # The stage
     nearest.c placing.c stage.c update.c
   PUBLIC epiphyte-core epiphyte-mesh PkgConfig::glib PkgConfig::jansson m
-  PRIVATE PkgConfig::cglm PkgConfig::draco PkgConfig::stb PkgConfig::webp ${MESHOPTIMIZER_LIBRARY})
+  # stb comes before Draco, which exports a copy of its own.
+  PRIVATE PkgConfig::cglm PkgConfig::stb PkgConfig::draco PkgConfig::webp ${MESHOPTIMIZER_LIBRARY})
 # With fused multiply-adds, the same edits would give other bytes on another processor.
 target_compile_options(epiphyte-level PRIVATE -ffp-contract=off)
