@@ -16,7 +16,7 @@ epi_add_program(epiphyte
 
     check.c
 
-    # sim.c
+    sim.c
 
     render.c
 

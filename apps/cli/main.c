@@ -23,7 +23,7 @@ static const command commands[] = {
 
     {"check", "load a level, resolve its links, and print counts and warnings", check_command},
 
-    // {"sim", "run a level with no graphics", sim_command},
+    {"sim", "run a level with no graphics", sim_command},
 
     {"render", "run a level and draw it to a PNG file, with no display", render_command},
 

@@ -239,11 +239,10 @@ void sim_step(sim *s)
     for (guint i = 0; i < casualties->len; i++) {
         const casualty *hurt = &g_array_index(casualties, casualty, i);
         sim_body *body = sim_find(s, hurt->id);
-        if (hurt->lost) {
+        GArray *pieces = body && !hurt->lost ? sim_break_at(s, body, hurt->at, false) : NULL;
+        g_clear_pointer(&pieces, g_array_unref);
+        if (hurt->lost)
             sim_remove(s, hurt->id);
-        } else if (body) {
-            g_autoptr(GArray) pieces = sim_break_at(s, body, hurt->at, false);
-        }
     }
     sim_step_bombs(s);
 }

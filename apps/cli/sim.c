@@ -1,0 +1,79 @@
+// `epiphyte sim`: runs a level with no graphics, and reports or saves what is left.
+#include "commands.h"
+#include "options.h"
+#include "output.h"
+#include "run.h"
+#include "sim/report.h"
+#include "sim/save.h"
+
+#include <inttypes.h>
+
+#define MOST_LISTED 20
+
+static void print_bodies(const sim *s)
+{
+    static const char *const TYPES[] = {
+        [SIM_STATIC] = "static", [SIM_KINEMATIC] = "kinematic", [SIM_DYNAMIC] = "dynamic"};
+    uint32_t listed = 0;
+    sim_body_info body;
+    for (sim_id id = 0; id < sim_id_limit(s) && listed < MOST_LISTED; id++) {
+        if (!sim_read_body(s, id, &body))
+            continue;
+        print_line("%6u  %-9s  %-6s  %9.3f %9.3f %9.3f  %s", id, TYPES[body.motion],
+                   body.motion == SIM_STATIC ? ""
+                   : body.asleep             ? "asleep"
+                                             : "awake",
+                   body.pose.position[0], body.pose.position[1], body.pose.position[2], body.name);
+        listed++;
+    }
+    if (sim_read_stats(s).bodies > listed)
+        print_line("and %u more, which --json lists", sim_read_stats(s).bodies - listed);
+}
+
+static void print_summary(const sim *s)
+{
+    const sim_stats stats = sim_read_stats(s);
+    const sim_totals totals = sim_count(s);
+    print_line("steps   %u (%.2f s)", stats.step, stats.step * (double)SIM_STEP_SECONDS);
+    print_line("decor   %" PRIu64 ", of which %" PRIu64 " ride bodies", totals.decor, totals.riding);
+    print_line("breaks  %u, which reattached %" PRIu64 " decor and orphaned %" PRIu64, stats.breaks, totals.reattached,
+               totals.orphaned);
+    print_line("joints  %u", stats.joints);
+    print_line("bodies  %u of a budget of %u", stats.bodies, stats.max_bodies);
+    print_bodies(s);
+}
+
+int sim_command(int argc, char **argv)
+{
+    const char *path = NULL, *save = NULL;
+    uint32_t steps = 600;
+    bool json = false;
+    run_options settings = RUN_DEFAULTS;
+    const cli_option options[] = {{"steps", "N", "How many steps of 1/60 s to run (600)", .count = &steps},
+                                  {"save", "FILE", "Write the level as it ends, as .glb or .gltf", .text = &save},
+                                  RUN_OPTIONS(&settings),
+                                  JSON_OPTION(&json),
+                                  {0}};
+    int status;
+    if (!read_arguments(&(cli_usage){"Runs a level with no graphics.", options, .level = &path}, argc, argv, &status))
+        return status;
+    settings.level.load_images = settings.level.make_lods = false;
+    settings.keep_history = true;
+
+    g_auto(level_run) run = {0};
+    status = start_run(&run, path, &settings, steps);
+    for (uint32_t step = 0; status == EXIT_DONE && step < steps; step++) {
+        status = step_run(&run);
+        print_progress("Simulating", status == EXIT_DONE ? (step + 1.0) / steps : 1);
+    }
+    if (status != EXIT_DONE)
+        return status;
+    epi_error error;
+    if (save && !sim_save(run.sim, save, &error))
+        return failure("%s", error.message);
+    if (json)
+        sim_write_report(run.sim, stdout);
+    else
+        print_summary(run.sim);
+    return EXIT_DONE;
+}
