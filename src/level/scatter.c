@@ -122,7 +122,7 @@ static bool is_under_brush(const epi_scatter_job *job, d3 point)
 static size_t count_wanted(scattering *s)
 {
     if (s->settings->count)
-        return MIN(s->settings->count, EPI_MAX_SCATTER);
+        return s->settings->count;
     double wanted = s->settings->density * epi_sampler_area(s->sampler);
     if (s->job->radius > 0 && wanted > 0) {
         int probes = 512, inside = 0;
@@ -133,7 +133,7 @@ static size_t count_wanted(scattering *s)
     for (size_t i = 0; i < s->job->existing_count; i++)
         wanted -= is_under_brush(s->job, load_point(&s->job->existing[3 * i]));
     // Rounding at random gives a small brush its share on average.
-    return (size_t)fmin(fmax(wanted + epi_random_unit(&s->random), 0), EPI_MAX_SCATTER);
+    return (size_t)fmin(fmax(wanted + epi_random_unit(&s->random), 0), UINT32_MAX);
 }
 
 static epi_spacing *index_existing(const epi_scatter_job *job, double radius, size_t more)
@@ -217,7 +217,7 @@ GArray *epi_scatter(const epi_scatter_settings *settings, const epi_scatter_job 
     if (wanted)
         *wanted = count;
     GArray *placements = g_array_new(FALSE, FALSE, sizeof(epi_placement));
-    if (count == 0 || epi_sampler_area(sampler) == 0)
+    if (count == 0 || count > EPI_MAX_SCATTER || epi_sampler_area(sampler) == 0)
         return placements;
 
     g_autoptr(epi_spacing) taken = settings->spacing > 0 ? index_existing(job, settings->spacing, count) : NULL;

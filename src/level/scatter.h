@@ -52,7 +52,7 @@ typedef struct epi_scatter_job {
     void *user;
 } epi_scatter_job;
 
-// The most that one scattering places.
+// The most that one scattering places. If more are wanted, it places none.
 #define EPI_MAX_SCATTER 16000000u
 
 // An array of epi_placement, even by area; the same settings and job give the same bytes. It has fewer than were

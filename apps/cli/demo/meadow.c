@@ -1,0 +1,162 @@
+// All that is only decor on the ground: grass, flowers, bushes, reeds, pebbles and the far woods.
+#include "contents.h"
+#include "plants.h"
+#include "terrain.h"
+
+#include "level/art.h"
+#include "level/scatter_nodes.h"
+
+// For each square metre. More tufts make the meadow wider before they make it thicker, which keeps it quick to draw.
+#define TUFT_DENSITY 30
+#define BATCH 65536u
+
+typedef struct planting {
+    const char *name;
+    uint32_t count;
+    double radius; // around the middle of the grove
+    float min_scale, max_scale;
+    double sway, view_distance;
+    // How likely one is to grow at a point, from 0 to 1. It may change the placement.
+    double (*habitat)(const grove *g, const struct planting *plant, d3 point, epi_placement *placement);
+    uint32_t layer;    // of the noise that gathers it in patches
+    uint32_t tints[2]; // 0xRRGGBB; 0 for none
+} planting;
+
+static double patchiness(const planting *plant, d3 point, double size)
+{
+    return ramp(0.6, 0.8, noise(plant->layer, point.x / size, point.z / size));
+}
+
+static double grass_habitat(const grove *g, const planting *plant, d3 point, epi_placement *placement)
+{
+    (void)g;
+    double lush = lushness(point), tall = noise(plant->layer, point.x / 2.5, point.z / 2.5);
+    store_srgb(d3_scale(meadow_color(point.x, point.z), 0.75 + 0.3 * placement->scale), placement->tint);
+    placement->scale *= (float)((0.45 + 0.55 * lush) * (0.7 + 0.6 * tall));
+    return ramp(0.3, 0.9, lush) * ramp(plant->radius, 0.8 * plant->radius, hypot(point.x, point.z));
+}
+
+static double flower_habitat(const grove *g, const planting *plant, d3 point, epi_placement *placement)
+{
+    (void)g, (void)placement;
+    return ramp(0.8, 1, lushness(point)) * (0.015 + patchiness(plant, point, 3));
+}
+
+static double shrub_habitat(const grove *g, const planting *plant, d3 point, epi_placement *placement)
+{
+    return is_free(g, point.x, point.z, placement->scale) ? lushness(point) * (0.05 + patchiness(plant, point, 5)) : 0;
+}
+
+static double fern_habitat(const grove *g, const planting *plant, d3 point, epi_placement *placement)
+{
+    (void)g, (void)placement;
+    return ramp(2, 3, path_distance(point.x, point.z)) * lushness(point) * patchiness(plant, point, 2.5);
+}
+
+static double pebble_habitat(const grove *g, const planting *plant, d3 point, epi_placement *placement)
+{
+    (void)g, (void)plant, (void)placement;
+    return point.y > WATER_LEVEL ? 1 - lushness(point) : 0;
+}
+
+static double reed_habitat(const grove *g, const planting *plant, d3 point, epi_placement *placement)
+{
+    (void)g, (void)placement;
+    bool at_waterline = fabs(point.y - WATER_LEVEL + 0.02) < 0.1 && path_distance(point.x, point.z) > 3;
+    return at_waterline ? patchiness(plant, point, 3) : 0;
+}
+
+static double lily_habitat(const grove *g, const planting *plant, d3 point, epi_placement *placement)
+{
+    (void)g;
+    // Each floats at its own height, so that two that overlap do not flicker.
+    placement->position[1] = WATER_LEVEL + 0.03 * placement->scale - 0.02;
+    return point.y < WATER_LEVEL - 0.15 ? patchiness(plant, point, 3) : 0;
+}
+
+static double wood_habitat(const grove *g, const planting *plant, d3 point, epi_placement *placement)
+{
+    (void)g, (void)placement;
+    double out = hypot(point.x, point.z);
+    return ramp(50, 58, out) * ramp(220, 50, out) * lushness(point) * (0.08 + patchiness(plant, point, 24));
+}
+
+// Scatters evenly and keeps what the habitat allows, until there are enough.
+static GArray *choose_places(grove *g, const planting *plant)
+{
+    epi_scatter_settings settings = epi_scatter_defaults();
+    settings.count = MIN(4 * plant->count, BATCH);
+    settings.min_scale = plant->min_scale;
+    settings.max_scale = plant->max_scale;
+    for (int i = 0; i < 2 && plant->tints[0]; i++)
+        store_srgb(rgb(plant->tints[i]), settings.tints[i]);
+    epi_scatter_surface ground = {g->ground_mesh, {[0] = 1, [5] = 1, [10] = 1, [15] = 1}};
+    epi_scatter_job job = {.surfaces = &ground, .surface_count = 1, .radius = (float)plant->radius};
+
+    GArray *kept = g_array_sized_new(FALSE, FALSE, sizeof(epi_placement), plant->count);
+    while (kept->len < plant->count) {
+        settings.seed = epi_random_bits(&g->random);
+        g_autoptr(GArray) batch = epi_scatter(&settings, &job, NULL);
+        for (uint32_t i = 0; i < batch->len && kept->len < plant->count; i++) {
+            epi_placement *placement = &g_array_index(batch, epi_placement, i);
+            d3 point = {placement->position[0], placement->position[1], placement->position[2]};
+            if (plant->habitat(g, plant, point, placement) > epi_random_unit(&g->random))
+                g_array_append_vals(kept, placement, 1);
+        }
+    }
+    return kept;
+}
+
+// Takes the mesh, and returns the node.
+static uint32_t sow(grove *g, epi_mesh *mesh, planting plant)
+{
+    g_autoptr(GArray) placements = choose_places(g, &plant);
+    g_autoptr(GArray) nodes = epi_document_add_placements(g->document, placements, &g->ground,
+                                                          keep_mesh(g, mesh, plant.name), plant.name, NULL);
+    uint32_t node = g_array_index(nodes, uint32_t, 0);
+    if (plant.sway > 0)
+        epi_document_set_number(g->document, node, EPI_KEY_SWAY, plant.sway);
+    if (plant.view_distance > 0)
+        epi_document_set_number(g->document, node, EPI_KEY_VIEW_DISTANCE, plant.view_distance);
+    return node;
+}
+
+static void sow_grass(grove *g, uint32_t tufts)
+{
+    epi_random blades = {epi_random_bits(&g->random)};
+    double radius = CLAMP(sqrt(tufts / (G_PI * TUFT_DENSITY)) / 0.9, 20, 120);
+    uint32_t node =
+        sow(g, model_tuft(0, blades), (planting){"Grass", tufts, radius, 0.7f, 1.25f, 1, 46, grass_habitat, 20, {0}});
+    uint32_t coarser[TUFT_LEVELS - 1];
+    for (int level = 1; level < TUFT_LEVELS; level++)
+        coarser[level - 1] = keep_mesh(g, model_tuft(level, blades), "Grass");
+    epi_document_set_lods(g->document, node, coarser, (const float[]){0.09f, 0.036f}, TUFT_LEVELS - 1);
+}
+
+void add_meadow(grove *g, uint32_t tufts)
+{
+    epi_random *random = &g->random;
+    d3 gold = rgb(0xffc928);
+    sow(g, model_flower(rgb(0xfffdf2), gold, random),
+        (planting){"Daisies", 2600, 36, 0.7f, 1.15f, 0.8, 34, flower_habitat, 21, {0}});
+    sow(g, model_flower(gold, rgb(0xe8891c), random),
+        (planting){"Buttercups", 1700, 36, 0.65f, 1.05f, 0.8, 34, flower_habitat, 22, {0}});
+    sow(g, model_flower(rgb(0xf0452f), rgb(0x40202a), random),
+        (planting){"Poppies", 1100, 36, 0.85f, 1.3f, 0.8, 34, flower_habitat, 23, {0}});
+    sow(g, model_lupin(random), (planting){"Lupins", 1200, 36, 0.8f, 1.35f, 0.6, 38, flower_habitat, 24, {0}});
+    sow(g, model_fern(random),
+        (planting){"Ferns", 380, 40, 0.7f, 1.3f, 0.4, 50, fern_habitat, 25, {0x3f9048, 0x74b444}});
+    sow(g, model_bush(random),
+        (planting){"Bushes", 230, 62, 0.7f, 1.6f, 0.12, 0, shrub_habitat, 26, {0x4c9c46, 0x96c242}});
+    sow(g, model_pebble(random),
+        (planting){"Pebbles", 420, 36, 0.35f, 1.5f, 0, 36, pebble_habitat, 27, {0x9d9a98, 0xd8cbb0}});
+    sow(g, model_reeds(random), (planting){"Reeds", 170, 34, 0.7f, 1.2f, 0.5, 0, reed_habitat, 28, {0}});
+    sow(g, model_lily(random), (planting){"Lilies", 60, 34, 0.6f, 1.4f, 0, 0, lily_habitat, 29, {0xd8f0c8, 0xffffff}});
+    sow(g, model_far_pine(random),
+        (planting){"Far pines", 1300, 170, 0.8f, 1.5f, 0, 0, wood_habitat, 30, {0x2c7050, 0x4f9850}});
+    sow(g, model_far_tree(random),
+        (planting){"Far trees", 420, 125, 0.8f, 1.35f, 0, 0, wood_habitat, 31, {0x57a444, 0xb0c440}});
+    // Last, so that its number changes nothing else.
+    if (tufts > 0)
+        sow_grass(g, tufts);
+}

@@ -1,0 +1,153 @@
+// The lie of the land.
+#include "terrain.h"
+
+#include "mesh/query.h"
+
+#define CELLS 84
+#define HALF_WIDTH 250.0
+
+static const d3 pond = {-7, 0, -15};
+static const double pond_radius = 9;
+
+static double lattice(uint32_t layer, double x, double z)
+{
+    return epi_random_unit(&(epi_random){(uint64_t)(int64_t)(layer * 1e10 + x * 1e5 + z)});
+}
+
+double ramp(double from, double to, double value)
+{
+    double share = CLAMP((value - from) / (to - from), 0, 1);
+    return share * share * (3 - 2 * share);
+}
+
+double noise(uint32_t layer, double x, double z)
+{
+    double left = floor(x), near = floor(z), across = ramp(0, 1, x - left), along = ramp(0, 1, z - near);
+    return (lattice(layer, left, near) * (1 - across) + lattice(layer, left + 1, near) * across) * (1 - along) +
+           (lattice(layer, left, near + 1) * (1 - across) + lattice(layer, left + 1, near + 1) * across) * along;
+}
+
+double path_distance(double x, double z)
+{
+    double middle = 0.3 + 1.1 * sin(0.3 * z - 2.4) - 3.5 * ramp(0, -10, z) + 5 * ramp(12, 40, z);
+    return fabs(x - middle) + 5 * ramp(-8, -14, z) + 5 * ramp(25, 45, z);
+}
+
+double shore_distance(double x, double z)
+{
+    return hypot((x - pond.x) / 1.25, z - pond.z) - pond_radius + 4 * (noise(1, x / 7, z / 7) - 0.5);
+}
+
+static double ground_height(double x, double z)
+{
+    double out = hypot(x, z), shore = shore_distance(x, z);
+    double swells = 2.2 * ramp(4, 24, out) * noise(2, x / 13, z / 13) + 0.3 * noise(3, x / 4, z / 4);
+    double hills = 13 * ramp(28, 85, out) * (0.15 + noise(4, x / 38, z / 38));
+    double ridge = 1 - fabs(2 * noise(5, x / 75, z / 75) - 1);
+    double peaks = ramp(110, 200, out) * ramp(265, 215, out) * (46 * ridge * ridge + 16 * noise(6, x / 21, z / 21));
+    double bank = ramp(0, 7, shore);
+    return (swells + hills + peaks) * bank + (WATER_LEVEL + 0.12 * CLAMP(shore, -4, 4)) * (1 - bank);
+}
+
+static double sandiness(double x, double z)
+{
+    double fray = noise(7, x / 1.3, z / 1.3) - 0.5;
+    return fmax(ramp(1.25, 0.6, path_distance(x, z) + 0.6 * fray), ramp(2.6, 1.4, shore_distance(x, z) + fray));
+}
+
+static double rockiness(d3 point)
+{
+    return ramp(22, 34, point.y + 10 * (noise(8, point.x / 17, point.z / 17) - 0.5));
+}
+
+double lushness(d3 point)
+{
+    return (1 - sandiness(point.x, point.z)) * (1 - rockiness(point));
+}
+
+d3 meadow_color(double x, double z)
+{
+    d3 color = d3_mix(rgb(0x4f9a3c), rgb(0x8dbf3f), ramp(0.2, 0.75, noise(9, x / 7, z / 7)));
+    return d3_mix(color, rgb(0xc4c957), 0.7 * ramp(0.55, 0.9, noise(10, x / 12, z / 12)));
+}
+
+static d3 ground_color(d3 point)
+{
+    // Near by it is the shade between blades of grass; further off it stands in for them.
+    double out = hypot(point.x, point.z);
+    d3 color = d3_scale(meadow_color(point.x, point.z), 0.55 + 0.25 * ramp(12, 45, out));
+    color = d3_mix(color, rgb(0x4c8a4a), ramp(55, 130, out));
+    color = d3_mix(color, rgb(0xdcc48c), sandiness(point.x, point.z));
+    color = d3_mix(color, rgb(0x85879a), rockiness(point));
+    return d3_mix(color, rgb(0xf4f6fa), ramp(52, 57, point.y));
+}
+
+// The grid is fine in the middle and coarse at the edge, and its points stray so that it does not read as a grid.
+static d3 grid_point(int column, int row)
+{
+    double u = (column + 0.6 * (lattice(11, column, row) - 0.5)) * 2 / CELLS - 1;
+    double v = (row + 0.6 * (lattice(12, column, row) - 0.5)) * 2 / CELLS - 1;
+    double stretch = HALF_WIDTH * (0.13 + 0.87 * pow(fmax(fabs(u), fabs(v)), 2.5));
+    return (d3){u * stretch, ground_height(u * stretch, v * stretch), v * stretch};
+}
+
+static void add_ground_face(sculpt *work, d3 a, d3 b, d3 c)
+{
+    add_face(work, a, b, c, ground_color(d3_scale(d3_add(d3_add(a, b), c), 1.0 / 3)));
+}
+
+static epi_mesh *model_ground(epi_random *random)
+{
+    sculpt work = begin_sculpt(&solid_material, random);
+    for (int row = 0; row < CELLS; row++) {
+        for (int column = 0; column < CELLS; column++) {
+            d3 c[4] = {grid_point(column, row), grid_point(column, row + 1), grid_point(column + 1, row + 1),
+                       grid_point(column + 1, row)};
+            int first = d3_distance(c[0], c[2]) > d3_distance(c[1], c[3]);
+            add_ground_face(&work, c[first], c[first + 1], c[first + 2]);
+            add_ground_face(&work, c[first], c[first + 2], c[(first + 3) % 4]);
+        }
+    }
+    return end_sculpt(&work);
+}
+
+// A sheet that reaches under the banks, paler where it is shallow.
+static epi_mesh *model_water(epi_random *random)
+{
+    sculpt work = begin_sculpt(&solid_material, random);
+    for (int row = -13; row < 13; row++) {
+        for (int column = -16; column < 16; column++) {
+            d3 corners[4], colors[4];
+            double nearest = INFINITY;
+            for (int i = 0; i < 4; i++) {
+                corners[i] = (d3){pond.x + column + (i > 1), WATER_LEVEL, pond.z + row + (i == 1 || i == 2)};
+                double shore = shore_distance(corners[i].x, corners[i].z);
+                colors[i] = d3_mix(rgb(0xa6e2cc), rgb(0x3fb4c0), ramp(0.3, -1.8, shore));
+                colors[i] = d3_mix(colors[i], rgb(0x2787b4), ramp(-1.5, -7, shore));
+                nearest = fmin(nearest, shore);
+            }
+            if (nearest > 1)
+                continue;
+            add_blade(&work, corners, colors);
+            add_blade(&work, (d3[]){corners[0], corners[2], corners[3]}, (d3[]){colors[0], colors[2], colors[3]});
+        }
+    }
+    return end_sculpt(&work);
+}
+
+void add_terrain(grove *g)
+{
+    g->ground_mesh = model_ground(&g->random);
+    g->ground = add_part(g, EPI_NONE, keep_mesh(g, epi_mesh_copy(g->ground_mesh), "Ground"), (d3){0}, 0, "Ground");
+    epi_part surface = EPI_PART_DEFAULTS;
+    surface.type = EPI_PART_MESH;
+    add_collider(g, g->ground, &surface);
+    add_part(g, g->ground, keep_mesh(g, model_water(&g->random), "Water"), (d3){0}, 0, "Water");
+}
+
+d3 on_ground(const grove *g, double x, double z)
+{
+    epi_mesh_hit hit = {0};
+    epi_mesh_raycast(g->ground_mesh, (float[3]){(float)x, 200, (float)z}, (float[3]){0, -1, 0}, INFINITY, &hit);
+    return (d3){x, hit.point[1], z};
+}

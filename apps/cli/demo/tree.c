@@ -1,0 +1,114 @@
+// Trees that can be cut. The trunk is the body, and the crown and the moss are decor that rides it.
+#include "contents.h"
+#include "terrain.h"
+
+#define VARIANTS 5
+#define TRUNK_RINGS 6
+#define BOUGHS 5
+
+typedef struct tree_shape {
+    double fork, spread; // the height of the boughs, and how far they reach; a pine's reach is 0
+    uint32_t bark, under, top;
+} tree_shape;
+
+static const tree_shape shapes[VARIANTS] = {{2.9, 1.35, 0x86603f, 0x2f7a3c, 0x8fc63f},
+                                            {3.4, 1.6, 0x75543a, 0x2a7040, 0x6db544},
+                                            {2.6, 1.25, 0x8f6c4c, 0xc75f24, 0xf5bd3c},
+                                            {2.4, 0, 0x6d4a34, 0x1f5c46, 0x3f8f52},
+                                            {2.5, 1.3, 0x6f5244, 0xd9709a, 0xffc6d6}};
+
+typedef struct tree_kit {
+    const tree_shape *shape;
+    tube_ring rings[TRUNK_RINGS];
+    epi_mesh *trunk_mesh;
+    uint32_t trunk, crown;
+} tree_kit;
+
+// From the fork.
+static d3 bough_end(const tree_shape *shape, int bough)
+{
+    return around(2 * G_PI * bough / BOUGHS + 0.4, shape->spread * (bough % 2 ? 0.85 : 1.05), 1.05 + 0.4 * (bough % 2));
+}
+
+static void model_trunk(tree_kit *kit, epi_random *random)
+{
+    const tree_shape *shape = kit->shape;
+    sculpt work = begin_sculpt(&solid_material, random);
+    const double heights[TRUNK_RINGS] = {-0.4, 0.15, 0.65, 0.6 * shape->fork, shape->fork, shape->fork + 1.9};
+    const double radii[TRUNK_RINGS] = {0.62, 0.4, 0.29, 0.245, 0.23, 0.1};
+    for (int i = 0; i < TRUNK_RINGS; i++)
+        kit->rings[i] =
+            (tube_ring){{i == 3 ? 0.05 : 0, heights[i], 0}, radii[i], d3_scale(rgb(shape->bark), 0.8 + 0.07 * i)};
+    add_tube(&work, kit->rings, TRUNK_RINGS, 8, 0.1);
+
+    for (int i = 0; i < BOUGHS && shape->spread > 0; i++) {
+        d3 start = {0, shape->fork - 0.5 + 0.15 * i, 0}, end = d3_add((d3){0, shape->fork, 0}, bough_end(shape, i));
+        d3 elbow = d3_add(d3_mix(start, end, 0.55), (d3){0, -0.15, 0}), bark = rgb(shape->bark);
+        add_tube(&work, (tube_ring[]){{start, 0.13, bark}, {elbow, 0.09, bark}, {end, 0.05, bark}}, 3, 5, 0.08);
+    }
+    kit->trunk_mesh = end_sculpt(&work);
+}
+
+// Its origin is at the fork.
+static epi_mesh *model_crown(const tree_shape *shape, epi_random *random)
+{
+    sculpt work = begin_sculpt(&solid_material, random);
+    d3 under = rgb(shape->under), top = rgb(shape->top);
+    for (int tier = 0; tier < 5 && shape->spread == 0; tier++) {
+        double base = 1.05 * tier - 0.4, radius = 1.95 - 0.33 * tier;
+        d3 color = d3_mix(under, top, 0.3 + 0.17 * tier);
+        add_tube(&work,
+                 (tube_ring[]){
+                     {{0, base + 0.25, 0}, 0, under}, {{0, base, 0}, radius, color}, {{0, base + 1.9, 0}, 0, color}},
+                 3, 9, 0.12);
+    }
+    if (shape->spread == 0)
+        return end_sculpt(&work);
+
+    double size = shape->spread;
+    add_lump(&work, (d3){0, 1.35 + 0.7 * size, 0}, (d3){1.15 * size, 0.95 * size, 1.15 * size}, 44,
+             d3_mix(under, top, 0.2), top);
+    for (int i = 0; i < BOUGHS; i++) {
+        d3 end = bough_end(shape, i);
+        double radius = size * vary(&work, 0.68, 0.85);
+        add_lump(&work, d3_add(end, (d3){0, 0.2, 0}), (d3){radius, 0.75 * radius, radius}, 30, under,
+                 d3_mix(under, top, 0.85));
+        d3 outer = around(2 * G_PI * (i + 0.3) / BOUGHS + 0.4, 1.55 * size, end.y - vary(&work, -0.3, 0.35));
+        add_lump(&work, outer, d3_scale((d3){1, 0.75, 1}, 0.5 * radius), 16, under, d3_mix(under, top, 0.8));
+    }
+    return end_sculpt(&work);
+}
+
+static void add_tree(grove *g, const tree_kit *kit, spot at, int number)
+{
+    uint32_t trunk = add_part(g, EPI_NONE, kit->trunk, on_ground(g, at.x, at.z), at.angle, "Tree.%d", number);
+    make_body(g, trunk, 0, EPI_BREAK_CUT, 200);
+    add_ring_hull(g, trunk, kit->rings, 3);
+    add_ring_hull(g, trunk, kit->rings + 2, TRUNK_RINGS - 2);
+
+    uint32_t crown = add_part(g, trunk, kit->crown, (d3){0, kit->shape->fork, 0}, 0, "Crown");
+    epi_document_set_number(g->document, crown, EPI_KEY_SWAY, 0.12);
+    epi_document_set_choice(g->document, crown, EPI_KEY_ORPHAN, "fall");
+    // Within its leaves, so that the crown goes with the top wherever the bare trunk is cut.
+    epi_document_set_vector(g->document, crown, EPI_KEY_ANCHOR, (float[3]){0, 0.8f, 0});
+    add_moss(g, trunk, kit->trunk_mesh, 46, 1.9f, 100);
+}
+
+void add_trees(grove *g, const spot *chosen, int count)
+{
+    tree_kit kits[VARIANTS];
+    for (int i = 0; i < VARIANTS; i++) {
+        kits[i].shape = &shapes[i];
+        model_trunk(&kits[i], &g->random);
+        kits[i].trunk = keep_mesh(g, epi_mesh_copy(kits[i].trunk_mesh), "Trunk");
+        kits[i].crown = keep_mesh(g, model_crown(&shapes[i], &g->random), "Crown");
+    }
+    // Most are green.
+    static const int mix[] = {0, 1, 3, 1, 3, 0, 2, 3, 1, 0, 3, 4};
+    for (int i = 0; i < count + 48; i++) {
+        spot at = i < count ? chosen[i] : find_spot(g, 16, 48, 2.6);
+        add_tree(g, &kits[i < count ? at.variant : mix[at.variant % (int)G_N_ELEMENTS(mix)]], at, i);
+    }
+    for (int i = 0; i < VARIANTS; i++)
+        epi_mesh_free(kits[i].trunk_mesh);
+}
