@@ -6,7 +6,8 @@
 typedef struct corner {
     epi_point2 at;
     uint32_t index;
-    struct corner *previous, *next; // NULL once it is clipped
+    struct corner *previous, *next;
+    bool clipped;
 } corner;
 
 double epi_ring_area(const epi_point2 *points, epi_ring ring)
@@ -79,6 +80,7 @@ static void connect(corner *from, corner *to)
 // Returns the rightmost corner.
 static corner *link_ring(const epi_point2 *points, epi_ring ring, corner *corners)
 {
+    g_assert(ring.count >= 3);
     corner *rightmost = corners;
     for (uint32_t i = 0; i < ring.count; i++) {
         corners[i].at = points[ring.first + i];
@@ -161,7 +163,7 @@ static bool is_ear(const corner *tip, const GPtrArray *obstacles, int64_t *effor
         epi_point2 p = other->at;
         if (p.x < left)
             break;
-        if (other->next && turn(c, a, p) >= -slack && turn(a, b, p) >= 0 && turn(b, c, p) >= 0 &&
+        if (!other->clipped && turn(c, a, p) >= -slack && turn(a, b, p) >= 0 && turn(b, c, p) >= 0 &&
             distance_squared(p, a) > 0 && distance_squared(p, b) > 0 && distance_squared(p, c) > 0)
             return false;
     }
@@ -210,7 +212,7 @@ static GArray *clip_ears(corner *corners, uint32_t count, int64_t *effort)
         connect(tip->previous, tip->next);
         // Skipping a corner avoids fans of slivers, which later cuts would multiply.
         start = tip->next->next;
-        tip->next = NULL;
+        tip->clipped = true;
     }
     return triangles;
 }

@@ -10,7 +10,7 @@ typedef struct epi_point2 {
     double x, y;
 } epi_point2;
 
-// Consecutive points that make a closed line.
+// Three or more consecutive points that make a closed line.
 typedef struct epi_ring {
     uint32_t first, count;
 } epi_ring;

@@ -22,7 +22,7 @@ static void add_wedges(GArray *wedges, GArray *totals, const epi_hull *hull)
         wedge next = {.corners = {center}};
         d3 edges[3];
         for (size_t i = 0; i < 3; i++) {
-            size_t point = hull->triangle_count ? hull->indices[3 * t + i] : i % hull->point_count;
+            size_t point = hull->triangle_count ? hull->indices[3 * t + i] : (i == 0 ? 0 : hull->point_count - 1);
             next.corners[i + 1] = d3_load(&hull->points[3 * point]);
             edges[i] = d3_sub(next.corners[i + 1], center);
         }

@@ -134,8 +134,8 @@ TEST(concave_sections_are_capped_without_overlap)
         double area = 0;
         for (int i = 0; i < count; i++) {
             float radius = epi_random_between(&random, 0.1f, 2);
-            points[i][0] = radius * cosf(2 * G_PI * i / count);
-            points[i][1] = radius * sinf(2 * G_PI * i / count);
+            points[i][0] = (float)(radius * cos(2 * G_PI * i / count));
+            points[i][1] = (float)(radius * sin(2 * G_PI * i / count));
         }
         memcpy(points[count], points[0], sizeof points[0]);
         for (int i = 0; i < count; i++)

@@ -1,0 +1,173 @@
+// Published models, from beside the checkout: cutting every tree, and drawing a large level made of them.
+#include "support/test.h"
+
+#include "../mesh/measures.h"
+#include "level/art.h"
+#include "level/keys.h"
+#include "level/nodes.h"
+#include "mesh/cut.h"
+#include "support/files.h"
+#include "support/picture.h"
+#include "support/program.h"
+
+static const char *const trees[] = {"kaykit-hexagon/decoration/nature/tree_single_A.gltf",
+                                    "kaykit-hexagon/decoration/nature/tree_single_B.gltf",
+                                    "kaykit-hexagon/decoration/nature/trees_A_medium.gltf",
+                                    "pmndrs-market-draco/low-poly-tree/model.gltf",
+                                    "pmndrs-market-draco/palm-detailed-long/model.gltf",
+                                    "pmndrs-market-draco/palm-short/model.gltf",
+                                    "quaternius-stylized-nature/BirchTree_1.gltf",
+                                    "quaternius-stylized-nature/BirchTree_2.gltf",
+                                    "quaternius-stylized-nature/DeadTree_1.gltf",
+                                    "quaternius-stylized-nature/MapleTree_1.gltf",
+                                    "quaternius-ultimate-nature/CommonTree_1.glb",
+                                    "quaternius-ultimate-nature/PalmTree_1.glb",
+                                    "quaternius-ultimate-nature/PalmTree_2.glb",
+                                    "quaternius-ultimate-nature/PalmTree_3.glb",
+                                    "quaternius-ultimate-nature/PineTree_1.glb",
+                                    "quaternius-ultimate-nature/Willow_1.glb"};
+
+static const char *art_path(const char *name)
+{
+    g_autofree char *path = g_build_filename("gltf/art", name, NULL);
+    return shared_path(path);
+}
+
+static uint32_t import_model(epi_document *document, const char *name)
+{
+    epi_error error;
+    g_autoptr(epi_document) model = epi_document_open(art_path(name), NULL, &error);
+    uint32_t mesh = model ? epi_document_import_mesh(document, model, name, &error) : EPI_NONE;
+    if (mesh == EPI_NONE)
+        fail_msg("%s", error.message);
+    return mesh;
+}
+
+static double area_in_plane(const epi_mesh *mesh, const epi_plane *plane)
+{
+    double area = 0;
+    for (uint32_t t = 0; t < mesh->index_count / 3; t++) {
+        double off = 0;
+        for (size_t i = 0; i < 3; i++)
+            off += fabs(epi_plane_distance(plane, epi_mesh_corner(mesh, t, i)->position));
+        epi_triangle triangle = epi_mesh_triangle(mesh, t);
+        area += off < 1e-5 ? d3_length(epi_triangle_cross(&triangle)) / 2 : 0;
+    }
+    return area;
+}
+
+TEST(every_tree_is_cut_and_capped_at_every_height)
+{
+    shared_path("gltf/art");
+    epi_level_desc desc = EPI_LEVEL_DEFAULTS;
+    desc.make_lods = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(trees); i++) {
+        g_autoptr(epi_document) document = epi_document_new(&desc);
+        const epi_mesh *tree = epi_document_model(document, import_model(document, trees[i]), NULL)->lods[0];
+        for (int tenth = 1; tenth <= 8; tenth++) {
+            float point[3] = {0, tree->min[1] + (tree->max[1] - tree->min[1]) * (float)tenth / 10, 0};
+            epi_plane plane = epi_plane_through(point, (float[3]){0.1f, 1, 0.05f});
+            epi_mesh *pieces[2];
+            require(epi_mesh_cut(tree, &plane, pieces) == EPI_CUT_IN_TWO);
+            g_autoptr(epi_mesh) stump = pieces[0];
+            g_autoptr(epi_mesh) top = pieces[1];
+            double caps[2] = {area_in_plane(stump, &plane), area_in_plane(top, &plane)};
+            if (tenth <= 5 && !(caps[0] > 0 && caps[1] > 0))
+                fail_msg("%s has no cap at %d tenths of its height", trees[i], tenth);
+            assert_near(area_of(stump) + area_of(top) - caps[0] - caps[1], area_of(tree), 1e-4 * area_of(tree));
+            if (is_closed(tree)) {
+                assert_true(is_closed(stump) && is_closed(top));
+                assert_near(signed_volume(stump) + signed_volume(top), signed_volume(tree), 1e-3 * signed_volume(tree));
+            }
+        }
+    }
+}
+
+static uint32_t add_body(epi_document *document, uint32_t parent, const char *name, uint32_t mesh, const char *motion,
+                         d3 at)
+{
+    uint32_t node = epi_document_add_node(document, parent, name);
+    epi_document_set_trs(document, node, &(epi_trs){{at.x, at.y, at.z}, {0, 0, 0, 1}, {1, 1, 1}});
+    epi_document_set_mesh(document, node, mesh);
+    epi_document_set_choice(document, node, EPI_KEY_BODY, motion);
+    return node;
+}
+
+// A field, and platforms that hang over it until they drop.
+static void write_field(const char *path)
+{
+    g_autoptr(epi_document) document = epi_document_new(NULL);
+    const epi_material soil = {.color = {0.12f, 0.1f, 0.05f, 1}};
+    g_autoptr(epi_mesh) field = epi_mesh_box((const float[3]){70, 0.5f, 70}, &soil);
+    add_body(document, EPI_NONE, "Field", epi_document_add_mesh(document, field, NULL), "static", (d3){0, -0.5, 0});
+    uint32_t platforms = epi_document_add_node(document, EPI_NONE, "Platforms");
+    uint32_t mesh = import_model(document, "kenney-platformer/platform-grass-large-round.glb");
+    for (int i = -1; i <= 1; i++)
+        add_body(document, platforms, "Platform", mesh, "dynamic", (d3){6 * i, 3, 62});
+    require(epi_document_save(document, path, NULL));
+}
+
+static void scatter(const char *level, const char *model, const char *on, const char *count, const char *view_distance)
+{
+    g_auto(test_run) run =
+        EPIPHYTE("scatter", level, "--model", art_path(model), "--on", on, "--count", count, "--seed", count, "--slope",
+                 "0,10", "--scale", "0.7,1.2", "--view-distance", view_distance, "-o", level);
+    assert_exit(run, 0);
+}
+
+static test_picture draw(const char *level, const char *steps, const char *name)
+{
+    g_auto(test_run) run = EPIPHYTE("render", level, "-o", scratch_path(name), "--steps", steps, "--size", "480x270",
+                                    "--quality", "low", "--eye", "0,5,73", "--target", "0,2,62", "--json");
+    assert_exit(run, 0);
+    assert_true(json_integer_value(json_object_get(run.json, "drawn")) > 2000);
+    assert_in_range(json_integer_value(json_object_get(run.json, "draw_calls")), 1, 80);
+    return read_picture(scratch_path(name));
+}
+
+// The mean row of the strongly yellow pixels, which are the flowers on the platforms.
+static double yellow_row(const test_picture *picture)
+{
+    double rows = 0, count = 0;
+    for (int y = 0; y < picture->height; y++) {
+        for (int x = 0; x < picture->width; x++) {
+            const uint8_t *pixel = pixel_at(picture, x, y);
+            bool yellow = pixel[0] > 170 && pixel[1] > 150 && pixel[2] < 110 && pixel[0] > pixel[1];
+            rows += yellow ? y : 0;
+            count += yellow;
+        }
+    }
+    assert_true(count > 50);
+    return rows / count;
+}
+
+TEST(a_hundred_thousand_instances_load_and_those_on_bodies_move)
+{
+    shared_path("gltf/art");
+    const char *level = scratch_path("field.glb");
+    write_field(level);
+    scatter(level, "quaternius-stylized-nature/Flower_2.gltf", "Platforms", "600", "100");
+    scatter(level, "quaternius-ultimate-nature/PalmTree_1.glb", "Field", "41", "200");
+    scatter(level, "quaternius-ultimate-nature/PineTree_1.glb", "Field", "59", "200");
+    scatter(level, "pmndrs-market-draco/formation-rock/model.gltf", "Field", "100", "60");
+    scatter(level, "kaykit-hexagon/decoration/nature/rock_single_C.gltf", "Field", "2000", "40");
+    scatter(level, "quaternius-stylized-nature/Grass_Small.gltf", "Field", "100000", "40");
+
+    g_auto(test_run) check = EPIPHYTE("check", level, "--json");
+    assert_exit(check, 0);
+    assert_int_equal(json_integer_value(json_object_get(check.json, "decor")), 102800);
+    assert_int_equal(json_array_size(json_object_get(check.json, "warnings")), 0);
+
+    g_auto(test_picture) hanging = draw(level, "0", "hanging.png");
+    g_auto(test_picture) landed = draw(level, "120", "landed.png");
+    assert_true(yellow_row(&landed) > yellow_row(&hanging) + 40);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_tree_is_cut_and_capped_at_every_height),
+        cmocka_unit_test(a_hundred_thousand_instances_load_and_those_on_bodies_move),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
