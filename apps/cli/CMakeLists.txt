@@ -12,7 +12,9 @@ epi_add_program(epiphyte
 
     edit.c
 
-    # demo.c
+    demo.c
+    demo/grove.c demo/layout.c demo/meadow.c demo/palm.c demo/plants.c demo/props.c demo/sculpt.c demo/terrain.c
+    demo/tree.c
 
     check.c
 
@@ -20,7 +22,7 @@ epi_add_program(epiphyte
 
     render.c
 
-    # scatter.c
+    scatter.c
 
     convert.c
   LIBRARIES

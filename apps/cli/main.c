@@ -19,7 +19,7 @@ static const command commands[] = {
 
     {"edit", "start the level editor", edit_command},
 
-    // {"demo", "write the demo level", demo_command},
+    {"demo", "write the demo level", demo_command},
 
     {"check", "load a level, resolve its links, and print counts and warnings", check_command},
 
@@ -27,7 +27,7 @@ static const command commands[] = {
 
     {"render", "run a level and draw it to a PNG file, with no display", render_command},
 
-    // {"scatter", "scatter a model over a level's surfaces", scatter_command},
+    {"scatter", "scatter a model over a level's surfaces", scatter_command},
 
     {"convert", "read a level and write it as .gltf or .glb", convert_command},
 };
