@@ -1,0 +1,8 @@
+add_library(core-test-support STATIC fixture.c model.c reference.c)
+epi_configure(core-test-support TEST)
+target_include_directories(core-test-support PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(core-test-support PUBLIC epiphyte-core PkgConfig::cmocka)
+
+epi_add_tests(core
+  NAMES body break cull kernels link memory model nearest query storage
+  LIBRARIES core-test-support epiphyte-core)

@@ -1,0 +1,227 @@
+// Culling, levels of detail and thinning.
+#include "fixture.h"
+
+TEST(decor_is_visible_in_the_first_frame_after_its_body_moved_100_metres)
+{
+    epi_world *world = new_world();
+    epi_kind kind = add_kind(world, tuft_desc());
+    epi_body early = add_box(world, pose_xyz(0, 0, -5), 1, 1, 1), bare = add_box(world, pose_xyz(0, 0, -5), 1, 1, 1);
+    epi_decor first = add_decor(world, kind, early, 0, 1, -5);
+    epi_view here = camera_view(0, 0, 0, 50), there = camera_view(100, 0, 0, 50);
+    assert_true(is_drawn(world, &here, first));
+
+    epi_decor second = add_decor(world, kind, bare, 0, 1, -5);
+    move_body(world, early, pose_xyz(100, 0, -5));
+    move_body(world, bare, pose_xyz(100, 0, -5));
+    assert_true(is_drawn(world, &there, first) && is_drawn(world, &there, second));
+    assert_false(is_drawn(world, &here, first) || is_drawn(world, &here, second));
+    epi_destroy_world(world);
+}
+
+// A reed 2 m high at scale 1, `outside` metres from a view's edge.
+static bool is_reed_drawn(float scale, float outside, float bend)
+{
+    epi_world *world = new_world();
+    epi_kind_desc reed = EPI_KIND_DEFAULTS;
+    reed.bounds.max[1] = 2;
+    reed.sway = 1;
+    epi_decor_desc desc = decor_desc(add_kind(world, reed), NO_BODY, -outside, 0, 0);
+    desc.transform.basis[4] = scale;
+    epi_decor decor;
+    ok(epi_add_decor(world, &desc, 1, &decor));
+    epi_view view = EPI_VIEW_DEFAULTS;
+    view.plane_count = 1;
+    view.planes[0][0] = 1;
+    view.bend = bend;
+    bool drawn = is_drawn(world, &view, decor);
+    epi_destroy_world(world);
+    return drawn;
+}
+
+TEST(a_reed_that_wind_can_bend_into_view_is_drawn)
+{
+    assert_true(is_reed_drawn(1, 0.39f, 0.2f));
+    assert_false(is_reed_drawn(1, 1.1f, 0.2f));
+    assert_true(is_reed_drawn(3, 1.1f, 0.2f));
+    assert_false(is_reed_drawn(3, 2.9f, 0.2f));
+    assert_true(is_reed_drawn(3, 2.9f, 0.5f));
+}
+
+TEST(a_tree_behind_the_camera_is_in_the_lights_list_alone)
+{
+    epi_world *world = new_world();
+    epi_kind kind = add_kind(world, tuft_desc());
+    epi_decor behind = add_decor(world, kind, NO_BODY, 0, 0, 10), ahead = add_decor(world, kind, NO_BODY, 0, 0, -10);
+    epi_view camera = camera_view(0, 1, 0, 50), light = EPI_VIEW_DEFAULTS;
+    epi_set_view_planes(&light, (float[16]){[0] = 0.05f, [5] = 0.05f, [10] = -0.02f, [14] = 0.5f, [15] = 1}, 0);
+    spans before = cull(world, &camera);
+    assert_true(is_drawn(world, &light, behind) && is_drawn(world, &light, ahead));
+    assert_true(!is_drawn(world, &camera, behind) && is_drawn(world, &camera, ahead));
+    spans after = cull(world, &camera);
+    assert_int_equal(before.count, after.count);
+    assert_memory_equal(before.at, after.at, after.count * sizeof *after.at);
+    free(before.at);
+    free(after.at);
+    epi_destroy_world(world);
+}
+
+// For a camera_view at (0, 2, 0).
+static bool is_in_view(point p, double far_distance)
+{
+    double half_width = -p.v[2] / sqrt(3);
+    return -p.v[2] > 0.1 && -p.v[2] < far_distance && fabs(p.v[0]) < half_width && fabs(p.v[1] - 2) < half_width;
+}
+
+static void check_lawn(const epi_world *world, const epi_decor *tufts, size_t count)
+{
+    epi_view view = camera_view(0, 2, 0, 90);
+    view.parts = 3;
+    int *times_drawn = allocate(stats_of(world).decor, sizeof *times_drawn);
+    size_t kept = 0, in_view = 0;
+    for (view.part = 0; view.part < view.parts; view.part++) {
+        spans seen = cull(world, &view);
+        for (const epi_span *span = seen.at; span < seen.at + seen.count; span++) {
+            for (uint32_t i = 0; i < span->count; i++)
+                times_drawn[epi_record_decor(world, span->first + i).index]++;
+        }
+        kept += seen.records;
+        free(seen.at);
+    }
+    for (size_t i = 0; i < count; i++) {
+        bool must = is_in_view(placement_now(world, tufts[i]).corners[0], 90);
+        assert_in_range(times_drawn[tufts[i].index], must, 1);
+        in_view += must;
+    }
+    assert_in_range(kept, in_view, in_view * 3 / 2);
+    assert_true(in_view > count / 20);
+    free(times_drawn);
+}
+
+TEST(a_lawn_is_culled_in_parts_whether_static_on_one_body_or_added_singly)
+{
+    enum { TUFTS = 100000 };
+    epi_decor *tufts = allocate(TUFTS, sizeof *tufts);
+    for (int way = 0; way < 3; way++) {
+        epi_world *world = new_world();
+        epi_kind kind = add_kind(world, tuft_desc());
+        epi_body body = way == 0 ? NO_BODY : add_box(world, pose_xyz(0, 0, 0), 1, 1, 1);
+        for (size_t added = 0, step = way == 2 ? 1 : TUFTS; added < TUFTS; added += step)
+            add_lawn(world, kind, body, step, 100, tufts + added);
+        if (way > 0)
+            move_body(world, body, (epi_pose){{3, 0, -7}, {0, 0.6f, 0, 0.8f}});
+        check_lawn(world, tufts, TUFTS);
+        epi_destroy_world(world);
+    }
+    free(tufts);
+}
+
+// The sizes of a ball of radius 1 at 10 m and at 40 m.
+static epi_kind add_detailed_kind(epi_world *world)
+{
+    epi_kind_desc desc = EPI_KIND_DEFAULTS;
+    desc.bounds = (epi_box){{0, -1, 0}, {0, 1, 0}};
+    desc.lod_count = 3;
+    desc.lod_sizes[0] = sqrtf(3) / 10;
+    desc.lod_sizes[1] = sqrtf(3) / 40;
+    return add_kind(world, desc);
+}
+
+TEST(scattered_trees_each_get_the_level_for_their_size_on_screen)
+{
+    epi_world *world = new_world();
+    add_lawn(world, add_detailed_kind(world), NO_BODY, 60, 31, NULL);
+    epi_view view = camera_view(0, 0, 25, 100);
+    view.plane_count = 0;
+    for (view.lod_bias = 0; view.lod_bias < 2; view.lod_bias++) {
+        spans seen = cull(world, &view);
+        assert_int_equal(seen.records, 60);
+        for (const epi_span *span = seen.at; span < seen.at + seen.count; span++) {
+            for (uint32_t i = 0; i < span->count; i++) {
+                point at = placement_now(world, epi_record_decor(world, span->first + i)).corners[0];
+                double distance = point_distance(at, (point){{0, 0, 25}});
+                assert_int_equal(span->lod, distance >= 40 ? 2 : (distance >= 10) + view.lod_bias);
+            }
+        }
+        free(seen.at);
+    }
+    epi_destroy_world(world);
+}
+
+TEST(between_two_levels_decor_comes_in_both_with_a_fade)
+{
+    epi_world *world = new_world();
+    add_decor(world, add_detailed_kind(world), NO_BODY, 0, 0, -9.5);
+    epi_view view = camera_view(0, 0, 0, 100);
+    view.lod_fade = 0.2f;
+    spans seen = cull(world, &view);
+    require(seen.count == 2);
+    assert_true(seen.at[0].lod == 0 && seen.at[1].lod == 1 && seen.at[1].flags == EPI_SPAN_FADING_IN);
+    assert_near(seen.at[0].fade, 192, 1);
+    assert_int_equal(seen.at[0].fade, seen.at[1].fade);
+    free(seen.at);
+    epi_destroy_world(world);
+}
+
+TEST(decor_thins_out_towards_its_view_distance_in_a_stable_order)
+{
+    enum { TUFTS = 60000 };
+    epi_world *world = new_world();
+    epi_kind_desc desc = tuft_desc();
+    desc.view_distance = 40;
+    add_lawn(world, add_kind(world, desc), NO_BODY, TUFTS, 50, NULL);
+    epi_view view = camera_view(0, 0.25, 0, 100);
+    view.plane_count = 0;
+    spans seen = cull(world, &view);
+    bool *is_kept = allocate(TUFTS, sizeof *is_kept);
+    for (const epi_span *span = seen.at; span < seen.at + seen.count; span++)
+        memset(is_kept + span->first, true, span->count);
+
+    // A record's own distance is fixed, so what is shown from afar is shown from nearer too.
+    double shown[8] = {0}, all[8] = {0};
+    for (uint32_t i = 0; i < TUFTS; i++) {
+        epi_record record;
+        ok(epi_read_records(world, (epi_range){i, 1}, &record));
+        double distance = point_distance(placement_now(world, epi_record_decor(world, i)).corners[0], (point){{0}});
+        assert_true(is_kept[i] || distance >= record.view_distance - 1e-3);
+        all[(int)distance / 10]++;
+        shown[(int)distance / 10] += distance < record.view_distance;
+    }
+    assert_near(shown[1] / all[1], 1, 0);
+    assert_near(shown[2] / all[2], 0.75, 0.05);
+    assert_near(shown[3] / all[3], 0.25, 0.05);
+    assert_true(seen.records < 1.4 * (shown[0] + shown[1] + shown[2] + shown[3]));
+    free(is_kept);
+    free(seen.at);
+    epi_destroy_world(world);
+}
+
+TEST(mirrored_decor_is_flagged_and_a_projection_with_no_far_plane_works)
+{
+    epi_world *world = new_world();
+    epi_decor_desc desc = decor_desc(add_kind(world, tuft_desc()), NO_BODY, 0, 0, -1e6);
+    desc.transform.basis[0] = -1;
+    ok(epi_add_decor(world, &desc, 1, NULL));
+    add_decor(world, desc.kind, NO_BODY, 0, 0, 5);
+    epi_view view = EPI_VIEW_DEFAULTS;
+    epi_set_view_planes(&view, (float[16]){[0] = 1, [5] = 1, [11] = -1, [14] = 0.1f}, 0); // reversed depth
+    spans seen = cull(world, &view);
+    require(seen.count == 1);
+    assert_int_equal(seen.at[0].flags, EPI_SPAN_MIRRORED);
+    free(seen.at);
+    epi_destroy_world(world);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(decor_is_visible_in_the_first_frame_after_its_body_moved_100_metres),
+        cmocka_unit_test(a_reed_that_wind_can_bend_into_view_is_drawn),
+        cmocka_unit_test(a_tree_behind_the_camera_is_in_the_lights_list_alone),
+        cmocka_unit_test(a_lawn_is_culled_in_parts_whether_static_on_one_body_or_added_singly),
+        cmocka_unit_test(scattered_trees_each_get_the_level_for_their_size_on_screen),
+        cmocka_unit_test(between_two_levels_decor_comes_in_both_with_a_fade),
+        cmocka_unit_test(decor_thins_out_towards_its_view_distance_in_a_stable_order),
+        cmocka_unit_test(mirrored_decor_is_flagged_and_a_projection_with_no_far_plane_works),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

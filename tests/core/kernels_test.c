@@ -1,0 +1,119 @@
+// Each instruction set against the portable reference.
+#include "fixture.h"
+
+// Odd, for the kernels that work in pairs, and with enough decor for output to be streamed.
+#define BODIES 601
+#define TUFTS 40001
+
+typedef struct scene {
+    epi_world *world;
+    epi_move moves[BODIES];
+} scene;
+
+static scene *new_scene(epi_simd simd)
+{
+    scene *made = allocate(1, sizeof *made);
+    epi_world_desc desc = EPI_WORLD_DEFAULTS;
+    desc.simd = simd;
+    ok(epi_create_world(&desc, &made->world));
+    assert_true(stats_of(made->world).simd <= simd);
+    seed_random(7);
+    for (int i = 0; i < BODIES; i++)
+        made->moves[i] = (epi_move){add_box(made->world, pose_xyz(0, 0, 0), 1, 1, 1), random_pose(40)};
+    epi_decor_desc *descs = allocate(TUFTS, sizeof *descs);
+    epi_kind kind = add_kind(made->world, tuft_desc());
+    for (int i = 0; i < TUFTS; i++) {
+        descs[i] = decor_desc(kind, made->moves[i % BODIES].body, 0, 0, 0);
+        descs[i].transform = random_transform(1);
+    }
+    ok(epi_add_decor(made->world, descs, TUFTS, NULL));
+    ok(epi_move_bodies(made->world, made->moves, BODIES));
+    free(descs);
+    return made;
+}
+
+static void free_scene(scene *used)
+{
+    epi_destroy_world(used->world);
+    free(used);
+}
+
+typedef struct output {
+    float matrices[TUFTS * 12 + 1];
+    epi_draw_pose poses[BODIES];
+    spans seen;
+} output;
+
+// An offset of one float keeps the matrices from being aligned.
+static output *draw(epi_simd simd, int offset)
+{
+    scene *drawn = new_scene(simd);
+    output *out = allocate(1, sizeof *out);
+    epi_view camera = camera_view(1, 2, 30, 50), everything = EPI_VIEW_DEFAULTS;
+    spans all = cull(drawn->world, &everything);
+    assert_int_equal(all.records, TUFTS);
+    ok(epi_read_matrices(drawn->world, &camera.frame, all.at, all.count, out->matrices + offset));
+    ok(epi_read_poses(drawn->world, &camera.frame, (epi_range){0, BODIES}, out->poses));
+    out->seen = cull(drawn->world, &camera);
+    free(all.at);
+    free_scene(drawn);
+    return out;
+}
+
+TEST(every_instruction_set_draws_what_the_reference_draws)
+{
+    output *reference = draw(EPI_SIMD_PORTABLE, 0);
+    assert_in_range(reference->seen.records, 1000, TUFTS / 2);
+    for (int run = 0; run < 4; run++) {
+        int offset = run % 2;
+        output *out = draw(run < 2 ? EPI_SIMD_SSE2 : EPI_SIMD_AVX2, offset);
+        for (int i = 0; i < TUFTS * 12; i++)
+            assert_near(out->matrices[i + offset], reference->matrices[i], 2e-5);
+        assert_memory_equal(out->poses, reference->poses, sizeof out->poses);
+        assert_int_equal(out->seen.count, reference->seen.count);
+        assert_memory_equal(out->seen.at, reference->seen.at, out->seen.count * sizeof(epi_span));
+        free(out->seen.at);
+        free(out);
+    }
+    free(reference->seen.at);
+    free(reference);
+}
+
+static epi_status spoil(epi_move *move, int way)
+{
+    const double bad_numbers[] = {NAN, -INFINITY, 2e12};
+    if (way < 9)
+        move->pose.position[way % 3] = bad_numbers[way / 3];
+    else if (way < 13)
+        move->pose.rotation[way - 9] = way % 2 ? NAN : 2;
+    else if (way == 13)
+        memset(move->pose.rotation, 0, sizeof move->pose.rotation);
+    else
+        move->body = way == 14 ? NO_BODY : way == 15 ? (epi_body){BODIES, 1} : (epi_body){0, 3};
+    return way < 14 ? EPI_BAD_NUMBER : EPI_STALE_ID;
+}
+
+TEST(every_instruction_set_refuses_a_batch_with_one_bad_move)
+{
+    for (epi_simd simd = EPI_SIMD_PORTABLE; simd <= EPI_SIMD_AVX2; simd++) {
+        scene *tried = new_scene(simd);
+        epi_clear_changes(tried->world, &(epi_frame){.alpha = 1});
+        for (int trial = 0; trial < 17 * 3; trial++) {
+            epi_move moves[3];
+            memcpy(moves, tried->moves, sizeof moves);
+            epi_status expected = spoil(&moves[trial % 3], trial / 3);
+            assert_int_equal(epi_move_bodies(tried->world, moves, 3), expected);
+        }
+        assert_false(epi_next_changed_poses(tried->world, &(epi_frame){.alpha = 1}, &(epi_range){0, 0}));
+        free_scene(tried);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_instruction_set_draws_what_the_reference_draws),
+        cmocka_unit_test(every_instruction_set_refuses_a_batch_with_one_bad_move),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,110 @@
+// Gaps and the choice of the nearest body.
+#include "fixture.h"
+
+TEST(nearest_agrees_with_brute_force_on_random_compounds)
+{
+    enum { BODIES = 24, POINTS = 200 };
+    compound *shapes = allocate(BODIES, sizeof *shapes);
+    for (uint64_t seed = 0; seed < 30; seed++) {
+        epi_world *world = new_world();
+        seed_random(seed);
+        epi_body bodies[BODIES];
+        epi_pose poses[BODIES];
+        for (int i = 0; i < BODIES; i++) {
+            random_compound(&shapes[i]);
+            poses[i] = random_pose(5);
+            bodies[i] = add_shaped_body(world, shapes[i].parts, shapes[i].count, poses[i]);
+        }
+        for (int p = 0; p < POINTS; p++) {
+            point from = pose_point(&poses[p % BODIES], point_of(random_pose(1.5f).position));
+            int best = 0;
+            double gaps[BODIES];
+            for (int i = 0; i < BODIES; i++) {
+                epi_gap gap;
+                ok(epi_measure_gap(world, bodies[i], from.v, &gap));
+                gaps[i] = reference_gap(&shapes[i], &poses[i], from);
+                assert_near(gap.distance, gaps[i], 1e-7);
+                assert_near(point_distance(point_of(gap.point), from), gaps[i], 1e-7);
+                best = gaps[i] < gaps[best] ? i : best;
+            }
+            epi_gap nearest;
+            ok(epi_find_nearest(world, from.v, 1, bodies, BODIES, &nearest));
+            assert_same(nearest.body, bodies[best]);
+        }
+        epi_destroy_world(world);
+    }
+    free(shapes);
+}
+
+TEST(a_hull_of_grid_points_measures_as_the_box_that_it_is)
+{
+    epi_world *world = new_world();
+    float points[27][3];
+    for (int i = 0; i < 27; i++) {
+        for (int axis = 0, digits = i; axis < 3; axis++, digits /= 3)
+            points[i][axis] = (float)(digits % 3 - 1);
+    }
+    epi_part part = EPI_PART_DEFAULTS;
+    part.type = EPI_PART_HULL;
+    part.points = points[0];
+    part.point_count = 27;
+    epi_body hull = add_shaped_body(world, &part, 1, pose_xyz(0, 0, 0));
+    // Points on faces, edges and diagonals make every simplex that can be degenerate so.
+    for (int i = 0; i < 5000; i++) {
+        double from[3], outside = 0;
+        for (int axis = 0; axis < 3; axis++) {
+            from[axis] = 0.5 * random_below(9) - 2;
+            outside = hypot(outside, fmax(fabs(from[axis]) - 1, 0));
+        }
+        epi_gap gap;
+        ok(epi_measure_gap(world, hull, from, &gap));
+        assert_near(gap.distance, outside, 1e-9);
+    }
+    epi_destroy_world(world);
+}
+
+TEST(a_tie_goes_to_the_body_listed_first)
+{
+    epi_world *world = new_world();
+    epi_body left = add_box(world, pose_xyz(-1.3, 0, 0), 1, 1, 1);
+    epi_body right = add_box(world, (epi_pose){{1.3, 0, 0}, {0, 0.70710678f, 0, 0.70710678f}}, 1, 1, 1);
+    epi_decor tuft = add_decor(world, add_kind(world, tuft_desc()), NO_BODY, 0, 0.2, 0);
+    ok(epi_attach_nearest(world, &tuft, 1, (epi_body[]){left, right}, 2));
+    assert_same(read_decor(world, tuft).body, left);
+    ok(epi_attach_nearest(world, &tuft, 1, (epi_body[]){right, left}, 2));
+    assert_same(read_decor(world, tuft).body, right);
+    epi_destroy_world(world);
+}
+
+TEST(impossible_parts_are_refused)
+{
+    epi_world *world = new_world();
+    epi_shape shape;
+    epi_part part = EPI_PART_DEFAULTS;
+    part.radius = -1;
+    assert_int_equal(epi_add_shape(world, &part, 1, &shape), EPI_BAD_NUMBER);
+    part.radius = 1;
+    part.rotation[3] = 0;
+    assert_int_equal(epi_add_shape(world, &part, 1, &shape), EPI_BAD_NUMBER);
+    part.rotation[3] = 1;
+    part.type = EPI_PART_MESH;
+    assert_int_equal(epi_add_shape(world, &part, 1, &shape), EPI_BAD_ARGUMENT);
+    part.points = (float[]){0, 0, 0};
+    part.indices = (uint32_t[]){0, 0, 1};
+    part.point_count = part.triangle_count = 1;
+    assert_int_equal(epi_add_shape(world, &part, 1, &shape), EPI_BAD_NUMBER);
+    assert_int_equal(epi_add_shape(world, &(epi_part){0}, 1, &shape), EPI_BAD_ARGUMENT);
+    assert_int_equal(stats_of(world).shapes, 0);
+    epi_destroy_world(world);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(nearest_agrees_with_brute_force_on_random_compounds),
+        cmocka_unit_test(a_hull_of_grid_points_measures_as_the_box_that_it_is),
+        cmocka_unit_test(a_tie_goes_to_the_body_listed_first),
+        cmocka_unit_test(impossible_parts_are_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

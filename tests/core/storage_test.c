@@ -1,0 +1,111 @@
+// What changes for a renderer, and how compact the record table stays.
+#include "fixture.h"
+
+typedef struct upload {
+    uint32_t records, poses;
+} upload;
+
+static upload take_changes(epi_world *world, epi_frame frame)
+{
+    upload sum = {0, 0};
+    for (epi_range range = {0, 0}; epi_next_changed_records(world, &range);)
+        sum.records += range.count;
+    for (epi_range range = {0, 0}; epi_next_changed_poses(world, &frame, &range);)
+        sum.poses += range.count;
+    epi_clear_changes(world, &frame);
+    return sum;
+}
+
+static void assert_upload(epi_world *world, float alpha, uint32_t records, uint32_t poses)
+{
+    upload sum = take_changes(world, (epi_frame){.alpha = alpha});
+    assert_int_equal(sum.records, records);
+    assert_int_equal(sum.poses, poses);
+}
+
+TEST(a_moving_body_changes_one_pose_and_no_record)
+{
+    epi_world *world = new_world();
+    epi_body body = add_box(world, pose_xyz(0, 0, 0), 1, 1, 1);
+    add_box(world, pose_xyz(0, 0, 0), 1, 1, 1);
+    add_lawn(world, add_kind(world, tuft_desc()), body, 1000, 5, NULL);
+    assert_upload(world, 1, 1000, 2);
+    assert_upload(world, 1, 0, 0);
+
+    ok(epi_begin_step(world, 0.1f));
+    move_body(world, body, pose_xyz(1, 0, 0));
+    assert_upload(world, 0.25f, 0, 1);
+    assert_upload(world, 0.25f, 0, 0);
+    assert_upload(world, 0.75f, 0, 1);
+    ok(epi_begin_step(world, 0.1f));
+    assert_upload(world, 0.25f, 0, 1); // it comes to rest
+    assert_upload(world, 0.75f, 0, 0);
+    assert_int_equal(take_changes(world, (epi_frame){{64, 0, 0}, 0.75f}).poses, 2);
+    epi_destroy_world(world);
+}
+
+TEST(churn_uploads_in_proportion_and_leaves_storage_compact)
+{
+    enum { TUFTS = 50000, CHURN = 500 };
+    epi_world *world = new_world();
+    epi_kind kind = add_kind(world, tuft_desc());
+    epi_decor *tufts = allocate(TUFTS, sizeof *tufts);
+    add_lawn(world, kind, NO_BODY, TUFTS, 100, tufts);
+    for (int frame = 0; frame < 300; frame++) {
+        epi_decor *replaced = tufts + frame * CHURN % TUFTS;
+        ok(epi_remove_decor(world, replaced, CHURN));
+        add_lawn(world, kind, NO_BODY, CHURN, 100, replaced);
+        uint32_t uploaded = take_changes(world, (epi_frame){.alpha = 1}).records;
+        assert_true(frame < 50 || uploaded < 8 * CHURN);
+    }
+    assert_true(stats_of(world).records < TUFTS * 3 / 2 && stats_of(world).runs < TUFTS / 24);
+
+    ok(epi_remove_decor(world, tufts, TUFTS * 9 / 10));
+    assert_true(stats_of(world).records < TUFTS / 3 && stats_of(world).runs < TUFTS / 80);
+    free(tufts);
+    epi_destroy_world(world);
+}
+
+TEST(bodies_with_64_decor_take_under_80_bytes_a_decor)
+{
+    enum { BODIES = 2000, TUFTS = 64 * BODIES };
+    epi_world *world = new_world();
+    epi_kind kind = add_kind(world, tuft_desc());
+    epi_decor_desc *descs = allocate(TUFTS, sizeof *descs);
+    epi_body_desc desc = EPI_BODY_DEFAULTS;
+    epi_body body;
+    for (int i = 0; i < TUFTS; i++) {
+        if (i % 64 == 0)
+            ok(epi_add_body(world, &desc, &body));
+        descs[i] = decor_desc(kind, body, i % 64, 0, 0);
+    }
+    ok(epi_add_decor(world, descs, TUFTS, NULL));
+    assert_true(stats_of(world).bytes <= 80 * TUFTS);
+    free(descs);
+    epi_destroy_world(world);
+}
+
+TEST(a_kind_can_be_removed_once_its_decor_is_gone)
+{
+    epi_world *world = new_world();
+    epi_kind kind = add_kind(world, tuft_desc());
+    epi_decor tuft = add_decor(world, kind, NO_BODY, 0, 0, 0);
+    assert_int_equal(epi_remove_kind(world, kind), EPI_IN_USE);
+    ok(epi_remove_decor(world, &tuft, 1));
+    ok(epi_remove_kind(world, kind));
+    assert_int_equal(add_kind(world, tuft_desc()).index, kind.index);
+    epi_decor_desc desc = decor_desc(kind, NO_BODY, 0, 0, 0);
+    assert_int_equal(epi_add_decor(world, &desc, 1, NULL), EPI_STALE_ID);
+    epi_destroy_world(world);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_moving_body_changes_one_pose_and_no_record),
+        cmocka_unit_test(churn_uploads_in_proportion_and_leaves_storage_compact),
+        cmocka_unit_test(bodies_with_64_decor_take_under_80_bytes_a_decor),
+        cmocka_unit_test(a_kind_can_be_removed_once_its_decor_is_gone),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
