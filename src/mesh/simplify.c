@@ -12,11 +12,11 @@
 
 typedef struct grade {
     float size;      // as in epi_lod
-    float error;     // over the bounds' diameter: about two pixels at that size, in a view 1,000 high
+    float error;     // over the bounds' diameter: about a pixel at that size, in a view 720 high
     uint32_t stride; // one of so many loose parts is kept
 } grade;
 
-static const grade grades[] = {{0.2f, 0.01f, 1}, {0.07f, 0.03f, 2}, {0.025f, 0.08f, 4}, {0.01f, 0.2f, 10}};
+static const grade grades[] = {{0.14f, 0.01f, 1}, {0.05f, 0.03f, 2}, {0.02f, 0.08f, 4}, {0.008f, 0.2f, 10}};
 
 // Which differences keep two vertices in one place apart. Edges between such vertices can hardly be collapsed.
 typedef enum seams { SEAMS_OF_TEXTURE, SEAMS_NONE } seams;

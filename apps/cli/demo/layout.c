@@ -11,11 +11,11 @@
 static const d3 start = {0.4, 1.7, 9.5};
 
 static const spot palms[] = {
-    {-4.2, 1.8, -0.15, 0}, {-13, -3.5, 0.9, 1}, {3.2, -20, 3, 1}, {-19.5, -20, 0, 2}, {-11, -27, 4.6, 1}};
-static const spot trees[] = {{4.6, 1, 0.3, 0}, {13.5, -7, 1, 4}, {9.5, -19, 2, 2}, {17, -15, 0, 3}, {-20, -4, 0, 1}};
-static const spot crates[] = {{-2.9, 4.6, 0.45, 0}, {2.4, -3.2, 0.2, 0}, {3.4, -3.4, -0.1, 0}, {2.9, -3.3, 0.4, 1}};
-static const spot pots[] = {{-1.9, 3.7, 0, 0}, {1.4, -2.4, 1, 0}, {6.8, -5.4, 2, 0}};
-static const spot columns[] = {{6, -8, 0.3, 4}, {8.6, -6.8, 0.3, 3}, {7.4, -10.8, 0.3, 2}};
+    {-4.4, 0.9, -0.1, 0}, {-17, -8, 0.9, 1}, {5.4, -17, 3, 1}, {-19.5, -20, 0, 2}, {-13, -27, 4.6, 1}};
+static const spot trees[] = {{4.6, 1, 0.3, 0}, {15, -9.5, 1, 4}, {13.5, -22, 2, 2}, {21, -17, 0, 3}, {-21, -2, 0, 1}};
+static const spot crates[] = {{-3.3, 4.2, 0.75, 0}, {2.4, -3.2, 0.2, 0}, {3.4, -3.4, -0.1, 0}, {2.9, -3.3, 0.4, 1}};
+static const spot pots[] = {{-2.1, 3.5, 0, 0}, {1.4, -2.4, 1, 0}, {6.8, -5.4, 2, 0}};
+static const spot columns[] = {{5.6, -7.5, 0.3, 4}, {10.6, -4.8, 0.3, 3}, {7.8, -8.6, 0.3, 2}};
 static const spot boulders[] = {{6.6, 3.4, 0.5, 0}, {-8.4, -1.8, 2, 1}, {-15, -22, 1, 2}, {0.5, -13.5, 0, 1}};
 
 static void claim_all(grove *g, const spot *spots, size_t count, double radius)
@@ -51,6 +51,8 @@ epi_document *demo_document(uint32_t tufts, uint64_t seed)
     // The seed may put nothing in the way of the first view.
     claim(&g, start.x, start.z - 4, 7);
     claim(&g, -3, -3, 5);
+    claim(&g, 1, -30, 7);
+    claim(&g, 1, -44, 9);
     claim_all(&g, ALL(palms), 3.5);
     claim_all(&g, ALL(trees), 2.6);
     claim_all(&g, ALL(crates), 1);

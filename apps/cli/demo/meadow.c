@@ -39,7 +39,8 @@ static double grass_habitat(const grove *g, const planting *plant, d3 point, epi
 static double flower_habitat(const grove *g, const planting *plant, d3 point, epi_placement *placement)
 {
     (void)g, (void)placement;
-    return ramp(0.8, 1, lushness(point)) * (0.015 + patchiness(plant, point, 3));
+    return ramp(0.8, 1, lushness(point)) * (0.03 + patchiness(plant, point, 2.2)) *
+           (0.35 + 0.65 * ramp(22, 10, hypot(point.x, point.z)));
 }
 
 static double shrub_habitat(const grove *g, const planting *plant, d3 point, epi_placement *placement)
@@ -50,7 +51,7 @@ static double shrub_habitat(const grove *g, const planting *plant, d3 point, epi
 static double fern_habitat(const grove *g, const planting *plant, d3 point, epi_placement *placement)
 {
     (void)g, (void)placement;
-    return ramp(2, 3, path_distance(point.x, point.z)) * lushness(point) * patchiness(plant, point, 2.5);
+    return ramp(3, 5, path_distance(point.x, point.z)) * lushness(point) * patchiness(plant, point, 2.5);
 }
 
 static double pebble_habitat(const grove *g, const planting *plant, d3 point, epi_placement *placement)
@@ -78,7 +79,8 @@ static double wood_habitat(const grove *g, const planting *plant, d3 point, epi_
 {
     (void)g, (void)placement;
     double out = hypot(point.x, point.z);
-    return ramp(50, 58, out) * ramp(220, 50, out) * lushness(point) * (0.08 + patchiness(plant, point, 24));
+    return ramp(50, 58, out - 55 * valley(point.x, point.z)) * ramp(260, 50, out) * lushness(point) *
+           (0.08 + patchiness(plant, point, 24));
 }
 
 // Scatters evenly and keeps what the habitat allows, until there are enough.
@@ -145,7 +147,7 @@ void add_meadow(grove *g, uint32_t tufts)
         (planting){"Poppies", 1100, 36, 0.85f, 1.3f, 0.8, 34, flower_habitat, 23, {0}});
     sow(g, model_lupin(random), (planting){"Lupins", 1200, 36, 0.8f, 1.35f, 0.6, 38, flower_habitat, 24, {0}});
     sow(g, model_fern(random),
-        (planting){"Ferns", 380, 40, 0.7f, 1.3f, 0.4, 50, fern_habitat, 25, {0x3f9048, 0x74b444}});
+        (planting){"Ferns", 300, 36, 0.7f, 1.2f, 0.4, 50, fern_habitat, 25, {0x3f9a44, 0x7fbf44}});
     sow(g, model_bush(random),
         (planting){"Bushes", 230, 62, 0.7f, 1.6f, 0.12, 0, shrub_habitat, 26, {0x4c9c46, 0x96c242}});
     sow(g, model_pebble(random),

@@ -4,7 +4,7 @@
 
 #define VARIANTS 3
 #define SEGMENTS 12
-#define FRONDS 9
+#define FRONDS 11
 #define LEAFLETS 13
 // Collision systems. Fronds overlap where they start, so they pass through each other.
 #define FROND_SYSTEM 2u
@@ -20,7 +20,7 @@ typedef struct frond_shape {
 } frond_shape;
 
 static const palm_shape palm_shapes[VARIANTS] = {{4.3, 1.1}, {6.2, 1.9}, {5.2, 0.7}};
-static const frond_shape frond_shapes[2] = {{3.0, 1.5, 2.5, 0x3f9a3a}, {2.3, 3.0, 2.0, 0x67b53c}};
+static const frond_shape frond_shapes[2] = {{2.8, 1.7, 2.3, 0x3f9f3c}, {2.0, 3.0, 1.9, 0x67b83c}};
 
 typedef struct palm_kit {
     uint32_t trunks[VARIANTS], fronds[2], coconuts, mistletoe;
@@ -40,10 +40,10 @@ static epi_mesh *model_trunk(const palm_shape *shape, epi_random *random)
     for (int i = 0; i < SEGMENTS; i++) {
         rings[2 * i] = trunk_ring(shape, (double)i / SEGMENTS);
         rings[2 * i].radius *= 0.88;
-        rings[2 * i].color = rgb(i % 2 ? 0xb08a5c : 0xa17a50);
+        rings[2 * i].color = rgb(i % 2 ? 0xc49a66 : 0xb58a58);
         rings[2 * i + 1] = trunk_ring(shape, (i + 0.88) / SEGMENTS);
         rings[2 * i + 1].radius *= 1.14;
-        rings[2 * i + 1].color = rgb(0x7d5c3c);
+        rings[2 * i + 1].color = rgb(0x8f6a44);
     }
     rings[2 * SEGMENTS] = trunk_ring(shape, 1);
     rings[2 * SEGMENTS].color = rgb(0x6f8a38);
@@ -147,9 +147,9 @@ static void add_palm(grove *g, const palm_kit *kit, spot at, int number)
     epi_document_set_choice(g->document, mistletoe, EPI_KEY_ORPHAN, "fall");
     epi_document_set_number(g->document, mistletoe, EPI_KEY_SWAY, 0.3);
     for (int i = 0; i < FRONDS; i++) {
-        // Six reach outward, and three stand up between them.
+        // Six reach outward, and five stand up between them.
         bool upper = i >= 6;
-        double angle = (upper ? 2 * (i - 6) + 0.5 : i) * G_PI / 3 + 0.25 * epi_random_unit(&g->random);
+        double angle = (upper ? 1.2 * (i - 6) + 0.5 : i) * G_PI / 3 + 0.15 * epi_random_unit(&g->random);
         add_frond(g, add_part(g, palm, kit->fronds[upper], top, angle, "Palm.%d.Frond.%d", number, i),
                   add_part(g, trunk, EPI_NONE, top, angle, "Socket.%d", i));
         d3 hook = on_rib(&frond_shapes[0], i % 2 ? 0.5 : 0.66);

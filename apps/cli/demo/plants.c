@@ -60,12 +60,16 @@ epi_mesh *model_bush(epi_random *random)
 epi_mesh *model_fern(epi_random *random)
 {
     sculpt work = begin_sculpt(&foliage_material, random);
-    for (int i = 0; i < 11; i++) {
-        double angle = 2.4 * i, reach = 0.85 - 0.05 * i, height = 0.42 + 0.04 * i;
-        d3 side = around(angle + G_PI_2, 0.11, 0.03), knee = around(angle, 0.5 * reach, height), root = {0};
-        d3 tip = around(angle, reach, height * (0.8 + 0.04 * i)), color = d3_scale(white, 0.6 + 0.035 * i);
-        add_quad(&work, root, d3_sub(knee, (d3){side.x, -side.y, side.z}), tip, knee, color);
-        add_quad(&work, root, knee, tip, d3_add(knee, side), color);
+    for (int i = 0; i < 9; i++) {
+        double angle = 2.4 * i, reach = 0.85 - 0.05 * i, rise = 1.5 + 0.05 * i, droop = 1.1 - 0.05 * i;
+        // A frond is a row of arrowheads along an arch.
+        for (int k = 1; k < 7; k++) {
+            double start = k / 7.5, end = start + 0.21;
+            d3 base = around(angle, reach * start, (rise - droop * start) * start);
+            d3 side = around(angle + G_PI_2, 0.15 * sin(G_PI * (0.15 + 0.8 * start)), 0);
+            add_face(&work, d3_add(base, side), d3_sub(base, side),
+                     around(angle, reach * end, (rise - droop * end) * end + 0.02), d3_scale(white, 0.55 + 0.075 * k));
+        }
     }
     return end_sculpt(&work);
 }

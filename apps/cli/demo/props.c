@@ -22,12 +22,12 @@ static void add_crate_side(sculpt *work, d3 normal, d3 right)
     }
     for (int i = 0; i < 4; i++) {
         int next = (i + 1) % 4;
-        add_quad(work, outer[i], outer[next], inner[next], inner[i], rgb(i % 2 ? 0xc99858 : 0xbd8a4e));
+        add_quad(work, outer[i], outer[next], inner[next], inner[i], rgb(i % 2 ? 0xdcab66 : 0xd09c5a));
         add_quad(work, inner[i], inner[next], sunken[next], sunken[i], rgb(0x7a5230));
     }
-    add_quad(work, sunken[0], sunken[1], sunken[2], sunken[3], rgb(0x94663a));
+    add_quad(work, sunken[0], sunken[1], sunken[2], sunken[3], rgb(0xa87642));
     add_beam(work, d3_step(sunken[0], normal, 0.018), d3_step(sunken[2], normal, 0.018), d3_sub(sunken[1], sunken[3]),
-             0.11, 0.036, rgb(0xc08f52));
+             0.11, 0.036, rgb(0xd4a260));
 }
 
 static epi_mesh *model_crate(epi_random *random)
@@ -55,7 +55,7 @@ void add_crates(grove *g, const spot *chosen, int count)
         make_body(g, crate, 40, EPI_BREAK_SHATTER, 200);
         epi_document_set_number(g->document, crate, EPI_KEY_IMPACT_SPEED, 11);
         add_collider(g, crate, &box);
-        add_moss(g, crate, shape, 22, INFINITY, 95);
+        add_moss(g, crate, shape, 48, INFINITY, 95);
     }
 }
 
@@ -119,9 +119,10 @@ static void add_column(grove *g, epi_mesh *const *drums, const uint32_t *meshes,
     uint32_t column = add_part(g, EPI_NONE, keep_mesh(g, epi_mesh_copy(whole), "Column"), on_ground(g, at.x, at.z),
                                at.angle, "Column.%d", number);
     make_body(g, column, 0, EPI_BREAK_PIECES, 250);
-    add_ring_hull(g, column, (tube_ring[]){{{0, -0.4, 0}, 0.42, {0, 0, 0}}, {{0, at.variant * DRUM_HEIGHT, 0}, 0.36, {0, 0, 0}}},
+    add_ring_hull(g, column,
+                  (tube_ring[]){{{0, -0.4, 0}, 0.42, {0, 0, 0}}, {{0, at.variant * DRUM_HEIGHT, 0}, 0.36, {0, 0, 0}}},
                   2);
-    add_moss(g, column, whole, 20 * (uint32_t)at.variant, INFINITY, 95);
+    add_moss(g, column, whole, 30 * (uint32_t)at.variant, INFINITY, 95);
 
     for (int i = 0; i < at.variant; i++) {
         uint32_t piece = add_part(g, column, meshes[i], (d3){0, i * DRUM_HEIGHT, 0}, 0, "Column.%d.Drum.%d", number, i);
@@ -159,6 +160,6 @@ void add_boulders(grove *g, const spot *chosen, int count)
         uint32_t boulder = add_part(g, EPI_NONE, keep_mesh(g, epi_mesh_copy(shape), "Boulder"),
                                     on_ground(g, at.x, at.z), at.angle, "Boulder.%d", i);
         add_own_hull(g, boulder);
-        add_moss(g, boulder, shape, (uint32_t)(45 * size * size), INFINITY, 50);
+        add_moss(g, boulder, shape, (uint32_t)(70 * size * size), INFINITY, 50);
     }
 }

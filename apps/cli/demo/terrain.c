@@ -38,13 +38,20 @@ double shore_distance(double x, double z)
     return hypot((x - pond.x) / 1.25, z - pond.z) - pond_radius + 4 * (noise(1, x / 7, z / 7) - 0.5);
 }
 
+double valley(double x, double z)
+{
+    return z < 0 ? ramp(0.34, 0.1, fabs(atan2(x, -z) - 0.02)) : 0;
+}
+
 static double ground_height(double x, double z)
 {
     double out = hypot(x, z), shore = shore_distance(x, z);
     double swells = 2.2 * ramp(4, 24, out) * noise(2, x / 13, z / 13) + 0.3 * noise(3, x / 4, z / 4);
-    double hills = 13 * ramp(28, 85, out) * (0.15 + noise(4, x / 38, z / 38));
+    double hills = 13 * ramp(28, 85, out) * (0.15 + noise(4, x / 38, z / 38)) * (1 - 0.85 * valley(x, z));
     double ridge = 1 - fabs(2 * noise(5, x / 75, z / 75) - 1);
     double peaks = ramp(110, 200, out) * ramp(265, 215, out) * (46 * ridge * ridge + 16 * noise(6, x / 21, z / 21));
+    double summit = fmax(1 - hypot((x - 8) / 1.5, z + 212) / 62, 0) * ramp(-250, -225, z);
+    peaks = fmax(peaks, summit * (52 + 22 * ridge + 16 * noise(6, x / 14, z / 14)));
     double bank = ramp(0, 7, shore);
     return (swells + hills + peaks) * bank + (WATER_LEVEL + 0.12 * CLAMP(shore, -4, 4)) * (1 - bank);
 }
@@ -57,7 +64,7 @@ static double sandiness(double x, double z)
 
 static double rockiness(d3 point)
 {
-    return ramp(22, 34, point.y + 10 * (noise(8, point.x / 17, point.z / 17) - 0.5));
+    return ramp(19, 28, point.y + 10 * (noise(8, point.x / 17, point.z / 17) - 0.5));
 }
 
 double lushness(d3 point)
@@ -67,8 +74,9 @@ double lushness(d3 point)
 
 d3 meadow_color(double x, double z)
 {
-    d3 color = d3_mix(rgb(0x4f9a3c), rgb(0x8dbf3f), ramp(0.2, 0.75, noise(9, x / 7, z / 7)));
-    return d3_mix(color, rgb(0xc4c957), 0.7 * ramp(0.55, 0.9, noise(10, x / 12, z / 12)));
+    d3 color = d3_mix(rgb(0x55a040), rgb(0x9cc840), ramp(0.15, 0.7, noise(9, x / 4.5, z / 4.5)));
+    return d3_mix(color, rgb(0xcfd05a),
+                  0.6 * fmax(ramp(0.55, 0.9, noise(10, x / 12, z / 12)), ramp(2.4, 0.8, path_distance(x, z))));
 }
 
 static d3 ground_color(d3 point)
@@ -77,9 +85,9 @@ static d3 ground_color(d3 point)
     double out = hypot(point.x, point.z);
     d3 color = d3_scale(meadow_color(point.x, point.z), 0.55 + 0.25 * ramp(12, 45, out));
     color = d3_mix(color, rgb(0x4c8a4a), ramp(55, 130, out));
-    color = d3_mix(color, rgb(0xdcc48c), sandiness(point.x, point.z));
-    color = d3_mix(color, rgb(0x85879a), rockiness(point));
-    return d3_mix(color, rgb(0xf4f6fa), ramp(52, 57, point.y));
+    color = d3_mix(color, rgb(0xe3c88e), sandiness(point.x, point.z));
+    color = d3_mix(color, rgb(0x737c9c), rockiness(point));
+    return d3_mix(color, rgb(0xf4f6fa), ramp(44, 48, point.y + 10 * (noise(13, point.x / 9, point.z / 9) - 0.5)));
 }
 
 // The grid is fine in the middle and coarse at the edge, and its points stray so that it does not read as a grid.
@@ -123,7 +131,9 @@ static epi_mesh *model_water(epi_random *random)
                 corners[i] = (d3){pond.x + column + (i > 1), WATER_LEVEL, pond.z + row + (i == 1 || i == 2)};
                 double shore = shore_distance(corners[i].x, corners[i].z);
                 colors[i] = d3_mix(rgb(0xa6e2cc), rgb(0x3fb4c0), ramp(0.3, -1.8, shore));
-                colors[i] = d3_mix(colors[i], rgb(0x2787b4), ramp(-1.5, -7, shore));
+                colors[i] = d3_mix(colors[i], rgb(0x2c94c0), ramp(-1.5, -7, shore));
+                colors[i] =
+                    d3_mix(colors[i], rgb(0xbfe8f2), 0.45 * ramp(0.6, 0.95, noise(14, corners[i].x / 3, corners[i].z)));
                 nearest = fmin(nearest, shore);
             }
             if (nearest > 1)

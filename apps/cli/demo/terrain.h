@@ -16,6 +16,9 @@ double ramp(double from, double to, double value);
 double path_distance(double x, double z);
 double shore_distance(double x, double z);
 
+// 1 along the gap in the hills and woods through which the mountain is seen from the start, and 0 away from it.
+double valley(double x, double z);
+
 // From 0 on sand and rock to 1 where grass is thickest.
 double lushness(d3 point);
 d3 meadow_color(double x, double z);

@@ -11,8 +11,8 @@ typedef struct tree_shape {
     uint32_t bark, under, top;
 } tree_shape;
 
-static const tree_shape shapes[VARIANTS] = {{2.9, 1.35, 0x86603f, 0x2f7a3c, 0x8fc63f},
-                                            {3.4, 1.6, 0x75543a, 0x2a7040, 0x6db544},
+static const tree_shape shapes[VARIANTS] = {{2.9, 1.35, 0x976c46, 0x3c8c42, 0x9fd044},
+                                            {3.4, 1.6, 0x75543a, 0x338046, 0x78bd46},
                                             {2.6, 1.25, 0x8f6c4c, 0xc75f24, 0xf5bd3c},
                                             {2.4, 0, 0x6d4a34, 0x1f5c46, 0x3f8f52},
                                             {2.5, 1.3, 0x6f5244, 0xd9709a, 0xffc6d6}};
@@ -91,7 +91,7 @@ static void add_tree(grove *g, const tree_kit *kit, spot at, int number)
     epi_document_set_choice(g->document, crown, EPI_KEY_ORPHAN, "fall");
     // Within its leaves, so that the crown goes with the top wherever the bare trunk is cut.
     epi_document_set_vector(g->document, crown, EPI_KEY_ANCHOR, (float[3]){0, 0.8f, 0});
-    add_moss(g, trunk, kit->trunk_mesh, 46, 1.9f, 100);
+    add_moss(g, trunk, kit->trunk_mesh, 90, 2.1f, 100);
 }
 
 void add_trees(grove *g, const spot *chosen, int count)
