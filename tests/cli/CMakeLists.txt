@@ -3,7 +3,7 @@ epi_add_tests(cli LIBRARIES test-support PROGRAMS epiphyte NAMES
 
   # play
 
-  # demo
+  demo
 
   # check
 
@@ -11,7 +11,9 @@ epi_add_tests(cli LIBRARIES test-support PROGRAMS epiphyte NAMES
 
   render
 
-  # scatter
+  scatter
 
   # convert
 )
+
+epi_add_tests(cli LIBRARIES test-support epiphyte-level PROGRAMS epiphyte NAMES art)

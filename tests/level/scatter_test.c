@@ -5,6 +5,7 @@
 #include "level/keys.h"
 #include "level/nodes.h"
 #include "level/scatter_nodes.h"
+#include "level/stage.h"
 #include "mesh/primitives.h"
 #include "mesh/vector.h"
 
