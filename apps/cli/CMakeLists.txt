@@ -1,3 +1,5 @@
+pkg_check_modules(sdl2 REQUIRED IMPORTED_TARGET GLOBAL sdl2)
+
 epi_add_program(epiphyte
   SOURCES
     main.c
@@ -8,7 +10,7 @@ epi_add_program(epiphyte
 
     run.c
 
-    # play.c
+    play.c play/hud.c play/input.c play/player.c play/sandbox.c play/session.c play/watch.c
 
     edit.c
 
@@ -37,4 +39,5 @@ epi_add_program(epiphyte
     epiphyte-view
 
     PkgConfig::glib
+    PkgConfig::sdl2
     PkgConfig::jansson)

@@ -15,7 +15,7 @@ typedef struct command {
 } command;
 
 static const command commands[] = {
-    // {"play", "walk about in a level, hit things and shoot them", play_command},
+    {"play", "walk about in a level, hit things and shoot them", play_command},
 
     {"edit", "start the level editor", edit_command},
 

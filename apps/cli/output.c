@@ -1,40 +1,18 @@
 // What the program prints: results on standard output, and messages on standard error.
 #include "output.h"
 
+#include "level/message.h"
+
 #include <epiphyte/epiphyte.h>
 #include <errno.h>
 #include <stdio.h>
 #include <unistd.h>
 
-// The overrides and isolates of direction would reorder the rest of the message.
-static bool steers_terminal(gunichar character)
-{
-    return g_unichar_iscntrl(character) || (character >= 0x2028 && character <= 0x202e) ||
-           (character >= 0x2066 && character <= 0x2069);
-}
-
-static void append_plain(GString *line, const char *text)
-{
-    while (*text) {
-        gunichar character = g_utf8_get_char_validated(text, -1);
-        if (!g_unichar_validate(character)) {
-            g_string_append_printf(line, "\\x%02x", (unsigned char)*text++);
-            continue;
-        }
-        if (steers_terminal(character))
-            g_string_append_printf(line, "\\u%04x", character);
-        else
-            g_string_append_unichar(line, character);
-        text = g_utf8_next_char(text);
-    }
-}
-
 G_GNUC_PRINTF(3, 0) static void write_line(FILE *stream, const char *prefix, const char *format, va_list arguments)
 {
     g_autofree char *text = g_strdup_vprintf(format, arguments);
-    g_autoptr(GString) line = g_string_new(prefix);
-    append_plain(line, text);
-    fprintf(stream, "%s\n", line->str);
+    g_autofree char *line = epi_printable(text);
+    fprintf(stream, "%s%s\n", prefix, line);
 }
 
 #define WRITE_LINE(stream, prefix, format)             \

@@ -1,7 +1,7 @@
 // What the program prints: results on standard output, and messages on standard error.
 //
-// Text from a level or an argument may hold anything, so these functions write control characters and
-// invalid UTF-8 as escapes. Each writes one line, and adds the newline.
+// Text from a level or an argument may hold anything, so these functions write control characters as
+// escapes, and replace invalid UTF-8. Each writes one line, and adds the newline.
 #ifndef EPI_CLI_OUTPUT_H
 #define EPI_CLI_OUTPUT_H
 

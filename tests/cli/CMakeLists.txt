@@ -1,7 +1,7 @@
 epi_add_tests(cli LIBRARIES test-support PROGRAMS epiphyte NAMES
   usage
 
-  # play
+  play
 
   demo
 

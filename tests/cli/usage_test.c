@@ -27,7 +27,7 @@ TEST(an_argument_cannot_steer_the_terminal)
 {
     g_auto(test_run) unknown = EPIPHYTE("\x1b[2J\xc2\x9b\xffÅ\n");
     assert_exit(unknown, 2);
-    assert_contains(unknown.err, "\"\\u001b[2J\\u009b\\xffÅ\\u000a\"");
+    assert_contains(unknown.err, "\"\\u001b[2J\\u009b\uFFFDÅ\\u000a\"");
 }
 
 TEST(a_full_disk_is_a_failure)
