@@ -48,7 +48,10 @@ static d3 load_point(const double point[3])
 // Keeps the part where dot(normal, p) <= offset.
 static void trim(polygon *shape, d3 normal, double offset)
 {
-    if (offset == INFINITY)
+    bool crosses = false;
+    for (int i = 0; i < shape->count; i++)
+        crosses = crosses || d3_dot(normal, shape->corners[i]) > offset;
+    if (!crosses)
         return;
     polygon kept = {.count = 0};
     for (int i = 0; i < shape->count && kept.count + 2 <= (int)G_N_ELEMENTS(kept.corners); i++) {
@@ -78,7 +81,7 @@ static void add_triangle(scattering *s, const epi_triangle *triangle, uint32_t s
     if (misses_box(s, triangle->corners, 3))
         return;
     d3 normal = epi_triangle_cross(triangle);
-    double slope = atan2(hypot(normal.x, normal.z), normal.y), rounding = 1e-5;
+    double slope = atan2(sqrt(normal.x * normal.x + normal.z * normal.z), normal.y), rounding = 1e-5;
     if (slope < RADIANS(s->settings->min_slope) - rounding || slope > RADIANS(s->settings->max_slope) + rounding)
         return;
 

@@ -14,9 +14,11 @@ typedef struct grade {
     float size;      // as in epi_lod
     float error;     // over the bounds' diameter: about a pixel at that size, in a view 720 high
     uint32_t stride; // one of so many loose parts is kept
+    float area;      // the share of the surface that must be left
 } grade;
 
-static const grade grades[] = {{0.14f, 0.01f, 1}, {0.05f, 0.03f, 2}, {0.02f, 0.08f, 4}, {0.008f, 0.2f, 10}};
+static const grade grades[] = {
+    {0.14f, 0.01f, 1, 0.75f}, {0.05f, 0.03f, 2, 0.65f}, {0.02f, 0.08f, 4, 0.5f}, {0.008f, 0.2f, 10, 0.35f}};
 
 // Which differences keep two vertices in one place apart. Edges between such vertices can hardly be collapsed.
 typedef enum seams { SEAMS_OF_TEXTURE, SEAMS_NONE } seams;
@@ -111,10 +113,10 @@ static epi_mesh *thin_out(const epi_mesh *mesh, const epi_mesh *whole, uint32_t 
     return epi_builder_finish(builder);
 }
 
-// Replaces `*best` by a candidate with clearly fewer triangles, unless much of the surface went missing from it.
+// Replaces `*best` by a candidate with clearly fewer triangles, if it has at least this area.
 static void prefer(epi_mesh **best, epi_mesh *candidate, double area)
 {
-    bool better = candidate->index_count < 0.8 * (*best)->index_count && surface_area(candidate) >= 0.65 * area;
+    bool better = candidate->index_count < 0.8 * (*best)->index_count && surface_area(candidate) >= area;
     epi_mesh_free(better ? *best : candidate);
     *best = better ? candidate : *best;
 }
@@ -123,7 +125,8 @@ static void prefer(epi_mesh **best, epi_mesh *candidate, double area)
 static epi_mesh *simplify_material(const epi_mesh *mesh, epi_mesh *finer, const epi_mesh *whole, const grade *level)
 {
     const epi_material *material = mesh->sections[0].material;
-    double error = level->error * d3_distance(d3_load(whole->min), d3_load(whole->max)), area = surface_area(mesh);
+    double error = level->error * d3_distance(d3_load(whole->min), d3_load(whole->max));
+    double area = level->area * surface_area(mesh);
     epi_mesh *best = finer;
     prefer(&best, collapse_edges(mesh, SEAMS_OF_TEXTURE, error), area);
     if (level->stride == 1)
@@ -134,8 +137,8 @@ static epi_mesh *simplify_material(const epi_mesh *mesh, epi_mesh *finer, const 
         prefer(&best, collapse_edges(mesh, SEAMS_NONE, error), area);
     g_autoptr(epi_mesh) thinned = thin_out(mesh, whole, level->stride);
     if (thinned->index_count > 0 && thinned->index_count < mesh->index_count) {
-        prefer(&best, epi_mesh_copy(thinned), 0.7 * area);
-        prefer(&best, collapse_edges(thinned, SEAMS_OF_TEXTURE, error / 2), 0.7 * area);
+        prefer(&best, epi_mesh_copy(thinned), area);
+        prefer(&best, collapse_edges(thinned, SEAMS_OF_TEXTURE, error / 2), area);
     }
     return best;
 }

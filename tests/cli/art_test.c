@@ -107,11 +107,12 @@ static void write_field(const char *path)
     require(epi_document_save(document, path, NULL));
 }
 
-static void scatter(const char *level, const char *model, const char *on, const char *count, const char *view_distance)
+static void scatter(const char *level, const char *model, const char *on, const char *count, const char *view_distance,
+                    const char *tint)
 {
     g_auto(test_run) run =
         EPIPHYTE("scatter", level, "--model", art_path(model), "--on", on, "--count", count, "--seed", count, "--slope",
-                 "0,10", "--scale", "0.7,1.2", "--view-distance", view_distance, "-o", level);
+                 "0,10", "--scale", "0.7,1.2", "--view-distance", view_distance, "--tint", tint, "-o", level);
     assert_exit(run, 0);
 }
 
@@ -125,16 +126,16 @@ static test_picture draw(const char *level, const char *steps, const char *name)
     return read_picture(scratch_path(name));
 }
 
-// The mean row of the strongly yellow pixels, which are the flowers on the platforms.
-static double yellow_row(const test_picture *picture)
+// The mean row of the pure red pixels, which are the flowers on the platforms.
+static double red_row(const test_picture *picture)
 {
     double rows = 0, count = 0;
     for (int y = 0; y < picture->height; y++) {
         for (int x = 0; x < picture->width; x++) {
             const uint8_t *pixel = pixel_at(picture, x, y);
-            bool yellow = pixel[0] > 170 && pixel[1] > 150 && pixel[2] < 110 && pixel[0] > pixel[1];
-            rows += yellow ? y : 0;
-            count += yellow;
+            bool red = pixel[0] > 100 && pixel[1] < 40 && pixel[2] < 40;
+            rows += red ? y : 0;
+            count += red;
         }
     }
     assert_true(count > 50);
@@ -146,12 +147,12 @@ TEST(a_hundred_thousand_instances_load_and_those_on_bodies_move)
     shared_path("gltf/art");
     const char *level = scratch_path("field.glb");
     write_field(level);
-    scatter(level, "quaternius-stylized-nature/Flower_2.gltf", "Platforms", "600", "100");
-    scatter(level, "quaternius-ultimate-nature/PalmTree_1.glb", "Field", "41", "200");
-    scatter(level, "quaternius-ultimate-nature/PineTree_1.glb", "Field", "59", "200");
-    scatter(level, "pmndrs-market-draco/formation-rock/model.gltf", "Field", "100", "60");
-    scatter(level, "kaykit-hexagon/decoration/nature/rock_single_C.gltf", "Field", "2000", "40");
-    scatter(level, "quaternius-stylized-nature/Grass_Small.gltf", "Field", "100000", "40");
+    scatter(level, "quaternius-stylized-nature/Flower_2.gltf", "Platforms", "600", "100", "ff0000");
+    scatter(level, "quaternius-ultimate-nature/PalmTree_1.glb", "Field", "41", "200", "ffffff");
+    scatter(level, "quaternius-ultimate-nature/PineTree_1.glb", "Field", "59", "200", "ffffff");
+    scatter(level, "pmndrs-market-draco/formation-rock/model.gltf", "Field", "100", "60", "ffffff");
+    scatter(level, "kaykit-hexagon/decoration/nature/rock_single_C.gltf", "Field", "2000", "40", "ffffff");
+    scatter(level, "quaternius-stylized-nature/Grass_Small.gltf", "Field", "100000", "40", "ffffff");
 
     g_auto(test_run) check = EPIPHYTE("check", level, "--json");
     assert_exit(check, 0);
@@ -160,7 +161,7 @@ TEST(a_hundred_thousand_instances_load_and_those_on_bodies_move)
 
     g_auto(test_picture) hanging = draw(level, "0", "hanging.png");
     g_auto(test_picture) landed = draw(level, "120", "landed.png");
-    assert_true(yellow_row(&landed) > yellow_row(&hanging) + 40);
+    assert_true(red_row(&landed) > red_row(&hanging) + 40);
 }
 
 int main(void)

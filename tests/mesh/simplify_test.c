@@ -14,7 +14,7 @@ static double coarsest_share(const epi_mesh *mesh)
         g_autoptr(epi_mesh) level = lods[i].mesh;
         assert_true(level->index_count < indices && lods[i].size > 0 && (i == 0 || lods[i].size < lods[i - 1].size));
         assert_int_equal(level->section_count, mesh->section_count);
-        assert_near(area_of(level), area_of(mesh), 0.55 * area_of(mesh));
+        assert_near(area_of(level), area_of(mesh), 0.65 * area_of(mesh));
         for (int axis = 0; axis < 3; axis++)
             assert_true(level->min[axis] >= mesh->min[axis] && level->max[axis] <= mesh->max[axis]);
         indices = level->index_count;

@@ -8,7 +8,7 @@
 
 // For each square metre. More tufts make the meadow wider before they make it thicker, which keeps it quick to draw.
 #define TUFT_DENSITY 30
-#define BATCH 65536u
+#define BATCH 16384u
 
 typedef struct planting {
     const char *name;
@@ -87,7 +87,7 @@ static double wood_habitat(const grove *g, const planting *plant, d3 point, epi_
 static GArray *choose_places(grove *g, const planting *plant)
 {
     epi_scatter_settings settings = epi_scatter_defaults();
-    settings.count = MIN(4 * plant->count, BATCH);
+    settings.count = BATCH;
     settings.min_scale = plant->min_scale;
     settings.max_scale = plant->max_scale;
     for (int i = 0; i < 2 && plant->tints[0]; i++)

@@ -52,8 +52,8 @@ void add_crates(grove *g, const spot *chosen, int count)
         d3 position = on_ground(g, at.x, at.z);
         position.y += i < count ? CRATE_HALF * (1.06 + 2.04 * at.variant) : CRATE_HALF * 1.25;
         uint32_t crate = add_part(g, EPI_NONE, mesh, position, at.angle, "Crate.%d", i);
-        make_body(g, crate, 40, EPI_BREAK_SHATTER, 200);
-        epi_document_set_number(g->document, crate, EPI_KEY_IMPACT_SPEED, 11);
+        make_body(g, crate, 70, EPI_BREAK_SHATTER, 200);
+
         add_collider(g, crate, &box);
         add_moss(g, crate, shape, 48, INFINITY, 95);
     }

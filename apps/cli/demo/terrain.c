@@ -74,8 +74,10 @@ double lushness(d3 point)
 
 d3 meadow_color(double x, double z)
 {
-    d3 color = d3_mix(rgb(0x55a040), rgb(0x9cc840), ramp(0.15, 0.7, noise(9, x / 4.5, z / 4.5)));
-    return d3_mix(color, rgb(0xcfd05a),
+    // Linear already, since this runs for every tuft.
+    const d3 deep = {0.091, 0.352, 0.051}, bright = {0.333, 0.578, 0.051}, dry = {0.624, 0.631, 0.102};
+    d3 color = d3_mix(deep, bright, ramp(0.15, 0.7, noise(9, x / 4.5, z / 4.5)));
+    return d3_mix(color, dry,
                   0.6 * fmax(ramp(0.55, 0.9, noise(10, x / 12, z / 12)), ramp(2.4, 0.8, path_distance(x, z))));
 }
 

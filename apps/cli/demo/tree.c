@@ -87,7 +87,8 @@ static void add_tree(grove *g, const tree_kit *kit, spot at, int number)
     add_ring_hull(g, trunk, kit->rings + 2, TRUNK_RINGS - 2);
     // The boughs, which prop a fallen tree up and stop it rolling.
     double reach = fmax(kit->shape->spread, 1), fork = kit->shape->fork;
-    add_ring_hull(g, trunk, (tube_ring[]){{{0, fork + 0.4, 0}, 0.2, {0, 0, 0}}, {{0, fork + 1.4, 0}, reach, {0, 0, 0}}}, 2);
+    add_ring_hull(g, trunk, (tube_ring[]){{{0, fork + 0.4, 0}, 0.2, {0, 0, 0}}, {{0, fork + 1.4, 0}, reach, {0, 0, 0}}},
+                  2);
 
     uint32_t crown = add_part(g, trunk, kit->crown, (d3){0, kit->shape->fork, 0}, 0, "Crown");
     epi_document_set_number(g->document, crown, EPI_KEY_SWAY, 0.12);
