@@ -106,7 +106,7 @@ void add_moss(grove *g, uint32_t node, const epi_mesh *mesh, uint32_t count, flo
         epi_scatter(&settings, &(epi_scatter_job){.surfaces = &surface, .surface_count = 1}, NULL);
 
     uint32_t moss = add_part(g, node, g->moss, (d3){0}, 0, "Moss");
-    epi_document_set_number(g->document, moss, EPI_KEY_VIEW_DISTANCE, 32);
+    epi_document_set_number(g->document, moss, EPI_KEY_VIEW_DISTANCE, 26);
     for (uint32_t i = 0; i < placements->len && count > 0; i++) {
         const epi_placement *place = &g_array_index(placements, epi_placement, i);
         const double *at = place->position;

@@ -128,7 +128,7 @@ static void sow_grass(grove *g, uint32_t tufts)
     epi_random blades = {epi_random_bits(&g->random)};
     double radius = CLAMP(sqrt(tufts / (G_PI * TUFT_DENSITY)) / 0.9, 20, 120);
     uint32_t node =
-        sow(g, model_tuft(0, blades), (planting){"Grass", tufts, radius, 0.7f, 1.25f, 1, 46, grass_habitat, 20, {0}});
+        sow(g, model_tuft(0, blades), (planting){"Grass", tufts, radius, 0.7f, 1.25f, 1, 34, grass_habitat, 20, {0}});
     uint32_t coarser[TUFT_LEVELS - 1];
     for (int level = 1; level < TUFT_LEVELS; level++)
         coarser[level - 1] = keep_mesh(g, model_tuft(level, blades), "Grass");
@@ -140,19 +140,19 @@ void add_meadow(grove *g, uint32_t tufts)
     epi_random *random = &g->random;
     d3 gold = rgb(0xffc928);
     sow(g, model_flower(rgb(0xfffdf2), gold, random),
-        (planting){"Daisies", 2600, 36, 0.7f, 1.15f, 0.8, 34, flower_habitat, 21, {0}});
+        (planting){"Daisies", 2600, 36, 0.7f, 1.15f, 0.8, 28, flower_habitat, 21, {0}});
     sow(g, model_flower(gold, rgb(0xe8891c), random),
-        (planting){"Buttercups", 1700, 36, 0.65f, 1.05f, 0.8, 34, flower_habitat, 22, {0}});
+        (planting){"Buttercups", 1700, 36, 0.65f, 1.05f, 0.8, 28, flower_habitat, 22, {0}});
     sow(g, model_flower(rgb(0xf0452f), rgb(0x40202a), random),
-        (planting){"Poppies", 1100, 36, 0.85f, 1.3f, 0.8, 34, flower_habitat, 23, {0}});
-    sow(g, model_lupin(random), (planting){"Lupins", 1200, 36, 0.8f, 1.35f, 0.6, 38, flower_habitat, 24, {0}});
+        (planting){"Poppies", 1100, 36, 0.85f, 1.3f, 0.8, 28, flower_habitat, 23, {0}});
+    sow(g, model_lupin(random), (planting){"Lupins", 1200, 36, 0.8f, 1.35f, 0.6, 30, flower_habitat, 24, {0}});
     sow(g, model_fern(random),
-        (planting){"Ferns", 300, 36, 0.7f, 1.2f, 0.4, 50, fern_habitat, 25, {0x3f9a44, 0x7fbf44}});
+        (planting){"Ferns", 300, 36, 0.7f, 1.2f, 0.4, 34, fern_habitat, 25, {0x3f9a44, 0x7fbf44}});
     sow(g, model_bush(random),
-        (planting){"Bushes", 230, 62, 0.7f, 1.6f, 0.12, 0, shrub_habitat, 26, {0x4c9c46, 0x96c242}});
+        (planting){"Bushes", 200, 62, 0.7f, 1.6f, 0.12, 0, shrub_habitat, 26, {0x4c9c46, 0x96c242}});
     sow(g, model_pebble(random),
-        (planting){"Pebbles", 420, 36, 0.35f, 1.5f, 0, 36, pebble_habitat, 27, {0x9d9a98, 0xd8cbb0}});
-    sow(g, model_reeds(random), (planting){"Reeds", 170, 34, 0.7f, 1.2f, 0.5, 0, reed_habitat, 28, {0}});
+        (planting){"Pebbles", 420, 36, 0.35f, 1.5f, 0, 24, pebble_habitat, 27, {0x9d9a98, 0xd8cbb0}});
+    sow(g, model_reeds(random), (planting){"Reeds", 150, 34, 0.7f, 1.2f, 0.5, 0, reed_habitat, 28, {0}});
     sow(g, model_lily(random), (planting){"Lilies", 60, 34, 0.6f, 1.4f, 0, 0, lily_habitat, 29, {0xd8f0c8, 0xffffff}});
     sow(g, model_far_pine(random),
         (planting){"Far pines", 1300, 170, 0.8f, 1.5f, 0, 0, wood_habitat, 30, {0x2c7050, 0x4f9850}});

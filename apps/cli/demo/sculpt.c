@@ -2,6 +2,7 @@
 #include "sculpt.h"
 
 #include "mesh/hull.h"
+#include "mesh/parts.h"
 
 #define GOLDEN_ANGLE 2.399963229728653
 
@@ -45,6 +46,17 @@ sculpt begin_sculpt(const epi_material *material, epi_random *random)
 epi_mesh *end_sculpt(sculpt *work)
 {
     return epi_builder_finish(g_steal_pointer(&work->builder));
+}
+
+epi_mesh *end_soft_sculpt(sculpt *work)
+{
+    g_autoptr(epi_mesh) mesh = end_sculpt(work);
+    g_autofree uint32_t *welded = epi_mesh_weld(mesh);
+    for (uint32_t i = 0; i < mesh->index_count; i++)
+        mesh->indices[i] = welded[mesh->indices[i]];
+    epi_mesh_smooth_normals(mesh);
+    // Merging leaves out the vertices that are now unused.
+    return epi_mesh_merge((const epi_mesh *const[]){mesh}, NULL, 1);
 }
 
 double vary(sculpt *work, double low, double high)

@@ -31,6 +31,8 @@ d3 around(double angle, double radius, double height);
 
 sculpt begin_sculpt(const epi_material *material, epi_random *random);
 epi_mesh *end_sculpt(sculpt *work);
+// The same with smooth shading, which takes a sixth of the vertices: for what is small or far, and plentiful.
+epi_mesh *end_soft_sculpt(sculpt *work);
 
 // A random number between the two.
 double vary(sculpt *work, double low, double high);

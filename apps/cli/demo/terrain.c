@@ -3,7 +3,7 @@
 
 #include "mesh/query.h"
 
-#define CELLS 84
+#define CELLS 72
 #define HALF_WIDTH 250.0
 
 static const d3 pond = {-7, 0, -15};
@@ -85,7 +85,7 @@ static d3 ground_color(d3 point)
 {
     // Near by it is the shade between blades of grass; further off it stands in for them.
     double out = hypot(point.x, point.z);
-    d3 color = d3_scale(meadow_color(point.x, point.z), 0.55 + 0.25 * ramp(12, 45, out));
+    d3 color = d3_scale(meadow_color(point.x, point.z), 0.55 + 0.25 * ramp(8, 30, out));
     color = d3_mix(color, rgb(0x4c8a4a), ramp(55, 130, out));
     color = d3_mix(color, rgb(0xe3c88e), sandiness(point.x, point.z));
     color = d3_mix(color, rgb(0x737c9c), rockiness(point));
@@ -97,7 +97,7 @@ static d3 grid_point(int column, int row)
 {
     double u = (column + 0.6 * (lattice(11, column, row) - 0.5)) * 2 / CELLS - 1;
     double v = (row + 0.6 * (lattice(12, column, row) - 0.5)) * 2 / CELLS - 1;
-    double stretch = HALF_WIDTH * (0.13 + 0.87 * pow(fmax(fabs(u), fabs(v)), 2.5));
+    double stretch = HALF_WIDTH * (0.115 + 0.885 * pow(fmax(fabs(u), fabs(v)), 2.5));
     return (d3){u * stretch, ground_height(u * stretch, v * stretch), v * stretch};
 }
 
