@@ -96,10 +96,10 @@ void add_moss(grove *g, uint32_t node, const epi_mesh *mesh, uint32_t count, flo
     settings.max_height = max_height;
     settings.max_slope = max_slope;
     settings.align = 1;
-    settings.min_scale = 0.45f;
-    settings.max_scale = 1.05f;
-    store_srgb(rgb(0x64a034), settings.tints[0]);
-    store_srgb(rgb(0x9ccb44), settings.tints[1]);
+    settings.min_scale = 0.55f;
+    settings.max_scale = 1.15f;
+    store_srgb(rgb(0x70ae38), settings.tints[0]);
+    store_srgb(rgb(0xa8d44a), settings.tints[1]);
     settings.count = 8 * count;
     epi_scatter_surface surface = {mesh, {[0] = 1, [5] = 1, [10] = 1, [15] = 1}};
     g_autoptr(GArray) placements =
@@ -111,7 +111,7 @@ void add_moss(grove *g, uint32_t node, const epi_mesh *mesh, uint32_t count, flo
         const epi_placement *place = &g_array_index(placements, epi_placement, i);
         const double *at = place->position;
         // Moss grows in patches.
-        if (noise(moss, 2.3 * (at[0] + 0.7 * at[1]), 2.3 * (at[2] - 0.7 * at[1])) < 0.58 && i > 0)
+        if (noise(moss, 3.5 * (at[0] + 0.6 * at[1]), 3.5 * (at[2] - 0.6 * at[1])) < 0.5 && i > 0)
             continue;
         epi_instance instance = EPI_INSTANCE_DEFAULTS;
         d3_store((d3){at[0], at[1], at[2]}, instance.translation);

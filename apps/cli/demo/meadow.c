@@ -50,8 +50,8 @@ static double shrub_habitat(const grove *g, const planting *plant, d3 point, epi
 
 static double fern_habitat(const grove *g, const planting *plant, d3 point, epi_placement *placement)
 {
-    (void)g, (void)placement;
-    return ramp(3, 5, path_distance(point.x, point.z)) * lushness(point) * patchiness(plant, point, 2.5);
+    (void)placement;
+    return is_free(g, point.x, point.z, 0) ? lushness(point) * patchiness(plant, point, 2.5) : 0;
 }
 
 static double pebble_habitat(const grove *g, const planting *plant, d3 point, epi_placement *placement)

@@ -42,7 +42,7 @@ epi_mesh *model_moss(epi_random *random)
 {
     sculpt work = begin_sculpt(&solid_material, random);
     add_lump(&work, (d3){0}, (d3){0.13, 0.045, 0.11}, 12, d3_scale(white, 0.6), white);
- return end_soft_sculpt(&work);
+    return end_soft_sculpt(&work);
 }
 
 epi_mesh *model_bush(epi_random *random)
@@ -51,7 +51,7 @@ epi_mesh *model_bush(epi_random *random)
     d3 under = {0.25, 0.36, 0.5};
     add_lump(&work, (d3){0, 0.45, 0}, (d3){0.7, 0.62, 0.7}, 18, under, white);
     for (int i = 0; i < 3; i++) {
- double radius = vary(&work, 0.4, 0.55);
+        double radius = vary(&work, 0.4, 0.55);
         add_lump(&work, around(2.2 * i, 0.62, 0.6 * radius), (d3){radius, 0.9 * radius, radius}, 10, under, white);
     }
     return end_sculpt(&work);
@@ -93,10 +93,11 @@ epi_mesh *model_far_pine(epi_random *random)
     add_far_trunk(&work);
     for (int tier = 0; tier < 3; tier++) {
         d3 color = d3_scale(white, 0.65 + 0.17 * tier), tip = {0, 4.4 + 1.6 * tier, 0};
-        for (int side = 0; side < 6; side++) add_face(&work, around(side * G_PI / 3 + tier, 1.95 - 0.45 * tier, tip.y - 3.1),
+        for (int side = 0; side < 6; side++)
+            add_face(&work, around(side * G_PI / 3 + tier, 1.95 - 0.45 * tier, tip.y - 3.1),
                      around((side + 1) % 6 * G_PI / 3 + tier, 1.95 - 0.45 * tier, tip.y - 3.1), tip, color);
- }
- return end_soft_sculpt(&work);
+    }
+    return end_soft_sculpt(&work);
 }
 
 epi_mesh *model_far_tree(epi_random *random)
@@ -107,7 +108,7 @@ epi_mesh *model_far_tree(epi_random *random)
     add_lump(&work, (d3){0, 4.3, 0}, (d3){2.1, 1.9, 2.1}, 16, under, white);
     add_lump(&work, (d3){1.4, 3.2, 0.3}, (d3){1.5, 1.2, 1.5}, 10, under, white);
     add_lump(&work, (d3){-1.3, 3.3, -0.5}, (d3){1.5, 1.2, 1.5}, 10, under, white);
- return end_soft_sculpt(&work);
+    return end_soft_sculpt(&work);
 }
 
 epi_mesh *model_flower(d3 petals, d3 heart, epi_random *random)
@@ -141,8 +142,8 @@ epi_mesh *model_lupin(epi_random *random)
         for (int side = 0; side < 4; side++)
             add_face(&work, around(side * G_PI_2 + tier, 0.058 - 0.01 * tier, tip.y - 0.13),
                      around((side + 1) % 4 * G_PI_2 + tier, 0.058 - 0.01 * tier, tip.y - 0.13), tip, color);
- }
- return end_soft_sculpt(&work);
+    }
+    return end_soft_sculpt(&work);
 }
 
 epi_mesh *model_reeds(epi_random *random)
@@ -150,12 +151,12 @@ epi_mesh *model_reeds(epi_random *random)
     sculpt work = begin_sculpt(&foliage_material, random);
     d3 colors[2] = {rgb(0x3c7a38), rgb(0xa4c455)}, brown = rgb(0x6e4528);
     for (int i = 0; i < 5; i++) {
- d3 lean = around(2.4 * i, vary(&work, 0.12, 0.35), 0);
+        d3 lean = around(2.4 * i, vary(&work, 0.12, 0.35), 0);
         add_leaf_blade(&work, d3_scale(lean, 0.4), lean, vary(&work, 0.8, 1.25), 0.08, false, colors);
     }
     add_leaf_blade(&work, (d3){0}, (d3){0.001, 0, 0}, 1.5, 0.03, false, colors);
     add_tube(&work, (tube_ring[]){{{0, 1.1, 0}, 0.03, brown}, {{0, 1.33, 0}, 0.03, brown}}, 2, 3, 0);
- return end_soft_sculpt(&work);
+    return end_soft_sculpt(&work);
 }
 
 epi_mesh *model_lily(epi_random *random)

@@ -95,7 +95,7 @@ static void add_tree(grove *g, const tree_kit *kit, spot at, int number)
     epi_document_set_choice(g->document, crown, EPI_KEY_ORPHAN, "fall");
     // Within its leaves, so that the crown goes with the top wherever the bare trunk is cut.
     epi_document_set_vector(g->document, crown, EPI_KEY_ANCHOR, (float[3]){0, 0.8f, 0});
-    add_moss(g, trunk, kit->trunk_mesh, 90, 2.1f, 100);
+    add_moss(g, trunk, kit->trunk_mesh, 130, 1.9f, 100);
 }
 
 void add_trees(grove *g, const spot *chosen, int count)
