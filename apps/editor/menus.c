@@ -1,0 +1,164 @@
+// Turns the table of commands into actions, menus, shortcuts, buttons and the list of keys.
+#include "commands.h"
+#include "fields.h"
+
+static void on_activate(GSimpleAction *action, GVariant *parameter G_GNUC_UNUSED, editor_window *win)
+{
+    if (win->refreshing)
+        return;
+
+    // What was typed into a field counts, and is committed as it loses the focus.
+    if (GTK_IS_TEXT(gtk_window_get_focus(win->window)))
+        viewport_focus(win);
+    workbench_release(&win->bench, true);
+    const command *c = find_command(g_action_get_name(G_ACTION(action)));
+    c->run(win, c->argument);
+    window_refresh(win);
+}
+
+static char *first_accelerator(const command *c)
+{
+    return c->keys ? g_strndup(c->keys, strcspn(c->keys, "|")) : NULL;
+}
+
+char *command_keys(const command *c)
+{
+    g_autofree char *accelerator = first_accelerator(c);
+    guint key;
+    GdkModifierType modifiers;
+    if (!accelerator || !gtk_accelerator_parse(accelerator, &key, &modifiers))
+        return g_strdup("");
+    return gtk_accelerator_get_label(key, modifiers);
+}
+
+static char *plain_label(const command *c)
+{
+    GString *label = g_string_new(c->label);
+    g_string_replace(label, "_", "", 0);
+    return g_string_free(label, FALSE);
+}
+
+static void add_menu_item(GMenu *section, const command *c, const char *action)
+{
+    g_autoptr(GMenuItem) item = g_menu_item_new(c->label, action);
+    g_autofree char *accelerator = first_accelerator(c);
+    if (accelerator)
+        g_menu_item_set_attribute(item, "accel", "s", accelerator);
+    g_menu_append_item(section, item);
+}
+
+GtkWidget *menu_bar_new(editor_window *win)
+{
+    win->actions = g_simple_action_group_new();
+    // Shortcuts wait for the bubble phase, so that a letter typed into a field stays there.
+    GtkEventController *shortcuts = gtk_shortcut_controller_new();
+    g_autoptr(GMenu) bar = g_menu_new();
+    g_autoptr(GMenu) menu = NULL;
+    g_autoptr(GMenu) section = NULL;
+    for (const command *c = commands; c->name; c++) {
+        g_autoptr(GSimpleAction) action =
+            g_simple_action_new_stateful(c->name, NULL, c->is_on ? g_variant_new_boolean(FALSE) : NULL);
+        g_signal_connect(action, "activate", G_CALLBACK(on_activate), win);
+        g_action_map_add_action(G_ACTION_MAP(win->actions), G_ACTION(action));
+        g_autofree char *full_name = g_strconcat("editor.", c->name, NULL);
+        if (c->keys)
+            gtk_shortcut_controller_add_shortcut(
+                GTK_SHORTCUT_CONTROLLER(shortcuts),
+                gtk_shortcut_new(gtk_shortcut_trigger_parse_string(c->keys), gtk_named_action_new(full_name)));
+        if (c->menu && *c->menu) {
+            g_clear_object(&menu);
+            menu = g_menu_new();
+            g_menu_append_submenu(bar, c->menu, G_MENU_MODEL(menu));
+        }
+        if (c->menu) {
+            g_clear_object(&section);
+            section = g_menu_new();
+            g_menu_append_section(menu, NULL, G_MENU_MODEL(section));
+        }
+        add_menu_item(section, c, full_name);
+    }
+    gtk_widget_insert_action_group(GTK_WIDGET(win->window), "editor", G_ACTION_GROUP(win->actions));
+    gtk_widget_add_controller(GTK_WIDGET(win->window), shortcuts);
+    return gtk_popover_menu_bar_new_from_model(G_MENU_MODEL(bar));
+}
+
+static bool is_met(const workbench *w, command_need need)
+{
+    if (need == NEEDS_NOTHING || w->sim)
+        return need == NEEDS_NOTHING;
+    if (need == NEEDS_UNDO || need == NEEDS_REDO)
+        return need == NEEDS_UNDO ? edit_undo_label(w->editor) : edit_redo_label(w->editor);
+    return need == NEEDS_EDITING || w->editor->selection->len > 0;
+}
+
+void menu_bar_refresh(editor_window *win)
+{
+    for (const command *c = commands; c->name; c++) {
+        GSimpleAction *action = G_SIMPLE_ACTION(g_action_map_lookup_action(G_ACTION_MAP(win->actions), c->name));
+        g_simple_action_set_enabled(action, is_met(&win->bench, c->need));
+        if (c->is_on)
+            g_simple_action_set_state(action, g_variant_new_boolean(c->is_on(win, c->argument)));
+    }
+}
+
+GtkWidget *command_button(const char *name, const char *icon, const char *label, const char *tip)
+{
+    const command *c = find_command(name);
+    GtkWidget *content = g_object_new(GTK_TYPE_BOX, "spacing", 6, "halign", GTK_ALIGN_CENTER, NULL);
+    if (icon)
+        gtk_box_append(GTK_BOX(content), g_object_new(GTK_TYPE_IMAGE, "icon-name", icon, "pixel-size",
+                                                      g_str_has_prefix(icon, "epi-") ? 20 : 16, NULL));
+    if (label)
+        gtk_box_append(GTK_BOX(content), gtk_label_new(label));
+    g_autofree char *action = g_strconcat("editor.", name, NULL), *keys = command_keys(c), *title = plain_label(c);
+    g_autofree char *tooltip = g_strdup_printf("%s (%s)%s%s", title, keys, tip ? "\n" : "", tip ? tip : "");
+    GtkWidget *button = g_object_new(c->is_on ? GTK_TYPE_TOGGLE_BUTTON : GTK_TYPE_BUTTON, "child", content,
+                                     "action-name", action, "tooltip-text", tooltip, "focus-on-click", FALSE, NULL);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(button), GTK_ACCESSIBLE_PROPERTY_LABEL, title, -1);
+    return button;
+}
+
+// --- The list of keys ---
+
+static GtkGrid *add_key_column(GtkWidget *columns, const char *title)
+{
+    GtkWidget *section = section_new(title);
+    gtk_flow_box_append(GTK_FLOW_BOX(columns), section);
+    return section_grid(section);
+}
+
+static void add_key_row(GtkGrid *grid, const char *what, const char *keys)
+{
+    add_field(grid, what, NULL, g_object_new(GTK_TYPE_LABEL, "label", keys, "xalign", 0.0, NULL), NULL);
+}
+
+void show_shortcuts(editor_window *win)
+{
+    static const char *const mouse[][2] = {{"Orbit", "Middle drag, or Alt+drag"},
+                                           {"Pan", "The same with Shift"},
+                                           {"Zoom", "Wheel"},
+                                           {"Look around", "Right drag"},
+                                           {"Fly", "Right button and W A S D Q E"},
+                                           {"Add to the selection", "Shift+click"},
+                                           {"Snap for one drag", "Ctrl"},
+                                           {"Cancel", "Esc"}};
+    GtkWidget *columns = g_object_new(GTK_TYPE_FLOW_BOX, "selection-mode", GTK_SELECTION_NONE, "min-children-per-line",
+                                      3, "max-children-per-line", 3, NULL);
+    GtkGrid *grid = NULL;
+    for (const command *c = commands; c->name; c++) {
+        if (c->menu && *c->menu && strcmp(c->menu, "_Help") != 0)
+            grid = add_key_column(columns, c->menu + 1);
+        g_autofree char *label = plain_label(c), *keys = command_keys(c);
+        if (c->keys)
+            add_key_row(grid, label, keys);
+    }
+    grid = add_key_column(columns, "Mouse");
+    for (size_t i = 0; i < G_N_ELEMENTS(mouse); i++)
+        add_key_row(grid, mouse[i][0], mouse[i][1]);
+
+    GtkWidget *dialog = g_object_new(GTK_TYPE_DIALOG, "title", "Keys and Mouse", "transient-for", win->window,
+                                     "destroy-with-parent", TRUE, NULL);
+    gtk_widget_add_css_class(dialog, "editor");
+    gtk_box_append(GTK_BOX(gtk_dialog_get_content_area(GTK_DIALOG(dialog))), columns);
+    gtk_window_present(GTK_WINDOW(dialog));
+}

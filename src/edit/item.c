@@ -1,0 +1,144 @@
+// Finding, measuring and placing one node or instance.
+#include "edit/item.h"
+
+#include "level/nodes.h"
+
+enum { MOST_SAMPLES = 512 };
+
+edit_item edit_item_of(const editor *e, uint64_t user)
+{
+    uint32_t node = EPI_USER_NODE(user);
+    return (edit_item){node, epi_document_is_instanced(e->document, node) ? EPI_USER_INSTANCE(user) : EPI_NONE};
+}
+
+const char *edit_name(const editor *e, uint32_t node)
+{
+    const char *name = epi_document_node_name(e->document, node);
+    return name && *name ? name : "Unnamed";
+}
+
+const epi_level_rider *edit_rider(const editor *e, uint32_t node)
+{
+    const epi_level_node *found = epi_level_node_at(e->level, node);
+    return found && found->used ? epi_level_rider_at(e->level, found->rider) : NULL;
+}
+
+uint32_t edit_body(const editor *e, uint32_t node)
+{
+    const epi_level_node *found = epi_level_node_at(e->level, node);
+    const epi_level_body *body = found && found->used ? epi_level_body_at(e->level, found->body) : NULL;
+    return body && body->node == node ? found->body : EPI_NONE;
+}
+
+epi_decor edit_decor(const editor *e, edit_item item)
+{
+    if (!edit_rider(e, item.node) || (item.instance == EPI_NONE && epi_document_is_instanced(e->document, item.node)))
+        return (epi_decor){0};
+    uint32_t rider = epi_level_node_at(e->level, item.node)->rider;
+    return epi_stage_decor(e->stage, rider, item.instance == EPI_NONE ? 0 : item.instance);
+}
+
+bool edit_is_within(const editor *e, uint32_t node, uint32_t ancestor)
+{
+    while (node != ancestor && node != EPI_NONE)
+        node = epi_document_parent(e->document, node);
+    return node == ancestor;
+}
+
+epi_transform edit_world(const editor *e, edit_item item)
+{
+    epi_transform world = epi_document_world(e->document, item.node);
+    if (item.instance == EPI_NONE)
+        return world;
+    uint32_t count;
+    epi_transform local =
+        epi_instance_transform(&epi_document_instances(e->document, item.node, &count)[item.instance]);
+    return epi_transform_multiply(&world, &local);
+}
+
+bool edit_set_world(editor *e, edit_item item, const epi_transform *world, epi_error *error)
+{
+    if (item.instance == EPI_NONE)
+        return epi_document_set_world(e->document, item.node, world, error);
+    epi_transform frame = epi_document_world(e->document, item.node), local;
+    if (!epi_transform_relative(&frame, world, &local))
+        return EPI_FAIL(error, "\"%s\" is scaled flat; give it a scale other than 0", edit_name(e, item.node));
+    uint32_t count;
+    epi_instance instance = epi_document_instances(e->document, item.node, &count)[item.instance];
+    epi_instance_place(&instance, &local);
+    epi_document_set_instance(e->document, item.node, item.instance, &instance);
+    return true;
+}
+
+static void add_point(edit_bounds *bounds, const double point[3])
+{
+    for (int i = 0; i < 3; i++) {
+        bounds->min[i] = fmin(bounds->min[i], point[i]);
+        bounds->max[i] = fmax(bounds->max[i], point[i]);
+    }
+}
+
+static void add_vertices(edit_bounds *bounds, const epi_mesh *mesh, const epi_transform *world)
+{
+    for (uint32_t i = 0; i < mesh->vertex_count; i++)
+        add_point(bounds, edit_place_point(world, mesh->vertices[i].position).at);
+}
+
+static void add_corners(edit_bounds *bounds, const epi_mesh *mesh, const epi_transform *world)
+{
+    for (int corner = 0; corner < 8; corner++) {
+        float point[3];
+        for (int i = 0; i < 3; i++)
+            point[i] = corner >> i & 1 ? mesh->max[i] : mesh->min[i];
+        add_point(bounds, edit_place_point(world, point).at);
+    }
+}
+
+// Returns whether the item itself draws anything.
+static bool add_own_bounds(const editor *e, edit_item item, edit_bounds *bounds)
+{
+    const epi_level_rider *rider = edit_rider(e, item.node);
+    if (!rider || !rider->model || rider->count == 0)
+        return false;
+    const epi_mesh *mesh = rider->model->lods[0];
+    if (item.instance != EPI_NONE || !epi_document_is_instanced(e->document, item.node)) {
+        epi_transform world = edit_world(e, item);
+        add_vertices(bounds, mesh, &world);
+        return mesh->vertex_count > 0;
+    }
+    for (uint32_t i = 0; i < rider->count; i += rider->count / MOST_SAMPLES + 1) {
+        epi_transform world = edit_world(e, (edit_item){item.node, i});
+        add_corners(bounds, mesh, &world);
+    }
+    return true;
+}
+
+void edit_add_bounds(const editor *e, edit_item item, edit_bounds *bounds)
+{
+    bool drawn = false;
+    if (item.instance != EPI_NONE) {
+        drawn = add_own_bounds(e, item, bounds);
+    } else {
+        g_autoptr(GArray) nodes = epi_document_subtree(e->document, item.node);
+        for (guint i = 0; i < nodes->len; i++)
+            drawn |= add_own_bounds(e, EDIT_NODE(g_array_index(nodes, uint32_t, i)), bounds);
+    }
+    if (!drawn) {
+        epi_transform world = edit_world(e, item);
+        add_point(bounds, world.position);
+    }
+}
+
+edit_point edit_pivot(const editor *e, edit_item item)
+{
+    epi_transform world = edit_world(e, item);
+    edit_point pivot = edit_point_of(world.position);
+    if (item.instance != EPI_NONE)
+        return pivot;
+    edit_bounds bounds = EDIT_NO_BOUNDS;
+    if (!add_own_bounds(e, item, &bounds))
+        edit_add_bounds(e, item, &bounds);
+    for (int i = 0; i < 3; i++)
+        pivot.at[i] = CLAMP(pivot.at[i], bounds.min[i], bounds.max[i]);
+    return pivot;
+}

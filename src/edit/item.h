@@ -1,0 +1,51 @@
+// What can be selected: a node, or one instance of a node.
+#ifndef EPI_EDIT_ITEM_H
+#define EPI_EDIT_ITEM_H
+
+#include "edit/editor.h"
+#include "edit/geometry.h"
+#include "level/instances.h"
+
+typedef struct edit_item {
+    uint32_t node;
+    uint32_t instance; // EPI_NONE: the node itself
+} edit_item;
+
+#define EDIT_NODE(node) ((edit_item){(node), EPI_NONE})
+
+// The item that a decor of the stage stands for, from its user value.
+edit_item edit_item_of(const editor *e, uint64_t user);
+
+// The node's name, or "Unnamed".
+const char *edit_name(const editor *e, uint32_t node);
+
+// These three read the level, which within a step is as of the last refresh.
+// The rider that the node is, or NULL.
+const epi_level_rider *edit_rider(const editor *e, uint32_t node);
+// The index of the body that the node itself is, or EPI_NONE.
+uint32_t edit_body(const editor *e, uint32_t node);
+// Null unless the item is one decor, marker or surface.
+epi_decor edit_decor(const editor *e, edit_item item);
+
+// Whether `node` is `ancestor` or lies beneath it. Everything lies beneath EPI_NONE.
+bool edit_is_within(const editor *e, uint32_t node, uint32_t ancestor);
+
+epi_transform edit_world(const editor *e, edit_item item);
+
+// Within a step. An instance cannot hold shear, and comes as close as it can.
+bool edit_set_world(editor *e, edit_item item, const epi_transform *world, epi_error *error);
+
+typedef struct edit_bounds {
+    double min[3], max[3];
+} edit_bounds;
+
+#define EDIT_NO_BOUNDS ((edit_bounds){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}})
+
+// Grows the bounds by the item and all beneath it, or by its origin if none of that is drawn. A large set of
+// instances is sampled.
+void edit_add_bounds(const editor *e, edit_item item, edit_bounds *bounds);
+
+// Its origin, clamped into its bounds: a leaf that was split from a tree has its origin at the root.
+edit_point edit_pivot(const editor *e, edit_item item);
+
+#endif

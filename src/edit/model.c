@@ -1,0 +1,187 @@
+// Importing models, finding those of a level, and placing them.
+#include "edit/model.h"
+
+#include "edit/nodes.h"
+#include "edit/selection.h"
+#include "level/change.h"
+#include "level/nodes.h"
+
+// In a mesh's extras, so that importing a file again, in any session, shares the mesh.
+#define CHECKSUM_KEY "imported_checksum"
+
+enum { MOST_LEVEL_MODELS = 64 };
+
+void edit_free_model(edit_model *model)
+{
+    g_clear_pointer(&model->source, epi_document_unref);
+    g_clear_pointer(&model->merged, epi_document_unref);
+    json_decref(model->extras);
+    g_free(model->checksum);
+    g_free(model->name);
+    g_free(model);
+}
+
+static char *name_of_file(const char *path)
+{
+    char *name = g_filename_display_basename(path), *dot = strrchr(name, '.');
+    if (dot && dot != name)
+        *dot = '\0';
+    return name;
+}
+
+edit_model *edit_import_model(const char *path, const epi_level_desc *desc, epi_error *error)
+{
+    g_autoptr(edit_model) model = g_new0(edit_model, 1);
+    model->name = name_of_file(path);
+    model->upright = EPI_TRANSFORM_IDENTITY;
+    model->index = EPI_NONE;
+    model->source = epi_document_open(path, desc, error);
+    g_autoptr(epi_level) checked = model->source ? epi_document_level(model->source, error) : NULL;
+    if (!checked)
+        return NULL;
+
+    model->merged = epi_document_new(desc);
+    uint32_t mesh = epi_document_import_mesh(model->merged, model->source, model->name, error);
+    const epi_level_model *decoded = mesh == EPI_NONE ? NULL : epi_document_model(model->merged, mesh, error);
+    g_autoptr(GBytes) bytes = decoded ? epi_document_encode(model->source, true, error) : NULL;
+    if (!bytes)
+        return NULL;
+    model->mesh = decoded->lods[0];
+    model->checksum = g_compute_checksum_for_bytes(G_CHECKSUM_SHA1, bytes);
+    return g_steal_pointer(&model);
+}
+
+static const char *checksum_of(const editor *e, uint32_t mesh)
+{
+    const json_t *extras = json_object_get(epi_document_item(e->document, EPI_LIST_MESHES, mesh), "extras");
+    return json_string_value(json_object_get(extras, CHECKSUM_KEY));
+}
+
+// A single node shows how its mesh stands. Instances each lean their own way, and tell only a scale that is far off.
+static epi_transform upright_of(const editor *e, uint32_t node)
+{
+    bool instanced = epi_document_is_instanced(e->document, node);
+    epi_transform world = edit_world(e, (edit_item){node, instanced ? 0 : EPI_NONE});
+    memset(world.position, 0, sizeof world.position);
+    if (!instanced)
+        return world;
+    float scale = glms_vec3_norm(edit_vector_of(world.basis));
+    scale = scale > 0.1f && scale < 10 ? 1 : scale;
+    return (epi_transform){.basis = {scale, 0, 0, 0, scale, 0, 0, 0, scale}};
+}
+
+static edit_model *model_of_rider(const editor *e, const epi_level_rider *rider)
+{
+    edit_model *model = g_new0(edit_model, 1);
+    model->index = rider->model->mesh;
+    model->mesh = rider->model->lods[0];
+    model->upright = upright_of(e, rider->node);
+    model->checksum = g_strdup(checksum_of(e, model->index));
+    const json_t *mesh = epi_document_item(e->document, EPI_LIST_MESHES, model->index);
+    const char *name = json_string_value(json_object_get(mesh, "name"));
+    model->name = g_strdup(name && *name ? name : edit_name(e, rider->node));
+    model->extras =
+        json_deep_copy(json_object_get(epi_document_item(e->document, EPI_LIST_NODES, rider->node), "extras"));
+    json_object_del(model->extras, "epi_attach");
+    return model;
+}
+
+GPtrArray *edit_level_models(const editor *e)
+{
+    GPtrArray *models = g_ptr_array_new_with_free_func((GDestroyNotify)edit_free_model);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (int painted = 1; painted >= 0; painted--) {
+        const epi_level_rider *rider;
+        for (uint32_t i = 0; models->len < MOST_LEVEL_MODELS && (rider = epi_level_rider_at(e->level, i)); i++) {
+            if (rider->role == EPI_ROLE_DECOR && rider->count > 0 &&
+                epi_document_is_instanced(e->document, rider->node) == painted &&
+                g_hash_table_add(seen, GUINT_TO_POINTER(rider->model->mesh)))
+                g_ptr_array_add(models, model_of_rider(e, rider));
+        }
+    }
+    return models;
+}
+
+uint32_t edit_find_model_mesh(const editor *e, const edit_model *model)
+{
+    for (uint32_t i = 0; model->source && i < epi_document_count(e->document, EPI_LIST_MESHES); i++) {
+        if (g_strcmp0(checksum_of(e, i), model->checksum) == 0)
+            return i;
+    }
+    return model->index;
+}
+
+uint32_t edit_add_model_mesh(editor *e, const edit_model *model, epi_error *error)
+{
+    uint32_t mesh = edit_find_model_mesh(e, model);
+    if (mesh != EPI_NONE)
+        return mesh;
+    mesh = epi_document_import_mesh(e->document, model->source, model->name, error);
+    if (mesh != EPI_NONE) {
+        json_t *item = epi_document_edit(e->document, EPI_LIST_MESHES, mesh);
+        if (!json_is_object(json_object_get(item, "extras")))
+            json_object_set_new(item, "extras", json_object());
+        json_object_set_new(json_object_get(item, "extras"), CHECKSUM_KEY, json_string(model->checksum));
+    }
+    return mesh;
+}
+
+void edit_copy_model_keys(editor *e, uint32_t node, const edit_model *model)
+{
+    edit_copy_extras(e, node, model->extras);
+}
+
+// Exporters wrap a model in nodes that hold nothing but one child. Without them, what is clicked is the whole model.
+static uint32_t unwrap(editor *e, uint32_t root, epi_error *error)
+{
+    static const char *const contents[] = {"mesh", "camera", "extensions", "extras"};
+    uint32_t node = root;
+    for (;;) {
+        g_autoptr(GArray) children = epi_document_children(e->document, node);
+        bool is_wrapper = children->len == 1;
+        for (size_t i = 0; i < G_N_ELEMENTS(contents); i++)
+            is_wrapper &= !json_object_get(epi_document_item(e->document, EPI_LIST_NODES, node), contents[i]);
+        if (!is_wrapper)
+            break;
+        node = g_array_index(children, uint32_t, 0);
+    }
+    if (node == root)
+        return root;
+    if (!epi_document_reparent(e->document, node, EPI_NONE, error))
+        return EPI_NONE;
+    epi_document_delete(e->document, root);
+    return node;
+}
+
+epi_transform edit_model_at(const edit_model *model, edit_point point, float scale)
+{
+    epi_transform frame = {{point.at[0], point.at[1], point.at[2]}, {scale, 0, 0, 0, scale, 0, 0, 0, scale}};
+    return epi_transform_multiply(&frame, &model->upright);
+}
+
+static uint32_t add_model(editor *e, const edit_model *model, epi_transform world, epi_error *error)
+{
+    uint32_t node;
+    if (model->source) {
+        node = epi_document_import(e->document, model->source, EPI_NONE, NULL, error);
+    } else {
+        node = epi_document_add_node(e->document, EPI_NONE, NULL);
+        epi_document_set_mesh(e->document, node, model->index);
+        edit_copy_model_keys(e, node, model);
+    }
+    if (node == EPI_NONE || !epi_document_set_world(e->document, node, &world, error))
+        return EPI_NONE;
+    return unwrap(e, node, error);
+}
+
+bool edit_place(editor *e, const edit_model *model, edit_point point, float scale, epi_error *error)
+{
+    g_autoptr(GHashTable) used = edit_used_names(e);
+    edit_begin(e, "Place");
+    uint32_t node = add_model(e, model, edit_model_at(model, point, scale), error);
+    if (node != EPI_NONE) {
+        edit_name_apart(e, used, node, model->name);
+        edit_select_node(e, node);
+    }
+    return edit_finish(e, node != EPI_NONE, error);
+}

@@ -1,0 +1,177 @@
+// Picking by ray and by rectangle: the core narrows the field by bounds, and triangles or pixels decide.
+#include "edit/pick.h"
+
+#include "edit/selection.h"
+#include "mesh/query.h"
+
+#include <cglm/mat3.h>
+#include <cglm/mat4.h>
+
+// A marker is picked within this angle, in radians: about ten pixels.
+#define MARKER_ANGLE 0.012f
+
+GArray *edit_find_decor(const editor *e, const epi_query *query)
+{
+    GArray *hits = g_array_new(FALSE, FALSE, sizeof(epi_hit));
+    size_t count = 256;
+    do {
+        g_array_set_size(hits, (guint)count);
+        if (epi_find_decor(e->world, query, (epi_hit *)hits->data, hits->len, &count) != EPI_OK)
+            count = 0;
+    } while (count > hits->len);
+    return g_array_set_size(hits, (guint)count);
+}
+
+epi_decor_desc edit_read_decor(const editor *e, epi_decor decor)
+{
+    epi_decor_desc desc = EPI_DECOR_DEFAULTS;
+    epi_read_decor(e->world, &decor, 1, EPI_SPACE_WORLD, &desc, sizeof desc);
+    return desc;
+}
+
+static bool is_skipped(const editor *e, edit_item item, unsigned skip)
+{
+    return (skip & (item.instance == EPI_NONE ? EDIT_SKIP_NODES : EDIT_SKIP_INSTANCES)) ||
+           (skip & EDIT_SKIP_SELECTED && edit_is_selected(e, item)) ||
+           (skip & EDIT_SKIP_CARRIED && edit_is_carried(e, item));
+}
+
+bool edit_pick_item(const editor *e, edit_ray ray, edit_item item, edit_hit *hit)
+{
+    const epi_level_rider *rider = edit_rider(e, item.node);
+    epi_transform world = edit_world(e, item), eye = edit_translation(ray.from), local;
+    if (!rider || !rider->model || !epi_transform_relative(&world, &eye, &local))
+        return false;
+    // The local basis is the inverse of the world's: it takes directions in, and its transpose takes normals out.
+    mat3 inverse;
+    memcpy(inverse, local.basis, sizeof inverse);
+    vec3 origin = {(float)local.position[0], (float)local.position[1], (float)local.position[2]}, direction;
+    glm_mat3_mulv(inverse, ray.direction.raw, direction);
+    epi_mesh_hit found;
+    if (!epi_mesh_raycast(rider->model->lods[0], origin, direction, INFINITY, &found))
+        return false;
+    *hit = (edit_hit){item, edit_along(ray.from, ray.direction, found.distance), .distance = found.distance};
+    glm_mat3_transpose(inverse);
+    glm_mat3_mulv(inverse, found.normal, hit->normal.raw);
+    hit->normal = glms_vec3_normalize(hit->normal);
+    return true;
+}
+
+// Markers are drawn on top, so one that is near the ray wins.
+static bool pick_marker(const editor *e, edit_ray ray, unsigned skip, edit_hit *hit)
+{
+    float best = MARKER_ANGLE;
+    const epi_level_rider *rider;
+    for (uint32_t i = 0; (rider = epi_level_rider_at(e->level, i)); i++) {
+        if (rider->role != EPI_ROLE_MARKER || is_skipped(e, EDIT_NODE(rider->node), skip))
+            continue;
+        edit_point point = edit_point_of(epi_level_node_at(e->level, rider->node)->world.position);
+        vec3s offset = edit_between(ray.from, point);
+        float angle = glms_vec3_distance(glms_vec3_normalize(offset), ray.direction);
+        if (angle < best) {
+            best = angle;
+            *hit = (edit_hit){EDIT_NODE(rider->node), point, glms_vec3_negate(ray.direction), glms_vec3_norm(offset)};
+        }
+    }
+    return best < MARKER_ANGLE;
+}
+
+bool edit_pick(const editor *e, edit_ray ray, unsigned skip, edit_hit *hit)
+{
+    if (!(skip & EDIT_SKIP_MARKERS) && pick_marker(e, ray, skip, hit))
+        return true;
+    epi_query query = EPI_QUERY_DEFAULTS;
+    query.type = EPI_QUERY_RAY;
+    memcpy(query.point, ray.from.at, sizeof query.point);
+    memcpy(query.direction, ray.direction.raw, sizeof query.direction);
+    g_autoptr(GArray) candidates = edit_find_decor(e, &query);
+
+    hit->distance = INFINITY;
+    for (guint i = 0; i < candidates->len; i++) {
+        epi_hit candidate = g_array_index(candidates, epi_hit, i);
+        if (candidate.distance > hit->distance)
+            break;
+        edit_item item = edit_item_of(e, edit_read_decor(e, candidate.decor).user);
+        edit_hit found;
+        if (!is_skipped(e, item, skip) && edit_pick_item(e, ray, item, &found) && found.distance < hit->distance)
+            *hit = found;
+    }
+    return isfinite(hit->distance);
+}
+
+bool edit_pick_landing(const editor *e, edit_ray ray, unsigned skip, edit_point *point)
+{
+    edit_hit hit;
+    if (!edit_pick(e, ray, skip | EDIT_SURFACES, &hit))
+        return edit_meet_plane(ray, (edit_point){{0}}, (vec3s){{0, 1, 0}}, point);
+    *point = hit.point;
+    return true;
+}
+
+typedef struct rectangle {
+    double low[2], high[2];
+} rectangle;
+
+// The part of the camera's view that the rectangle shows.
+static epi_view narrow_view(const edit_lens *lens, rectangle area)
+{
+    mat4 look, projection, zoom = GLM_MAT4_IDENTITY_INIT;
+    camera_matrices(&lens->camera, lens->camera.eye, (float)lens->width / (float)lens->height, (float *)look,
+                    (float *)projection);
+    const double size[2] = {lens->width, lens->height};
+    for (int i = 0; i < 2; i++) {
+        double extent = fmax(area.high[i] - area.low[i], 1), middle = area.high[i] + area.low[i] - size[i];
+        zoom[i][i] = (float)(size[i] / extent);
+        zoom[3][i] = (float)((i == 0 ? -middle : middle) / extent);
+    }
+    glm_mat4_mul(projection, look, projection);
+    glm_mat4_mul(zoom, projection, projection);
+    epi_view narrow = EPI_VIEW_DEFAULTS;
+    memcpy(narrow.frame.origin, lens->camera.eye, sizeof narrow.frame.origin);
+    epi_set_view_planes(&narrow, (float *)projection, -1);
+    return narrow;
+}
+
+static bool shows_within(const edit_lens *lens, edit_point point, rectangle area)
+{
+    double pixel[2];
+    return edit_project(lens, point, pixel) && pixel[0] >= area.low[0] && pixel[0] <= area.high[0] &&
+           pixel[1] >= area.low[1] && pixel[1] <= area.high[1];
+}
+
+static GArray *cull(const editor *e, const epi_view *narrow)
+{
+    GArray *spans = g_array_new(FALSE, FALSE, sizeof(epi_span));
+    size_t count = 0;
+    epi_cull(e->world, narrow, NULL, 0, &count);
+    g_array_set_size(spans, (guint)count);
+    epi_cull(e->world, narrow, (epi_span *)spans->data, spans->len, &count);
+    return spans;
+}
+
+GArray *edit_pick_rectangle(const editor *e, const edit_lens *lens, const double a[2], const double b[2], unsigned skip)
+{
+    rectangle area = {{fmin(a[0], b[0]), fmin(a[1], b[1])}, {fmax(a[0], b[0]), fmax(a[1], b[1])}};
+    epi_view narrow = narrow_view(lens, area);
+    g_autoptr(GArray) spans = cull(e, &narrow);
+    GArray *items = g_array_new(FALSE, FALSE, sizeof(edit_item));
+    for (guint i = 0; i < spans->len; i++) {
+        epi_span span = g_array_index(spans, epi_span, i);
+        const epi_mesh *mesh = epi_stage_kind_at(e->stage, span.kind)->model->lods[0];
+        vec3s middle = glms_vec3_center(edit_vector_of(mesh->min), edit_vector_of(mesh->max));
+        for (uint32_t record = span.first; record < span.first + span.count; record++) {
+            epi_decor_desc decor = edit_read_decor(e, epi_record_decor(e->world, record));
+            edit_item item = edit_item_of(e, decor.user);
+            if (!is_skipped(e, item, skip) && shows_within(lens, edit_place_point(&decor.transform, middle.raw), area))
+                g_array_append_val(items, item);
+        }
+    }
+    const epi_level_rider *rider;
+    for (uint32_t i = 0; !(skip & EDIT_SKIP_MARKERS) && (rider = epi_level_rider_at(e->level, i)); i++) {
+        edit_point point = edit_point_of(epi_level_node_at(e->level, rider->node)->world.position);
+        if (rider->role == EPI_ROLE_MARKER && !is_skipped(e, EDIT_NODE(rider->node), skip) &&
+            shows_within(lens, point, area))
+            g_array_append_val(items, EDIT_NODE(rider->node));
+    }
+    return items;
+}

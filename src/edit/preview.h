@@ -1,0 +1,19 @@
+// What a cut would do to the decor on a body, found by the code that the simulation cuts with.
+#ifndef EPI_EDIT_PREVIEW_H
+#define EPI_EDIT_PREVIEW_H
+
+#include "edit/item.h"
+
+typedef enum edit_side { EDIT_BEHIND, EDIT_IN_FRONT, EDIT_ORPHAN, EDIT_SIDE_COUNT } edit_side;
+
+typedef struct edit_fate {
+    edit_item item;
+    edit_point anchor;
+    edit_side side;
+} edit_fate;
+
+// A new array of edit_fate, one for each decor and marker that the body carries. NULL if `node` is no body, or the
+// plane does not cut it in two.
+GArray *edit_preview_cut(const editor *e, uint32_t node, edit_point point, vec3s normal);
+
+#endif

@@ -1,0 +1,230 @@
+// Grounds, bodies and joints.
+#include "edit/rig.h"
+
+#include "edit/nodes.h"
+#include "edit/selection.h"
+#include "level/art.h"
+#include "level/nodes.h"
+#include "level/rig.h"
+#include "mesh/mass.h"
+#include "mesh/primitives.h"
+
+bool edit_add_ground(editor *e, epi_error *error)
+{
+    static const epi_material turf = {.color = {0.17f, 0.22f, 0.07f, 1}};
+    g_autoptr(epi_mesh) slab = epi_mesh_box((const float[]){20, 0.5f, 20}, &turf);
+    epi_mesh_transform(slab, (const float[]){1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, -0.5f, 0, 1});
+
+    edit_begin(e, "Add Ground");
+    uint32_t node = edit_add_node_at(e, EPI_NONE, "Ground", (edit_point){{0}}, error);
+    epi_document_set_mesh(e->document, node, epi_document_add_mesh(e->document, slab, "Ground"));
+    epi_document_set_choice(e->document, node, EPI_KEY_BODY, "static");
+    epi_document_set_choice(e->document, node, EPI_KEY_COLLIDER, "box");
+    edit_select_node(e, node);
+    return edit_finish(e, true, error);
+}
+
+bool edit_has_key(const editor *e, uint32_t node, epi_key key)
+{
+    epi_key_value value;
+    return epi_document_key(e->document, node, key, &value, NULL) && value.given;
+}
+
+static void clear_keys(editor *e, uint32_t node, const epi_key *keys, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (edit_has_key(e, node, keys[i]))
+            epi_document_set_key(e->document, node, keys[i], NULL);
+    }
+}
+
+// --- Joints ---
+
+const epi_level_joint *edit_joint(const editor *e, uint32_t node)
+{
+    uint32_t body = edit_body(e, node);
+    bool is_held = body != EPI_NONE && epi_level_body_at(e->level, body)->motion == EPI_MOTION_DYNAMIC;
+    const epi_level_joint *joint, *found = NULL;
+    for (uint32_t i = 0; (joint = epi_level_joint_at(e->level, i)); i++) {
+        if (joint->node == node)
+            return joint;
+        bool is_childs = edit_has_key(e, joint->node, EPI_KEY_JOINT);
+        if (is_held && !is_childs && (joint->bodies[1] == body || (joint->bodies[0] == body && !found)))
+            found = joint;
+    }
+    return found;
+}
+
+static bool clear_joint(editor *e, uint32_t node)
+{
+    static const epi_key keys[] = {EPI_KEY_JOINT, EPI_KEY_STIFFNESS, EPI_KEY_DAMPING};
+    const epi_level_joint *joint = edit_joint(e, node);
+    if (joint && !edit_has_key(e, joint->node, EPI_KEY_JOINT))
+        epi_document_set_joint(e->document, joint->node, EPI_NONE, NULL);
+    clear_keys(e, node, keys, G_N_ELEMENTS(keys));
+    return joint != NULL;
+}
+
+// --- Bodies ---
+
+// Mass is density times the collider's volume, and the hull of a curved leaf is mostly air.
+static void thin_out(editor *e, uint32_t node)
+{
+    const epi_level_rider *rider = edit_rider(e, node);
+    g_autoptr(epi_hull) hull = rider && rider->model ? epi_hull_of_mesh(rider->model->lods[0], 0) : NULL;
+    if (!hull || edit_has_key(e, node, EPI_KEY_DENSITY))
+        return;
+    double filled = epi_mesh_mass(rider->model->lods[0]).volume / epi_hull_mass(hull).volume;
+    if (filled < 0.5)
+        epi_document_set_number(e->document, node, EPI_KEY_DENSITY,
+                                round(fmax(filled, 0.05) * epi_key_about(EPI_KEY_DENSITY)->fallback));
+}
+
+bool edit_set_motion(editor *e, uint32_t node, epi_level_motion motion, epi_error *error)
+{
+    static const epi_key rider_keys[] = {EPI_KEY_ANCHOR, EPI_KEY_SWAY, EPI_KEY_VIEW_DISTANCE, EPI_KEY_SURFACE};
+    static const epi_key carried_keys[] = {EPI_KEY_ATTACH, EPI_KEY_ORPHAN};
+    const epi_level_body *old = epi_level_body_at(e->level, edit_body(e, node));
+    if (epi_document_is_instanced(e->document, node))
+        return EPI_FAIL(error, "\"%s\" is a set of instances, which cannot be a body; place the model singly",
+                        edit_name(e, node));
+    if (old && !edit_has_key(e, node, EPI_KEY_BODY)) {
+        epi_level_body body = *old;
+        body.motion = motion;
+        epi_document_set_body(e->document, node, &body);
+    } else {
+        epi_document_set_number(e->document, node, EPI_KEY_BODY, motion);
+    }
+    if (!old && motion == EPI_MOTION_DYNAMIC)
+        thin_out(e, node);
+    clear_keys(e, node, rider_keys, G_N_ELEMENTS(rider_keys));
+    if (motion != EPI_MOTION_KINEMATIC)
+        clear_keys(e, node, carried_keys, G_N_ELEMENTS(carried_keys));
+    if (motion != EPI_MOTION_DYNAMIC && edit_has_key(e, node, EPI_KEY_JOINT))
+        clear_joint(e, node);
+    return true;
+}
+
+void edit_clear_colliders(editor *e, uint32_t node)
+{
+    const epi_level_body *body = epi_level_body_at(e->level, edit_body(e, node));
+    for (uint32_t i = 0; body && i < body->collider_count; i++)
+        epi_document_remove_collider(e->document, epi_level_collider_at(e->level, body->first_collider + i)->node);
+}
+
+void edit_clear_body(editor *e, uint32_t node)
+{
+    static const epi_key keys[] = {EPI_KEY_BODY,    EPI_KEY_COLLIDER, EPI_KEY_MASS,
+                                   EPI_KEY_BREAK,   EPI_KEY_STRENGTH, EPI_KEY_IMPACT_SPEED,
+                                   EPI_KEY_DENSITY, EPI_KEY_CELLS,    EPI_KEY_ASLEEP};
+    uint32_t body = edit_body(e, node);
+    if (body == EPI_NONE)
+        return;
+    const epi_level_joint *joint;
+    for (uint32_t i = 0; (joint = epi_level_joint_at(e->level, i)); i++) {
+        if (joint->bodies[0] == body || joint->bodies[1] == body)
+            clear_joint(e, joint->node);
+    }
+    edit_clear_colliders(e, node);
+    epi_document_set_body(e->document, node, NULL);
+    clear_keys(e, node, keys, G_N_ELEMENTS(keys));
+}
+
+static bool is_riggable(const editor *e, uint32_t node)
+{
+    const epi_level_rider *rider = edit_rider(e, node);
+    return edit_body(e, node) != EPI_NONE || (rider && rider->model && !epi_document_is_instanced(e->document, node));
+}
+
+// The selected bodies and single meshes, and for a selected group the topmost of those in it.
+static GArray *riggable_nodes(const editor *e)
+{
+    GArray *found = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    g_autoptr(GArray) queue = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (guint i = 0; i < e->selection->len; i++) {
+        edit_item item = g_array_index(e->selection, edit_item, i);
+        if (item.instance == EPI_NONE)
+            g_array_append_val(queue, item.node);
+    }
+    for (guint i = 0; i < queue->len; i++) {
+        uint32_t node = g_array_index(queue, uint32_t, i);
+        if (is_riggable(e, node)) {
+            g_array_append_val(found, node);
+            continue;
+        }
+        g_autoptr(GArray) children = epi_document_children(e->document, node);
+        for (guint j = 0; j < children->len; j++) {
+            uint32_t child = g_array_index(children, uint32_t, j);
+            // Decor that was hung on the group is no part of it.
+            if (!edit_is_selected(e, EDIT_NODE(child)) && !edit_has_key(e, child, EPI_KEY_ATTACH))
+                g_array_append_val(queue, child);
+        }
+    }
+    return found;
+}
+
+bool edit_make_bodies(editor *e, epi_level_motion motion, epi_error *error)
+{
+    g_autoptr(GArray) nodes = riggable_nodes(e);
+    if (nodes->len == 0)
+        return EPI_FAIL(error, "Select a mesh to make a body of; painted instances cannot be bodies");
+    edit_begin(e, "Make Body");
+    bool ok = true;
+    for (guint i = 0; ok && i < nodes->len; i++)
+        ok = edit_set_motion(e, g_array_index(nodes, uint32_t, i), motion, error);
+    return edit_finish(e, ok, error);
+}
+
+bool edit_remove_bodies(editor *e, epi_error *error)
+{
+    g_autoptr(GArray) nodes = riggable_nodes(e);
+    edit_begin(e, "Make Decor");
+    for (guint i = 0; i < nodes->len; i++)
+        edit_clear_body(e, g_array_index(nodes, uint32_t, i));
+    return edit_finish(e, true, error);
+}
+
+static bool join_one(editor *e, uint32_t node, uint32_t holder, epi_error *error)
+{
+    clear_joint(e, node);
+    if (!edit_set_motion(e, node, EPI_MOTION_DYNAMIC, error) ||
+        !epi_document_reparent(e->document, node, holder, error))
+        return false;
+    epi_document_set_choice(e->document, node, EPI_KEY_JOINT, "spring");
+    return true;
+}
+
+bool edit_join(editor *e, uint32_t node, epi_error *error)
+{
+    const epi_level_rider *rider = edit_rider(e, node);
+    uint32_t holder = rider && rider->role == EPI_ROLE_SURFACE ? epi_level_body_at(e->level, rider->body)->node : node;
+    if (!is_riggable(e, holder))
+        return EPI_FAIL(error, "\"%s\" is neither a body nor a single mesh, so nothing can be joined to it",
+                        edit_name(e, holder));
+    g_autoptr(GArray) nodes = riggable_nodes(e);
+    g_autoptr(GArray) joined = g_array_new(FALSE, FALSE, sizeof(edit_item));
+    for (guint i = 0; i < nodes->len; i++) {
+        if (g_array_index(nodes, uint32_t, i) != holder)
+            g_array_append_val(joined, EDIT_NODE(g_array_index(nodes, uint32_t, i)));
+    }
+    if (joined->len == 0)
+        return EPI_FAIL(error, "Select the meshes to join first, then choose the body that holds them");
+
+    edit_begin(e, "Join");
+    bool ok = edit_body(e, holder) != EPI_NONE || edit_set_motion(e, holder, EPI_MOTION_STATIC, error);
+    for (guint i = 0; ok && i < joined->len; i++)
+        ok = join_one(e, g_array_index(joined, edit_item, i).node, holder, error);
+    edit_select(e, (edit_item *)joined->data, joined->len, EDIT_REPLACE);
+    return edit_finish(e, ok, error);
+}
+
+bool edit_unjoin(editor *e, epi_error *error)
+{
+    edit_begin(e, "Remove Joints");
+    bool any = false;
+    for (guint i = 0; i < e->selection->len; i++) {
+        edit_item item = g_array_index(e->selection, edit_item, i);
+        any |= item.instance == EPI_NONE && clear_joint(e, item.node);
+    }
+    return edit_finish(e, any || EPI_FAIL(error, "Nothing that is selected has a joint"), error);
+}

@@ -1,0 +1,110 @@
+// Measures what strokes and drags cost in a level, beside opening it: `edit-cost LEVEL`.
+#include "edit/brush.h"
+#include "edit/selection.h"
+#include "edit/transform.h"
+
+#include <stdio.h>
+#include <time.h>
+
+enum { MOTIONS = 60 };
+
+static double milliseconds_since(clock_t start)
+{
+    return (double)(clock() - start) * 1000 / CLOCKS_PER_SEC;
+}
+
+static void check(bool ok, const epi_error *error)
+{
+    if (!ok) {
+        fprintf(stderr, "edit-cost: %s\n", error->message);
+        exit(EXIT_FAILURE);
+    }
+}
+
+// Ends a row with the records that a renderer would upload again, and the cost of undoing the step.
+static void report(editor *e, const char *what, size_t touched, clock_t start)
+{
+    double each = milliseconds_since(start) / MOTIONS;
+    uint32_t records = 0;
+    for (epi_range range = {0}; epi_next_changed_records(e->world, &range);)
+        records += range.count;
+    start = clock();
+    edit_undo(e);
+    printf("%-22s %9zu %12.2f %9u %9.2f\n", what, touched, each, records, milliseconds_since(start));
+    epi_clear_changes(e->world, &(epi_frame){.alpha = 1});
+}
+
+static void time_stroke(editor *e, const edit_model *model, bool erasing, edit_point from)
+{
+    epi_error error;
+    edit_brush brush = edit_default_brush();
+    brush.scatter.density = 400;
+    clock_t start = clock();
+    edit_stroke *stroke = edit_begin_stroke(e, &brush, model, erasing);
+    for (int i = 0; i < MOTIONS; i++)
+        check(edit_stroke_to(stroke, (edit_ray){{{from.at[0] + 0.3 * i, 500, from.at[2]}}, {{0, -1, 0}}}, &error),
+              &error);
+    size_t count = edit_stroke_count(stroke);
+    check(edit_end_stroke(stroke, true, &error), &error);
+    report(e, erasing ? "erase" : "paint", count, start);
+}
+
+static void time_drag(editor *e, const char *what, edit_item item, size_t touched)
+{
+    epi_error error;
+    edit_select(e, &item, 1, EDIT_REPLACE);
+    clock_t start = clock();
+    edit_drag *drag = edit_begin_drag(e, "Move");
+    for (int i = 1; i <= MOTIONS; i++) {
+        epi_transform shift = edit_translation((edit_point){{0.05 * i, 0, 0}});
+        check(edit_drag_to(drag, &shift, &error), &error);
+    }
+    check(edit_end_drag(drag, true, &error), &error);
+    report(e, what, touched, start);
+}
+
+static size_t decor_within(const editor *e, uint32_t node)
+{
+    size_t count = 0;
+    const epi_level_rider *rider;
+    for (uint32_t i = 0; (rider = epi_level_rider_at(e->level, i)); i++)
+        count += edit_is_within(e, rider->node, node) ? rider->count : 0;
+    return count;
+}
+
+int main(int argc, char **argv)
+{
+    epi_error error = {"give one level, such as that of `epiphyte demo --decor 1000000`"};
+    clock_t start = clock();
+    g_autoptr(editor) e = argc == 2 ? edit_open(argv[1], NULL, &error) : NULL;
+    check(e, &error);
+    printf("Opening %zu decor and %u nodes: %.0f ms of CPU time\n", decor_within(e, EPI_NONE),
+           epi_level_about(e->level)->node_count, milliseconds_since(start));
+    epi_clear_changes(e->world, &(epi_frame){.alpha = 1});
+
+    const epi_level_rider *rider, *largest = NULL;
+    for (uint32_t i = 0; (rider = epi_level_rider_at(e->level, i)); i++)
+        largest = !largest || rider->count > largest->count ? rider : largest;
+    check(largest && largest->count > 1, &(epi_error){"the level has no instances"});
+    edit_item instance = {largest->node, largest->count / 2};
+    uint32_t ground = epi_level_node_at(e->level, largest->node)->body;
+    g_autoptr(GPtrArray) models = edit_level_models(e);
+    edit_point from = edit_pivot(e, instance);
+
+    printf("%-22s %9s %12s %9s %9s\n", "gesture", "decor", "ms a motion", "records", "undo, ms");
+    time_stroke(e, models->pdata[0], false, from);
+    time_stroke(e, NULL, true, from);
+    time_drag(e, "drag one instance", instance, 1);
+    if (epi_level_about(e->level)->joint_count > 0) {
+        uint32_t node = epi_level_joint_at(e->level, 0)->node;
+        while (epi_level_node_at(e->level, epi_document_parent(e->document, node)) &&
+               epi_level_node_at(e->level, node)->body != EPI_NONE)
+            node = epi_document_parent(e->document, node);
+        time_drag(e, "drag a jointed object", EDIT_NODE(node), decor_within(e, node));
+    }
+    if (ground != EPI_NONE) {
+        uint32_t node = epi_level_body_at(e->level, ground)->node;
+        time_drag(e, "drag the ground", EDIT_NODE(node), decor_within(e, node));
+    }
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,246 @@
+// Drives the editor's real window. It logs each message that it shows, which is what the tests wait for.
+#include "edit/workshop.h"
+#include "level/change.h"
+#include "level/nodes.h"
+#include "support/program.h"
+#include "support/window.h"
+
+#define EDITOR_PATH (EPI_BINARY_DIR "/epiphyte-editor")
+
+typedef struct desk {
+    test_window *window;
+    int corner[2]; // of the viewport, on the screen
+    edit_lens lens;
+} desk;
+
+// The editor first looks through a level's camera.
+static const char *save_with_camera(editor *e, const char *name, edit_lens *lens)
+{
+    *lens = (edit_lens){CAMERA_DEFAULTS, .scale = 1};
+    memcpy(lens->camera.eye, (double[]){0, 7, 9}, sizeof lens->camera.eye);
+    lens->camera.pitch = -0.5f;
+    edit_begin(e, "Add Camera");
+    json_t *optics = json_pack("{s:s, s:{s:f, s:f}}", "type", "perspective", "perspective", "yfov", 1.0, "znear", 0.1);
+    uint32_t index = epi_document_append(e->document, EPI_LIST_CAMERAS, optics);
+    uint32_t node = epi_document_add_node(e->document, EPI_NONE, "<b>Eye</i> & co");
+    json_object_set_new(epi_document_edit(e->document, EPI_LIST_NODES, node), "camera", json_integer(index));
+    epi_document_set_trs(e->document, node, &(epi_trs){{0, 7, 9}, {sinf(-0.25f), 0, 0, cosf(-0.25f)}, {1, 1, 1}});
+    must(edit_finish(e, true, &why) && edit_save(e, scratch_path(name), &why));
+    return scratch_path(name);
+}
+
+static bool is_panel(const test_picture *screen, int x, int y)
+{
+    const uint8_t *pixel = pixel_at(screen, x, y);
+    return MAX(pixel[0], MAX(pixel[1], pixel[2])) < 64;
+}
+
+// The viewport is the bright rectangle among the dark panels. Its bottom is found beside the hint.
+static bool find_viewport(test_window *window, void *data)
+{
+    desk *d = data;
+    g_auto(test_picture) screen = take_screenshot(window, "start");
+    int left = 600, right = 600, top = 150, bottom = 150;
+    while (left > 0 && !is_panel(&screen, left - 1, 150))
+        left--;
+    while (right < screen.width && !is_panel(&screen, right, 150))
+        right++;
+    while (top > 0 && !is_panel(&screen, left + 2, top - 1))
+        top--;
+    while (bottom < screen.height && !is_panel(&screen, left + 2, bottom))
+        bottom++;
+    d->corner[0] = left;
+    d->corner[1] = top;
+    d->lens.width = right - left;
+    d->lens.height = bottom - top;
+    return left > 100 && d->lens.width > 500 && d->lens.height > 500;
+}
+
+static desk open_desk(editor *e, const char *name)
+{
+    desk d;
+    const char *path = save_with_camera(e, name, &d.lens);
+    g_setenv("G_MESSAGES_DEBUG", "epiphyte", TRUE);
+    d.window = OPEN_WINDOW("Epiphyte Editor", EDITOR_PATH, path);
+    wait_until(d.window, "the viewport to be drawn", find_viewport, &d);
+    return d;
+}
+
+static void point_at(const desk *d, double x, double y, double z)
+{
+    double pixel[2];
+    require(edit_project(&d->lens, (edit_point){{x, y, z}}, pixel));
+    xdotool(d->window, "mousemove %d %d", d->corner[0] + (int)pixel[0], d->corner[1] + (int)pixel[1]);
+}
+
+static void click(const desk *d, double x, double y, double z, const char *message)
+{
+    point_at(d, x, y, z);
+    xdotool(d->window, "click 1");
+    wait_for_output(d->window, message);
+}
+
+static void drag(const desk *d, const double from[3], const double to[3], const char *message)
+{
+    point_at(d, from[0], from[1], from[2]);
+    xdotool(d->window, "mousedown 1");
+    point_at(d, to[0], to[1], to[2]);
+    xdotool(d->window, "mouseup 1");
+    wait_for_output(d->window, message);
+}
+
+static void press(const desk *d, const char *keys, const char *message)
+{
+    xdotool(d->window, "key %s", keys);
+    wait_for_output(d->window, message);
+}
+
+static bool has_imported(test_window *window, void *message)
+{
+    g_autofree char *output = window_output(window);
+    if (strstr(output, message))
+        return true;
+    // The chooser ignores Enter until it has looked the name up.
+    xdotool(window, "key Return sleep 0.5");
+    return false;
+}
+
+static void import_through_dialog(const desk *d, const char *path, const char *message)
+{
+    xdotool(d->window, "key ctrl+i");
+    focus_window(d->window, "Import Models");
+    xdotool(d->window, "key ctrl+l sleep 0.5 type --delay 2 %s", path);
+    wait_until(d->window, message, has_imported, (void *)message);
+    wait_for_no_window(d->window, "Import Models");
+    focus_window(d->window, "Epiphyte Editor");
+}
+
+// How many decor of this name ride the body of that name.
+static size_t count_riders(const json_t *report, const char *decor_name, const char *body_name)
+{
+    size_t count = 0, i, j;
+    const json_t *decor, *body;
+    json_array_foreach(json_object_get(report, "decor"), i, decor)
+    {
+        json_array_foreach(json_object_get(report, "bodies"), j, body)
+        {
+            count += json_equal(json_object_get(decor, "body"), json_object_get(body, "id")) &&
+                     strcmp(json_string_value(json_object_get(decor, "name")), decor_name) == 0 &&
+                     strcmp(json_string_value(json_object_get(body, "name")), body_name) == 0;
+        }
+    }
+    return count;
+}
+
+static void assert_gtk_had_no_complaint(const desk *d)
+{
+    g_autofree char *output = window_output(d->window);
+    if (strstr(output, "CRITICAL") || strstr(output, "markup") || strstr(output, "epiphyte-WARNING"))
+        fail_msg("%s", output);
+}
+
+TEST(a_palm_is_imported_rigged_linked_painted_played_and_saved)
+{
+    g_autoptr(editor) empty = open_level(NULL);
+    desk d = open_desk(empty, "grove.glb");
+    press(&d, "shift+g", "Added a ground");
+    import_through_dialog(&d, palm_path(), "Imported Palm");
+    click(&d, 0, 0, 0, "Placed Palm");
+    press(&d, "y", "Split into 5 parts");
+    xdotool(d.window, "key j");
+    click(&d, 0, 1, 0.2, "Joined 4 to Wood");
+
+    import_through_dialog(&d, berry_path(), "Imported Berry");
+    click(&d, -1.5, 3.92, 0, "Placed Berry");
+    xdotool(d.window, "key l");
+    click(&d, 0, 1, 0.2, "Linked to the nearest body of Palm");
+
+    xdotool(d.window, "key b");
+    drag(&d, (double[]){-3, 0, 2}, (double[]){-1, 0, 2}, "Painted");
+    drag(&d, (double[]){0, 0.8, 0.2}, (double[]){0, 2, 0.2}, "Painted");
+    drag(&d, (double[]){4, 0, -2}, (double[]){5, 0, -2}, "Painted");
+    press(&d, "ctrl+z", "Undone: Paint");
+    press(&d, "ctrl+s", "Saved grove.glb");
+    g_autoptr(GBytes) before_play = read_bytes(scratch_path("grove.glb"));
+
+    xdotool(d.window, "key F5");
+    wait_for_title(d.window, "(playing)");
+    click(&d, 1.5, 3.9, 0, "Hit Leaf");
+    xdotool(d.window, "key Escape");
+    wait_for_title(d.window, "grove.glb - ");
+    press(&d, "ctrl+s", "Saved grove.glb");
+    g_autoptr(GBytes) after_play = read_bytes(scratch_path("grove.glb"));
+    assert_true(g_bytes_equal(before_play, after_play));
+    xdotool(d.window, "key ctrl+q");
+    assert_int_equal(wait_for_exit(d.window), 0);
+    assert_gtk_had_no_complaint(&d);
+    close_window(d.window);
+
+    g_auto(test_run) run = EPIPHYTE("sim", scratch_path("grove.glb"), "--steps", "60", "--json");
+    assert_exit(run, 0);
+    assert_int_equal(count_riders(run.json, "Berry", "Leaf.2"), 1);
+    assert_true(count_riders(run.json, "Berry.1", "Ground") > 10);
+    assert_true(count_riders(run.json, "Berry.2", "Wood") > 3);
+    size_t i;
+    const json_t *decor;
+    json_array_foreach(json_object_get(run.json, "decor"), i, decor)
+        assert_true(json_number_value(json_array_get(json_object_get(decor, "matrix"), 12)) < 2);
+}
+
+TEST(closing_asks_and_a_kill_loses_nothing)
+{
+    g_autoptr(editor) e = rigged_palm();
+    desk d = open_desk(e, "<i>kept & safe.glb");
+    point_at(&d, 1.5, 3.92, 0);
+    xdotool(d.window, "click 1");
+    press(&d, "Delete", "Deleted");
+    wait_for_output(d.window, "Autosaved");
+    xdotool(d.window, "key ctrl+q");
+    focus_window(d.window, "Unsaved Changes");
+    xdotool(d.window, "key Escape");
+    wait_for_no_window(d.window, "Unsaved Changes");
+    wait_for_title(d.window, "*<i>kept & safe.glb");
+    assert_gtk_had_no_complaint(&d);
+    close_window(d.window);
+
+    d.window = OPEN_WINDOW("Epiphyte Editor", EDITOR_PATH);
+    focus_window(d.window, "Recover Work");
+    press(&d, "Return", "Recovered");
+    focus_window(d.window, "Epiphyte Editor");
+    xdotool(d.window, "key ctrl+q");
+    focus_window(d.window, "Unsaved Changes");
+    xdotool(d.window, "key Return");
+    assert_int_equal(wait_for_exit(d.window), 0);
+    assert_gtk_had_no_complaint(&d);
+    close_window(d.window);
+
+    g_autoptr(editor) saved = open_level(e->path);
+    assert_int_equal(epi_level_about(saved->level)->joint_count, 3);
+    g_autoptr(GDir) copies = g_dir_open(scratch_path("XDG_STATE_HOME/epiphyte/recovery"), 0, NULL);
+    assert_null(g_dir_read_name(copies));
+}
+
+TEST(the_command_line_is_answered_without_a_window)
+{
+    g_auto(test_run) help = RUN(EDITOR_PATH, "--help");
+    assert_exit(help, 0);
+    assert_contains(help.out, "[LEVEL]");
+    g_auto(test_run) version = EPIPHYTE("edit", "--version");
+    assert_exit(version, 0);
+    assert_contains(version.out, EPI_VERSION);
+    g_auto(test_run) wrong = RUN(EDITOR_PATH, "--quality", "best");
+    assert_exit(wrong, 2);
+    g_auto(test_run) bad = RUN(EDITOR_PATH, scratch_file("bad.gltf", "{"));
+    assert_exit(bad, 1);
+    assert_contains(bad.err, "bad.gltf");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_palm_is_imported_rigged_linked_painted_played_and_saved),
+        cmocka_unit_test(closing_asks_and_a_kill_loses_nothing),
+        cmocka_unit_test(the_command_line_is_answered_without_a_window),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
