@@ -444,9 +444,9 @@ static inline epi_view epi_view_defaults(void)
 }
 #define EPI_VIEW_DEFAULTS epi_view_defaults()
 
-// Sets the six planes of a view-projection matrix. `min_depth` is the low end of clip-space depth:
+// Sets the six planes of a 4x4 view-projection matrix. `min_depth` is the low end of clip-space depth:
 // -1 in OpenGL, 0 in Vulkan, Direct3D and Metal. Reversed depth and no far plane both work.
-EPI_API void epi_set_view_planes(epi_view *view, const float view_projection[16], float min_depth);
+EPI_API void epi_set_view_planes(epi_view *view, const float *view_projection, float min_depth);
 
 #define EPI_SPAN_MIRRORED 1u  // these transforms turn triangles inside out
 #define EPI_SPAN_FADING_IN 2u // see epi_span.fade

@@ -4,7 +4,7 @@
 
 #include "pose.h"
 
-void epi_set_view_planes(epi_view *view, const float view_projection[16], float min_depth)
+void epi_set_view_planes(epi_view *view, const float *view_projection, float min_depth)
 {
     if (!view || !view_projection)
         return;

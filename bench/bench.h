@@ -1,0 +1,68 @@
+// What every part of the benchmark shares: timing, checking and reporting.
+#ifndef EPI_BENCH_BENCH_H
+#define EPI_BENCH_BENCH_H
+
+#include <epiphyte/epiphyte.h>
+#include <glib.h>
+
+// The benchmark's sections. The first five give the headline figures.
+void bench_follow(void);
+void bench_export(void);
+void bench_cull(void);
+void bench_break(void);
+void bench_submit(void);
+void bench_rivals(void);
+void bench_awkward(void);
+void bench_churn(void);
+void bench_growth(void);
+void bench_physics(void);
+void bench_draw(void);
+
+// --- Timing ---
+
+typedef void work_function(void *context);
+
+typedef struct runner {
+    work_function *run;
+    work_function *prepare; // before each run, untimed. May be NULL
+    void *context;
+    bool by_wall_clock; // for work on other threads or a GPU. Otherwise the calling thread's CPU time
+} runner;
+
+extern int timing_rounds;
+
+// Gives each runner's median seconds. They take turns, a few runs at a time, so that a change in the
+// machine's speed meets them all; the first run of each turn warms the caches and is not counted.
+void race(const runner *runners, size_t count, double *seconds);
+
+double time_runner(runner one);
+double cpu_seconds(void);
+
+// Sorts the samples.
+double median(double *samples, size_t count);
+
+// --- Checking ---
+
+// Ends the program with status 1 unless `condition` holds.
+void expect(bool condition, const char *what);
+void expect_ok(epi_status status);
+
+epi_stats stats_of(const epi_world *world);
+
+// What the C library's allocator has given out, to anyone.
+double heap_bytes(void);
+
+// --- Reporting ---
+
+void start_report(bool as_json);
+void report_heading(const char *heading);
+
+// A figure. `key` is its name in JSON, and the rest says what it is and how it came about.
+void report(const char *key, double value, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+// The rival's time over ours. JSON also gets both times, as KEY_ours_ms and KEY_rival_ms.
+void report_ratio(const char *key, double ours, double rival, const char *work, const char *rival_name);
+
+void end_report(void);
+
+#endif

@@ -1,0 +1,130 @@
+// Breaking, against measuring from each decor to each piece.
+#include "rock.h"
+
+#include "mesh/voronoi.h"
+
+#include <math.h>
+
+static epi_body add_hull(epi_world *world, const epi_hull *hull)
+{
+    epi_part part = EPI_PART_DEFAULTS;
+    part.type = EPI_PART_HULL;
+    part.points = hull->points;
+    part.point_count = hull->point_count;
+    epi_body_desc desc = EPI_BODY_DEFAULTS;
+    epi_body body;
+    expect_ok(epi_add_shape(world, &part, 1, &desc.shape));
+    expect_ok(epi_add_body(world, &desc, &body));
+    return body;
+}
+
+static void add_pieces(rock *r, const epi_hull *block, epi_random *random)
+{
+    g_autofree float *sites = g_new(float, 3 * r->piece_count);
+    g_autofree epi_plane *planes = g_new(epi_plane, r->piece_count);
+    epi_voronoi_sites(&block, 1, random, sites, r->piece_count);
+    for (uint32_t i = 0; i < r->piece_count; i++) {
+        g_autoptr(epi_hull) cell = epi_hull_clip(block, planes, epi_voronoi_cell(sites, r->piece_count, i, planes));
+        r->pieces[i] = add_hull(r->world, cell);
+    }
+}
+
+// Each tuft is rooted from a centimetre under one of the faces to three above it.
+static void add_moss(rock *r, float half, epi_random *random)
+{
+    epi_kind_desc desc = tuft_desc();
+    epi_kind kind;
+    expect_ok(epi_add_kind(r->world, &desc, &kind));
+    g_autofree epi_decor_desc *descs = g_new(epi_decor_desc, r->decor_count);
+    for (uint32_t i = 0; i < r->decor_count; i++) {
+        double *at = r->anchors[i];
+        for (int axis = 0; axis < 3; axis++)
+            at[axis] = epi_random_between(random, -half, half);
+        at[i % 3] = (i % 2 ? 1 : -1) * (double)(half + epi_random_between(random, -0.01f, 0.03f));
+        descs[i] = random_tuft(random, kind, at[0], at[1], at[2]);
+        descs[i].body = r->body;
+        descs[i].user = i;
+    }
+    expect_ok(epi_add_decor(r->world, descs, r->decor_count, NULL));
+}
+
+rock *new_rock(uint32_t decor_count, uint32_t piece_count)
+{
+    rock *r = g_new(rock, 1);
+    *r = (rock){.world = new_world(),
+                .pieces = g_new(epi_body, piece_count),
+                .piece_count = piece_count,
+                .decor_count = decor_count,
+                .anchors = g_malloc_n(decor_count, sizeof *r->anchors)};
+    float half = cbrtf((float)piece_count) / 2, corners[8][3]; // a cubic metre for each piece
+    for (int i = 0; i < 24; i++)
+        corners[i / 3][i % 3] = i / 3 >> i % 3 & 1 ? half : -half;
+    g_autoptr(epi_hull) block = epi_hull_new(corners[0], 8, sizeof *corners, 0);
+    epi_random random = {3};
+    r->body = add_hull(r->world, block);
+    add_pieces(r, block, &random);
+    add_moss(r, half, &random);
+    expect_ok(epi_take_snapshot(r->world, &r->whole));
+    return r;
+}
+
+void free_rock(rock *r)
+{
+    epi_destroy_snapshot(r->whole);
+    epi_destroy_world(r->world);
+    g_free(r->pieces);
+    g_free(r->anchors);
+    g_free(r);
+}
+
+void mend_rock(void *context)
+{
+    rock *r = context;
+    expect_ok(epi_restore_snapshot(r->world, r->whole));
+}
+
+void break_rock(void *context)
+{
+    rock *r = context;
+    expect_ok(epi_break_body(r->world, r->body, r->pieces, r->piece_count));
+}
+
+typedef struct brute_force {
+    const rock *rock;
+    epi_gap *nearest;
+} brute_force;
+
+static void measure_all(void *context)
+{
+    brute_force *rival = context;
+    const rock *r = rival->rock;
+    for (uint32_t i = 0; i < r->decor_count; i++) {
+        rival->nearest[i].distance = INFINITY;
+        for (uint32_t piece = 0; piece < r->piece_count; piece++) {
+            epi_gap gap;
+            expect_ok(epi_measure_gap(r->world, r->pieces[piece], r->anchors[i], &gap));
+            if (gap.distance < rival->nearest[i].distance)
+                rival->nearest[i] = gap;
+        }
+    }
+}
+
+void bench_break(void)
+{
+    g_autoptr(rock) r = new_rock(10000, 50);
+    g_autofree epi_gap *nearest = g_new(epi_gap, r->decor_count);
+    double seconds[2];
+    race((runner[]){{break_rock, mend_rock, r, false}, {measure_all, NULL, &(brute_force){r, nearest}, false}}, 2,
+         seconds);
+
+    size_t count;
+    const epi_event *events = epi_events(r->world, &count);
+    expect(count == r->decor_count, "the break did not tell of every decor");
+    for (const epi_event *event = events; event < events + count; event++) {
+        epi_gap gap;
+        expect_ok(epi_measure_gap(r->world, event->to, r->anchors[event->user], &gap));
+        expect(gap.distance <= nearest[event->user].distance + 2e-6, "the break chose a piece that is not the nearest");
+    }
+    report_ratio("break_speedup", seconds[0], seconds[1], "the whole break, with events",
+                 "the distances alone, each to each");
+}

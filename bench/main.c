@@ -1,0 +1,75 @@
+// epiphyte-bench: times Epiphyte against its rivals in one run.
+#include "bench.h"
+
+#include <stdio.h>
+
+typedef enum inclusion { HEADLINE, EXTRA, BY_NAME } inclusion;
+
+static const struct section {
+    const char *name, *heading;
+    void (*run)(void);
+    inclusion included;
+} sections[] = {
+    {"follow", "Following: 16,000 moving bodies with 64 decor each", bench_follow, HEADLINE},
+    {"export", "World matrices of that scene", bench_export, HEADLINE},
+    {"cull", "Culling: 10 million static decor on 2 x 2 km, seen to 300 m", bench_cull, HEADLINE},
+    {"break", "Breaking: 10,000 decor onto 50 convex pieces", bench_break, HEADLINE},
+    {"submit", "A whole frame of the first scene, with a driver that draws nothing", bench_submit, HEADLINE},
+    {"rivals", "Other designs, following in the first scene", bench_rivals, EXTRA},
+    {"awkward", "Awkward shapes of work", bench_awkward, EXTRA},
+    {"churn", "Removing and adding 10,000 decor in each frame", bench_churn, EXTRA},
+    {"growth", "Ten times the size, over one", bench_growth, EXTRA},
+    {"physics", "Why decor stays out of physics", bench_physics, EXTRA},
+    {"draw", "A whole frame of the first scene, really drawn", bench_draw, BY_NAME},
+};
+
+static int wrong_usage(const char *cause)
+{
+    fprintf(stderr, "epiphyte-bench: %s; see --help\n", cause);
+    return 2;
+}
+
+int main(int argc, char **argv)
+{
+    gboolean quick = FALSE, json = FALSE, version = FALSE;
+    g_autofree char *only = NULL;
+    const GOptionEntry entries[] = {
+        {"quick", 0, 0, G_OPTION_ARG_NONE, &quick, "The headline figures alone, with fewer repeats", NULL},
+        {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print one JSON object", NULL},
+        {"only", 0, 0, G_OPTION_ARG_STRING, &only,
+         "One section: follow, export, cull, break, submit, rivals, awkward, churn, growth, physics, or draw, which "
+         "is for a GPU and runs only when named",
+         "SECTION"},
+        {"version", 0, 0, G_OPTION_ARG_NONE, &version, "Print the version", NULL},
+        G_OPTION_ENTRY_NULL};
+    g_autoptr(GOptionContext) options = g_option_context_new(NULL);
+    g_option_context_set_summary(options,
+                                 "Times Epiphyte against its rivals, and checks that they give the same answers.");
+    g_option_context_add_main_entries(options, entries, NULL);
+    g_autoptr(GError) error = NULL;
+    if (!g_option_context_parse(options, &argc, &argv, &error))
+        return wrong_usage(error->message);
+    if (argc > 1)
+        return wrong_usage("it takes only options");
+    if (version)
+        return puts("epiphyte-bench " EPI_VERSION) < 0;
+#ifdef __x86_64__
+    expect(__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"),
+           "the rivals need a processor with AVX2 and FMA");
+#endif
+
+    timing_rounds = quick ? 4 : timing_rounds;
+    start_report(json);
+    bool ran = false;
+    for (const struct section *section = sections; section < sections + G_N_ELEMENTS(sections); section++) {
+        if (only ? g_str_equal(only, section->name) : section->included <= (quick ? HEADLINE : EXTRA)) {
+            report_heading(section->heading);
+            section->run();
+            ran = true;
+        }
+    }
+    if (!ran)
+        return wrong_usage("--only names no section");
+    end_report();
+    return 0;
+}

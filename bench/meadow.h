@@ -1,0 +1,28 @@
+// Static decor with three levels of detail, 2.5 to the square metre, and a camera standing in it.
+#ifndef EPI_BENCH_MEADOW_H
+#define EPI_BENCH_MEADOW_H
+
+#include "scene.h"
+
+typedef struct meadow {
+    epi_world *world;
+    epi_kind_desc kind;
+    epi_view view;
+    size_t count;
+    float *x, *y, *z, *radius; // bounding spheres, for the rival. A decor's user value is its place here
+    uint32_t *listed[3];       // the rival's result, for each level of detail
+    size_t listed_counts[3];
+    epi_span *spans;
+    size_t span_count;
+} meadow;
+
+// `count` is a multiple of 400.
+meadow *new_meadow(size_t count, float view_distance);
+void free_meadow(meadow *m);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(meadow, free_meadow)
+
+// Both are a work_function of a meadow.
+void cull_meadow(void *m);
+void cull_each_sphere(void *m);
+
+#endif

@@ -1,0 +1,80 @@
+// The table, the JSON object, and the checks that stop a wrong answer from being timed.
+#include "bench.h"
+
+#include <jansson.h>
+#include <malloc.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static json_t *figures; // NULL when printing a table
+
+void expect(bool condition, const char *what)
+{
+    if (!condition) {
+        fprintf(stderr, "epiphyte-bench: %s\n", what);
+        exit(1);
+    }
+}
+
+void expect_ok(epi_status status)
+{
+    expect(status == EPI_OK, epi_status_text(status));
+}
+
+epi_stats stats_of(const epi_world *world)
+{
+    epi_stats stats;
+    epi_read_stats(world, &stats, sizeof stats);
+    return stats;
+}
+
+double heap_bytes(void)
+{
+    struct mallinfo2 heap = mallinfo2();
+    return (double)(heap.uordblks + heap.hblkhd);
+}
+
+void start_report(bool as_json)
+{
+    figures = as_json ? json_object() : NULL;
+}
+
+void report_heading(const char *heading)
+{
+    fprintf(figures ? stderr : stdout, figures ? "%s\n" : "\n%s\n", heading);
+}
+
+void report(const char *key, double value, const char *format, ...)
+{
+    if (figures) {
+        json_object_set_new(figures, key, json_real(value));
+        return;
+    }
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    printf("  %-30s %9.2f  %s\n", key, value, text);
+    fflush(stdout);
+}
+
+void report_ratio(const char *key, double ours, double rival, const char *work, const char *rival_name)
+{
+    report(key, rival / ours, "%s: %.3f ms; %s: %.3f ms", work, ours * 1e3, rival_name, rival * 1e3);
+    if (figures) {
+        g_autofree char *ours_key = g_strconcat(key, "_ours_ms", NULL),
+                        *rival_key = g_strconcat(key, "_rival_ms", NULL);
+        json_object_set_new(figures, ours_key, json_real(ours * 1e3));
+        json_object_set_new(figures, rival_key, json_real(rival * 1e3));
+    }
+}
+
+void end_report(void)
+{
+    if (figures) {
+        json_dumpf(figures, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(5));
+        putchar('\n');
+        json_decref(figures);
+    }
+    expect(fflush(stdout) == 0, "cannot write the results");
+}

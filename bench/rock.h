@@ -1,0 +1,23 @@
+// A mossy block, and the Voronoi cells that it shatters into.
+#ifndef EPI_BENCH_ROCK_H
+#define EPI_BENCH_ROCK_H
+
+#include "scene.h"
+
+typedef struct rock {
+    epi_world *world;
+    epi_snapshot *whole;
+    epi_body body, *pieces;
+    uint32_t piece_count, decor_count;
+    double (*anchors)[3];
+} rock;
+
+rock *new_rock(uint32_t decor_count, uint32_t piece_count);
+void free_rock(rock *r);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(rock, free_rock)
+
+// Both are a work_function of a rock.
+void mend_rock(void *r);
+void break_rock(void *r);
+
+#endif

@@ -1,0 +1,67 @@
+// Clocks and races.
+#define _POSIX_C_SOURCE 200809L // NOLINT(bugprone-reserved-identifier): how POSIX asks for clock_gettime
+
+#include "bench.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+#define RUNS_IN_A_TURN 3
+
+int timing_rounds = 15;
+
+static double read_clock(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+double cpu_seconds(void)
+{
+    return read_clock(CLOCK_THREAD_CPUTIME_ID);
+}
+
+static double time_once(const runner *one)
+{
+    if (one->prepare)
+        one->prepare(one->context);
+    clockid_t clock = one->by_wall_clock ? CLOCK_MONOTONIC : CLOCK_THREAD_CPUTIME_ID;
+    double start = read_clock(clock);
+    one->run(one->context);
+    return read_clock(clock) - start;
+}
+
+static int compare_doubles(const void *a, const void *b)
+{
+    double first = *(const double *)a, second = *(const double *)b;
+    return (first > second) - (first < second);
+}
+
+double median(double *samples, size_t count)
+{
+    qsort(samples, count, sizeof *samples, compare_doubles);
+    return samples[count / 2];
+}
+
+void race(const runner *runners, size_t count, double *seconds)
+{
+    size_t runs = (size_t)timing_rounds * RUNS_IN_A_TURN;
+    g_autofree double *samples = g_new(double, count *runs);
+    for (size_t run = 0; run < runs; run += RUNS_IN_A_TURN) {
+        for (size_t i = 0; i < count; i++) {
+            time_once(&runners[i]);
+            for (size_t k = 0; k < RUNS_IN_A_TURN; k++)
+                samples[i * runs + run + k] = time_once(&runners[i]);
+        }
+    }
+    for (size_t i = 0; i < count; i++)
+        seconds[i] = median(&samples[i * runs], runs);
+}
+
+double time_runner(runner one)
+{
+    double seconds = 0;
+    race(&one, 1, &seconds);
+    return seconds;
+}
