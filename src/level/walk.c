@@ -234,7 +234,7 @@ epi_level *epi_document_level(epi_document *document, epi_error *error)
     g_ptr_array_set_size(mesh_settings, (int)epi_document_count(document, EPI_LIST_MESHES));
     g_autoptr(GArray) pending_joints = g_array_new(FALSE, FALSE, sizeof(epi_pending_joint));
     epi_outcome outcome = {.error = error};
-    walk state = {.build = {level, epi_reader_of(document, &outcome), pending_joints},
+    walk state = {.build = {level, epi_reader_of(document, &outcome), .pending_joints = pending_joints},
                   .scene = {.node = {.body = EPI_NONE, .used = true, .world = EPI_TRANSFORM_IDENTITY},
                             .owner = EPI_NONE,
                             .ridden = EPI_NONE,
@@ -245,7 +245,7 @@ epi_level *epi_document_level(epi_document *document, epi_error *error)
     build->reader.warnings = &level->warnings;
     epi_default_settings(&state.defaults);
     if (!epi_list_systems(document, build->systems))
-        epi_reader_fail(&build->reader, "it names more than the limit of %d collision systems", EPI_MAX_SYSTEMS - 1);
+        epi_reader_fail(&build->reader, "it names more than the limit of %d collision systems", EPI_MAX_SYSTEMS - 2);
     list_nodes(level);
     read_wind(&state);
     for (unsigned i = 0; i < order->len && !outcome.failed; i++)

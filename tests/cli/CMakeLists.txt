@@ -5,7 +5,7 @@ epi_add_tests(cli LIBRARIES test-support PROGRAMS epiphyte NAMES
 
   demo
 
-  # check
+  check
 
   # sim
 
@@ -13,7 +13,8 @@ epi_add_tests(cli LIBRARIES test-support PROGRAMS epiphyte NAMES
 
   scatter
 
-  # convert
+  convert
+  blender
 )
 
 epi_add_tests(cli LIBRARIES test-support epiphyte-level PROGRAMS epiphyte NAMES art)

@@ -32,3 +32,4 @@ function(epi_add_fuzzer name)
 endfunction()
 
 epi_add_fuzzer(cut LIBRARIES epiphyte-mesh)
+epi_add_fuzzer(level LIBRARIES epiphyte-level SEEDS ${PROJECT_SOURCE_DIR}/tests/levels)
