@@ -118,8 +118,8 @@ TEST(spacing_holds_and_a_full_surface_ends_the_search)
     epi_scatter_settings settings = on_top(1000000);
     settings.spacing = 0.5f;
     g_autoptr(GArray) placed = scatter_on(slab(box, 10, 1, 10), &settings);
-    // Discs dropped at random jam when they cover 54.7% of a plane.
-    assert_near(placed->len * G_PI * 0.25 * 0.25 / 400, 0.52, 0.05);
+    // Discs dropped at random jam when they cover 54.7% of a plane, and the search gives up a little before.
+    assert_near(placed->len * G_PI * 0.25 * 0.25 / 400, 0.5, 0.05);
     for (uint32_t i = 0; i < placed->len; i++)
         for (uint32_t k = 0; k < i; k++)
             assert_true(d3_distance(position_of(&PLACEMENTS(placed)[i]), position_of(&PLACEMENTS(placed)[k])) >= 0.5);
