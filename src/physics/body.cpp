@@ -42,7 +42,7 @@ bool carries(const physics_body &carrier, const physics_body &body)
 
 physics_body::physics_body(const physics_body_desc &desc)
     : btRigidBody(0, nullptr, nullptr), frame(mass_frame(desc).inverse()),
-      shape(desc.colliders, desc.collider_count, frame, desc.motion != PHYSICS_STATIC), user(desc.user),
+      shape(desc.colliders, desc.collider_count, frame, desc.motion), user(desc.user),
       on_carrier(btTransform::getIdentity()), before(to_transform(desc.pose) * mass_frame(desc))
 {
     btRigidBody::setCollisionShape(shape.root());
@@ -71,6 +71,8 @@ bool physics_body::meets(const physics_body &other) const
     if ((common_systems & other.common_avoids) != 0 || (common_avoids & other.common_systems) != 0)
         return false;
     if (materials.empty() || other.materials.empty() || carries(*this, other) || carries(other, *this))
+        return false;
+    if (std::find(excused.begin(), excused.end(), &other) != excused.end())
         return false;
     const bool fewer = joints.size() <= other.joints.size();
     const btRigidBody *far_end = fewer ? &other : this;
@@ -127,6 +129,8 @@ void physics_remove_body(physics *world, physics_body *body)
     physics_carry(body, nullptr);
     while (!body->carried.empty())
         physics_carry(body->carried.back(), nullptr);
+    for (physics_body *other : body->excused)
+        other->excused.erase(std::find(other->excused.begin(), other->excused.end(), body));
     btVector3 min, max;
     body->getAabb(min, max);
     const btVector3 around(WAKE_DISTANCE, WAKE_DISTANCE, WAKE_DISTANCE);

@@ -94,6 +94,33 @@ void cast_at(physics_body &body, const physics_material &caster, btCollisionWorl
     }
 }
 
+// Takes the body back so that its heart stays clear of the first surface that it crossed, of either the dynamic
+// bodies or all the rest.
+void stop_at(const physics &world, physics_body &body, bool dynamic)
+{
+    const btVector3 from = body.before * body.shape.heart, to = body.getWorldTransform() * body.shape.heart;
+    btVector3 min = from, max = from, back(0, 0, 0);
+    min.setMin(to);
+    max.setMax(to);
+    for_each_in_box(world, min, max, [&](physics_body &other) {
+        const btVector3 start = carried_along(other, from);
+        if (other.is_dynamic() != dynamic || &other == &body || start.distance2(to) < SIMD_EPSILON ||
+            !body.meets(other))
+            return;
+        btCollisionWorld::ClosestRayResultCallback ray(start, to);
+        cast_at(other, material_of(body, body.shape.heart_collider), ray);
+        if (!ray.hasHit())
+            return;
+        // From that close, the shortest way out may lie on the far side, so it is lifted clear.
+        const double height = (start - ray.m_hitPointWorld).dot(ray.m_hitNormalWorld), depth = body.shape.depth;
+        const btVector3 stop = height > depth ? ray.m_hitPointWorld.lerp(start, depth / height)
+                                              : ray.m_hitPointWorld + ray.m_hitNormalWorld * (dynamic ? 0 : 2 * depth);
+        if (stop.distance2(to) > back.length2())
+            back = stop - to;
+    });
+    body.translate(back);
+}
+
 } // namespace
 
 void watch_compound_contacts()
@@ -121,6 +148,8 @@ double prepare_contacts(btPersistentManifold &manifold, physics_impact &impact)
         const double approach = -velocity.dot(normal);
         apply_materials(point, of_a, of_b, (velocity + normal * approach).length() > SLIDING_SPEED);
         a.touching = b.touching = TOUCH_STEPS;
+        a.sunk = a.sunk || point.getDistance() < -a.shape.depth / 4;
+        b.sunk = b.sunk || point.getDistance() < -b.shape.depth / 4;
         if (approach > impact.speed) {
             impact.speed = approach;
             store(at, impact.point);
@@ -134,23 +163,12 @@ double prepare_contacts(btPersistentManifold &manifold, physics_impact &impact)
 // one that slides along a surface is never slowed, as it would be by sweeping its whole shape.
 void stop_tunnelling(const physics &world, physics_body &body)
 {
-    const btVector3 from = body.before * body.shape.heart, to = body.getWorldTransform() * body.shape.heart;
-    if (from.distance(to) <= body.shape.depth / 2)
-        return;
-    btVector3 min = from, max = from, back(0, 0, 0);
-    min.setMin(to);
-    max.setMax(to);
-    for_each_in_box(world, min, max, [&](physics_body &other) {
-        const btVector3 start = carried_along(other, from);
-        if (&other == &body || start.distance2(to) < SIMD_EPSILON || !body.meets(other))
-            return;
-        btCollisionWorld::ClosestRayResultCallback ray(start, to);
-        cast_at(other, material_of(body, body.shape.heart_collider), ray);
-        if (!ray.hasHit())
-            return;
-        const btVector3 stop = ray.m_hitPointWorld + capped(start - ray.m_hitPointWorld, body.shape.depth);
-        if (stop.distance2(to) > back.length2())
-            back = stop - to;
-    });
-    body.translate(back);
+    const double way = (body.before * body.shape.heart).distance(body.getWorldTransform() * body.shape.heart);
+    const bool fast = way > body.shape.depth / 2;
+    if (fast)
+        stop_at(world, body, true);
+    // The ground has the last word, also over what crushes a body into it.
+    if (fast || body.sunk)
+        stop_at(world, body, false);
+    body.sunk = false;
 }

@@ -59,7 +59,7 @@ physics_changes physics_step(physics *world, double seconds);
 
 // --- Colliders ---
 
-// Round shapes lie along Y, and a plane is the half-space y <= 0.
+// Round shapes lie along Y, and a plane is the half-space y <= 0. On a dynamic body, a mesh collides as its hull.
 typedef enum physics_shape {
     PHYSICS_SPHERE,
     PHYSICS_CAPSULE,
@@ -210,9 +210,15 @@ typedef void physics_visit(physics_body *body, void *context);
 void physics_find_in_box(const physics *world, const double min[3], const double max[3], physics_visit *visit,
                          void *context);
 
-// Visits the static bodies within `distance` of a collider of a body at `pose`. A mesh counts as its hull.
-void physics_find_supports(physics *world, const physics_collider *collider, const physics_pose *pose, double distance,
-                           physics_visit *visit, void *context);
+typedef bool physics_accept(const physics_body *body, const void *context);
+
+// Whether a body that `accept`s is within `distance` of a collider, on a body at `pose`. A mesh counts as its hull.
+bool physics_is_near(physics *world, const physics_collider *collider, const physics_pose *pose, double distance,
+                     physics_accept *accept, const void *context);
+
+// From now on, the body passes through those that `accept`s and that it is now more than `depth` inside.
+void physics_excuse_overlaps(physics *world, physics_body *body, double depth, physics_accept *accept,
+                             const void *context);
 
 #ifdef __cplusplus
 }

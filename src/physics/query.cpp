@@ -107,19 +107,32 @@ void physics_find_in_box(const physics *world, const double min[3], const double
     for_each_in_box(*world, to_vector(min), to_vector(max), [&](physics_body &body) { visit(&body, context); });
 }
 
-void physics_find_supports(physics *world, const physics_collider *collider, const physics_pose *pose, double distance,
-                           physics_visit *visit, void *context)
+bool physics_is_near(physics *world, const physics_collider *collider, const physics_pose *pose, double distance,
+                     physics_accept *accept, const void *context)
 {
     const std::unique_ptr<btCollisionShape> shape = Shape::exact(*collider);
     if (shape == nullptr)
-        return;
+        return false;
     Probe probe(*shape, to_transform(*pose) * to_transform(collider->pose), distance);
     for_each_in_box(*world, probe.min, probe.max, [&](physics_body &body) {
-        if (!body.isStaticObject())
+        if (probe.distance > distance && accept(&body, context))
+            world->contactPairTest(&probe.object, &body, probe);
+    });
+    return probe.distance <= distance;
+}
+
+void physics_excuse_overlaps(physics *world, physics_body *body, double depth, physics_accept *accept,
+                             const void *context)
+{
+    Probe probe(*body->shape.root(), body->getWorldTransform(), 0);
+    for_each_in_box(*world, probe.min, probe.max, [&](physics_body &other) {
+        if (&other == body || !accept(&other, context) || !body->meets(other))
             return;
-        probe.distance = BT_LARGE_FLOAT;
-        world->contactPairTest(&probe.object, &body, probe);
-        if (probe.distance <= distance)
-            visit(&body, context);
+        probe.distance = 0;
+        world->contactPairTest(&probe.object, &other, probe);
+        if (probe.distance < -depth) {
+            body->excused.push_back(&other);
+            other.excused.push_back(body);
+        }
     });
 }

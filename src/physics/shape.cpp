@@ -11,7 +11,6 @@
 #include <BulletCollision/CollisionShapes/btSphereShape.h>
 #include <BulletCollision/CollisionShapes/btStaticPlaneShape.h>
 #include <BulletCollision/CollisionShapes/btTriangleIndexVertexArray.h>
-#include <BulletCollision/Gimpact/btGImpactShape.h>
 
 #include <algorithm>
 
@@ -106,7 +105,7 @@ struct Shape::Triangles {
     std::unique_ptr<btTriangleIndexVertexArray> array;
 };
 
-btCollisionShape *Shape::make_mesh(const physics_collider &collider, const btTransform &place, bool moves)
+btCollisionShape *Shape::make_mesh(const physics_collider &collider, const btTransform &place)
 {
     Triangles &mesh = *meshes.emplace_back(std::make_unique<Triangles>());
     mesh.points.resize(3 * size_t{collider.point_count});
@@ -116,22 +115,18 @@ btCollisionShape *Shape::make_mesh(const physics_collider &collider, const btTra
     mesh.array = std::make_unique<btTriangleIndexVertexArray>(
         static_cast<int>(collider.triangle_count), mesh.indices.data(), static_cast<int>(3 * sizeof(int)),
         static_cast<int>(collider.point_count), mesh.points.data(), static_cast<int>(3 * sizeof(double)));
-    if (!moves)
-        return new btBvhTriangleMeshShape(mesh.array.get(), collider.triangle_count < MOST_QUANTIZED_TRIANGLES);
-    auto *shape = new btGImpactMeshShape(mesh.array.get());
-    shape->setMargin(MARGIN);
-    shape->updateBound();
-    return shape;
+    return new btBvhTriangleMeshShape(mesh.array.get(), collider.triangle_count < MOST_QUANTIZED_TRIANGLES);
 }
 
 // Points are moved into place, which spares a compound; `place` is left as what remains to be done.
-btCollisionShape *Shape::add(const physics_collider &collider, btTransform &place, bool moves)
+btCollisionShape *Shape::add(const physics_collider &collider, btTransform &place, physics_motion motion)
 {
     btCollisionShape *shape = nullptr;
     if (has_points(collider)) {
-        shape = collider.shape == PHYSICS_HULL ? make_hull(collider, place, MARGIN) : make_mesh(collider, place, moves);
+        const bool convex = collider.shape == PHYSICS_HULL || motion == PHYSICS_DYNAMIC;
+        shape = convex ? make_hull(collider, place, MARGIN) : make_mesh(collider, place);
         place.setIdentity();
-    } else if (collider.shape == PHYSICS_PLANE && moves) {
+    } else if (collider.shape == PHYSICS_PLANE && motion != PHYSICS_STATIC) {
         shape = make_solid<btBoxShape>(btVector3(1, 1, 1) * MOVING_PLANE_HALF_SIZE, MARGIN);
         place.setOrigin(place * btVector3(0, -MOVING_PLANE_HALF_SIZE, 0));
     } else {
@@ -140,21 +135,21 @@ btCollisionShape *Shape::add(const physics_collider &collider, btTransform &plac
     return shapes.emplace_back(shape).get();
 }
 
-Shape::Shape(const physics_collider *colliders, size_t count, const btTransform &frame, bool moves)
+Shape::Shape(const physics_collider *colliders, size_t count, const btTransform &frame, physics_motion motion)
 {
     std::vector<btTransform> places;
     for (size_t i = 0; i < count; i++) {
         if (is_empty(colliders[i]))
             continue;
         btTransform place = frame * to_transform(colliders[i].pose);
-        btCollisionShape *shape = add(colliders[i], place, moves);
+        btCollisionShape *shape = add(colliders[i], place, motion);
         shape->setUserIndex(static_cast<int>(i));
         places.push_back(place);
 
         btVector3 min, max;
         shape->getAabb(btTransform::getIdentity(), min, max);
         const double thickness = (max - min)[(max - min).minAxis()];
-        if (moves && thickness / 4 > depth) {
+        if (motion == PHYSICS_DYNAMIC && thickness / 4 > depth) {
             depth = thickness / 4;
             heart_collider = static_cast<int>(i);
             heart = frame * to_transform(colliders[i].pose) * middle_of(colliders[i]);

@@ -14,7 +14,7 @@ class Shape
 {
   public:
     // `frame` takes the body's frame to Bullet's, which is at the centre of mass.
-    Shape(const physics_collider *colliders, size_t count, const btTransform &frame, bool moves);
+    Shape(const physics_collider *colliders, size_t count, const btTransform &frame, physics_motion motion);
     ~Shape();
 
     // A convex collider with no margin to round it, for measuring. A mesh gives its hull.
@@ -33,8 +33,8 @@ class Shape
   private:
     struct Triangles;
 
-    btCollisionShape *add(const physics_collider &collider, btTransform &place, bool moves);
-    btCollisionShape *make_mesh(const physics_collider &collider, const btTransform &place, bool moves);
+    btCollisionShape *add(const physics_collider &collider, btTransform &place, physics_motion motion);
+    btCollisionShape *make_mesh(const physics_collider &collider, const btTransform &place);
 
     std::vector<std::unique_ptr<Triangles>> meshes;
     std::vector<std::unique_ptr<btCollisionShape>> shapes;

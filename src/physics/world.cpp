@@ -2,7 +2,6 @@
 #include "physics/world.h"
 
 #include <BulletCollision/BroadphaseCollision/btAxisSweep3.h>
-#include <BulletCollision/Gimpact/btGImpactCollisionAlgorithm.h>
 #include <BulletDynamics/ConstraintSolver/btConstraintSolver.h>
 
 #include <algorithm>
@@ -17,10 +16,7 @@ constexpr double SLOWEST_IMPACT = 0.05;
 constexpr double ROLLING_LOSS = 0.5;
 
 struct Dispatcher final : btCollisionDispatcher {
-    explicit Dispatcher(btCollisionConfiguration *configuration) : btCollisionDispatcher(configuration)
-    {
-        btGImpactCollisionAlgorithm::registerAlgorithm(this);
-    }
+    using btCollisionDispatcher::btCollisionDispatcher;
 
     bool needsCollision(const btCollisionObject *a, const btCollisionObject *b) override
     {

@@ -40,11 +40,13 @@ struct physics_body final : btRigidBody {
     uint32_t user;
 
     std::vector<physics_joint *> joints;
+    std::vector<physics_body *> excused; // from colliding with it
     physics_body *carrier = nullptr;
     std::vector<physics_body *> carried;
     btTransform on_carrier;
 
     btTransform before; // this step
+    bool sunk = false;  // deep in another body, at the start of this step
     int touching = 0;   // steps for which its last contact still counts, since contacts at rest flicker
 };
 

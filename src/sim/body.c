@@ -1,4 +1,5 @@
 // A body's life outside breaks: its record, its mass, and its place in the physics engine.
+#include "sim/convex.h"
 #include "sim/state.h"
 
 sim_body *sim_find(const sim *s, sim_id id)
@@ -115,17 +116,56 @@ sim_body *sim_new_piece(sim *s, const sim_body *parent, sim_solid *solid, uint32
     return body;
 }
 
+static bool needs_stand_in(const sim_body *body, const physics_collider *collider)
+{
+    return collider->shape == PHYSICS_MESH
+               ? body->motion == SIM_DYNAMIC
+               : collider->shape == PHYSICS_HULL && collider->point_count > SIM_MOST_CORNERS;
+}
+
+// `held` keeps the hulls that the list then points into.
+static void add_stand_in(sim *s, const sim_body *body, const physics_collider *collider, GArray *list, GPtrArray *held)
+{
+    const bool shared = !body->solid.owns_points;
+    GPtrArray *hulls = shared ? g_hash_table_lookup(s->stand_ins, collider->points) : NULL;
+    if (!hulls) {
+        hulls = sim_stand_in(collider);
+        if (shared)
+            g_hash_table_insert(s->stand_ins, (gpointer)collider->points, hulls);
+        else
+            g_ptr_array_add(held, hulls);
+    }
+    for (guint i = 0; i < hulls->len; i++) {
+        const physics_collider simple = sim_hull_collider(hulls->pdata[i], collider);
+        g_array_append_val(list, simple);
+    }
+}
+
+static GArray *colliders_to_simulate(sim *s, const sim_body *body, GPtrArray *held)
+{
+    g_autofree physics_collider *colliders = sim_solid_colliders(&body->solid, s->level);
+    GArray *list = g_array_new(FALSE, FALSE, sizeof(physics_collider));
+    for (uint32_t i = 0; i < body->solid.count; i++) {
+        if (needs_stand_in(body, &colliders[i]))
+            add_stand_in(s, body, &colliders[i], list, held);
+        else
+            g_array_append_val(list, colliders[i]);
+    }
+    return list;
+}
+
 void sim_place_body(sim *s, sim_body *body, const sim_velocity *velocity, bool asleep)
 {
     static const physics_motion MOTIONS[] = {
         [SIM_STATIC] = PHYSICS_STATIC, [SIM_KINEMATIC] = PHYSICS_KINEMATIC, [SIM_DYNAMIC] = PHYSICS_DYNAMIC};
     epi_body_state core;
     epi_read_body(s->world, body->core, &core, sizeof core);
-    g_autofree physics_collider *colliders = sim_solid_colliders(&body->solid, s->level);
+    g_autoptr(GPtrArray) held = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GArray) colliders = colliders_to_simulate(s, body, held);
     physics_body_desc desc = {.motion = MOTIONS[body->motion],
                               .pose = to_physics_pose(core.pose.position, core.pose.rotation),
-                              .colliders = colliders,
-                              .collider_count = body->solid.count,
+                              .colliders = (void *)colliders->data,
+                              .collider_count = colliders->len,
                               .mass = body->mass,
                               .gravity_factor = body->source->gravity_factor,
                               .asleep = asleep,

@@ -1,4 +1,5 @@
 // The ways that a body breaks: which pieces it makes, whether they fit the budget, and which stay rooted.
+#include "sim/convex.h"
 #include "sim/state.h"
 
 #define SMALLEST_PIECE 0.2 // metres: a piece shorter than this on all its axes breaks no further
@@ -27,27 +28,46 @@ static bool fits_budget(sim *s, sim_body *body, guint arrivals, bool asked)
 
 // --- Pieces made at run time ---
 
-typedef struct support_search {
+typedef struct root_search {
     const sim *s;
     const sim_body *parent;
-    bool found;
-} support_search;
+} root_search;
 
-static void consider_support(physics_body *candidate, void *context)
+static bool gives_root(const physics_body *candidate, const void *context)
 {
-    support_search *search = context;
+    const root_search *search = context;
     const sim_body *body = sim_find(search->s, physics_body_user(candidate));
-    search->found |= body != search->parent && sim_break_mode(body) == EPI_BREAK_NONE;
+    return body != search->parent && body->motion == SIM_STATIC && sim_break_mode(body) == EPI_BREAK_NONE;
+}
+
+static bool takes_root(sim *s, const sim_body *parent, const physics_collider *collider)
+{
+    const physics_pose pose = physics_body_pose(parent->physics);
+    const root_search search = {s, parent};
+    const bool is_mesh = collider->shape == PHYSICS_MESH;
+    g_autoptr(epi_hull) outer =
+        is_mesh ? epi_hull_new(collider->points, collider->point_count, 3 * sizeof(float), 0) : NULL;
+    const physics_collider whole = outer ? sim_hull_collider(outer, collider) : *collider;
+    const bool near = physics_is_near(s->physics, &whole, &pose, ROOT_GAP, gives_root, &search);
+    if (!near || !is_mesh)
+        return near;
+    // The support may be only in one of the mesh's hollows.
+    g_autoptr(GPtrArray) hulls = sim_stand_in(collider);
+    for (guint i = 0; i < hulls->len; i++) {
+        const physics_collider part = sim_hull_collider(hulls->pdata[i], collider);
+        if (physics_is_near(s->physics, &part, &pose, ROOT_GAP, gives_root, &search))
+            return true;
+    }
+    return false;
 }
 
 static bool is_supported(sim *s, const sim_body *parent, const sim_body *piece)
 {
-    const physics_pose pose = physics_body_pose(parent->physics);
     g_autofree physics_collider *colliders = sim_solid_colliders(&piece->solid, s->level);
-    support_search search = {s, parent, false};
-    for (uint32_t i = 0; i < piece->solid.count && !search.found; i++)
-        physics_find_supports(s->physics, &colliders[i], &pose, ROOT_GAP, consider_support, &search);
-    return search.found;
+    for (uint32_t i = 0; i < piece->solid.count; i++)
+        if (takes_root(s, parent, &colliders[i]))
+            return true;
+    return false;
 }
 
 // Of pieces that reach equally low, the lowest is the one whose centre is.

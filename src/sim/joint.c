@@ -1,6 +1,8 @@
 // The level's joints, and where they go when a body breaks.
 #include "sim/state.h"
 
+#define TANGLE_DEPTH 0.005
+
 static void list_joint(sim *s, sim_id id, sim_joint *joint)
 {
     sim_body *body = id != SIM_NO_BODY ? s->bodies->pdata[id] : NULL;
@@ -67,6 +69,52 @@ void sim_connect_joints(sim *s, const sim_body *body)
         sim_joint *joint = body->joints->pdata[i];
         if (!joint->physics && !joint->dropped)
             connect_joint(s, joint);
+    }
+}
+
+// Bodies that joints link, however indirectly, have the same root.
+static sim_id root_of(sim_id *links, sim_id id)
+{
+    while (links[id] != id)
+        id = links[id] = links[links[id]];
+    return id;
+}
+
+typedef struct tangle_search {
+    const sim *s;
+    sim_id *links, id;
+} tangle_search;
+
+static bool is_fellow(const physics_body *candidate, const void *context)
+{
+    const tangle_search *search = context;
+    const sim_body *body = sim_find(search->s, search->id), *other = sim_find(search->s, physics_body_user(candidate));
+    if (other->id <= body->id || other->motion != SIM_DYNAMIC ||
+        root_of(search->links, other->id) != root_of(search->links, body->id))
+        return false;
+    // A joint of their own says whether they collide.
+    for (guint i = 0; i < body->joints->len; i++) {
+        const sim_joint *joint = body->joints->pdata[i];
+        if (joint->bodies[0] == other->id || joint->bodies[1] == other->id)
+            return false;
+    }
+    return true;
+}
+
+void sim_excuse_tangles(sim *s)
+{
+    const sim_id world = sim_id_limit(s);
+    g_autofree sim_id *links = g_new(sim_id, (size_t)world + 1);
+    for (sim_id id = 0; id <= world; id++)
+        links[id] = id;
+    for (uint32_t i = 0; i < epi_level_about(s->level)->joint_count; i++) {
+        const sim_id first = root_of(links, MIN(s->joints[i].bodies[0], world));
+        links[first] = root_of(links, MIN(s->joints[i].bodies[1], world));
+    }
+    for (sim_id id = 0; id < world; id++) {
+        const sim_body *body = sim_find(s, id);
+        if (body && body->joints && body->motion == SIM_DYNAMIC)
+            physics_excuse_overlaps(s->physics, body->physics, TANGLE_DEPTH, is_fellow, &(tangle_search){s, links, id});
     }
 }
 

@@ -102,7 +102,7 @@ static void write_placement(FILE *file, const epi_decor_desc *decor)
     write_floats(file, ", 0, ", basis + 3, 3);
     write_floats(file, ", 0, ", basis + 6, 3);
     write_point(file, ", 0, ", decor->transform.position);
-    write_floats(file, ", 1], \"phase\": ", &decor->phase, 1);
+    fputs(", 1]", file);
 }
 
 static void write_decor(const sim *s, FILE *file)
@@ -119,8 +119,12 @@ static void write_decor(const sim *s, FILE *file)
             fprintf(file, "\"name\": %s, \"node\": %u, \"instance\": %u", name, rider->node, instance);
             write_id(file, ", \"body\": ", sim_id_of(s, decor.body));
             write_placement(file, &decor);
-            fprintf(file, "%s%s%s}", rider->role == EPI_ROLE_MARKER ? ", \"marker\": true" : "",
-                    decor.hidden ? ", \"hidden\": true" : "", decor.falling ? ", \"falling\": true" : "");
+            if (rider->role == EPI_ROLE_MARKER)
+                fputs(", \"marker\": true", file);
+            else
+                write_floats(file, ", \"phase\": ", &decor.phase, 1);
+            fprintf(file, "%s%s}", decor.hidden ? ", \"hidden\": true" : "",
+                    decor.falling ? ", \"falling\": true" : "");
         }
         free(name);
     }

@@ -83,6 +83,7 @@ static void place_level(sim *s, sim_broadphase broadphase)
             sim_update_carrier(s, body);
         }
     }
+    sim_excuse_tangles(s);
 }
 
 static sim_effect_lists new_effect_lists(void)
@@ -103,6 +104,7 @@ sim *sim_create(const epi_level *level, const sim_options *options, epi_error *e
                .bodies = g_ptr_array_new_with_free_func(sim_free_body),
                .ids = g_array_new(FALSE, TRUE, sizeof(sim_id)),
                .hulls = sim_hull_cache_new(),
+               .stand_ins = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref),
                .moves = g_array_new(FALSE, FALSE, sizeof(epi_move)),
                .effects = new_effect_lists(),
                .taken_effects = new_effect_lists(),
@@ -139,6 +141,7 @@ void sim_destroy(sim *s)
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_clear_pointer(&arrays[i], g_array_unref);
     g_hash_table_unref(s->hulls);
+    g_hash_table_unref(s->stand_ins);
     g_queue_clear_full(&s->warnings, g_free);
     epi_mesh_free(s->bomb_mesh);
     g_free(s->taken_warning);

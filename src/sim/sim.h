@@ -92,7 +92,7 @@ bool sim_cast_ray(const sim *s, const double from[3], const float direction[3], 
 // --- Actions ---
 // Each takes effect at once, and does nothing with a body that is gone or a number that is not finite.
 
-// Breaks nothing: a hit in the sandbox is sim_cast_ray and then this. `at` NULL is the centre of mass.
+// Breaks nothing. `at` NULL is the centre of mass.
 void sim_push(sim *s, sim_id id, const float impulse[3], const double at[3]);
 
 // Gives its impulse to the first body on the ray, breaking it if that reaches its strength. False if
@@ -108,6 +108,10 @@ bool sim_break(sim *s, sim_id id);
 bool sim_remove(sim *s, sim_id id);
 
 // --- The player ---
+
+// A blow of the hand on the first body on a ray: it breaks nothing, and suits the body's mass. What is
+// jointed to a body too heavy to move shudders. False if it met none. `hit` may be NULL.
+bool sim_knock(sim *s, const double from[3], const float direction[3], sim_hit *hit);
 
 // A small drawn ball that blasts when it first meets a body, or after three seconds.
 void sim_throw_bomb(sim *s, const double from[3], const float velocity[3], float radius, float impulse);

@@ -1,14 +1,9 @@
 // A body's colliders: from the level, to the physics engine, and their extent.
 #include "sim/solid.h"
 
-static void free_hull(gpointer hull)
-{
-    epi_hull_free(hull);
-}
-
 GHashTable *sim_hull_cache_new(void)
 {
-    return g_hash_table_new_full(NULL, NULL, NULL, free_hull);
+    return g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)epi_hull_free);
 }
 
 static void set_hull(epi_part *part, GHashTable *hulls)

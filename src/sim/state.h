@@ -64,11 +64,11 @@ struct sim {
     sim_stats stats;
     double lost_below; // the height at which a falling piece is given up
 
-    GPtrArray *bodies; // of sim_body, by id; NULL once gone
-    GArray *ids;       // of sim_id, by the index of a core body
-    sim_joint *joints; // as in the level
-    GHashTable *hulls;
-    GArray *moves; // of epi_move: the last step's
+    GPtrArray *bodies;             // of sim_body, by id; NULL once gone
+    GArray *ids;                   // of sim_id, by the index of a core body
+    sim_joint *joints;             // as in the level
+    GHashTable *hulls, *stand_ins; // by the points of a level's collider: an epi_hull, and an array of them
+    GArray *moves;                 // of epi_move: the last step's
 
     GArray *history, *broken_pieces; // NULL unless they are kept
     GQueue warnings;
@@ -121,6 +121,9 @@ void sim_free_body(gpointer data);
 void sim_create_joints(sim *s);
 // Simulates those of its joints whose bodies both exist.
 void sim_connect_joints(sim *s, const sim_body *body);
+// Once the level is placed. Jointed bodies that start inside each other, as the leaves at a palm's crown do,
+// could never be pushed apart, and would never rest.
+void sim_excuse_tangles(sim *s);
 void sim_disconnect_joints(sim *s, const sim_body *body);
 // The break rule, for a body that is still in the core world.
 void sim_hand_on_joints(sim *s, const sim_body *body, const epi_body *pieces, size_t count);

@@ -2,6 +2,9 @@
 #include "sim/state.h"
 
 #define RAY_LENGTH 1e6
+#define KNOCK_SPEED 4.0
+#define HARDEST_KNOCK 150.0
+#define SHUDDER_SPEED 1.5
 #define SLOWEST_TOPPLE 0.6 // rad/s
 
 // An impulse at a point of a body. A blast's spreads out from its source, and a shot's keeps its direction.
@@ -160,6 +163,28 @@ bool sim_shoot(sim *s, const double from[3], const float direction[3], float imp
     if (hit)
         *hit = found;
     deliver(s, &(strike){found.body, d3_of(found.point), d3_unit(d3_load(direction)), impulse, NULL});
+    return true;
+}
+
+bool sim_knock(sim *s, const double from[3], const float direction[3], sim_hit *hit)
+{
+    sim_hit found;
+    if (!sim_cast_ray(s, from, direction, RAY_LENGTH, &found))
+        return false;
+    if (hit)
+        *hit = found;
+    const sim_body *body = sim_find(s, found.body);
+    const d3 along = d3_unit(d3_load(direction));
+    const double impulse = fmin(body->mass.mass * KNOCK_SPEED, HARDEST_KNOCK);
+    push(s, body, d3_scale(along, impulse), d3_of(found.point));
+    const bool gives = body->motion == SIM_DYNAMIC && impulse / body->mass.mass >= SHUDDER_SPEED;
+    const d3 lag = d3_unit(d3_step((d3){0, -0.5, 0}, along, -1));
+    for (guint i = 0; !gives && body->joints && i < body->joints->len; i++) {
+        const sim_joint *joint = body->joints->pdata[i];
+        const sim_body *other = sim_find(s, joint->bodies[joint->bodies[0] == body->id]);
+        if (joint->physics && other)
+            push(s, other, d3_scale(lag, fmin(other->mass.mass * SHUDDER_SPEED, HARDEST_KNOCK)), center_of(other));
+    }
     return true;
 }
 

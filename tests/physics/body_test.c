@@ -244,9 +244,9 @@ TEST(rays_find_a_body_where_the_step_left_it_even_far_away)
     physics_destroy(world);
 }
 
-static void count(physics_body *body __attribute__((unused)), void *total)
+static bool any(const physics_body *body __attribute__((unused)), const void *context __attribute__((unused)))
 {
-    ++*(int *)total;
+    return true;
 }
 
 TEST(supports_are_found_within_the_distance_and_no_further)
@@ -258,10 +258,8 @@ TEST(supports_are_found_within_the_distance_and_no_further)
         const physics_collider piece = solid((physics_shape[]){PHYSICS_BOX, PHYSICS_HULL, PHYSICS_MESH}[i % 3]);
         const double heights[] = {0.1, 0.208, 0.213};
         for (int j = 0; j < 3; j++) {
-            int found = 0;
             const physics_pose pose = pose_at(1, heights[j], 2);
-            physics_find_supports(world, &piece, &pose, 0.01, count, &found);
-            assert_int_equal(found, j < 2);
+            assert_int_equal(physics_is_near(world, &piece, &pose, 0.01, any, NULL), j < 2);
         }
         physics_destroy(world);
     }
