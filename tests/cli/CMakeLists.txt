@@ -7,7 +7,7 @@ epi_add_tests(cli LIBRARIES test-support PROGRAMS epiphyte NAMES
 
   check
 
-  # sim
+  sim
 
   render
 

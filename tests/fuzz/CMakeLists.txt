@@ -33,3 +33,4 @@ endfunction()
 
 epi_add_fuzzer(cut LIBRARIES epiphyte-mesh)
 epi_add_fuzzer(level LIBRARIES epiphyte-level SEEDS ${PROJECT_SOURCE_DIR}/tests/levels)
+epi_add_fuzzer(script LIBRARIES epiphyte-sim SEEDS ${PROJECT_SOURCE_DIR}/tests/levels)

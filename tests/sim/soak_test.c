@@ -1,0 +1,100 @@
+// Random shots and blasts on the demo level. EPI_SOAK_ACTIONS sets how many.
+#include "level/stage.h"
+#include "mesh/random.h"
+#include "sim/scene.h"
+#include "support/files.h"
+#include "support/program.h"
+
+#include <malloc.h>
+
+#define BUDGET 1500
+#define STEPS_BETWEEN 3
+
+static void assert_sound(const scene *s)
+{
+    const epi_world *world = sim_world(s->sim);
+    sim_body_info body;
+    uint32_t living = 0;
+    for (sim_id id = 0; id < sim_id_limit(s->sim); id++) {
+        if (!sim_read_body(s->sim, id, &body))
+            continue;
+        assert_true(d3_is_finite(d3_of(body.center)) && d3_is_finite(d3_load(body.velocity)) &&
+                    d3_is_finite(d3_load(body.spin)));
+        living++;
+    }
+    epi_stats stats;
+    epi_read_stats(world, &stats, sizeof stats);
+    assert_int_equal(stats.bodies, living);
+    assert_true(living <= BUDGET);
+
+    g_autofree epi_decor *ids = g_new(epi_decor, stats.decor);
+    assert_int_equal(epi_list_decor(world, (epi_body){0}, ids, stats.decor), stats.decor);
+    for (uint32_t i = 0; i < stats.decor; i++) {
+        epi_decor_desc decor;
+        require(epi_read_decor(world, &ids[i], 1, EPI_SPACE_WORLD, &decor, sizeof decor) == EPI_OK);
+        assert_true(d3_is_finite(d3_of(decor.transform.position)) && d3_is_finite(d3_load(decor.transform.basis)));
+        assert_true(EPI_IS_NULL(decor.body) || sim_id_of(s->sim, decor.body) != SIM_NO_BODY);
+    }
+}
+
+static d3 random_offset(epi_random *random, float size)
+{
+    const float x = epi_random_between(random, -size, size), y = epi_random_between(random, 0, size / 2);
+    return (d3){x, y, epi_random_between(random, -size, size)};
+}
+
+// Aims at a body, since most of the level is empty air.
+static void strike_at_random(scene *s, epi_random *random)
+{
+    sim_body_info target;
+    while (!sim_read_body(s->sim, epi_random_below(random, sim_id_limit(s->sim)), &target))
+        continue;
+    const d3 offset = random_offset(random, 6);
+    float direction[3];
+    d3_store(d3_scale(offset, -1), direction);
+    if (epi_random_below(random, 4) > 0)
+        sim_shoot(s->sim, D3_ARRAY(d3_add(d3_of(target.center), offset)), direction, 300, NULL);
+    else
+        sim_blast(s->sim, D3_ARRAY(d3_step(d3_of(target.center), offset, 0.2)), 4, 500);
+}
+
+static size_t heap_in_use(void)
+{
+    const struct mallinfo2 heap = mallinfo2();
+    return heap.uordblks + heap.hblkhd;
+}
+
+// Memory must follow the bodies that exist, and the budget bounds those.
+TEST(the_demo_survives_random_shots_and_blasts)
+{
+    const char *setting = g_getenv("EPI_SOAK_ACTIONS"), *path = scratch_path("demo.glb");
+    const int actions = setting ? (int)g_ascii_strtoll(setting, NULL, 10) : 100;
+    g_auto(test_run) demo = EPIPHYTE("demo", "-o", path, "--decor", setting ? "200000" : "5000");
+    assert_exit(demo, 0);
+    g_auto(scene) s = open_scene(path);
+    s.options.max_bodies = BUDGET;
+    start(&s);
+    const size_t at_start = heap_in_use();
+    epi_random random = {7};
+    for (int done = 1; done <= actions; done++) {
+        strike_at_random(&s, &random);
+        run(&s, STEPS_BETWEEN);
+        if (done % MAX(actions / 10, 1) != 0)
+            continue;
+        assert_sound(&s);
+        const sim_stats stats = sim_read_stats(s.sim);
+        if (setting)
+            print_message("%d actions: %u breaks, %u bodies, %u awake, heap %zu kB\n", done, stats.breaks, stats.bodies,
+                          stats.awake, heap_in_use() / 1000);
+        assert_true(heap_in_use() < at_start + 40000 * (size_t)stats.bodies);
+    }
+    assert_true(sim_read_stats(s.sim).breaks > (uint32_t)MIN(actions / 5, 100));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_demo_survives_random_shots_and_blasts),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
