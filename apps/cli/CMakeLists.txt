@@ -41,3 +41,4 @@ epi_add_program(epiphyte
     PkgConfig::glib
     PkgConfig::sdl2
     PkgConfig::jansson)
+target_compile_definitions(epiphyte PRIVATE _POSIX_C_SOURCE=200809L)

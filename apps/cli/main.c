@@ -1,6 +1,4 @@
 // The `epiphyte` program: finds the subcommand and runs it.
-#define _POSIX_C_SOURCE 200809L
-
 #include "commands.h"
 #include "output.h"
 

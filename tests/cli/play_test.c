@@ -117,6 +117,59 @@ TEST(the_mouse_turns_the_view_until_escape_frees_it)
     close_window(game);
 }
 
+// A crate on the ground 4 m ahead of the origin, and behind it a sign from 2 m to 4 m up.
+static const char *yard(void)
+{
+    const char *level =
+        "{'asset': {'version': '2.0'}, 'scenes': [{'nodes': [0, 1, 2]}],"
+        " 'extensions': {'KHR_implicit_shapes': {'shapes': [{'type': 'box', 'box': {'size': [1, 1, 1]}}]}},"
+        " 'nodes': [{'name': 'Ground', 'translation': [0, -0.5, 0], 'scale': [40, 1, 40], 'extensions':"
+        "            {'KHR_physics_rigid_bodies': {'collider': {'geometry': {'shape': 0}}}}},"
+        "           {'name': 'Sign', 'translation': [0, 3, -8], 'scale': [2, 2, 1], 'extensions':"
+        "            {'KHR_physics_rigid_bodies': {'collider': {'geometry': {'shape': 0}}}}},"
+        "           {'name': 'Crate', 'translation': [0, 0.5, -4], 'extensions':"
+        "            {'KHR_physics_rigid_bodies': {'collider': {'geometry': {'shape': 0}}, 'motion': {'mass': 20}}}}]}";
+    g_autofree char *text = g_strdelimit(g_strdup(level), "'", '"');
+    return scratch_file("yard.gltf", text);
+}
+
+TEST(a_grabbed_crate_follows_the_crosshair_and_drops_when_let_go)
+{
+    test_window *game = PLAY(yard(), "--eye", "0,1.65,0", "--target", "0,0.5,-4", "--paused");
+    step(game, 1, 1);
+    xdotool(game, "keydown e");
+    wait_for_output(game, "Grabbed Crate");
+    xdotool(game, "mousemove_relative -- 140 -140");
+    step(game, 120, 121);
+    xdotool(game, "click 3");
+    wait_for_output(game, "Shot Crate");
+    xdotool(game, "keyup e");
+    step(game, 120, 241);
+    xdotool(game, "click 1");
+    wait_for_output(game, "No body");
+    json_decref(quit(game));
+}
+
+static bool sees_the_sign(test_window *game, void *data G_GNUC_UNUSED)
+{
+    xdotool(game, "click 1");
+    g_autofree char *output = window_output(game);
+    return strstr(output, "Hit Sign") != NULL;
+}
+
+TEST(a_jump_lifts_the_eye)
+{
+    test_window *game = PLAY(yard(), "--eye", "0,1.65,0", "--target", "0,1.65,-4");
+    step(game, 1, 1);
+    xdotool(game, "key p");
+    assert_false(sees_the_sign(game, NULL));
+    wait_for_output(game, "No body");
+    xdotool(game, "keydown space");
+    wait_until(game, "a jump", sees_the_sign, NULL);
+    xdotool(game, "keyup space");
+    json_decref(quit(game));
+}
+
 TEST(each_overlay_shows)
 {
     test_window *game = PLAY_TREE(tree(), "--paused");
@@ -180,6 +233,8 @@ int main(void)
         cmocka_unit_test(a_bomb_breaks_the_tree),
         cmocka_unit_test(the_walker_stays_on_the_ground_and_stops_at_the_trunk),
         cmocka_unit_test(the_mouse_turns_the_view_until_escape_frees_it),
+        cmocka_unit_test(a_grabbed_crate_follows_the_crosshair_and_drops_when_let_go),
+        cmocka_unit_test(a_jump_lifts_the_eye),
         cmocka_unit_test(each_overlay_shows),
         cmocka_unit_test(a_broken_save_keeps_the_old_level_and_a_good_one_replaces_it),
         cmocka_unit_test(with_no_level_one_stands_in_the_demo),

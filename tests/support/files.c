@@ -1,6 +1,4 @@
 // Files for tests: a scratch folder, and the models that live beside the checkout.
-#define _XOPEN_SOURCE 700
-
 #include "support/files.h"
 
 #include "support/test.h"

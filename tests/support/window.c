@@ -1,6 +1,4 @@
 // Drives a program's real window with xdotool, on an X server (Xvfb) of the test's own.
-#define _POSIX_C_SOURCE 200809L
-
 #include "support/window.h"
 
 #include "support/files.h"

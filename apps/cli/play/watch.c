@@ -1,6 +1,4 @@
 // Notices when a level's files change. It polls, because inotify misses what another machine writes to a share.
-#define _POSIX_C_SOURCE 200809L
-
 #include "watch.h"
 
 #include <stdint.h>
