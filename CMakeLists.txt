@@ -52,6 +52,6 @@ if(EPI_BUILD_ALL)
   endforeach()
 endif()
 
-if(EPI_INSTALL AND (TARGET epiphyte-editor AND TARGET epiphyte-bench OR NOT EPI_BUILD_ALL))
+if(EPI_INSTALL)
   include(cmake/Install.cmake)
 endif()

@@ -14,19 +14,12 @@ typedef struct command {
 
 static const command commands[] = {
     {"play", "walk about in a level, hit things and shoot them", play_command},
-
     {"edit", "start the level editor", edit_command},
-
     {"demo", "write the demo level", demo_command},
-
     {"check", "load a level, resolve its links, and print counts and warnings", check_command},
-
     {"sim", "run a level with no graphics", sim_command},
-
     {"render", "run a level and draw it to a PNG file, with no display", render_command},
-
     {"scatter", "scatter a model over a level's surfaces", scatter_command},
-
     {"convert", "read a level and write it as .gltf or .glb", convert_command},
 };
 
