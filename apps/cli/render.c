@@ -8,6 +8,7 @@
 #include "view/picture.h"
 #include "view/view.h"
 
+#include <epoxy/gl.h>
 #include <inttypes.h>
 #include <math.h>
 
@@ -107,6 +108,15 @@ static int draw(job *j)
     return view_draw(j->view, &frame, &error) ? EXIT_DONE : failure("%s: %s", r->level, error.message);
 }
 
+// Uploads and culls as a draw does, but spends no time on pixels.
+static int rehearse(job *j)
+{
+    glEnable(GL_RASTERIZER_DISCARD);
+    int status = draw(j);
+    glDisable(GL_RASTERIZER_DISCARD);
+    return status;
+}
+
 // Frame 7 of grove.png is grove-0007.png.
 static char *frame_path(const request *r, uint32_t frame)
 {
@@ -128,7 +138,7 @@ static int draw_frame(job *j, uint32_t frame)
     if (status == EXIT_DONE && frame == 0)
         status = aim_camera(j);
     if (status == EXIT_DONE && primed)
-        status = draw(j);
+        status = rehearse(j);
     if (status == EXIT_DONE)
         status = run_until(j, step);
     if (status == EXIT_DONE)

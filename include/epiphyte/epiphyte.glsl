@@ -8,23 +8,31 @@
 // Positions are relative to the frame's origin.
 
 // Set from the vectors that epi_compute_sway gives. Left at zero, nothing sways.
-uniform vec4 epi_sway[54];
+uniform vec4 epi_sway[41];
+
+// How many pushers and jolts are heeded. Each costs the same whether it is there or not, so a shader may
+// define fewer, or 0, before this text.
+#ifndef EPI_PUSHERS
+#define EPI_PUSHERS 16
+#endif
+#ifndef EPI_JOLTS
+#define EPI_JOLTS 16
+#endif
 
 #define EPI_DOWNWIND epi_sway[0] // direction, and the lean at the peak of a gust
 #define EPI_ACROSS epi_sway[1]   // direction, and the share of the lean that is gusts
 #define EPI_UP epi_sway[2]       // direction, and the most that anything leans
-#define EPI_GUST epi_sway[3]     // the angles of three waves at the origin, and the radians a metre of the first
-#define EPI_CLOCK epi_sway[4]    // the angles of the swing, the side swing and the flutter
-#define EPI_COUNTS epi_sway[5]   // of pushers and of shakes
-#define EPI_PUSHER(i) epi_sway[6 + (i)] // centre, and 1 / radius
-#define EPI_PUSH(i) epi_sway[22 + (i)].x
-#define EPI_SHAKE(i) epi_sway[38 + (i)] // lean, and the index of the pose
+#define EPI_GUST epi_sway[3]     // the phases of three waves at the origin, and the turns a metre of the first
+#define EPI_CLOCK epi_sway[4]    // the phases of the swing, the side swing and the flutter
+#define EPI_PUSHER(i) epi_sway[5 + (i)] // centre over radius, and 1 over radius
+#define EPI_PUSH(i) epi_sway[21 + (i) / 4][(i) % 4]
+#define EPI_SHAKE(i) epi_sway[25 + (i)] // lean, and the index of the pose
 
 struct epi_record {
     mat3 basis;
     vec3 position;
     vec3 tint;   // sRGB
-    float phase; // in radians
+    float phase; // in turns
     float sway, carried_sway, view_distance;
 };
 
@@ -44,7 +52,7 @@ epi_record epi_fetch_record(usamplerBuffer records, int index)
     vec4 position = uintBitsToFloat(texelFetch(records, 4 * index + 3));
     vec4 bytes = vec4(ivec4(uvec4(packed_x.w, packed_x.w >> 8, packed_x.w >> 16, packed_x.w >> 24) & 255u));
     return epi_record(mat3(uintBitsToFloat(packed_x.xyz), y.xyz, z.xyz), position.xyz, bytes.rgb / 255.0,
-                      bytes.a * (6.2831853 / 256.0), y.w, z.w, position.w);
+                      bytes.a / 256.0, y.w, z.w, position.w);
 }
 
 // `poses` is GL_RGBA32F.
@@ -81,41 +89,50 @@ float epi_sway_weight(epi_record record, vec3 anchor, vec3 vertex)
     return record.carried_sway + record.sway * dot(arm, arm);
 }
 
+// Within 2% of the cosine of this many turns, at a fraction of its cost in software.
+float epi_wave(float turns)
+{
+    float t = 4.0 * abs(fract(turns) - 0.5) - 1.0;
+    return t * (1.5 - 0.5 * t * t);
+}
+
 // From 0 in a lull to 1 in a gust. Gusts travel downwind, with wavering fronts.
 float epi_gust(vec3 position)
 {
     vec2 at = EPI_GUST.w * vec2(dot(position, EPI_DOWNWIND.xyz), dot(position, EPI_ACROSS.xyz));
-    float waver = sin(1.5 * at.y + EPI_GUST.z);
-    return 0.5 + 0.33 * sin(at.x + EPI_GUST.x + 0.9 * waver) + 0.17 * sin(2.7 * at.x + EPI_GUST.y - waver);
+    float waver = 0.15 * epi_wave(1.5 * at.y + EPI_GUST.z);
+    return 0.5 + 0.33 * epi_wave(at.x + EPI_GUST.x + waver) + 0.17 * epi_wave(2.7 * at.x + EPI_GUST.y - waver);
 }
 
 // Position sets only how far decor swings. When it swings is set by the clock and its own phase, so carrying
 // it changes neither its rate nor its phase.
 vec3 epi_wind_lean(vec3 position, float phase, float weight)
 {
-    float swing = 0.64 + 0.3 * sin(EPI_CLOCK.x + phase - weight) + 0.06 * sin(EPI_CLOCK.z + phase - 24.0 * weight);
-    float side = 0.25 * sin(EPI_CLOCK.y + 3.0 * phase - weight);
+    float lag = 0.16 * weight;
+    float swing = 0.64 + 0.3 * epi_wave(EPI_CLOCK.x + phase - lag) + 0.06 * epi_wave(EPI_CLOCK.z + phase - 24.0 * lag);
+    float side = 0.25 * epi_wave(EPI_CLOCK.y + 3.0 * phase - lag);
     float lean = EPI_DOWNWIND.w * (1.0 - EPI_ACROSS.w * (1.0 - epi_gust(position)));
     return lean * (swing * EPI_DOWNWIND.xyz + side * EPI_ACROSS.xyz);
 }
 
+// These two loops have fixed lengths so that they are unrolled: in software, indexing a uniform by a variable
+// costs more than all the rest of the shader. Unused entries are zero.
+
 vec3 epi_pushed_lean(vec3 position)
 {
     vec3 lean = vec3(0.0);
-    for (int i = 0; i < int(EPI_COUNTS.x); i++) {
-        vec3 away = (position - EPI_PUSHER(i).xyz) * EPI_PUSHER(i).w;
-        float depth = max(1.0 - dot(away, away), 0.0);
-        away -= EPI_UP.xyz * dot(away, EPI_UP.xyz);
-        lean += away * (EPI_PUSH(i) * depth * inversesqrt(dot(away, away) + 0.01));
+    for (int i = 0; i < EPI_PUSHERS; i++) {
+        vec3 away = position * EPI_PUSHER(i).w - EPI_PUSHER(i).xyz;
+        lean += away * (EPI_PUSH(i) * max(1.0 - dot(away, away), 0.0));
     }
-    return lean;
+    return lean - EPI_UP.xyz * dot(lean, EPI_UP.xyz);
 }
 
 vec3 epi_shaken_lean(int pose)
 {
     vec3 lean = vec3(0.0);
-    for (int i = 0; i < int(EPI_COUNTS.y); i++)
-        lean += EPI_SHAKE(i).w == float(pose) ? EPI_SHAKE(i).xyz : vec3(0.0);
+    for (int i = 0; i < EPI_JOLTS; i++)
+        lean += EPI_SHAKE(i).xyz * float(EPI_SHAKE(i).w == float(pose));
     return lean;
 }
 

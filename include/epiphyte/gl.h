@@ -9,7 +9,7 @@
 // - The program, the vertex array, the array, copy, texture and pixel-unpack buffers, and the textures
 //   and samplers of units 0 to 7 may be left at 0, and unit 0 active. Unpack state is left at its defaults.
 // - epi_draw leaves the depth test on, with GL_LESS and depth writes; front faces counter-clockwise;
-//   and blending, face culling, polygon offset, depth clamping and alpha to coverage off.
+//   and blending, face culling, polygon offset and depth clamping off.
 // - All else is neither read nor changed, and is taken to be at GL's defaults.
 #ifndef EPIPHYTE_GL_H
 #define EPIPHYTE_GL_H
@@ -28,9 +28,9 @@ typedef struct epi_renderer epi_renderer;
 
 typedef enum epi_quality {
     EPI_QUALITY_AUTO,   // low on a software rasteriser, otherwise high
-    EPI_QUALITY_LOW,    // one pass, lit at vertices, with no shadows
+    EPI_QUALITY_LOW,    // one pass, lit at vertices, with no shadows, half the detail and 60% of each view distance
     EPI_QUALITY_MEDIUM, // lit at pixels, with two shadow cascades
-    EPI_QUALITY_HIGH    // three larger cascades with softer edges
+    EPI_QUALITY_HIGH    // three larger cascades with softer edges, and 1.4 times the detail
 } epi_quality;
 
 typedef struct epi_renderer_desc {
@@ -141,9 +141,10 @@ typedef struct epi_scene {
     bool sky;             // paint the sky wherever depth is still at the far plane
     float detail;         // multiplies the distances at which levels of detail change
     float distance_scale; // multiplies view distances. 0: they are ignored
+    // Most important first: those past EPI_MAX_PUSHERS and EPI_MAX_JOLTS, or 6 and 4 at low quality, are ignored.
     const epi_pusher *pushers;
     const epi_jolt *jolts;
-    uint32_t pusher_count, jolt_count; // those past EPI_MAX_PUSHERS and EPI_MAX_JOLTS are ignored
+    uint32_t pusher_count, jolt_count;
 } epi_scene;
 
 // A light breeze on a sunny afternoon, with Y up. The view and the projection are the identity.
@@ -151,12 +152,12 @@ static inline epi_scene epi_scene_defaults(void)
 {
     const epi_wind breeze = {{1, 0, 0.4f}, 0.25f, 0.6f, 6, 30};
     const epi_daylight afternoon = {{0, 1, 0},
-                                    {-0.55f, 0.66f, 0.5f},
-                                    {1.0f, 0.88f, 0.68f},
-                                    {0.13f, 0.33f, 0.78f},
-                                    {0.66f, 0.78f, 0.88f},
-                                    {0.2f, 0.2f, 0.13f},
-                                    260,
+                                    {-0.64f, 0.62f, 0.45f},
+                                    {1.2f, 1.0f, 0.68f},
+                                    {0.1f, 0.33f, 0.8f},
+                                    {0.58f, 0.76f, 0.92f},
+                                    {0.3f, 0.3f, 0.22f},
+                                    330,
                                     90};
     epi_scene scene;
     memset(&scene, 0, sizeof scene);
@@ -173,8 +174,9 @@ static inline epi_scene epi_scene_defaults(void)
 #define EPI_SCENE_DEFAULTS epi_scene_defaults()
 
 // Uploads what changed, culls, and draws into the bound framebuffer and viewport, whose depth the
-// caller has cleared or filled with its own scene. Alpha is written as 1. A multisampled framebuffer
-// smooths alpha-tested edges too. Fails if the world outgrows the limit on texture buffers.
+// caller has cleared or filled with its own scene. Alpha is written as 1. From medium up, a
+// multisampled framebuffer smooths alpha-tested edges and fades too. Fails if the world outgrows the
+// limit on texture buffers.
 EPI_API bool epi_draw(epi_renderer *renderer, const epi_scene *scene, epi_error *error);
 
 // Of the last epi_draw, all passes together.
@@ -192,7 +194,7 @@ EPI_API void epi_read_draw_stats(const epi_renderer *renderer, epi_draw_stats *s
 
 // --- A host's own shaders ---
 
-#define EPI_SWAY_VECTORS (6 + 2 * EPI_MAX_PUSHERS + EPI_MAX_JOLTS)
+#define EPI_SWAY_VECTORS 41
 
 // What epiphyte.glsl, which has the pose and sway code, needs for a frame.
 typedef struct epi_sway {

@@ -25,10 +25,10 @@ static float depth_at(mat4 unproject, float clip_z)
 }
 
 // The map covers a sphere around the slice, in steps of whole texels of the world, so that shadows do
-// not shimmer as the camera turns or moves.
-static void fit_map(gl_cascades *cascades, int i, vec3 axes[3], vec3 corners[8], const double origin[3], int size)
+// not shimmer as the camera turns or moves. Returns the width of a texel.
+static float fit_map(gl_cascades *cascades, int i, vec3 corners[8], const double origin[3], int size)
 {
-    vec3 center = {0};
+    vec3 center = {0}, *axes = cascades->axes;
     float radius = 0;
     for (int k = 0; k < 8; k++)
         glm_vec3_muladds(corners[k], 1.0f / 8, center);
@@ -36,7 +36,7 @@ static void fit_map(gl_cascades *cascades, int i, vec3 axes[3], vec3 corners[8],
         radius = fmaxf(radius, glm_vec3_distance(center, corners[k]));
     radius = exp2f(ceilf(8 * log2f(radius * (1 + 2 * margin_texels / (float)size))) / 8);
     double texel = 2.0 * radius / size;
-    cascades->texels[i] = (float)texel;
+    cascades->places[i][3] = 0.5f / radius;
 
     glm_mat4_identity(cascades->to_clip[i]);
     for (int row = 0; row < 3; row++) {
@@ -45,9 +45,9 @@ static void fit_map(gl_cascades *cascades, int i, vec3 axes[3], vec3 corners[8],
         for (int column = 0; column < 3; column++)
             cascades->to_clip[i][column][row] = axes[row][column] / radius;
         cascades->to_clip[i][3][row] = (float)(-middle / radius);
+        cascades->places[i][row] = (float)(0.5 - 0.5 * middle / radius);
     }
-    mat4 halve = {{0.5f, 0, 0, 0}, {0, 0.5f, 0, 0}, {0, 0, 0.5f, 0}, {0.5f, 0.5f, 0.5f, 1}};
-    glm_mat4_mul(halve, cascades->to_clip[i], cascades->to_map[i]);
+    return (float)texel;
 }
 
 // Culling can use the slice's own box, which is much smaller than the sphere's.
@@ -72,8 +72,8 @@ void epi_gl_fit_cascades(const epi_scene *scene, int count, int size, gl_cascade
     float near = fmaxf(depth_at(unproject, -1), 0);
     float far = fminf(depth_at(unproject, 1), scene->daylight.shadow_distance);
 
-    // The third axis points the way that light goes. The first follows the horizon, as slices mostly do.
-    vec3 axes[3];
+    // The first axis follows the horizon, as slices mostly do.
+    vec3 *axes = cascades->axes;
     glm_vec3_negate_to((float *)scene->daylight.to_sun, axes[2]);
     glm_vec3_normalize(axes[2]);
     if (count == 0 || !(far > near && isfinite(far)) || !(glm_vec3_norm2(axes[2]) > 0))
@@ -94,8 +94,8 @@ void epi_gl_fit_cascades(const epi_scene *scene, int count, int size, gl_cascade
         find_corners(unproject, cascades->ends[i], corners + 4);
         for (int k = 0; k < 8; k++)
             glm_mat4_mulv3(to_world, corners[k], 1, corners[k]);
-        fit_map(cascades, i, axes, corners, scene->frame.origin, size);
-        fit_planes(cascades->planes[i], axes, corners, margin_texels * cascades->texels[i]);
+        float texel = fit_map(cascades, i, corners, scene->frame.origin, size);
+        fit_planes(cascades->planes[i], axes, corners, margin_texels * texel);
     }
 }
 

@@ -10,11 +10,12 @@
 enum { MAX_CASCADES = 3 };
 
 typedef struct gl_cascades {
-    int count; // 0 if the scene has no shadows
-    mat4 to_clip[MAX_CASCADES], to_map[MAX_CASCADES];
+    int count;                 // 0 if the scene has no shadows
+    vec3 axes[3];              // across the map, up it, and the way that light goes
+    vec4 places[MAX_CASCADES]; // from along those axes to a map's 0 to 1: an offset, and a scale before it
+    mat4 to_clip[MAX_CASCADES];
     float planes[MAX_CASCADES][5][4]; // around all that can shade the slice: open towards the sun
     vec4 ends;                        // each slice's far depth; the fourth is the last one's
-    vec4 texels;                      // their widths, in metres
 } gl_cascades;
 
 void epi_gl_fit_cascades(const epi_scene *scene, int count, int size, gl_cascades *cascades);

@@ -15,11 +15,16 @@ static const gl_model *model_of(const gl_pass *pass, const gl_models *models, co
 
 static unsigned features_of(const gl_pass *pass, const gl_model *model, const gl_section *section)
 {
-    bool sways = model->sway > 0 || (pass->chains && !model->surface);
-    bool masked = section->material.alpha_cutoff > 0;
-    bool textured = section->texture && (masked || !pass->shadow);
-    return (sways ? SHADER_SWAYS : 0u) | (textured ? SHADER_TEXTURED : 0u) | (masked ? SHADER_MASKED : 0u) |
-           (pass->shadow ? SHADER_SHADOW : 0u);
+    unsigned features = pass->shadow ? SHADER_SHADOW : 0;
+    if (model->sway > 0 || (pass->chains && !model->surface))
+        features |= SHADER_SWAYS | (pass->scene->pusher_count || pass->scene->jolt_count ? SHADER_DISTURBED : 0);
+    if (model->sway >= grass_sway && pass->frugal)
+        features |= SHADER_SHRINKS;
+    if (section->material.alpha_cutoff > 0)
+        features |= SHADER_MASKED;
+    if (section->texture && (features & SHADER_MASKED || !pass->shadow))
+        features |= SHADER_TEXTURED;
+    return features;
 }
 
 static void set_batch(const gl_program *program, const gl_batch *batch, const gl_model *model)
@@ -54,27 +59,36 @@ static void set_section(const gl_program *program, const gl_pass *pass, const gl
     }
 }
 
+// A software driver shades vertices on this thread, and leaves its other threads idle until a flush.
+static void count_draw(const gl_pass *pass, uint64_t triangles, epi_draw_stats *stats)
+{
+    enum { FLUSH_TRIANGLES = 8192 };
+    if (pass->software && stats->triangles % FLUSH_TRIANGLES + triangles >= FLUSH_TRIANGLES)
+        glFlush();
+    stats->draw_calls++;
+    stats->triangles += triangles;
+}
+
 // Draws the sections that have exactly these features, and returns a bit for each other set that it met.
 // With no program it only looks.
-static unsigned draw_sections(const gl_program *program, unsigned features, const gl_pass *pass,
+static uint64_t draw_sections(const gl_program *program, unsigned features, const gl_pass *pass,
                               const gl_batches *batches, const gl_models *models, epi_draw_stats *stats)
 {
-    unsigned met = 0;
+    uint64_t met = 0;
     for (guint i = 0; i < batches->list->len; i++) {
         const gl_batch *batch = &g_array_index(batches->list, gl_batch, i);
         const gl_model *model = model_of(pass, models, batch);
         for (uint32_t s = 0; model && s < model->lods[batch->lod]->section_count; s++) {
             const gl_section *section = &model->lods[batch->lod]->sections[s];
             unsigned its_features = features_of(pass, model, section);
-            met |= 1u << its_features;
+            met |= UINT64_C(1) << its_features;
             if (!program || its_features != features || section->index_count == 0)
                 continue;
             set_batch(program, batch, model);
             set_section(program, pass, model, section);
             glDrawElementsInstanced(GL_TRIANGLES, (GLsizei)section->index_count, GL_UNSIGNED_INT,
                                     epi_gl_offset(section->first_index * sizeof(GLuint)), (GLsizei)batch->instances);
-            stats->draw_calls++;
-            stats->triangles += (uint64_t)batch->instances * (section->index_count / 3);
+            count_draw(pass, (uint64_t)batch->instances * (section->index_count / 3), stats);
         }
     }
     return met;
@@ -92,18 +106,6 @@ static uint32_t count_decor(const gl_pass *pass, const gl_batches *batches, cons
     return count;
 }
 
-// Only around alpha-tested sections, whose alpha is their coverage.
-static void set_alpha_to_coverage(bool on)
-{
-    if (on) {
-        glEnable(GL_SAMPLE_ALPHA_TO_COVERAGE);
-        glEnable(GL_SAMPLE_ALPHA_TO_ONE);
-    } else {
-        glDisable(GL_SAMPLE_ALPHA_TO_COVERAGE);
-        glDisable(GL_SAMPLE_ALPHA_TO_ONE);
-    }
-}
-
 bool epi_gl_draw_batches(const gl_pass *pass, const gl_batches *batches, const gl_models *models, gl_shading *shading,
                          epi_draw_stats *stats, epi_error *error)
 {
@@ -113,16 +115,14 @@ bool epi_gl_draw_batches(const gl_pass *pass, const gl_batches *batches, const g
     glBindBuffer(GL_ARRAY_BUFFER, batches->table.buffer);
 
     bool compiled = true;
-    unsigned needed = draw_sections(NULL, 0, pass, batches, models, stats);
+    uint64_t needed = draw_sections(NULL, 0, pass, batches, models, stats);
     for (unsigned features = 0; features < SHADER_SKY && compiled; features++) {
         if (!(needed >> features & 1))
             continue;
         const gl_program *program = epi_gl_use_program(shading, features, pass, error);
         compiled = program != NULL;
-        set_alpha_to_coverage(pass->multisampled && (features & SHADER_MASKED));
         draw_sections(program, features, pass, batches, models, stats);
     }
-    set_alpha_to_coverage(false);
     glFrontFace(GL_CCW);
     glDisable(GL_CULL_FACE);
     if (!pass->shadow)

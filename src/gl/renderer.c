@@ -3,19 +3,23 @@
 #include "gl/pass.h"
 
 typedef struct preset {
+    float detail, distance_scale, lod_fade;
+    int pushers, jolts;
     int cascades, shadow_size;
     float shadow_reach; // the share of its view distance within which decor casts a shadow
-    float lod_fade;
 } preset;
 
 static const preset presets[] = {
-    [EPI_QUALITY_LOW] = {0, 0, 0, 0.06f},
-    [EPI_QUALITY_MEDIUM] = {2, 1024, 0.4f, 0.12f},
-    [EPI_QUALITY_HIGH] = {3, 2048, 0.7f, 0.12f},
+    [EPI_QUALITY_LOW] = {0.5f, 0.6f, 0.06f, 6, 4, 0, 0, 0},
+    [EPI_QUALITY_MEDIUM] = {1, 1, 0.07f, EPI_MAX_PUSHERS, EPI_MAX_JOLTS, 2, 1024, 0.4f},
+    [EPI_QUALITY_HIGH] = {1.4f, 1, 0.07f, EPI_MAX_PUSHERS, EPI_MAX_JOLTS, 3, 2048, 0.7f},
 };
+
+static const float shadow_detail = 0.5f;
 
 struct epi_renderer {
     epi_quality quality;
+    bool software;
     epi_world *world;
     gl_tables tables;
     gl_models models;
@@ -39,12 +43,11 @@ static bool read_description(void *defaults, size_t size, const void *given, con
 
 // --- Making one ---
 
-static epi_quality choose_quality(void)
+static bool is_software(void)
 {
     const char *name = (const char *)glGetString(GL_RENDERER);
-    return g_regex_match_simple("llvmpipe|softpipe|swrast|swiftshader|software|basic render", name, G_REGEX_CASELESS, 0)
-               ? EPI_QUALITY_LOW
-               : EPI_QUALITY_HIGH;
+    return g_regex_match_simple("llvmpipe|softpipe|swrast|swiftshader|software|basic render", name, G_REGEX_CASELESS,
+                                0);
 }
 
 static bool check_context(epi_error *error)
@@ -67,9 +70,14 @@ epi_renderer *epi_create_renderer(const epi_renderer_desc *given, epi_error *err
         return NULL;
     }
     epi_renderer *renderer = g_new0(epi_renderer, 1);
-    renderer->quality = desc.quality == EPI_QUALITY_AUTO ? choose_quality() : desc.quality;
+    renderer->software = is_software();
+    renderer->quality = desc.quality;
+    if (desc.quality == EPI_QUALITY_AUTO)
+        renderer->quality = renderer->software ? EPI_QUALITY_LOW : EPI_QUALITY_HIGH;
     const preset *chosen = &presets[renderer->quality];
     renderer->shading.cascades = chosen->cascades;
+    renderer->shading.pushers = chosen->pushers;
+    renderer->shading.jolts = chosen->jolts;
     renderer->shading.linear_output = desc.linear_output;
 
     GLint max_texels = 0;
@@ -163,7 +171,7 @@ static void aim_camera_pass(gl_pass *pass)
     pass->distance_scale = pass->scene->distance_scale;
 }
 
-// All but the planes. Detail follows the camera in every pass, so that a shadow matches its caster.
+// All but the planes. Detail is measured from the camera in every pass.
 static epi_view view_of(const gl_pass *pass)
 {
     const epi_scene *scene = pass->scene;
@@ -193,12 +201,14 @@ static bool draw_cascade(epi_renderer *renderer, const gl_pass *camera, int casc
     const preset *chosen = &presets[renderer->quality];
     gl_pass pass = *camera;
     pass.shadow = true;
-    pass.multisampled = false;
+    pass.samples = 1;
+    pass.frugal = true;
     pass.distance_scale *= chosen->shadow_reach;
     memcpy(pass.view_projection, pass.cascades->to_clip[cascade], sizeof(mat4));
 
     epi_view view = view_of(&pass);
-    view.lod_bias = cascade > 0;
+    // Coarser by size rather than by lod_bias, which would have the ground's coarse level shade its fine one.
+    view.lod_scale *= shadow_detail;
     view.plane_count = G_N_ELEMENTS(pass.cascades->planes[cascade]);
     memcpy(view.planes, pass.cascades->planes[cascade], sizeof pass.cascades->planes[cascade]);
     epi_gl_begin_cascade(&renderer->shadow_map, cascade, chosen->shadow_size);
@@ -285,7 +295,6 @@ static void set_state(void)
     glDisable(GL_BLEND);
     glDisable(GL_POLYGON_OFFSET_FILL);
     glDisable(GL_DEPTH_CLAMP);
-    glDisable(GL_SAMPLE_ALPHA_TO_COVERAGE);
 }
 
 static void unbind_all(void)
@@ -312,13 +321,17 @@ bool epi_draw(epi_renderer *renderer, const epi_scene *given, epi_error *error)
     renderer->models.uploaded = 0;
 
     const preset *chosen = &presets[renderer->quality];
+    scene.detail *= chosen->detail;
+    scene.distance_scale *= chosen->distance_scale;
     epi_sway sway;
     gl_cascades cascades;
     GLint samples = 0;
     epi_compute_sway(&scene, &sway);
     epi_gl_fit_cascades(&scene, chosen->cascades, chosen->shadow_size, &cascades);
     glGetIntegerv(GL_SAMPLES, &samples);
-    gl_pass pass = {.scene = &scene, .sway = &sway, .cascades = &cascades, .multisampled = samples > 1};
+    gl_pass pass = {.scene = &scene, .sway = &sway, .cascades = &cascades, .samples = CLAMP(samples, 1, 16)};
+    pass.software = renderer->software;
+    pass.frugal = chosen->cascades == 0;
     aim_camera_pass(&pass);
 
     set_state();

@@ -10,11 +10,14 @@ extern const char epi_glsl_epiphyte[], epi_glsl_daylight[], epi_glsl_decor_verte
 
 static GLuint compile(const gl_shading *shading, unsigned features, epi_error *error)
 {
-    g_autofree char *defines =
-        g_strdup_printf("#define SWAYS %u\n#define TEXTURED %u\n#define MASKED %u\n#define SHADOW %u\n"
-                        "#define CASCADES %d\n#define LINEAR_OUTPUT %d\n",
-                        features & SHADER_SWAYS, features & SHADER_TEXTURED, features & SHADER_MASKED,
-                        features & SHADER_SHADOW, shading->cascades, shading->linear_output);
+    bool disturbed = features & SHADER_DISTURBED;
+    g_autofree char *defines = g_strdup_printf(
+        "#extension GL_ARB_sample_shading : enable\n"
+        "#define SWAYS %u\n#define TEXTURED %u\n#define MASKED %u\n#define SHADOW %u\n#define SHRINKS %u\n"
+        "#define EPI_PUSHERS %d\n#define EPI_JOLTS %d\n#define CASCADES %d\n#define LINEAR_OUTPUT %d\n",
+        features & SHADER_SWAYS, features & SHADER_TEXTURED, features & SHADER_MASKED, features & SHADER_SHADOW,
+        features & SHADER_SHRINKS, disturbed ? shading->pushers : 0, disturbed ? shading->jolts : 0, shading->cascades,
+        shading->linear_output);
     if (features == SHADER_SKY)
         return epi_gl_link((const char *[]){defines, epi_glsl_daylight, epi_glsl_sky_vertex, NULL},
                            (const char *[]){defines, epi_glsl_daylight, epi_glsl_sky_fragment, NULL}, error);
@@ -51,7 +54,7 @@ static void set_daylight(const gl_program *program, const epi_daylight *daylight
     glUniform3fv(program->zenith_color, 1, daylight->zenith);
     glUniform3fv(program->horizon_color, 1, daylight->horizon);
     glUniform3fv(program->ground_color, 1, daylight->ground);
-    glUniform1f(program->haze_distance, daylight->haze_distance);
+    glUniform1f(program->haze_distance, daylight->haze_distance > 0 ? daylight->haze_distance : 1e18f);
     vec3 haze;
     for (int i = 0; i < 3; i++) {
         float linear = daylight->horizon[i];
@@ -86,10 +89,10 @@ static void set_pass(const gl_program *program, const gl_shading *shading, const
     glUniform3fv(program->eye, 1, pass->eye);
     glUniform3fv(program->forward, 1, pass->forward);
     glUniform1f(program->distance_factor, pass->distance_scale > 0 ? 1 / pass->distance_scale : 0);
-    glUniform1f(program->edge_softness, pass->multisampled);
-    glUniformMatrix4fv(program->shadow_matrices, shading->cascades, GL_FALSE, pass->cascades->to_map[0][0]);
+    glUniform1f(program->samples, (float)pass->samples);
+    glUniformMatrix3fv(program->shadow_axes, 1, GL_TRUE, pass->cascades->axes[0]);
+    glUniform4fv(program->shadow_places, shading->cascades, pass->cascades->places[0]);
     glUniform4fv(program->shadow_ends, 1, pass->cascades->ends);
-    glUniform4fv(program->shadow_texels, 1, pass->cascades->texels);
 }
 
 const gl_program *epi_gl_use_program(gl_shading *shading, unsigned features, const gl_pass *pass, epi_error *error)

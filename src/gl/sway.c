@@ -5,17 +5,18 @@
 #include <glib.h>
 
 // These, and the four factors below, must agree with epiphyte.glsl.
-enum { DOWNWIND, ACROSS, UP, GUST, CLOCK, COUNTS, PUSHERS, PUSHES = PUSHERS + EPI_MAX_PUSHERS };
-enum { SHAKES = PUSHES + EPI_MAX_PUSHERS };
+enum { DOWNWIND, ACROSS, UP, GUST, CLOCK, PUSHERS, PUSHES = PUSHERS + EPI_MAX_PUSHERS };
+enum { SHAKES = PUSHES + EPI_MAX_PUSHERS / 4 };
+_Static_assert(SHAKES + EPI_MAX_JOLTS == EPI_SWAY_VECTORS, "every vector has a use");
 static const double short_wave = 2.7, front_wave = 1.5;
 static const float side_swing = 0.25f, droop = 0.6f;
 
 static const float flat_lean = 0.95f;
 
-// Angles are wrapped in double precision, so neither a long game nor a far origin makes sway coarse.
-static float wrap(double angle)
+// Phases are wrapped in double precision, so neither a long game nor a far origin makes sway coarse.
+static float wrap(double turns)
 {
-    return isfinite(angle) ? (float)fmod(angle, 2 * G_PI) : 0;
+    return isfinite(turns) ? (float)fmod(turns, 1) : 0;
 }
 
 static double along(const float direction[3], const double point[3])
@@ -46,15 +47,15 @@ static float add_wind(const epi_scene *scene, float (*vectors)[4])
     across[3] = fminf(fmaxf(scene->wind.gusts, 0), 1);
 
     // The shader's own number is used for the origin's share too, so that moving the origin makes no jump.
-    vectors[GUST][3] = 2 * GLM_PIf / fmaxf(scene->wind.gust_size, 0.01f);
+    vectors[GUST][3] = 1 / fmaxf(scene->wind.gust_size, 0.01f);
     double seconds = scene->seconds, wave = vectors[GUST][3];
     double travelled = along(downwind, scene->frame.origin) - scene->wind.gust_speed * seconds;
     vectors[GUST][0] = wrap(wave * travelled);
     vectors[GUST][1] = wrap(short_wave * wave * travelled);
-    vectors[GUST][2] = wrap(front_wave * wave * along(across, scene->frame.origin) + 0.23 * seconds);
-    vectors[CLOCK][0] = wrap(2 * G_PI * 0.45 * seconds);
-    vectors[CLOCK][1] = wrap(2 * G_PI * 0.7 * seconds);
-    vectors[CLOCK][2] = wrap(2 * G_PI * 1.9 * seconds);
+    vectors[GUST][2] = wrap(front_wave * wave * along(across, scene->frame.origin) + 0.037 * seconds);
+    vectors[CLOCK][0] = wrap(0.45 * seconds);
+    vectors[CLOCK][1] = wrap(0.7 * seconds);
+    vectors[CLOCK][2] = wrap(1.9 * seconds);
     return downwind[3] * hypotf(1, side_swing);
 }
 
@@ -68,11 +69,11 @@ static float add_pushers(const epi_scene *scene, float (*vectors)[4])
             center[axis] = (float)(pusher->position[axis] - scene->frame.origin[axis]);
         if (!(pusher->radius > 1e-6f && pusher->strength > 0 && glm_vec3_isvalid(center)))
             continue;
-        glm_vec3_copy(center, vectors[PUSHERS + count]);
+        glm_vec3_divs(center, pusher->radius, vectors[PUSHERS + count]);
         vectors[PUSHERS + count][3] = 1 / pusher->radius;
-        vectors[PUSHES + count++][0] = 1.5f * fminf(pusher->strength, 100);
+        vectors[PUSHES + count / 4][count % 4] = 3.5f * fminf(pusher->strength, 100);
+        count++;
     }
-    vectors[COUNTS][0] = (float)count;
     return count ? flat_lean : 0;
 }
 
@@ -89,7 +90,6 @@ static float add_jolts(const epi_scene *scene, float (*vectors)[4])
         glm_vec3_scale((float *)jolt->velocity_change, -swing / (speed + 0.8f), vectors[SHAKES + count]);
         vectors[SHAKES + count++][3] = (float)jolt->body.index;
     }
-    vectors[COUNTS][1] = (float)count;
     return count ? flat_lean : 0;
 }
 

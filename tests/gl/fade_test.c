@@ -14,7 +14,7 @@ TEST(levels_of_detail_cross_fade_with_no_holes)
     g_auto(studio) s = open_studio(EPI_QUALITY_LOW);
     epi_kind_desc desc = EPI_KIND_DEFAULTS;
     desc.lod_count = 2;
-    desc.lod_sizes[0] = 0.5f;
+    desc.lod_sizes[0] = 0.25f;
     epi_model_desc model = EPI_MODEL_DEFAULTS;
     model.lod_count = 2;
     model.lods[0] = card(&s, 4, 4, &red);
@@ -24,8 +24,8 @@ TEST(levels_of_detail_cross_fade_with_no_holes)
     add_decor(&s, decor_at(kind, NO_BODY, 0, 0, 0));
 
     double coarse_share = 0;
-    for (int step = 0; step <= 160; step++) {
-        s.camera.eye[2] = 7 + 0.05 * step;
+    for (int step = 0; step <= 200; step++) {
+        s.camera.eye[2] = 8 + 0.025 * step;
         take_picture(&s);
         int fine = count_pixels(&s, 0), coarse = count_pixels(&s, 1), side = (int)lround(sqrt(fine + coarse));
         assert_int_equal(fine + coarse, side * side);
@@ -43,7 +43,7 @@ TEST(decor_fades_out_before_its_view_distance)
     for (int grass = 0; grass < 2; grass++) {
         g_auto(studio) s = open_studio(EPI_QUALITY_LOW);
         epi_kind_desc desc = EPI_KIND_DEFAULTS;
-        desc.view_distance = 20;
+        desc.view_distance = 20 / 0.6f;
         desc.sway = (float)grass;
         add_decor(&s, decor_at(add_kind(&s, card(&s, 6, 6, &red), &desc), NO_BODY, 0, 0, 0));
         double presence = 1;

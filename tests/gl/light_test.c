@@ -96,12 +96,12 @@ TEST(a_shadow_sways_with_its_caster)
     assert_true(darkest < 125);
 }
 
-TEST(far_cascades_draw_a_coarser_level)
+TEST(shadows_are_cast_by_a_coarser_level)
 {
     g_auto(studio) s = open_studio(EPI_QUALITY_MEDIUM);
     epi_kind_desc desc = EPI_KIND_DEFAULTS;
     desc.lod_count = 2;
-    desc.lod_sizes[0] = 0.001f;
+    desc.lod_sizes[0] = 0.04f; // the camera gives it 0.055
     epi_model_desc model = EPI_MODEL_DEFAULTS;
     model.lod_count = 2;
     model.lods[0] = keep(&s, epi_mesh_box((float[]){1, 1, 1}, &grey));
@@ -116,6 +116,24 @@ TEST(far_cascades_draw_a_coarser_level)
     assert_true(epi_set_model(s.renderer, kind, &model, NULL));
     take_picture(&s);
     assert_int_equal(s.stats.triangles, 12);
+}
+
+TEST(ground_that_fills_the_view_is_not_shaded_by_its_own_coarse_level)
+{
+    g_auto(studio) s = open_studio(EPI_QUALITY_HIGH);
+    epi_kind_desc desc = EPI_KIND_DEFAULTS;
+    desc.lod_count = 2;
+    desc.lod_sizes[0] = 0.5f;
+    epi_model_desc model = EPI_MODEL_DEFAULTS;
+    model.lod_count = 2;
+    model.lods[0] = keep(&s, epi_mesh_box((float[]){100, 1, 100}, &grey));
+    model.lods[1] = keep(&s, epi_mesh_box((float[]){100, 2, 100}, &grey));
+    epi_kind kind = add_kind(&s, model.lods[1], &desc);
+    assert_true(epi_set_model(s.renderer, kind, &model, NULL));
+    add_decor(&s, decor_at(kind, NO_BODY, 0, -1, 0));
+    look_from(&s, 0, 10, 30);
+    take_picture(&s);
+    assert_true(brightness(&s, 0, 0, 0) > 180);
 }
 
 TEST(light_comes_through_a_leaf_but_not_a_board)
@@ -164,7 +182,8 @@ int main(void)
         cmocka_unit_test(the_side_towards_the_sun_is_brighter_and_warmer),
         cmocka_unit_test(a_shadow_falls_where_geometry_says_in_every_cascade),
         cmocka_unit_test(a_shadow_sways_with_its_caster),
-        cmocka_unit_test(far_cascades_draw_a_coarser_level),
+        cmocka_unit_test(shadows_are_cast_by_a_coarser_level),
+        cmocka_unit_test(ground_that_fills_the_view_is_not_shaded_by_its_own_coarse_level),
         cmocka_unit_test(light_comes_through_a_leaf_but_not_a_board),
         cmocka_unit_test(distance_fades_into_the_horizon_under_a_blue_sky),
     };

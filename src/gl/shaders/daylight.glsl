@@ -3,6 +3,17 @@
 uniform vec3 up, to_sun, sun_color, zenith_color, horizon_color, ground_color;
 uniform vec3 eye;
 uniform float haze_distance;
+uniform vec3 encoded_haze;
+
+// Samples at an edge would otherwise take colours from beyond a thin triangle's corners.
+#if CASCADES > 0
+#define INSIDE centroid
+#else
+#define INSIDE
+#endif
+
+// Haze is left to pixels, since the ground may be two triangles, except on plain grass.
+#define HAZE_AT_VERTICES (SHRINKS && !TEXTURED)
 
 // To what the framebuffer holds.
 vec3 encode(vec3 color)
@@ -11,7 +22,7 @@ vec3 encode(vec3 color)
     return color;
 #else
     // Within 1/255 of the sRGB curve, and far cheaper than pow on a software rasteriser.
-    color = clamp(color, 0.0, 1.0);
+    color = max(color, 0.0);
     vec3 root2 = sqrt(color), root4 = sqrt(root2), root8 = sqrt(root4);
     return min(12.92 * color, max(0.6620 * root2 + 0.6841 * root4 - 0.3236 * root8 - 0.0225 * color, 0.04));
 #endif
@@ -26,7 +37,7 @@ vec3 haze_color(vec3 direction)
 
 float haze_share(float distance_squared)
 {
-    return haze_distance > 0.0 ? distance_squared / (distance_squared + haze_distance * haze_distance) : 0.0;
+    return distance_squared / (distance_squared + haze_distance * haze_distance);
 }
 
 // A leaf's normal is often bent up or outward for soft shading. This turns it to the viewer's side and
@@ -39,11 +50,11 @@ vec3 turn_to_viewer(vec3 normal, vec3 to_eye)
 // `sunlit` is 0 in shadow, and `leaf` is 1 for what light passes through.
 vec3 shade(vec3 albedo, vec3 normal, vec3 to_eye, float sunlit, float leaf)
 {
-    vec3 sky = 0.6 * mix(horizon_color, zenith_color, 0.3);
+    vec3 sky = 0.7 * mix(horizon_color, zenith_color, 0.42);
     vec3 ambient = mix(ground_color, sky, 0.55 + 0.45 * dot(normal, up));
     float facing = dot(normal, to_sun);
     float direct = max(mix(facing, 0.72 * facing + 0.28, leaf), 0.0);
     float backlit = max(-dot(to_eye, to_sun), 0.0);
-    float through = leaf * (0.35 * max(-facing, 0.0) + 0.55 * backlit * backlit * backlit);
+    float through = leaf * (0.28 * max(-facing, 0.0) + 0.4 * backlit * backlit * backlit);
     return albedo * (ambient + sunlit * sun_color * (direct + through * vec3(1.05, 1.1, 0.5)));
 }

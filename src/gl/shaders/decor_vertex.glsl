@@ -19,15 +19,17 @@ uniform vec4 base_color;
 uniform vec3 emission;
 uniform vec4 finish; // alpha cutoff, and 1 for each of: double-sided, leaf, unlit
 
+#if !SHRINKS
 flat out vec2 kept; // the range of the dither pattern that is drawn
+#endif
 #if TEXTURED
 out vec2 uv;
 #endif
 #if !SHADOW || MASKED
-centroid out vec4 color;
+INSIDE out vec4 color;
 #endif
 #if !SHADOW && CASCADES > 0
-centroid out vec3 position, normal;
+INSIDE out vec3 position, normal;
 #endif
 
 uint count_bits(uint bits)
@@ -59,8 +61,14 @@ void main()
     epi_pose pose = epi_fetch_pose(poses, int(texelFetch(record_poses, index).x));
 
     float presence = epi_presence(record, distance(epi_place_vertex(record, pose, center), eye) * distance_factor);
-    kept = dither_range(entry, pose.opacity * max(presence, root.w));
-    vec3 vertex = mix(vertex_position, root.xyz, presence > 0.0 ? root.w * (1.0 - presence) : 1.0);
+    vec2 range = dither_range(entry, pose.opacity * max(presence, root.w));
+#if SHRINKS
+    float size = presence * min(2.0 * (range.y - range.x), 1.0);
+#else
+    float size = presence > 0.0 ? max(presence, 1.0 - root.w) : 0.0;
+    kept = range;
+#endif
+    vec3 vertex = mix(root.xyz, vertex_position, size);
 
     vec3 placed = epi_place_vertex(record, pose, vertex);
 #if SWAYS
@@ -83,5 +91,8 @@ void main()
     vec3 facing = epi_place_normal(record, pose, vertex_normal);
     facing = mix(facing, turn_to_viewer(facing, to_eye), finish.y);
     color.rgb = encode(mix(shade(color.rgb, facing, to_eye, 1.0, finish.z) + emission, color.rgb, finish.w));
+#if HAZE_AT_VERTICES
+    color.rgb = mix(color.rgb, encoded_haze, haze_share(gl_Position.w * gl_Position.w));
+#endif
 #endif
 }
