@@ -238,8 +238,10 @@ static void on_motion(GtkEventController *controller, double x, double y, editor
 
 static void on_leave(editor_window *win)
 {
+    if (win->refreshing)
+        return;
     win->bench.pointer.inside = false;
-    if (win->bench.tool != win->bench.resting_tool)
+    if (win->viewport->gesture == GESTURE_NONE && workbench_move(&win->bench))
         redraw(win);
 }
 

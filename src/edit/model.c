@@ -34,6 +34,7 @@ edit_model *edit_import_model(const char *path, const epi_level_desc *desc, epi_
     g_autoptr(edit_model) model = g_new0(edit_model, 1);
     model->name = name_of_file(path);
     model->upright = EPI_TRANSFORM_IDENTITY;
+    model->usual_scale = 1;
     model->index = EPI_NONE;
     model->source = epi_document_open(path, desc, error);
     g_autoptr(epi_level) checked = model->source ? epi_document_level(model->source, error) : NULL;
@@ -57,17 +58,21 @@ static const char *checksum_of(const editor *e, uint32_t mesh)
     return json_string_value(json_object_get(extras, CHECKSUM_KEY));
 }
 
-// A single node shows how its mesh stands. Instances each lean their own way, and tell only a scale that is far off.
-static epi_transform upright_of(const editor *e, uint32_t node)
+// A single node shows how its mesh stands. Instances each lean their own way, and show only its size.
+static void find_stance(const editor *e, const epi_level_rider *rider, edit_model *model)
 {
-    bool instanced = epi_document_is_instanced(e->document, node);
-    epi_transform world = edit_world(e, (edit_item){node, instanced ? 0 : EPI_NONE});
-    memset(world.position, 0, sizeof world.position);
-    if (!instanced)
-        return world;
-    float scale = glms_vec3_norm(edit_vector_of(world.basis));
-    scale = scale > 0.1f && scale < 10 ? 1 : scale;
-    return (epi_transform){.basis = {scale, 0, 0, 0, scale, 0, 0, 0, scale}};
+    model->upright = EPI_TRANSFORM_IDENTITY;
+    model->usual_scale = 1;
+    if (!epi_document_is_instanced(e->document, rider->node)) {
+        memcpy(model->upright.basis, epi_level_node_at(e->level, rider->node)->world.basis,
+               sizeof model->upright.basis);
+        return;
+    }
+    uint32_t samples = MIN(rider->count, 32);
+    float sum = 0;
+    for (uint32_t i = 0; i < samples; i++)
+        sum += glms_vec3_norm(edit_vector_of(edit_world(e, (edit_item){rider->node, i}).basis));
+    model->usual_scale = fmaxf(roundf(sum / (float)samples * 100) / 100, 0.01f);
 }
 
 static edit_model *model_of_rider(const editor *e, const epi_level_rider *rider)
@@ -75,7 +80,7 @@ static edit_model *model_of_rider(const editor *e, const epi_level_rider *rider)
     edit_model *model = g_new0(edit_model, 1);
     model->index = rider->model->mesh;
     model->mesh = rider->model->lods[0];
-    model->upright = upright_of(e, rider->node);
+    find_stance(e, rider, model);
     model->checksum = g_strdup(checksum_of(e, model->index));
     const json_t *mesh = epi_document_item(e->document, EPI_LIST_MESHES, model->index);
     const char *name = json_string_value(json_object_get(mesh, "name"));

@@ -9,6 +9,8 @@ typedef struct edit_model {
     const epi_mesh *mesh;  // all that it draws, for previews
     epi_transform upright; // turns and scales that mesh to stand as it should
 
+    float usual_scale; // of its instances in the level, or else 1
+
     // For an imported file.
     epi_document *source, *merged; // the second holds `mesh`
     char *checksum;                // of that; it marks the copy in a level

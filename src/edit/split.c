@@ -46,6 +46,24 @@ static void hand_down_keys(editor *e, uint32_t node, const edit_item *parts, gui
     }
 }
 
+// Models are often turned and scaled by 100. That moves from the group to what is in it, so that whatever is hung on
+// the group later is placed in metres. Only a root is straightened, and none that an animation might move.
+static void straighten(editor *e, uint32_t group)
+{
+    epi_transform local = epi_document_local(e->document, group);
+    if (epi_document_count(e->document, EPI_LIST_ANIMATIONS) > 0 || epi_document_parent(e->document, group) != EPI_NONE)
+        return;
+    g_autoptr(GArray) children = epi_document_children(e->document, group);
+    g_autofree epi_transform *worlds = g_new(epi_transform, children->len);
+    for (guint i = 0; i < children->len; i++)
+        worlds[i] = epi_document_world(e->document, g_array_index(children, uint32_t, i));
+    epi_trs plain = EPI_TRS_IDENTITY;
+    memcpy(plain.translation, local.position, sizeof plain.translation);
+    epi_document_set_trs(e->document, group, &plain);
+    for (guint i = 0; i < children->len; i++)
+        epi_document_set_world(e->document, g_array_index(children, uint32_t, i), &worlds[i], NULL);
+}
+
 static void split_node(editor *e, uint32_t node, const GPtrArray *meshes, GArray *parts)
 {
     g_autoptr(GHashTable) used = edit_used_names(e);
@@ -60,6 +78,7 @@ static void split_node(editor *e, uint32_t node, const GPtrArray *meshes, GArray
     hand_down_keys(e, node, &g_array_index(parts, edit_item, first), meshes->len);
     edit_clear_body(e, node);
     epi_document_set_mesh(e->document, node, EPI_NONE);
+    straighten(e, node);
 }
 
 static bool split_selected(editor *e, edit_split_mode mode, GArray *parts, epi_error *error)

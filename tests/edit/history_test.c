@@ -1,4 +1,5 @@
-// Seeded random edits undo to the identical document and redo to the identical result. EPI_SEEDS sets how many runs.
+// Seeded random edits undo to the identical document and redo to the identical result. EPI_SEEDS sets how many runs,
+// and EPI_SAVE_TO names a folder for their results, which CI gives to the glTF validator.
 #include "edit/link.h"
 #include "edit/nodes.h"
 #include "edit/rig.h"
@@ -189,6 +190,11 @@ static void try_seed(uint64_t seed, editor *e)
         assert_state(e, states);
     assert_int_equal(e->done, states->len - 1);
     assert_stage_is_current(e);
+    if (g_getenv("EPI_SAVE_TO")) {
+        g_autofree char *path =
+            g_strdup_printf("%s/edited-%u.%s", g_getenv("EPI_SAVE_TO"), (unsigned)seed, seed % 2 ? "glb" : "gltf");
+        must(edit_save(e, path, &why));
+    }
     edit_free_model(r.models[0]);
     edit_free_model(r.models[1]);
 }

@@ -6,6 +6,7 @@
 #include "support/window.h"
 
 #define EDITOR_PATH (EPI_BINARY_DIR "/epiphyte-editor")
+#define MAIN_TITLE ". - Epiphyte Editor"
 
 typedef struct desk {
     test_window *window;
@@ -61,7 +62,7 @@ static desk open_desk(editor *e, const char *name)
     desk d;
     const char *path = save_with_camera(e, name, &d.lens);
     g_setenv("G_MESSAGES_DEBUG", "epiphyte", TRUE);
-    d.window = OPEN_WINDOW("Epiphyte Editor", EDITOR_PATH, path);
+    d.window = OPEN_WINDOW(MAIN_TITLE, EDITOR_PATH, path);
     wait_until(d.window, "the viewport to be drawn", find_viewport, &d);
     return d;
 }
@@ -112,7 +113,7 @@ static void import_through_dialog(const desk *d, const char *path, const char *m
     xdotool(d->window, "key ctrl+l sleep 0.5 type --delay 2 %s", path);
     wait_until(d->window, message, has_imported, (void *)message);
     wait_for_no_window(d->window, "Import Models");
-    focus_window(d->window, "Epiphyte Editor");
+    focus_window(d->window, MAIN_TITLE);
 }
 
 // How many decor of this name ride the body of that name.
@@ -203,10 +204,10 @@ TEST(closing_asks_and_a_kill_loses_nothing)
     assert_gtk_had_no_complaint(&d);
     close_window(d.window);
 
-    d.window = OPEN_WINDOW("Epiphyte Editor", EDITOR_PATH);
+    d.window = OPEN_WINDOW(MAIN_TITLE, EDITOR_PATH);
     focus_window(d.window, "Recover Work");
     press(&d, "Return", "Recovered");
-    focus_window(d.window, "Epiphyte Editor");
+    focus_window(d.window, MAIN_TITLE);
     xdotool(d.window, "key ctrl+q");
     focus_window(d.window, "Unsaved Changes");
     xdotool(d.window, "key Return");

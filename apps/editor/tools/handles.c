@@ -62,7 +62,9 @@ static bool handles_move(workbench *w)
 {
     if (!w->pointer.down) {
         int before = w->handle;
-        w->handle = w->editor->selection->len > 0 ? gizmo_handle_at(&w->gizmo, &w->lens, w->pointer.at) : GIZMO_NONE;
+        w->handle = w->pointer.inside && w->editor->selection->len > 0
+                        ? gizmo_handle_at(&w->gizmo, &w->lens, w->pointer.at)
+                        : GIZMO_NONE;
         return w->handle != before;
     }
     if (w->handle == GIZMO_NONE)

@@ -30,7 +30,8 @@ static model_options first_options(const edit_model *model)
         return options;
     vec3s size = edit_between(edit_place_point(&model->upright, model->mesh->min),
                               edit_place_point(&model->upright, model->mesh->max));
-    float density = 0.6f / fmaxf(fabsf(size.x * size.z), 0.02f);
+    options.scale = model->usual_scale;
+    float density = 0.6f / glm_clamp(fabsf(size.x * size.z) * options.scale * options.scale, 0.02f, 1e4f);
     float step = powf(10, floorf(log10f(density)));
     options.brush.scatter.density = fmaxf(roundf(density / step) * step, 0.01f);
     options.brush.radius = glm_clamp(roundf(1.5f / sqrtf(options.brush.scatter.density)), 1, LARGEST_BRUSH);
