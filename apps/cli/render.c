@@ -19,7 +19,7 @@ typedef struct request {
     run_options run;
     uint32_t steps, size[2], frames, every;
     double eye[3], target[3], fov;
-    bool has_eye, has_target, json;
+    bool has_eye, has_target, whole, json;
     int quality; // counted from low
     unsigned overlays;
 } request;
@@ -39,34 +39,31 @@ static uint32_t last_step(const request *r)
 
 // --- The camera ---
 
-static int look_from_node(job *j, const char *name)
+// False if no node has this name. One with a mesh does not count: the eye would be inside it.
+static bool look_from_node(job *j, const char *name)
 {
     for (uint32_t i = 0; i < epi_level_about(j->run.level)->node_count; i++) {
         const epi_level_node *node = epi_level_node_at(j->run.level, i);
-        if (node->used && strcmp(node->name, name) == 0) {
+        const epi_level_rider *rider = epi_level_rider_at(j->run.level, node->rider);
+        if (node->used && strcmp(node->name, name) == 0 && !(rider && rider->model)) {
             double ahead[3] = {0, 0, -1};
             epi_transform_point(&node->world, ahead, ahead);
             memcpy(j->camera.eye, node->world.position, sizeof j->camera.eye);
             camera_look_at(&j->camera, ahead);
-            return EXIT_DONE;
+            return true;
         }
     }
-    return failure("%s: --camera: no node is named \"%s\"; name one of the level's, or give --eye and --target",
-                   j->request->level, name);
+    return false;
 }
 
 // Whichever of the eye and the target is not given comes from framing the level.
-static int aim_camera(job *j)
+static void frame_level(job *j)
 {
     const request *r = j->request;
     double min[3], max[3], target[3];
     if (!view_world_bounds(sim_world(j->run.sim), min, max))
         for (int i = 0; i < 3; i++)
             min[i] = -(max[i] = 1);
-    j->camera = CAMERA_DEFAULTS;
-    j->camera.fov = (float)(r->fov * G_PI / 180);
-    if (r->camera_node)
-        return look_from_node(j, r->camera_node);
     camera_turn(&j->camera, 0.45f, -0.38f);
     camera_frame(&j->camera, min, max, (float)r->size[0] / (float)r->size[1]);
     for (int i = 0; i < 3; i++)
@@ -79,6 +76,19 @@ static int aim_camera(job *j)
         j->camera.far += (float)distance;
     }
     camera_look_at(&j->camera, target);
+}
+
+static int aim_camera(job *j)
+{
+    const request *r = j->request;
+    j->camera = CAMERA_DEFAULTS;
+    j->camera.fov = (float)(r->fov * G_PI / 180);
+    if (r->camera_node && !look_from_node(j, r->camera_node))
+        return failure("%s: --camera: no camera or empty node is named \"%s\"; name one of the level's, or give --eye "
+                       "and --target",
+                       r->level, r->camera_node);
+    if (!r->camera_node && (r->has_eye || r->has_target || r->whole || !look_from_node(j, "Start")))
+        frame_level(j);
     return EXIT_DONE;
 }
 
@@ -199,7 +209,9 @@ int render_command(int argc, char **argv)
         {"size", "WxH", "The picture's size in pixels (1280x720)", .size = r.size, .min = 1, .max = LARGEST_SIDE},
         {"eye", "X,Y,Z", "Where the camera is", .vector = r.eye, .given = &r.has_eye, .min = -far, .max = far},
         {"target", "X,Y,Z", "What it looks at", .vector = r.target, .given = &r.has_target, .min = -far, .max = far},
-        {"camera", "NODE", "Look from the node of this name, along its -Z", .text = &r.camera_node},
+        {"camera", "NODE", "Look along the -Z of this camera or empty node (Start, if there is one)",
+         .text = &r.camera_node},
+        {"whole", NULL, "Frame the whole level, even if it has a node named Start", .flag = &r.whole},
         {"fov", "DEGREES", "The vertical field of view (55)", .number = &r.fov, .min = 1, .max = 170},
         {"quality", "low|medium|high", "Shadows, light and anti-aliasing (high)", .choice = &r.quality},
         {"overlay", "colliders|links|bounds", "Show any of these, with commas between", .choices = &r.overlays},
@@ -213,8 +225,8 @@ int render_command(int argc, char **argv)
     int status;
     if (!read_arguments(&usage, argc, argv, &status))
         return status;
-    if (r.camera_node && (r.has_eye || r.has_target))
-        return wrong_usage("give either --camera, or --eye and --target");
+    if (r.camera_node && (r.has_eye || r.has_target || r.whole))
+        return wrong_usage("--camera does not go with --eye, --target or --whole; leave one out");
     if (r.has_eye && r.has_target && r.eye[0] == r.target[0] && r.eye[1] == r.target[1] && r.eye[2] == r.target[2])
         return wrong_usage("--eye and --target are the same point; move one of them");
     if (last_step(&r) < r.steps)

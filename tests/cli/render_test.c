@@ -129,6 +129,21 @@ TEST(each_overlay_adds_its_own_lines)
     }
 }
 
+TEST(a_levels_own_start_is_the_camera_unless_the_whole_is_asked_for)
+{
+    json_t *level = json_load_file(TREE, 0, NULL), *nodes = json_object_get(level, "nodes");
+    json_t *roots = json_object_get(json_array_get(json_object_get(level, "scenes"), 0), "nodes");
+    json_array_append_new(roots, json_integer((json_int_t)json_array_size(nodes)));
+    json_array_append_new(nodes, json_pack("{sss[iii]}", "name", "Start", "translation", 0, 3, -12));
+    const char *path = scratch_path("start.gltf"), *picture = scratch_path("start.png");
+    json_dump_file(level, path, 0);
+    json_decref(level);
+    g_auto(test_run) from_start = EPIPHYTE("render", path, "-o", picture, SMALL, "--quality=low", "--json");
+    assert_int_equal(figure(&from_start, "drawn"), 0);
+    g_auto(test_run) whole = EPIPHYTE("render", path, "-o", picture, SMALL, "--quality=low", "--json", "--whole");
+    assert_int_equal(figure(&whole, "drawn"), 10);
+}
+
 TEST(an_empty_level_is_a_picture_of_the_sky)
 {
     const char *level = scratch_file("empty.gltf", "{\"asset\": {\"version\": \"2.0\"}}");
@@ -161,6 +176,7 @@ int main(void)
         cmocka_unit_test(what_is_behind_the_camera_is_not_drawn),
         cmocka_unit_test(a_crown_moves_in_a_breeze_and_in_calm_only_when_its_trunk_is_hit),
         cmocka_unit_test(each_overlay_adds_its_own_lines),
+        cmocka_unit_test(a_levels_own_start_is_the_camera_unless_the_whole_is_asked_for),
         cmocka_unit_test(an_empty_level_is_a_picture_of_the_sky),
         cmocka_unit_test(mistakes_are_named),
     };

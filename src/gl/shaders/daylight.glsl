@@ -53,7 +53,7 @@ vec3 shade(vec3 albedo, vec3 normal, vec3 to_eye, float sunlit, float leaf)
     vec3 sky = 0.7 * mix(horizon_color, zenith_color, 0.42);
     vec3 ambient = mix(ground_color, sky, 0.55 + 0.45 * dot(normal, up));
     float facing = dot(normal, to_sun);
-    float direct = max(mix(facing, 0.72 * facing + 0.28, leaf), 0.0);
+    float direct = max(mix(facing, 0.58 * facing + 0.28, leaf), 0.0);
     float backlit = max(-dot(to_eye, to_sun), 0.0);
     float through = leaf * (0.28 * max(-facing, 0.0) + 0.4 * backlit * backlit * backlit);
     return albedo * (ambient + sunlit * sun_color * (direct + through * vec3(1.05, 1.1, 0.5)));
