@@ -3,4 +3,4 @@ epi_configure(test-level-fixture TEST)
 target_include_directories(test-level-fixture PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(test-level-fixture PUBLIC epiphyte-level test-support PkgConfig::cmocka)
 
-epi_add_tests(level LIBRARIES test-level-fixture NAMES format refusal keys bodies stage edit writer)
+epi_add_tests(level LIBRARIES test-level-fixture NAMES format refusal keys bodies stage edit writer scatter)
