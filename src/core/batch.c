@@ -4,9 +4,6 @@
 #include "group.h"
 #include "table.h"
 
-// Working memory for more than this is given back, unless the host reserved memory.
-#define LARGE_BATCH 32768
-
 epi_status epi_expect_batch(epi_world *world, size_t count)
 {
     if (would_pass(world, 0, count, world->reserved.batch))
@@ -142,8 +139,7 @@ epi_status epi_end_batch(epi_world *world, epi_status status)
             world->slots.at[world->batch.at[i].slot].place &= ~PLACE_STAGED;
     }
     batch->length = 0;
-    if (world->capacities[TABLE_BATCH] > LARGE_BATCH && world->reserved.batch == 0)
-        epi_free_table(world, TABLE_BATCH);
+    epi_trim_working_memory(world);
     epi_settle_groups(world);
     return status;
 }

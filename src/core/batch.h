@@ -33,11 +33,6 @@ epi_status epi_commit_batch(epi_world *world);
 // Returns `status`. Whatever was staged and not committed is forgotten.
 epi_status epi_end_batch(epi_world *world, epi_status status);
 
-static inline bool is_staged(const epi_world *world, uint32_t slot_index)
-{
-    return world->slots.at[slot_index].place & PLACE_STAGED;
-}
-
 // What a rider of this group's decor must ride too.
 static inline uint32_t carrier_for_riders(const epi_world *world, const group_summary *summary)
 {

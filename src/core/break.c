@@ -13,10 +13,10 @@
 typedef struct breaking {
     epi_body body;
     affine frame, previous_frame;
-    double steps_per_second;      // 0 before the first step
-    const nearest_search *pieces; // NULL for none
-    uint32_t first_cloud;         // those from here on were made by this break
-    uint32_t event_count;         // written past the world's events, which they join if all goes well
+    double steps_per_second; // 0 before the first step
+    nearest_search *pieces;  // NULL for none
+    uint32_t first_cloud;    // those from here on were made by this break
+    uint32_t event_count;    // written past the world's events, which they join if all goes well
 } breaking;
 
 typedef struct fate {
@@ -51,7 +51,7 @@ static bool is_in_reach(const epi_world *world, const breaking *whole, const rid
     double reach = one->kind->desc.reach + GAP_TOLERANCE;
     const geometry *shape = geometry_of(world, whole->body.index);
     vec unused;
-    return gap <= reach || !shape || gap <= epi_geometry_gap(shape, one->local_anchor, INFINITY, &unused) + reach;
+    return gap <= reach || !shape || gap <= epi_geometry_gap(shape, one->local_anchor, INFINITY, NULL, &unused) + reach;
 }
 
 // Orphans of about the same velocity fall together. The more clouds a break has made, the looser

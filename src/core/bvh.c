@@ -1,65 +1,115 @@
-// Built by median splits, so its depth is at most 31.
+// Built by median splits into children that are full, but for the last, so it is at most 16 deep.
 #include "bvh.h"
 
 #include "bits.h"
 
-static void build(bvh_node *nodes, uint32_t index, sort_point *points, uint32_t count, bvh_box_function *box_of,
-                  const void *context)
+typedef struct building {
+    bvh_node *nodes;
+    uint32_t node_count;
+    bvh_box_function *box_of;
+    const void *context;
+} building;
+
+// Orders the points into stretches of `size` neighbours, of which there are at most four.
+static void divide(sort_point *points, uint32_t count, uint32_t size)
 {
-    bvh_node *node = &nodes[index];
-    if (count == 1) {
-        *node = (bvh_node){box_of(context, points->item), BVH_LEAF | points->item};
-        return;
-    }
-    uint32_t low_count = count / 2;
-    epi_partition(points, count, low_count);
-    node->next = index + 2 * low_count;
-    build(nodes, index + 1, points, low_count, box_of, context);
-    build(nodes, node->next, points + low_count, count - low_count, box_of, context);
-    node->box = nodes[index + 1].box;
-    box_add_box(&node->box, &nodes[node->next].box);
+    uint32_t half = count > 2 * size ? 2 * size : count;
+    if (half < count)
+        epi_partition(points, count, half);
+    epi_partition(points, half, size);
+    if (count - half > size)
+        epi_partition(points + half, count - half, size);
 }
 
-void epi_build_bvh(bvh_node *nodes, sort_point *points, uint32_t count, bvh_box_function *box_of, const void *context)
+static epi_box build(building *tree, sort_point *points, uint32_t count)
+{
+    bvh_node *node = &tree->nodes[tree->node_count++];
+    uint32_t size = 1;
+    while (size * BVH_WIDTH < count)
+        size *= BVH_WIDTH;
+    if (size > 1)
+        divide(points, count, size);
+
+    epi_box whole = EMPTY_BOX;
+    for (int lane = 0; lane < BVH_WIDTH; lane++) {
+        uint32_t taken = min_count(size, count);
+        node->children[lane] = taken == 0 ? NONE : taken == 1 ? BVH_ITEM | points->item : tree->node_count;
+        epi_box box = taken == 0   ? EMPTY_BOX
+                      : taken == 1 ? tree->box_of(tree->context, points->item)
+                                   : build(tree, points, taken);
+        for (int axis = 0; axis < 3; axis++) {
+            node->min[axis][lane] = box.min[axis];
+            node->max[axis][lane] = box.max[axis];
+        }
+        box_add_box(&whole, &box);
+        points += taken;
+        count -= taken;
+    }
+    return whole;
+}
+
+epi_box epi_build_bvh(bvh_node *nodes, sort_point *points, uint32_t count, bvh_box_function *box_of,
+                      const void *context)
 {
     for (uint32_t i = 0; i < count; i++) {
         epi_box box = box_of(context, i);
         vec_store_floats(box_center(&box), points[i].at);
         points[i].item = i;
     }
-    build(nodes, 0, points, count, box_of, context);
+    return build(&(building){nodes, 0, box_of, context}, points, count);
 }
 
 void epi_start_bvh_walk(bvh_walk *walk, const bvh_node *nodes, vec point)
 {
     walk->nodes = nodes;
-    walk->point = point;
+    vec_store_floats(point, walk->point);
+    walk->rounding = FLT_EPSILON * (float)(fabs(point.x) + fabs(point.y) + fabs(point.z));
     walk->depth = 1;
-    walk->waiting[0].node = 0;
-    walk->waiting[0].distance_squared = 0;
+    walk->waiting[0] = 0;
+    walk->distances_squared[0] = 0;
+}
+
+// Puts the children that are near enough on the stack, the nearest on top.
+static void open_node(bvh_walk *walk, const bvh_node *node, float limit_squared)
+{
+    float distances[BVH_WIDTH] = {0};
+    for (int axis = 0; axis < 3; axis++) {
+        float at = walk->point[axis];
+        for (int lane = 0; lane < BVH_WIDTH; lane++) {
+            float outside = max_float(min_float(at, node->max[axis][lane]), node->min[axis][lane]) - at;
+            distances[lane] += outside * outside;
+        }
+    }
+    uint32_t bottom = walk->depth, top = bottom;
+    for (int lane = 0; lane < BVH_WIDTH; lane++) {
+        walk->waiting[top] = node->children[lane];
+        walk->distances_squared[top] = distances[lane];
+        top += distances[lane] <= limit_squared;
+    }
+    walk->depth = top;
+    for (uint32_t i = bottom; i + 1 < top; i++) {
+        float distance = walk->distances_squared[i];
+        if (distance < walk->distances_squared[i + 1]) {
+            uint32_t child = walk->waiting[i];
+            walk->waiting[i] = walk->waiting[i + 1];
+            walk->distances_squared[i] = walk->distances_squared[i + 1];
+            walk->waiting[i + 1] = child;
+            walk->distances_squared[i + 1] = distance;
+        }
+    }
 }
 
 uint32_t epi_next_in_bvh(bvh_walk *walk, double limit)
 {
-    const bvh_node *nodes = walk->nodes;
-    double limit_squared = limit * limit;
+    // An unused child's box is infinitely far, which even no limit must leave out.
+    float reach = (float)clamp(limit * (1 + 4 * FLT_EPSILON) + walk->rounding, 0, 1e19), limit_squared = reach * reach;
     while (walk->depth > 0) {
-        walk->depth--;
-        uint32_t index = walk->waiting[walk->depth].node;
-        double distance_squared = walk->waiting[walk->depth].distance_squared;
-        while (distance_squared <= limit_squared) {
-            if (nodes[index].next & BVH_LEAF)
-                return nodes[index].next & ~BVH_LEAF;
-            uint32_t children[2] = {index + 1, nodes[index].next};
-            double distances[2] = {box_distance_squared(&nodes[children[0]].box, walk->point),
-                                   box_distance_squared(&nodes[children[1]].box, walk->point)};
-            int nearer = distances[1] < distances[0];
-            walk->waiting[walk->depth].node = children[!nearer];
-            walk->waiting[walk->depth].distance_squared = distances[!nearer];
-            walk->depth += distances[!nearer] <= limit_squared;
-            index = children[nearer];
-            distance_squared = distances[nearer];
-        }
+        uint32_t child = walk->waiting[--walk->depth];
+        if (walk->distances_squared[walk->depth] > limit_squared)
+            continue;
+        if (child & BVH_ITEM)
+            return child & ~BVH_ITEM;
+        open_node(walk, &walk->nodes[child], limit_squared);
     }
     return NONE;
 }

@@ -5,28 +5,37 @@
 #include "box.h"
 #include "partition.h"
 
-#define BVH_LEAF 0x80000000u
+#define BVH_WIDTH 4
+#define BVH_ITEM 0x80000000u
 
-// A tree of n items has 2n - 1 nodes, and a node's first child follows it.
+// The boxes of four children, laid out to be measured at once. The first node is the root.
 typedef struct bvh_node {
-    epi_box box;
-    uint32_t next; // the second child, or BVH_LEAF with an item
+    float min[3][BVH_WIDTH], max[3][BVH_WIDTH];
+    uint32_t children[BVH_WIDTH]; // a node, BVH_ITEM with an item, or NONE
 } bvh_node;
+
+#define BVH_ITEMS_PER_NODE 2 // at the least
+
+static inline size_t most_bvh_nodes(size_t item_count)
+{
+    return (item_count + BVH_ITEMS_PER_NODE - 1) / BVH_ITEMS_PER_NODE;
+}
 
 typedef epi_box bvh_box_function(const void *context, uint32_t item);
 
 // Builds over items 0 to `count` - 1, of which there must be one. `points` is working memory.
-void epi_build_bvh(bvh_node *nodes, sort_point *points, uint32_t count, bvh_box_function *box_of, const void *context);
+// Returns the box around them all.
+epi_box epi_build_bvh(bvh_node *nodes, sort_point *points, uint32_t count, bvh_box_function *box_of,
+                      const void *context);
 
 // A walk that offers items roughly nearest first.
 typedef struct bvh_walk {
     const bvh_node *nodes;
-    vec point;
+    float point[3];
+    float rounding; // of that point
     uint32_t depth;
-    struct {
-        uint32_t node;
-        double distance_squared;
-    } waiting[32];
+    uint32_t waiting[64];
+    float distances_squared[64];
 } bvh_walk;
 
 void epi_start_bvh_walk(bvh_walk *walk, const bvh_node *nodes, vec point);

@@ -34,10 +34,22 @@ static uint32_t step_drawn_differently(const epi_world *world, const epi_frame *
     return alpha != world->changes.frame.alpha ? world->changes.step : NONE;
 }
 
+#define STRIDE 32
+
+static bool are_all_stamped(const pose_state states[STRIDE])
+{
+    uint32_t all = STAMP_CHANGED;
+    for (int i = 0; i < STRIDE; i++)
+        all &= states[i].stamp;
+    return all;
+}
+
 static uint32_t find_pose(const epi_world *world, uint32_t from, uint32_t step, bool changed)
 {
     const pose_state *states = world->pose_states.at;
     uint32_t end = table_length(world, TABLE_CARRIERS);
+    while (!changed && end - from >= STRIDE && are_all_stamped(&states[from]))
+        from += STRIDE;
     while (from < end && (states[from].stamp & STAMP_CHANGED || step_of(states[from]) == step) != changed)
         from++;
     return from;

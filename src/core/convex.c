@@ -1,6 +1,8 @@
 // The Gilbert-Johnson-Keerthi distance, which needs no faces and so accepts any cloud of points.
 #include "convex.h"
 
+#include <float.h>
+
 #define MAX_ITERATIONS 100
 
 // Distances are final when known to this share of themselves, and count as zero below this in metres.
@@ -8,6 +10,7 @@
 
 typedef struct simplex {
     vec corners[4];
+    uint32_t indices[4];
     unsigned count;
 } simplex;
 
@@ -82,45 +85,93 @@ static vec reduce(simplex *shape)
                                       : closest_on_tetrahedron(points, &used);
     unsigned kept = 0;
     for (unsigned i = 0; i < shape->count; i++) {
-        if (used >> i & 1)
-            shape->corners[kept++] = points[i];
+        shape->corners[kept] = points[i];
+        shape->indices[kept] = shape->indices[i];
+        kept += used >> i & 1;
     }
     shape->count = kept;
     return closest;
 }
 
-static vec lowest_along(const float *points, uint32_t count, vec direction)
+static vec corner_of(const hull *shape, uint32_t index)
+{
+    return vec_of_floats(&shape->points[3 * (size_t)index]);
+}
+
+static uint32_t lowest_along(const hull *shape, vec direction)
 {
     uint32_t lowest = 0;
     double best = INFINITY;
-    for (uint32_t i = 0; i < count; i++) {
-        double height = vec_dot(vec_of_floats(&points[3 * (size_t)i]), direction);
+    for (uint32_t i = 0; i < shape->count; i++) {
+        double height = vec_dot(corner_of(shape, i), direction);
         lowest = height < best ? i : lowest;
         best = height < best ? height : best;
     }
-    return vec_of_floats(&points[3 * (size_t)lowest]);
+    return lowest;
 }
 
-bool epi_offset_to_hull(const float *points, uint32_t count, vec center, vec point, double limit, vec *offset)
+static void add_corner(simplex *found, const hull *shape, uint32_t index, vec point)
 {
-    simplex shape = {.count = 0};
-    vec closest = vec_sub(center, point);
+    found->corners[found->count] = vec_sub(corner_of(shape, index), point);
+    found->indices[found->count++] = index;
+}
+
+static bool is_known_further(const hull_memory *memory, vec point, double limit)
+{
+    float x = (float)point.x, y = (float)point.y, z = (float)point.z;
+    float most = (float)limit + 4 * FLT_EPSILON * (fabsf(x) + fabsf(y) + fabsf(z));
+    int further = 0;
+    for (int i = 0; i < HULL_PLANES; i++)
+        further |= memory->x[i] * x + memory->y[i] * y + memory->z[i] * z - memory->offset[i] > most;
+    return further;
+}
+
+static void remember_plane(hull_memory *memory, vec inward, vec corner)
+{
+    vec normal = vec_scale(inward, -1 / vec_length(inward));
+    uint32_t i = memory->next_plane++ % HULL_PLANES;
+    memory->x[i] = (float)normal.x;
+    memory->y[i] = (float)normal.y;
+    memory->z[i] = (float)normal.z;
+    double offset = vec_dot(normal, corner);
+    memory->offset[i] = (float)(offset + 4 * FLT_EPSILON * fabs(offset));
+}
+
+bool epi_offset_to_hull(const hull *shape, vec point, double limit, hull_memory *memory, vec *offset)
+{
+    if (memory && is_known_further(memory, point, limit))
+        return false;
+    simplex found;
+    found.count = 0;
+    for (uint32_t i = 0; memory && i < memory->corner_count; i++)
+        add_corner(&found, shape, memory->corners[i], point);
+    vec closest = found.count > 0 ? reduce(&found) : vec_sub(shape->center, point);
     double distance_squared = vec_dot(closest, closest);
+
     for (int i = 0; i < MAX_ITERATIONS && distance_squared > PRECISION * PRECISION; i++) {
         // The plane through this corner has the whole hull behind it, which bounds the distance below.
-        vec corner = vec_sub(lowest_along(points, count, closest), point);
-        double height = vec_dot(corner, closest);
-        if (height > 0 && height * height > limit * limit * distance_squared)
+        uint32_t lowest = lowest_along(shape, closest);
+        double height = vec_dot(vec_sub(corner_of(shape, lowest), point), closest);
+        if (height > 0 && height * height > limit * limit * distance_squared) {
+            if (memory)
+                remember_plane(memory, closest, corner_of(shape, lowest));
             return false;
+        }
         if (height >= distance_squared * (1 - PRECISION))
             break;
-        shape.corners[shape.count++] = corner;
-        vec next = reduce(&shape);
         // The first corner may well be further than the centre. After it, only rounding stops progress.
-        if (i > 0 && vec_dot(next, next) >= distance_squared)
+        bool is_first = found.count == 0;
+        add_corner(&found, shape, lowest, point);
+        vec next = reduce(&found);
+        if (!is_first && vec_dot(next, next) >= distance_squared)
             break;
         closest = next;
         distance_squared = vec_dot(next, next);
+    }
+    if (memory && found.count <= 3) {
+        memory->corner_count = found.count;
+        for (unsigned i = 0; i < found.count; i++)
+            memory->corners[i] = found.indices[i];
     }
     *offset = distance_squared > PRECISION * PRECISION ? closest : (vec){0, 0, 0};
     return true;

@@ -8,8 +8,24 @@
 // of the vertex, edge or face that it lies on. The triangle may have no area.
 vec epi_closest_on_triangle(vec a, vec b, vec c, unsigned *corners);
 
-// The offset from `point` to the hull, zero inside it. `center` is any point within the hull.
-// Returns false, sooner, once the hull is known to be further than `limit`.
-bool epi_offset_to_hull(const float *points, uint32_t count, vec center, vec point, double limit, vec *offset);
+typedef struct hull {
+    const float *points;
+    uint32_t count;
+    vec center; // any point within it
+} hull;
+
+#define HULL_PLANES 8
+
+// What measuring one hull has taught about it, which makes it quick to measure from nearby. Start
+// from a zeroed one.
+typedef struct hull_memory {
+    float x[HULL_PLANES], y[HULL_PLANES], z[HULL_PLANES], offset[HULL_PLANES]; // it is behind all of these
+    uint32_t next_plane;
+    uint32_t corners[3], corner_count; // of the vertex, edge or face that was nearest last time
+} hull_memory;
+
+// The offset from `point` to the hull, zero inside it. Returns false, sooner, once the hull is
+// known to be further than `limit`. `memory` may be NULL.
+bool epi_offset_to_hull(const hull *shape, vec point, double limit, hull_memory *memory, vec *offset);
 
 #endif

@@ -4,6 +4,8 @@
 
 #include "pose.h"
 
+_Static_assert(offsetof(group_summary, flags) == offsetof(epi_span, flags), "a summary begins with its span");
+
 void epi_set_view_planes(epi_view *view, const float *view_projection, float min_depth)
 {
     if (!view || !view_projection)
@@ -47,49 +49,28 @@ static void normalise_planes(culling *cull)
     }
 }
 
-// Returns a bit for each group that is drawn at all.
-static uint64_t gather_spheres(const culling *cull, const group_summary *summaries, uint32_t count,
-                               sphere_block *spheres)
+static void cull_block(culling *cull, uint32_t first, uint32_t count, sphere_block *block)
 {
-    const epi_world *world = cull->world;
-    const vec origin = vec_of(cull->view->frame.origin);
-    const float alpha = cull->view->frame.alpha, bend = cull->view->bend;
-    uint64_t drawn = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        const group_summary *summary = &summaries[i];
-        vec position = alpha == 1 ? vec_of(current_pose(world, summary->carrier)->position)
-                                  : position_at(world, summary->carrier, alpha);
-        spheres->x[i] = (float)(position.x - origin.x);
-        spheres->y[i] = (float)(position.y - origin.y);
-        spheres->z[i] = (float)(position.z - origin.z);
-        spheres->radius[i] = summary->radius + bend * summary->sway;
-        drawn |= (uint64_t) !(summary->flags & (GROUP_HIDDEN | GROUP_MARKER | GROUP_FREE)) << i;
-    }
-    for (int i = 0; i < SPHERE_BLOCK; i++)
-        spheres->radius[i] +=
-            ROUNDING * (spheres->radius[i] + fabsf(spheres->x[i]) + fabsf(spheres->y[i]) + fabsf(spheres->z[i]));
-    return drawn;
-}
+    const kernels *simd = cull->world->kernels;
+    const group_summary *groups = &cull->world->summaries.at[first];
+    simd->place_spheres(poses_of(cull->world), cull->view, groups, count, block);
+    sphere_verdicts verdicts = simd->test_spheres(block, (const float(*)[4])cull->planes, cull->plane_count);
+    uint64_t unsettled = verdicts.touching & UINT64_MAX >> (SPHERE_BLOCK - count);
 
-static void cull_block(culling *cull, uint32_t first, uint32_t count, sphere_block *spheres)
-{
-    const group_summary *summaries = &cull->world->summaries.at[first];
-    uint64_t drawn = gather_spheres(cull, summaries, count, spheres);
-    sphere_verdicts verdicts =
-        cull->world->kernels->test_spheres(spheres, (const float(*)[4])cull->planes, cull->plane_count);
-    for (uint64_t left = drawn & verdicts.touching; left; left &= left - 1) {
-        uint32_t i = lowest_bit(left);
-        const group_summary *summary = &summaries[i];
-        if (verdicts.inside >> i & 1 && summary->count > 0 && !(summary->flags & GROUP_DETAILED)) {
-            add_span(cull, (epi_span){.first = summary->first,
-                                      .pose = summary->carrier,
-                                      .kind = summary->kind,
-                                      .count = (uint8_t)summary->count,
-                                      .flags = (uint8_t)summary->flags});
-        } else {
-            epi_cull_group(cull, first + i, spheres->radius[i]);
+    // A group that is one plain run wholly in view is copied out, with no branch to mispredict.
+    if (cull->count + SPHERE_BLOCK <= cull->capacity) {
+        epi_span *next = cull->spans + cull->count;
+        for (uint64_t left = unsettled & verdicts.inside; left; left &= left - 1) {
+            uint32_t i = lowest_bit(left);
+            uint64_t is_plain = groups[i].flags <= GROUP_MIRRORED;
+            memcpy(next, &groups[i], sizeof *next);
+            next += is_plain;
+            unsettled ^= left & -left & -is_plain;
         }
+        cull->count = (size_t)(next - cull->spans);
     }
+    for (; unsettled; unsettled &= unsettled - 1)
+        epi_cull_group(cull, first + lowest_bit(unsettled));
 }
 
 epi_status epi_cull(const epi_world *world, const epi_view *view, epi_span *spans, size_t capacity, size_t *count)

@@ -5,10 +5,6 @@
 
 #include "world.h"
 
-// Bounds are widened by this share of the numbers involved, for the rounding of floats here and in
-// the host's shaders.
-#define ROUNDING 2e-6f
-
 typedef struct culling {
     const epi_world *world;
     const epi_view *view;
@@ -18,8 +14,7 @@ typedef struct culling {
     size_t capacity, count;
 } culling;
 
-// `radius` is that of the group's sphere, with sway.
-void epi_cull_group(culling *cull, uint32_t group_index, float radius);
+void epi_cull_group(culling *cull, uint32_t group_index);
 
 static inline void add_span(culling *cull, epi_span span)
 {

@@ -87,7 +87,7 @@ static bool has_mixed_detail(const group_view *seen, float distance, float sprea
     return false;
 }
 
-static void emit(const group_view *seen, uint32_t first, uint32_t count, detail chosen)
+static inline void emit(const group_view *seen, uint32_t first, uint32_t count, detail chosen)
 {
     if (count == 0)
         return;
@@ -157,6 +157,27 @@ static void cull_run(const group_view *seen, const node *run, uint32_t planes, f
         emit(seen, run->first, count, chosen);
 }
 
+// Whether all beneath a node is at the coarsest level and not thinned, so that it needs no choices.
+static bool is_uniform(const group_view *seen, const node *at, float nearest)
+{
+    if (seen->view_distance < INFINITY)
+        return false;
+    return seen->lod_count == 1 ||
+           nearest >= seen->kind->lod_distances[seen->lod_count - 2] * at->extent.radius * seen->cull->view->lod_scale;
+}
+
+static void emit_all_runs(const group_view *seen, const node *at)
+{
+    const node *nodes = seen->cull->world->nodes.at, *waiting[MAX_TREE_HEIGHT];
+    for (uint32_t depth = 0;; at = waiting[--depth]) {
+        for (; at->height > 0; at = &nodes[at->children[0]])
+            waiting[depth++] = &nodes[at->children[1]];
+        emit(seen, at->first, at->count, (detail){(uint8_t)(seen->lod_count - 1), 0});
+        if (depth == 0)
+            return;
+    }
+}
+
 static void cull_tree(const group_view *seen, uint32_t root, uint32_t root_planes)
 {
     const node *nodes = seen->cull->world->nodes.at;
@@ -168,25 +189,30 @@ static void cull_tree(const group_view *seen, uint32_t root, uint32_t root_plane
     for (uint32_t depth = 1; depth > 0;) {
         const node *at = &nodes[waiting[--depth].node];
         uint32_t planes = waiting[depth].planes;
-        float nearest = seen->view_distance < INFINITY ? distance_to_box(&at->extent.box, seen->eye) - seen->margin : 0;
+        float nearest = distance_to_box(&at->extent.box, seen->eye) - seen->margin;
         if (!(nearest < seen->view_distance) || (planes && !clip(seen, &at->extent, &planes)))
             continue;
-        if (at->height == 0) {
+        if (!planes && is_uniform(seen, at, nearest)) {
+            emit_all_runs(seen, at);
+        } else if (at->height == 0) {
             cull_run(seen, at, planes, nearest);
-            continue;
-        }
-        for (int side = 1; side >= 0; side--, depth++) {
-            waiting[depth].node = at->children[side];
-            waiting[depth].planes = planes;
+        } else {
+            for (int side = 1; side >= 0; side--, depth++) {
+                waiting[depth].node = at->children[side];
+                waiting[depth].planes = planes;
+            }
         }
     }
 }
 
-void epi_cull_group(culling *cull, uint32_t group_index, float radius)
+void epi_cull_group(culling *cull, uint32_t group_index)
 {
     const epi_world *world = cull->world;
     const epi_view *view = cull->view;
     const group_summary *summary = &world->summaries.at[group_index];
+    if (summary->flags & (GROUP_HIDDEN | GROUP_MARKER | GROUP_FREE))
+        return;
+    float radius = summary->radius + view->bend * summary->sway;
     affine frame = frame_transform(world, summary->carrier, &view->frame);
 
     group_view seen; // not cleared, since most of its planes are never used
@@ -204,7 +230,7 @@ void epi_cull_group(culling *cull, uint32_t group_index, float radius)
     for (uint32_t i = 0; i < cull->plane_count; i++) {
         vec normal = vec_of_floats(cull->planes[i]);
         double depth = vec_dot(normal, frame.position) + cull->planes[i][3];
-        if (depth < radius) {
+        if (depth < radius + seen.margin) {
             vec_store_floats(rigid_local_direction(&frame, normal), seen.planes[crossing]);
             seen.planes[crossing++][3] = (float)depth;
         }

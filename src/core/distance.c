@@ -28,7 +28,8 @@ static bool offset_to_mesh(const geometry_part *part, vec p, double limit, vec *
     for (uint32_t triangle; (triangle = epi_next_in_bvh(&walk, limit)) != NONE;) {
         vec corners[3];
         for (size_t i = 0; i < 3; i++)
-            corners[i] = vec_sub(vec_of_floats(&part->points[3 * (size_t)part->indices[3 * (size_t)triangle + i]]), p);
+            corners[i] =
+                vec_sub(vec_of_floats(&part->hull.points[3 * (size_t)part->indices[3 * (size_t)triangle + i]]), p);
         unsigned unused;
         vec closest = epi_closest_on_triangle(corners[0], corners[1], corners[2], &unused);
         if (vec_length(closest) <= limit) {
@@ -41,7 +42,7 @@ static bool offset_to_mesh(const geometry_part *part, vec p, double limit, vec *
 }
 
 // May return false for a part that is further than `limit`.
-static bool offset_to_part(const geometry_part *part, vec p, double limit, vec *offset)
+static bool offset_to_part(const geometry_part *part, vec p, double limit, hull_memory *memory, vec *offset)
 {
     switch (part->type) {
     case EPI_PART_SPHERE:
@@ -58,26 +59,36 @@ static bool offset_to_part(const geometry_part *part, vec p, double limit, vec *
         *offset = (vec){0, p.y > 0 ? -p.y : 0, 0};
         return true;
     case EPI_PART_HULL:
-        return epi_offset_to_hull(part->points, part->point_count, part->center, p, limit, offset);
+        return epi_offset_to_hull(&part->hull, p, limit, memory, offset);
     case EPI_PART_MESH:
         return offset_to_mesh(part, p, limit, offset);
     }
     return false;
 }
 
-double epi_geometry_gap(const geometry *shape, vec point, double limit, vec *closest)
+static double gap_to_part(const geometry_part *part, vec point, double limit, hull_memory *memory, vec *closest)
 {
-    double gap = INFINITY;
+    vec offset;
+    if (!offset_to_part(part, rigid_local_point(&part->frame, point), limit, memory, &offset))
+        return INFINITY;
+    double gap = vec_length(offset);
+    if (gap > limit)
+        return INFINITY;
+    *closest = vec_add(point, affine_direction(&part->frame, offset));
+    return gap;
+}
+
+double epi_geometry_gap(const geometry *shape, vec point, double limit, hull_memory *memory, vec *closest)
+{
+    if (shape->part_count == 1)
+        return gap_to_part(shape->parts, point, limit, memory, closest);
+    double best = INFINITY;
     bvh_walk walk;
     epi_start_bvh_walk(&walk, shape->tree, point);
-    for (uint32_t index; gap > 0 && (index = epi_next_in_bvh(&walk, limit)) != NONE;) {
-        const geometry_part *part = &shape->parts[index];
-        vec offset;
-        if (offset_to_part(part, rigid_local_point(&part->frame, point), limit, &offset) &&
-            vec_length(offset) <= limit) {
-            gap = limit = vec_length(offset);
-            *closest = vec_add(point, affine_direction(&part->frame, offset));
-        }
+    for (uint32_t index; best > 0 && (index = epi_next_in_bvh(&walk, limit)) != NONE;) {
+        double gap = gap_to_part(&shape->parts[index], point, limit, NULL, closest);
+        if (gap < INFINITY)
+            best = limit = gap;
     }
-    return gap;
+    return best;
 }

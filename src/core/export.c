@@ -108,15 +108,7 @@ epi_status epi_read_poses(const epi_world *world, const epi_frame *frame, epi_ra
         return EPI_BAD_ARGUMENT;
     if (!is_frame(frame) || !is_within(world, TABLE_CARRIERS, range.first, range.count))
         return EPI_BAD_NUMBER;
-    if (frame->alpha == 1) {
-        const epi_pose *const sides[2] = {world->poses[0].at, world->poses[1].at};
-        world->kernels->draw_poses(sides, world->pose_states.at, range, frame->origin, poses);
-    } else {
-        for (uint32_t i = 0; i < range.count; i++) {
-            epi_pose pose = pose_at(world, range.first + i, frame->alpha);
-            poses[i] = draw_pose_of(&pose, frame->origin);
-        }
-    }
+    world->kernels->draw_poses(poses_of(world), frame, range, poses);
     for (uint32_t i = 0; table_length(world, TABLE_CLOUDS) > 0 && i < range.count; i++)
         poses[i].opacity = opacity_of(world, range.first + i, frame->alpha);
     return EPI_OK;

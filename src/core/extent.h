@@ -42,24 +42,23 @@ static inline void extent_add(extent *whole, const extent *part)
     whole->sway = max_float(whole->sway, part->sway);
 }
 
-static inline extent extent_of(const kind_entry *kind, const matrix *transform, float carried_sway)
+static inline void extent_add_decor(extent *whole, const kind_entry *kind, const matrix *transform, float carried_sway)
 {
-    extent one = {.radius = matrix_radius(transform, kind->half),
-                  .sway = carried_sway + kind->desc.sway * sway_length(kind, transform)};
+    whole->radius = max_float(whole->radius, matrix_radius(transform, kind->half));
+    whole->sway = max_float(whole->sway, carried_sway + kind->desc.sway * sway_length(kind, transform));
     const float *m = transform->m;
     float point[3];
     matrix_point(transform, kind->center, point);
     for (int row = 0; row < 3; row++) {
         float half =
             fabsf(m[row]) * kind->half[0] + fabsf(m[3 + row]) * kind->half[1] + fabsf(m[6 + row]) * kind->half[2];
-        one.box.min[row] = point[row] - half;
-        one.box.max[row] = point[row] + half;
+        whole->box.min[row] = min_float(whole->box.min[row], point[row] - half);
+        whole->box.max[row] = max_float(whole->box.max[row], point[row] + half);
     }
     if (kind->desc.has_anchor) { // only a chosen anchor can be outside the bounds
         matrix_point(transform, kind->desc.anchor, point);
-        box_add_point(&one.box, point);
+        box_add_point(&whole->box, point);
     }
-    return one;
 }
 
 static inline bool has_view_distance(const kind_entry *kind)

@@ -21,7 +21,7 @@ static epi_status check_points(const epi_part *part)
     }
     if (part->type == EPI_PART_HULL)
         return EPI_OK;
-    if (!part->indices || part->triangle_count == 0 || part->triangle_count >= BVH_LEAF / 2)
+    if (!part->indices || part->triangle_count == 0 || part->triangle_count >= BVH_ITEM / 2)
         return EPI_BAD_ARGUMENT;
     for (size_t i = 0; i < 3 * (size_t)part->triangle_count; i++) {
         if (part->indices[i] >= part->point_count)
@@ -51,7 +51,7 @@ static epi_box triangle_box(const void *context, uint32_t triangle)
     const geometry_part *part = context;
     epi_box box = EMPTY_BOX;
     for (size_t corner = 0; corner < 3; corner++)
-        box_add_point(&box, &part->points[3 * (size_t)part->indices[3 * (size_t)triangle + corner]]);
+        box_add_point(&box, &part->hull.points[3 * (size_t)part->indices[3 * (size_t)triangle + corner]]);
     return box;
 }
 
@@ -73,20 +73,20 @@ static void *take(char **cursor, size_t bytes)
 static void copy_points(geometry_part *part, const epi_part *source, char **cursor, sort_point *working)
 {
     size_t bytes = 3 * sizeof(float) * source->point_count;
-    part->point_count = source->point_count;
-    part->points = memcpy(take(cursor, bytes), source->points, bytes);
+    part->hull.count = source->point_count;
+    part->hull.points = memcpy(take(cursor, bytes), source->points, bytes);
     part->box = EMPTY_BOX;
-    for (size_t i = 0; i < part->point_count; i++) {
-        box_add_point(&part->box, &part->points[3 * i]);
-        part->center = vec_add(part->center, vec_of_floats(&part->points[3 * i]));
+    for (size_t i = 0; i < part->hull.count; i++) {
+        box_add_point(&part->box, &part->hull.points[3 * i]);
+        part->hull.center = vec_add(part->hull.center, vec_of_floats(&part->hull.points[3 * i]));
     }
-    part->center = vec_scale(part->center, 1.0 / part->point_count);
+    part->hull.center = vec_scale(part->hull.center, 1.0 / part->hull.count);
 
     uint32_t triangles = triangle_count(source);
     if (triangles > 0) {
         bytes = 3 * sizeof(uint32_t) * triangles;
         part->indices = memcpy(take(cursor, bytes), source->indices, bytes);
-        bvh_node *tree = take(cursor, 2 * sizeof(bvh_node) * triangles);
+        bvh_node *tree = take(cursor, most_bvh_nodes(triangles) * sizeof *tree);
         epi_build_bvh(tree, working, triangles, triangle_box, part);
         part->triangles = tree;
     }
@@ -111,15 +111,17 @@ static void copy_part(geometry_part *part, const epi_part *source, char **cursor
 
 epi_status epi_create_geometry(const epi_allocator *allocator, const epi_part *parts, size_t count, geometry **made)
 {
-    if (count == 0 || count >= BVH_LEAF / 2 || !IS_DESCRIPTION(parts))
+    if (count == 0 || count >= BVH_ITEM / 2 || !IS_DESCRIPTION(parts))
         return EPI_BAD_ARGUMENT;
-    uint64_t bytes = sizeof(geometry) + (uint64_t)count * (sizeof(geometry_part) + 2 * sizeof(bvh_node));
+    uint64_t bytes =
+        sizeof(geometry) + (uint64_t)count * sizeof(geometry_part) + (uint64_t)most_bvh_nodes(count) * sizeof(bvh_node);
     size_t most_items = count;
     for (size_t i = 0; i < count; i++) {
         const epi_part *part = DESCRIPTION_AT(parts, i);
         TRY(check_part(part));
         bytes += has_points(part) ? (uint64_t)part->point_count * 3 * sizeof(float) : 0;
-        bytes += (uint64_t)triangle_count(part) * (3 * sizeof(uint32_t) + 2 * sizeof(bvh_node));
+        bytes += (uint64_t)triangle_count(part) * 3 * sizeof(uint32_t);
+        bytes += (uint64_t)most_bvh_nodes(triangle_count(part)) * sizeof(bvh_node);
         most_items = triangle_count(part) > most_items ? triangle_count(part) : most_items;
         if (bytes > SIZE_MAX / 2)
             return EPI_NO_MEMORY;
@@ -131,11 +133,12 @@ epi_status epi_create_geometry(const epi_allocator *allocator, const epi_part *p
     geometry *shape = allocator->resize(allocator->user, NULL, 0, (size_t)bytes);
     if (shape) {
         char *cursor = (char *)&shape->parts[count];
-        bvh_node *tree = take(&cursor, 2 * count * sizeof *tree);
-        *shape = (geometry){*allocator, (size_t)bytes, 1, tree, (uint32_t)count};
+        bvh_node *tree = take(&cursor, most_bvh_nodes(count) * sizeof *tree);
+        *shape = (geometry){
+            .allocator = *allocator, .bytes = (size_t)bytes, .holders = 1, .tree = tree, .part_count = (uint32_t)count};
         for (size_t i = 0; i < count; i++)
             copy_part(&shape->parts[i], DESCRIPTION_AT(parts, i), &cursor, working);
-        epi_build_bvh(tree, working, shape->part_count, part_box, shape);
+        shape->box = epi_build_bvh(tree, working, shape->part_count, part_box, shape);
         *made = shape;
     }
     allocator->release(allocator->user, working, most_items * sizeof *working);

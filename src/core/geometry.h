@@ -3,15 +3,15 @@
 #define EPI_CORE_GEOMETRY_H
 
 #include "bvh.h"
+#include "convex.h"
 
 typedef struct geometry_part {
     epi_part_type type;
     affine frame;
     epi_box box; // in that frame
-    vec center;  // a point inside a hull
+
     double radius, half_height;
-    uint32_t point_count;
-    const float *points;
+    hull hull; // the points of a mesh too
     const uint32_t *indices;
     const bvh_node *triangles;
 } geometry_part;
@@ -20,7 +20,8 @@ typedef struct geometry_part {
 typedef struct geometry {
     epi_allocator allocator;
     size_t bytes, holders;
-    const bvh_node *tree; // over the parts; its first box bounds the whole
+    epi_box box;
+    const bvh_node *tree; // over the parts
     uint32_t part_count;
     geometry_part parts[];
 } geometry;
@@ -29,7 +30,8 @@ epi_status epi_create_geometry(const epi_allocator *allocator, const epi_part *p
 void epi_release_geometry(geometry *shape);
 
 // The gap from a point in the body's frame, and the nearest point. A gap over `limit` may be
-// reported as infinite, and then `closest` is not set.
-double epi_geometry_gap(const geometry *shape, vec point, double limit, vec *closest);
+// reported as infinite, and then `closest` is not set. `memory` may be NULL, and helps where the shape
+// is one hull.
+double epi_geometry_gap(const geometry *shape, vec point, double limit, hull_memory *memory, vec *closest);
 
 #endif

@@ -25,8 +25,7 @@ static uint32_t add_group(epi_world *world, uint32_t carrier_index, uint32_t kin
     kind->group_count++;
     flags |= kind->desc.marker ? GROUP_MARKER : 0;
     flags |= kind->desc.lod_count > 1 || has_view_distance(kind) ? GROUP_DETAILED : 0;
-    world->summaries.at[index] =
-        (group_summary){.carrier = carrier_index, .kind = kind_index, .flags = (uint16_t)flags};
+    world->summaries.at[index] = (group_summary){.carrier = carrier_index, .kind = kind_index, .flags = (uint8_t)flags};
     epi_map_set(&world->maps[MAP_GROUPS], key_of(carrier_index, kind_index, flags), index);
     return index;
 }
@@ -79,7 +78,8 @@ static void summarise(group_summary *summary, const node *root)
 {
     const epi_box *box = &root->extent.box;
     summary->first = root->first;
-    summary->count = root->height == 0 ? root->count : 0;
+    summary->count = root->count;
+    summary->flags = (uint8_t)((summary->flags & ~GROUP_BRANCHED) | (root->height > 0 ? GROUP_BRANCHED : 0));
     summary->radius = (float)vec_length(vec_add(vec_abs(box_center(box)), box_half(box)));
     summary->sway = root->extent.sway;
 }

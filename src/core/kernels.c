@@ -28,31 +28,44 @@ static void finish_streaming(void)
 {
 }
 
-static void draw_poses(const epi_pose *const sides[2], const pose_state *states, epi_range range,
-                       const double origin[3], epi_draw_pose *out)
+static void draw_poses(pose_table poses, const epi_frame *frame, epi_range range, epi_draw_pose *out)
 {
-    for (uint32_t i = range.first; i < range.first + range.count; i++)
-        *out++ = draw_pose_of(&sides[states[i].stamp & STAMP_SIDE][i], origin);
+    for (uint32_t i = 0; i < range.count; i++) {
+        epi_pose pose = pose_at(&poses, range.first + i, frame->alpha);
+        vec_store_floats(vec_sub(vec_of(pose.position), vec_of(frame->origin)), out[i].position);
+        out[i].opacity = 1;
+        float length = sqrtf(rotation_norm(pose.rotation));
+        for (int k = 0; k < 4; k++)
+            out[i].rotation[k] = pose.rotation[k] / length;
+    }
 }
 
-static sphere_verdicts test_spheres(const sphere_block *spheres, const float (*planes)[4], uint32_t plane_count)
+static void place_spheres(pose_table poses, const epi_view *view, const group_summary *groups, uint32_t count,
+                          sphere_block *block)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        epi_pose pose = pose_at(&poses, groups[i].carrier, view->frame.alpha);
+        vec_store_floats(vec_sub(vec_of(pose.position), vec_of(view->frame.origin)), block->spheres[i]);
+        block->spheres[i][3] = groups[i].radius + view->bend * groups[i].sway;
+    }
+}
+
+static sphere_verdicts test_spheres(const sphere_block *block, const float (*planes)[4], uint32_t plane_count)
 {
     sphere_verdicts verdicts = {0, 0};
     for (int i = 0; i < SPHERE_BLOCK; i++) {
-        float depth = INFINITY;
-        for (uint32_t p = 0; p < plane_count; p++) {
-            const float *plane = planes[p];
-            depth = min_float(depth, plane[0] * spheres->x[i] + plane[1] * spheres->y[i] + plane[2] * spheres->z[i] +
-                                         plane[3]);
-        }
-        verdicts.touching |= (uint64_t)(depth >= -spheres->radius[i]) << i;
-        verdicts.inside |= (uint64_t)(depth >= spheres->radius[i]) << i;
+        const float *s = block->spheres[i];
+        float depth = INFINITY, radius = s[3] + ROUNDING * (fabsf(s[0]) + fabsf(s[1]) + fabsf(s[2]) + s[3]);
+        for (uint32_t p = 0; p < plane_count; p++)
+            depth = min_float(depth, planes[p][0] * s[0] + planes[p][1] * s[1] + planes[p][2] * s[2] + planes[p][3]);
+        verdicts.touching |= (uint64_t)(depth >= -radius) << i;
+        verdicts.inside |= (uint64_t)(depth >= radius) << i;
     }
     return verdicts;
 }
 
-const kernels epi_portable_kernels = {EPI_SIMD_PORTABLE, check_moves, transform,
-                                      finish_streaming,  draw_poses,  test_spheres};
+const kernels epi_portable_kernels = {EPI_SIMD_PORTABLE, check_moves,   transform,   finish_streaming,
+                                      draw_poses,        place_spheres, test_spheres};
 
 const kernels *epi_choose_kernels(epi_simd most)
 {

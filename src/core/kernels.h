@@ -17,11 +17,39 @@ typedef struct pose_state {
     uint32_t stamp;      // the step of its last move, whether the host lacks it, and which pose is current
 } pose_state;
 
+typedef struct pose_table {
+    const epi_pose *sides[2];
+    const pose_state *states;
+    uint32_t step;
+} pose_table;
+
+enum {
+    GROUP_MIRRORED = EPI_SPAN_MIRRORED,
+    GROUP_HIDDEN = 2,
+    GROUP_MARKER = 4,
+    GROUP_FREE = 8,
+    GROUP_DETAILED = 16, // its kind has levels of detail or a view distance
+    GROUP_BRANCHED = 32  // it has more than one run
+};
+
+// All that culling reads of a group that is wholly in or out of view. With no flag but
+// GROUP_MIRRORED, it begins with the very span that draws it.
+typedef struct group_summary {
+    uint32_t first, carrier, kind;
+    uint8_t count, zero[2], flags;
+    float radius; // around the carrier's origin
+    float sway;
+} group_summary;
+
+// Bounds are widened by this share of the numbers involved, for the rounding of floats here and in
+// the host's shaders.
+#define ROUNDING 2e-6f
+
 #define SPHERE_BLOCK 64
 
-// Entries past the count hold numbers too, so that a kernel may run over them.
+// A centre and a radius each. Those past the count hold numbers too, so that a kernel may run over them.
 typedef struct sphere_block {
-    float x[SPHERE_BLOCK], y[SPHERE_BLOCK], z[SPHERE_BLOCK], radius[SPHERE_BLOCK];
+    _Alignas(32) float spheres[SPHERE_BLOCK][4];
 } sphere_block;
 
 // A bit for each sphere.
@@ -40,12 +68,41 @@ typedef struct kernels {
     void (*transform)(const float pose[12], const float *matrices, uint32_t count, float *out, bool stream);
     void (*finish_streaming)(void);
 
-    // Writes the current poses of carriers from `first` on, normalised and fully opaque.
-    void (*draw_poses)(const epi_pose *const sides[2], const pose_state *states, epi_range range,
-                       const double origin[3], epi_draw_pose *out);
+    // Writes poses as they are in a frame, normalised and fully opaque.
+    void (*draw_poses)(pose_table poses, const epi_frame *frame, epi_range range, epi_draw_pose *out);
 
-    sphere_verdicts (*test_spheres)(const sphere_block *spheres, const float (*planes)[4], uint32_t plane_count);
+    // Writes the groups' spheres as they are in a view, with their sway.
+    void (*place_spheres)(pose_table poses, const epi_view *view, const group_summary *groups, uint32_t count,
+                          sphere_block *block);
+
+    sphere_verdicts (*test_spheres)(const sphere_block *block, const float (*planes)[4], uint32_t plane_count);
 } kernels;
+
+static inline uint32_t step_of(pose_state state)
+{
+    return state.stamp >> STAMP_STEP_SHIFT;
+}
+
+static inline const epi_pose *pose_now(const pose_table *poses, uint32_t index)
+{
+    return &poses->sides[poses->states[index].stamp & STAMP_SIDE][index];
+}
+
+static inline const epi_pose *pose_before(const pose_table *poses, uint32_t index)
+{
+    pose_state state = poses->states[index];
+    return &poses->sides[(state.stamp & STAMP_SIDE) ^ (step_of(state) == poses->step)][index];
+}
+
+// The processor's own prefetching stops at each page. The address need not exist.
+static inline void prefetch_ahead(const void *address)
+{
+#ifdef __GNUC__
+    __builtin_prefetch((const void *)((uintptr_t)address + 2048), 0, 2); // NOLINT(performance-no-int-to-ptr): see above
+#else
+    (void)address;
+#endif
+}
 
 extern const kernels epi_portable_kernels, epi_sse2_kernels, epi_avx2_kernels;
 

@@ -9,11 +9,11 @@
 
 #define AVX2 __attribute__((target("avx2,fma")))
 
-// The squared lengths of two rotations, each in its four lanes, summed as rotation_norm does.
-AVX2 static __m256 norms_of(__m256 rotations)
+// Of two pairs of rotations, each in its four lanes, and summed in the order that the portable code uses.
+AVX2 static __m256 dots_of(__m256 a, __m256 b)
 {
-    __m256 squares = _mm256_mul_ps(rotations, rotations);
-    __m256 pairs = _mm256_add_ps(squares, _mm256_permute_ps(squares, _MM_SHUFFLE(2, 3, 0, 1)));
+    __m256 products = _mm256_mul_ps(a, b);
+    __m256 pairs = _mm256_add_ps(products, _mm256_permute_ps(products, _MM_SHUFFLE(2, 3, 0, 1)));
     return _mm256_add_ps(pairs, _mm256_permute_ps(pairs, _MM_SHUFFLE(1, 0, 3, 2)));
 }
 
@@ -34,7 +34,8 @@ AVX2 static bool check_moves(const epi_move *moves, size_t count, const pose_sta
         __m256d second = _mm256_and_pd(_mm256_loadu_pd((const double *)&moves[1]), magnitude);
         __m256d in_range =
             _mm256_and_pd(_mm256_cmp_pd(first, most, _CMP_LE_OQ), _mm256_cmp_pd(second, most, _CMP_LE_OQ));
-        __m256 norms = norms_of(_mm256_loadu2_m128(moves[1].pose.rotation, moves[0].pose.rotation));
+        __m256 rotations = _mm256_loadu2_m128(moves[1].pose.rotation, moves[0].pose.rotation);
+        __m256 norms = dots_of(rotations, rotations);
         __m256 unit = _mm256_and_ps(_mm256_cmp_ps(norms, _mm256_set1_ps(MIN_ROTATION_NORM), _CMP_GE_OQ),
                                     _mm256_cmp_ps(norms, _mm256_set1_ps(MAX_ROTATION_NORM), _CMP_LE_OQ));
         valid = _mm256_and_ps(valid, _mm256_and_ps(unit, _mm256_castpd_ps(in_range)));
@@ -56,6 +57,7 @@ AVX2 static void transform(const float pose[12], const float *matrices, uint32_t
     }
     const __m128 position = _mm_setr_ps(0, pose[9], pose[10], pose[11]);
     for (uint32_t i = 0; i < count; i++, matrices += 12, out += 12) {
+        prefetch_ahead(matrices);
         __m256 eight = _mm256_setzero_ps();
         __m128 four = position;
 #pragma GCC unroll 3
@@ -79,48 +81,93 @@ static void finish_streaming(void)
     _mm_sfence();
 }
 
-AVX2 static __m128 position_and_opacity(const epi_pose *pose, __m256d origin)
+// The last lane is zero, in place of half a rotation.
+AVX2 static __m256d position_of(const epi_pose *pose)
 {
-    __m256d position = _mm256_blend_pd(_mm256_loadu_pd((const double *)pose), _mm256_setzero_pd(), 8);
+    return _mm256_blend_pd(_mm256_loadu_pd((const double *)pose), _mm256_setzero_pd(), 8);
+}
+
+// What a frame takes from a position, which also leaves 1 in the last lane.
+AVX2 static __m256d origin_of(const epi_frame *frame)
+{
+    return _mm256_setr_pd(frame->origin[0], frame->origin[1], frame->origin[2], -1);
+}
+
+AVX2 static inline __m128 position_in(const pose_table *poses, uint32_t index, __m256d origin, float back)
+{
+    __m256d position = position_of(pose_now(poses, index));
+    if (back > 0)
+        position =
+            _mm256_add_pd(position, _mm256_mul_pd(_mm256_sub_pd(position_of(pose_before(poses, index)), position),
+                                                  _mm256_set1_pd(back)));
     return _mm256_cvtpd_ps(_mm256_sub_pd(position, origin));
 }
 
-AVX2 static void draw_poses(const epi_pose *const sides[2], const pose_state *states, epi_range range,
-                            const double origin[3], epi_draw_pose *out)
+AVX2 static void draw_poses(pose_table poses, const epi_frame *frame, epi_range range, epi_draw_pose *out)
 {
-    const __m256d offset = _mm256_setr_pd(origin[0], origin[1], origin[2], -1);
+    const __m256d origin = origin_of(frame);
+    const float back = 1 - frame->alpha;
     for (; range.count >= 2; range.first += 2, range.count -= 2, out += 2) {
-        const epi_pose *a = &sides[states[range.first].stamp & STAMP_SIDE][range.first];
-        const epi_pose *b = &sides[states[range.first + 1].stamp & STAMP_SIDE][range.first + 1];
-        __m256 rotations = _mm256_loadu2_m128(b->rotation, a->rotation);
-        rotations = _mm256_div_ps(rotations, _mm256_sqrt_ps(norms_of(rotations)));
-        _mm_storeu_ps((float *)&out[0], position_and_opacity(a, offset));
+        uint32_t a = range.first, b = a + 1;
+        __m128 first = position_in(&poses, a, origin, back), second = position_in(&poses, b, origin, back);
+        __m256 rotations = _mm256_loadu2_m128(pose_now(&poses, b)->rotation, pose_now(&poses, a)->rotation);
+        if (back > 0) {
+            __m256 before = _mm256_loadu2_m128(pose_before(&poses, b)->rotation, pose_before(&poses, a)->rotation);
+            __m256 opposed = _mm256_cmp_ps(dots_of(before, rotations), _mm256_setzero_ps(), _CMP_LT_OQ);
+            __m256 turn =
+                _mm256_sub_ps(_mm256_xor_ps(before, _mm256_and_ps(opposed, _mm256_set1_ps(-0.0f))), rotations);
+            rotations = _mm256_add_ps(rotations, _mm256_mul_ps(turn, _mm256_set1_ps(back)));
+        }
+        rotations = _mm256_div_ps(rotations, _mm256_sqrt_ps(dots_of(rotations, rotations)));
+        _mm_storeu_ps((float *)&out[0], first);
         _mm_storeu_ps(out[0].rotation, _mm256_castps256_ps128(rotations));
-        _mm_storeu_ps((float *)&out[1], position_and_opacity(b, offset));
+        _mm_storeu_ps((float *)&out[1], second);
         _mm_storeu_ps(out[1].rotation, _mm256_extractf128_ps(rotations, 1));
     }
-    epi_sse2_kernels.draw_poses(sides, states, range, origin, out);
+    epi_sse2_kernels.draw_poses(poses, frame, range, out);
 }
 
-AVX2 static sphere_verdicts test_spheres(const sphere_block *spheres, const float (*planes)[4], uint32_t plane_count)
+AVX2 static void place_spheres(pose_table poses, const epi_view *view, const group_summary *groups, uint32_t count,
+                               sphere_block *block)
 {
+    const __m256d origin = origin_of(&view->frame);
+    const float back = 1 - view->frame.alpha, bend = view->bend;
+    for (uint32_t i = 0; i < count; i++) {
+        _mm_store_ps(block->spheres[i], position_in(&poses, groups[i].carrier, origin, back));
+        block->spheres[i][3] = fmaf(bend, groups[i].sway, groups[i].radius);
+    }
+}
+
+AVX2 static sphere_verdicts test_spheres(const sphere_block *block, const float (*planes)[4], uint32_t plane_count)
+{
+    const __m256 sign = _mm256_set1_ps(-0.0f);
     sphere_verdicts verdicts = {0, 0};
     for (int i = 0; i < SPHERE_BLOCK; i += 8) {
-        __m256 x = _mm256_loadu_ps(spheres->x + i), y = _mm256_loadu_ps(spheres->y + i);
-        __m256 z = _mm256_loadu_ps(spheres->z + i), radius = _mm256_loadu_ps(spheres->radius + i);
+        const float(*s)[4] = &block->spheres[i];
+        __m256 a = _mm256_loadu2_m128(s[4], s[0]), b = _mm256_loadu2_m128(s[5], s[1]);
+        __m256 c = _mm256_loadu2_m128(s[6], s[2]), d = _mm256_loadu2_m128(s[7], s[3]);
+        __m256 ab_xy = _mm256_unpacklo_ps(a, b), ab_zr = _mm256_unpackhi_ps(a, b);
+        __m256 cd_xy = _mm256_unpacklo_ps(c, d), cd_zr = _mm256_unpackhi_ps(c, d);
+        __m256 x = _mm256_shuffle_ps(ab_xy, cd_xy, 0x44), y = _mm256_shuffle_ps(ab_xy, cd_xy, 0xee);
+        __m256 z = _mm256_shuffle_ps(ab_zr, cd_zr, 0x44), radius = _mm256_shuffle_ps(ab_zr, cd_zr, 0xee);
+
+        __m256 size = _mm256_add_ps(_mm256_add_ps(_mm256_andnot_ps(sign, x), _mm256_andnot_ps(sign, y)),
+                                    _mm256_add_ps(_mm256_andnot_ps(sign, z), radius));
+        radius = _mm256_fmadd_ps(size, _mm256_set1_ps(ROUNDING), radius);
         __m256 depth = _mm256_set1_ps(INFINITY);
         for (uint32_t p = 0; p < plane_count; p++) {
             __m256 along = _mm256_fmadd_ps(z, _mm256_set1_ps(planes[p][2]), _mm256_set1_ps(planes[p][3]));
             along = _mm256_fmadd_ps(y, _mm256_set1_ps(planes[p][1]), along);
             depth = _mm256_min_ps(depth, _mm256_fmadd_ps(x, _mm256_set1_ps(planes[p][0]), along));
         }
-        __m256 touching = _mm256_cmp_ps(depth, _mm256_sub_ps(_mm256_setzero_ps(), radius), _CMP_GE_OQ);
-        verdicts.touching |= (uint64_t)_mm256_movemask_ps(touching) << i;
+        verdicts.touching |= (uint64_t)_mm256_movemask_ps(_mm256_cmp_ps(depth, _mm256_xor_ps(radius, sign), _CMP_GE_OQ))
+                             << i;
         verdicts.inside |= (uint64_t)_mm256_movemask_ps(_mm256_cmp_ps(depth, radius, _CMP_GE_OQ)) << i;
     }
     return verdicts;
 }
 
-const kernels epi_avx2_kernels = {EPI_SIMD_AVX2, check_moves, transform, finish_streaming, draw_poses, test_spheres};
+const kernels epi_avx2_kernels = {EPI_SIMD_AVX2, check_moves,   transform,   finish_streaming,
+                                  draw_poses,    place_spheres, test_spheres};
 
 #endif

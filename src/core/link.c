@@ -20,7 +20,7 @@ static epi_status stage_riders(epi_world *world)
 
 // Links each decor to the nearest body of the search, if there is one, and else to the carrier.
 static epi_status link_all(epi_world *world, const epi_decor *decor, size_t count, uint32_t carrier_index,
-                           const nearest_search *search)
+                           nearest_search *search)
 {
     TRY(epi_expect_batch(world, count));
     for (size_t i = 0; i < count; i++) {

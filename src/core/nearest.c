@@ -8,7 +8,7 @@
 static epi_box candidate_box(const void *context, uint32_t index)
 {
     const candidate *body = &((const candidate *)context)[index];
-    return box_transformed(&body->geometry->tree->box, &body->frame);
+    return box_transformed(&body->geometry->box, &body->frame);
 }
 
 epi_status epi_start_search(epi_world *world, const epi_body *bodies, size_t count, nearest_search *search)
@@ -22,46 +22,60 @@ epi_status epi_start_search(epi_world *world, const epi_body *bodies, size_t cou
     TRY(epi_make_room(world, TABLE_CANDIDATES, count, world->reserved.bodies));
 
     // Boxes are floats, so they are kept relative to a point among the bodies.
-    *search =
-        (nearest_search){bodies, world->candidates.at, NULL, vec_of(current_pose(world, bodies->index)->position)};
+    *search = (nearest_search){.bodies = bodies,
+                               .candidates = world->candidates.at,
+                               .origin = vec_of(current_pose(world, bodies->index)->position)};
     uint32_t shaped = 0;
     for (uint32_t i = 0; i < count; i++) {
-        candidate body = {carrier_transform(world, bodies[i].index), geometry_of(world, bodies[i].index), i};
+        candidate body = {.frame = carrier_transform(world, bodies[i].index),
+                          .geometry = geometry_of(world, bodies[i].index),
+                          .listed = i};
         body.frame.position = vec_sub(body.frame.position, search->origin);
         if (body.geometry)
             world->candidates.at[shaped++] = body;
     }
     if (shaped > 0) {
-        bvh_node *tree = world->candidate_tree.raw.memory;
-        epi_build_bvh(tree, world->candidate_order.at, shaped, candidate_box, world->candidates.at);
-        search->tree = tree;
+        search->tree = world->candidate_tree.at;
+        epi_build_bvh(world->candidate_tree.at, world->candidate_order.at, shaped, candidate_box, world->candidates.at);
     }
     return EPI_OK;
 }
 
-epi_gap epi_search_nearest(const nearest_search *search, vec point)
+// Leaves `gap` as it is if no body is within `bound`. The point is relative to the search's origin.
+static void search_within(const nearest_search *search, vec point, double bound, epi_gap *gap)
+{
+    uint32_t listed = NONE;
+    bvh_walk walk;
+    epi_start_bvh_walk(&walk, search->tree, point);
+    for (uint32_t index; (index = epi_next_in_bvh(&walk, bound + GAP_TOLERANCE)) != NONE;) {
+        candidate *body = &search->candidates[index];
+        double limit = bound + (body->listed < listed ? GAP_TOLERANCE : -GAP_TOLERANCE);
+        if (limit < 0)
+            continue;
+        vec closest;
+        double distance =
+            epi_geometry_gap(body->geometry, rigid_local_point(&body->frame, point), limit, &body->memory, &closest);
+        if (distance < INFINITY) {
+            listed = body->listed;
+            gap->body = search->bodies[listed];
+            gap->distance = bound = distance;
+            vec_store(vec_add(affine_point(&body->frame, closest), search->origin), gap->point);
+        }
+    }
+}
+
+epi_gap epi_search_nearest(nearest_search *search, vec point)
 {
     epi_gap gap = {search->bodies[0], INFINITY, {point.x, point.y, point.z}};
     if (!search->tree)
         return gap;
-    point = vec_sub(point, search->origin);
-    uint32_t listed = NONE;
-    bvh_walk walk;
-    epi_start_bvh_walk(&walk, search->tree, point);
-    for (uint32_t index; (index = epi_next_in_bvh(&walk, gap.distance + GAP_TOLERANCE)) != NONE;) {
-        const candidate *body = &search->candidates[index];
-        double limit = gap.distance + (body->listed < listed ? GAP_TOLERANCE : -GAP_TOLERANCE);
-        if (limit < 0)
-            continue;
-        vec closest = point;
-        double distance = epi_geometry_gap(body->geometry, rigid_local_point(&body->frame, point), limit, &closest);
-        if (distance <= limit) {
-            listed = body->listed;
-            gap.body = search->bodies[listed];
-            gap.distance = distance;
-            vec_store(vec_add(affine_point(&body->frame, closest), search->origin), gap.point);
-        }
-    }
+    // Points in a row tend to have like gaps. Looking no further than those at first rules out the
+    // wrong bodies by a bound, before the right one is found.
+    search_within(search, vec_sub(point, search->origin), search->hope, &gap);
+    if (gap.distance > search->hope)
+        search_within(search, vec_sub(point, search->origin), INFINITY, &gap);
+    search->hope = 1.25 * gap.distance > 0.99 * search->hope ? 1.25 * gap.distance : 0.99 * search->hope;
+    search->hope = search->hope < GAP_TOLERANCE ? GAP_TOLERANCE : search->hope;
     return gap;
 }
 
@@ -78,6 +92,7 @@ epi_status epi_find_nearest(epi_world *world, const double *points, size_t count
     TRY(epi_start_search(world, bodies, body_count, &search));
     for (size_t i = 0; i < count; i++)
         gaps[i] = epi_search_nearest(&search, vec_of(&points[3 * i]));
+    epi_trim_working_memory(world);
     return EPI_OK;
 }
 
@@ -93,7 +108,7 @@ epi_status epi_measure_gap(const epi_world *world, epi_body body, const double p
     affine frame = carrier_transform(world, body.index);
     vec local = rigid_local_point(&frame, vec_of(point)), closest = local;
     gap->body = body;
-    gap->distance = shape ? epi_geometry_gap(shape, local, INFINITY, &closest) : INFINITY;
+    gap->distance = shape ? epi_geometry_gap(shape, local, INFINITY, NULL, &closest) : INFINITY;
     vec_store(affine_point(&frame, closest), gap->point);
     return EPI_OK;
 }

@@ -10,14 +10,15 @@
 // It lives in the world's working memory, so there is one at a time.
 typedef struct nearest_search {
     const epi_body *bodies;
-    const candidate *candidates;
+    candidate *candidates;
     const bvh_node *tree; // NULL if no body has a shape
     vec origin;
+    double hope; // a gap that the last few points were within
 } nearest_search;
 
 // There must be a body, and the list must outlive the search.
 epi_status epi_start_search(epi_world *world, const epi_body *bodies, size_t count, nearest_search *search);
 
-epi_gap epi_search_nearest(const nearest_search *search, vec point);
+epi_gap epi_search_nearest(nearest_search *search, vec point);
 
 #endif

@@ -1,6 +1,5 @@
 // Finds decor by sphere, box or ray, through the trees that culling uses.
 #include "carrier.h"
-#include "cull.h"
 #include "decor.h"
 #include "extent.h"
 #include "tree.h"

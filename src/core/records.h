@@ -21,6 +21,11 @@ void epi_forget_holes(epi_world *world);
 
 void epi_mark_records(epi_world *world, uint32_t first, uint32_t count);
 
+static inline bool is_staged(const epi_world *world, uint32_t slot_index)
+{
+    return world->slots.at[slot_index].place & PLACE_STAGED;
+}
+
 static inline uint32_t run_of(const epi_world *world, uint32_t slot_index)
 {
     return (world->slots.at[slot_index].place & ~PLACE_STAGED) / RUN_SIZE;

@@ -44,21 +44,20 @@ static void write_record(epi_world *world, uint32_t run, uint32_t offset, const 
     owner->place = (owner->place & PLACE_STAGED) | (run * RUN_SIZE + offset);
 }
 
-static extent extent_of_record(const epi_world *world, const kind_entry *kind, uint32_t record)
+static extent extent_of_records(const epi_world *world, uint32_t group_index, uint32_t first, uint32_t count)
 {
-    const chain *link = chain_of(world, world->owners.at[record]);
-    return extent_of(kind, &world->matrices.at[record], link ? link->carried_sway : 0);
+    const kind_entry *kind = kind_of_group(world, group_index);
+    extent whole = EMPTY_EXTENT;
+    for (uint32_t record = first; record < first + count; record++) {
+        const chain *link = chain_of(world, world->owners.at[record]);
+        extent_add_decor(&whole, kind, &world->matrices.at[record], link ? link->carried_sway : 0);
+    }
+    return whole;
 }
 
-static void measure_run(epi_world *world, node *run)
+static void measure_run(const epi_world *world, node *run)
 {
-    const kind_entry *kind = kind_of_group(world, run->group);
-    extent whole = EMPTY_EXTENT;
-    for (uint32_t record = run->first; record < run->first + run->count; record++) {
-        extent one = extent_of_record(world, kind, record);
-        extent_add(&whole, &one);
-    }
-    run->extent = whole;
+    run->extent = extent_of_records(world, run->group, run->first, run->count);
 }
 
 // Gives records to a run that has none.
@@ -218,18 +217,18 @@ void epi_lift(epi_world *world, uint32_t slot_index)
     world->groups.at[run->group].count--;
     world->carriers.at[world->summaries.at[run->group].carrier].decor_count--;
     touch_group(world, run->group);
-    if (--run->count > 0) {
-        shrink_run(world, index);
-    } else {
+    if (--run->count == 0) {
         epi_free_records(world, run->first, run->capacity);
         epi_remove_run(world, index);
+    } else if (!is_staged(world, world->owners.at[run->first])) { // or else it is about to shrink again
+        shrink_run(world, index);
     }
 }
 
 void epi_refresh_decor(epi_world *world, uint32_t slot_index)
 {
     uint32_t run = run_of(world, slot_index), record = record_of(world, slot_index);
-    extent one = extent_of_record(world, kind_of(world, slot_index), record);
+    extent one = extent_of_records(world, world->nodes.at[run].group, record, 1);
     epi_widen(world, run, &one);
     epi_mark_records(world, record, 1);
     touch_group(world, world->nodes.at[run].group);

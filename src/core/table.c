@@ -1,6 +1,8 @@
 // Tables are columns that grow together, described here once for growing, freeing and snapshots.
 #include "table.h"
 
+#define KEPT_WORKING_BYTES (1 << 20)
+
 #define LAYOUT(name, field, rows_per_entry)                                                  \
     {                                                                                        \
         offsetof(epi_world, field), sizeof *((epi_world *)0)->field.at, name, rows_per_entry \
@@ -31,7 +33,7 @@ const column_layout epi_columns[] = {
     LAYOUT(TABLE_RECORDS, changed_records, 64),
     LAYOUT(TABLE_BATCH, batch_order, 1),
     LAYOUT(TABLE_CANDIDATES, candidate_order, 1),
-    LAYOUT(TABLE_CANDIDATES, candidate_tree, 1),
+    LAYOUT(TABLE_CANDIDATES, candidate_tree, BVH_ITEMS_PER_NODE),
 };
 
 const size_t epi_column_count = sizeof epi_columns / sizeof *epi_columns;
@@ -69,7 +71,7 @@ epi_status epi_reserve_table(epi_world *world, table_name name, size_t rows)
         char *memory = allocator->resize(allocator->user, values->memory, values->bytes, bytes);
         if (!memory)
             return EPI_NO_MEMORY;
-        if (layout->rows_per_entry > 1) // a set of bits, which starts clear
+        if (values == &world->changed_records.raw)
             memset(memory + values->bytes, 0, bytes - values->bytes);
         *values = (column){memory, bytes};
     }
@@ -104,6 +106,14 @@ void epi_free_table(epi_world *world, table_name name)
         }
     }
     world->capacities[name] = 0;
+}
+
+void epi_trim_working_memory(epi_world *world)
+{
+    for (table_name name = TABLE_BATCH; name < TABLE_COUNT && world->reserved.size == 0; name++) {
+        if (epi_column(world, &epi_columns[name])->bytes > KEPT_WORKING_BYTES)
+            epi_free_table(world, name);
+    }
 }
 
 static char *entry_of(epi_world *world, const column_layout *layout, uint32_t index)

@@ -30,6 +30,9 @@ epi_status epi_make_room(epi_world *world, table_name name, size_t extra, size_t
 // Frees a table's memory. It must be empty.
 void epi_free_table(epi_world *world, table_name name);
 
+// Gives back large working memory, unless the host reserved memory.
+void epi_trim_working_memory(epi_world *world);
+
 // In the first column, a new entry is all zero, and a reused one is as it was left but for its first
 // four bytes.
 uint32_t epi_take_entry(epi_world *world, table_name name);

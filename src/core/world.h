@@ -54,23 +54,6 @@ typedef struct cloud {
     vec velocity;
 } cloud;
 
-enum {
-    GROUP_MIRRORED = EPI_SPAN_MIRRORED,
-    GROUP_HIDDEN = 2,
-    GROUP_MARKER = 4,
-    GROUP_DETAILED = 8, // its kind has levels of detail or a view distance
-    GROUP_FREE = 16
-};
-
-// All that culling reads of a group that is wholly in or out of view.
-typedef struct group_summary {
-    uint32_t carrier, kind;
-    uint32_t first; // its only run, if count is not 0
-    uint16_t count, flags;
-    float radius; // around the carrier's origin
-    float sway;
-} group_summary;
-
 typedef struct group {
     uint32_t root;
     uint32_t count;
@@ -134,11 +117,8 @@ typedef struct candidate {
     affine frame; // relative to the search's origin
     const geometry *geometry;
     uint32_t listed; // its place in the host's list
+    hull_memory memory;
 } candidate;
-
-typedef struct bvh_pair {
-    bvh_node nodes[2];
-} bvh_pair;
 
 typedef enum table_name {
     TABLE_KINDS,
@@ -238,7 +218,7 @@ struct epi_world {
     COLUMN(sort_point) batch_order;
     COLUMN(candidate) candidates;
     COLUMN(sort_point) candidate_order;
-    COLUMN(bvh_pair) candidate_tree;
+    COLUMN(bvh_node) candidate_tree;
 };
 
 static inline uint32_t table_length(const epi_world *world, table_name name)

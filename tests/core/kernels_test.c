@@ -45,11 +45,12 @@ typedef struct output {
 } output;
 
 // An offset of one float keeps the matrices from being aligned.
-static output *draw(epi_simd simd, int offset)
+static output *draw(epi_simd simd, float alpha, int offset)
 {
     scene *drawn = new_scene(simd);
     output *out = allocate(1, sizeof *out);
     epi_view camera = camera_view(1, 2, 30, 50), everything = EPI_VIEW_DEFAULTS;
+    camera.frame.alpha = alpha;
     spans all = cull(drawn->world, &everything);
     assert_int_equal(all.records, TUFTS);
     ok(epi_read_matrices(drawn->world, &camera.frame, all.at, all.count, out->matrices + offset));
@@ -60,13 +61,13 @@ static output *draw(epi_simd simd, int offset)
     return out;
 }
 
-TEST(every_instruction_set_draws_what_the_reference_draws)
+static void compare_with_reference(float alpha)
 {
-    output *reference = draw(EPI_SIMD_PORTABLE, 0);
+    output *reference = draw(EPI_SIMD_PORTABLE, alpha, 0);
     assert_in_range(reference->seen.records, 1000, TUFTS / 2);
     for (int run = 0; run < 4; run++) {
         int offset = run % 2;
-        output *out = draw(run < 2 ? EPI_SIMD_SSE2 : EPI_SIMD_AVX2, offset);
+        output *out = draw(run < 2 ? EPI_SIMD_SSE2 : EPI_SIMD_AVX2, alpha, offset);
         for (int i = 0; i < TUFTS * 12; i++)
             assert_near(out->matrices[i + offset], reference->matrices[i], 2e-5);
         assert_memory_equal(out->poses, reference->poses, sizeof out->poses);
@@ -77,6 +78,12 @@ TEST(every_instruction_set_draws_what_the_reference_draws)
     }
     free(reference->seen.at);
     free(reference);
+}
+
+TEST(every_instruction_set_draws_what_the_reference_draws)
+{
+    compare_with_reference(1);
+    compare_with_reference(0.7f);
 }
 
 static epi_status spoil(epi_move *move, int way)
