@@ -1,6 +1,7 @@
 // epiphyte-bench: times Epiphyte against its rivals in one run.
 #include "bench.h"
 
+#include <locale.h>
 #include <stdio.h>
 
 typedef enum inclusion { HEADLINE, EXTRA, BY_NAME } inclusion;
@@ -31,6 +32,7 @@ static int wrong_usage(const char *cause)
 
 int main(int argc, char **argv)
 {
+    setlocale(LC_CTYPE, "");
     gboolean quick = FALSE, json = FALSE, version = FALSE;
     g_autofree char *only = NULL;
     const GOptionEntry entries[] = {

@@ -44,6 +44,12 @@ AVX2 static bool check_moves(const epi_move *moves, size_t count, const pose_sta
            epi_sse2_kernels.check_moves(moves, count, states, state_count);
 }
 
+// One core of these writes around the cache more slowly than through it.
+static bool is_skylake_server(void)
+{
+    return __builtin_cpu_is("skylake-avx512") || __builtin_cpu_is("cascadelake");
+}
+
 // As in SSE2, but with a matrix's first eight floats in one register.
 AVX2 static void transform(const float pose[12], const float *matrices, uint32_t count, float *out, bool stream)
 {
@@ -56,6 +62,7 @@ AVX2 static void transform(const float pose[12], const float *matrices, uint32_t
         last[k] = _mm_permute_ps(axis, _MM_SHUFFLE(2, 1, 0, 2));
     }
     const __m128 position = _mm_setr_ps(0, pose[9], pose[10], pose[11]);
+    stream = stream && !is_skylake_server();
     for (uint32_t i = 0; i < count; i++, matrices += 12, out += 12) {
         prefetch_ahead(matrices);
         __m256 eight = _mm256_setzero_ps();
@@ -70,6 +77,7 @@ AVX2 static void transform(const float pose[12], const float *matrices, uint32_t
             _mm_stream_ps(out + 4, _mm256_extractf128_ps(eight, 1));
             _mm_stream_ps(out + 8, four);
         } else {
+            prefetch_ahead(out);
             _mm256_storeu_ps(out, eight);
             _mm_storeu_ps(out + 8, four);
         }

@@ -64,6 +64,7 @@ static void transform(const float pose[12], const float *matrices, uint32_t coun
             _mm_stream_ps(out + 4, b);
             _mm_stream_ps(out + 8, c);
         } else {
+            prefetch_ahead(out);
             _mm_storeu_ps(out, a);
             _mm_storeu_ps(out + 4, b);
             _mm_storeu_ps(out + 8, c);
