@@ -88,7 +88,7 @@ static inline epi_model_desc epi_model_defaults(void)
 // remove the models of one that has changed or been freed before setting another.
 EPI_API bool epi_set_model(epi_renderer *renderer, epi_kind kind, const epi_model_desc *desc, epi_error *error);
 
-// The kind may already be gone from the world.
+// Call it for each kind that leaves the world, before or after, or the next at its index would look the same.
 EPI_API void epi_remove_model(epi_renderer *renderer, epi_kind kind);
 
 // --- Drawing ---

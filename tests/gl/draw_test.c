@@ -4,6 +4,7 @@
 #include "mesh/primitives.h"
 #include "support/program.h"
 
+#include <cglm/cglm.h>
 #include <epoxy/gl.h>
 
 enum { SIDE = 24, CELLS = SIDE * SIDE };
@@ -165,6 +166,36 @@ TEST(a_world_drawn_before_is_uploaded_again_for_a_second_showing)
     assert_int_equal(pixel_of(&s, 3, 0, 0)[0], 255);
 }
 
+static void replace_renderer(studio *s, const epi_renderer_desc *desc)
+{
+    epi_destroy_renderer(s->renderer);
+    s->renderer = epi_create_renderer(desc, NULL);
+    require(s->renderer);
+    epi_set_renderer_world(s->renderer, s->world);
+}
+
+TEST(an_orthographic_view_into_a_linear_framebuffer_works)
+{
+    const epi_material grey = {.color = {0.2f, 0.2f, 0.2f, 1}, .unlit = true};
+    for (epi_quality quality = EPI_QUALITY_LOW; quality <= EPI_QUALITY_MEDIUM; quality++) {
+        g_auto(studio) s = open_studio(quality);
+        epi_renderer_desc desc = EPI_RENDERER_DEFAULTS;
+        desc.quality = quality;
+        desc.linear_output = true;
+        replace_renderer(&s, &desc);
+        add_decor(&s, decor_at(add_kind(&s, card(&s, 2, 2, &grey), NULL), NO_BODY, 3, 3, -20));
+        prepare(&s);
+        mat4 projection;
+        glm_ortho(-4, 4, -4, 4, 0, 100, projection);
+        memcpy(s.scene.projection, projection, sizeof projection);
+        assert_true(epi_draw(s.renderer, &s.scene, NULL));
+        uint8_t row[STUDIO_SIZE][4];
+        glReadPixels(0, STUDIO_SIZE - 1, STUDIO_SIZE, 1, GL_RGBA, GL_UNSIGNED_BYTE, row);
+        for (int x = 0; x < STUDIO_SIZE; x++)
+            assert_int_equal(row[x][0], x < 3 * STUDIO_SIZE / 4 ? 0 : 51);
+    }
+}
+
 static GLint integer(GLenum name)
 {
     GLint values[4] = {0};
@@ -210,9 +241,7 @@ TEST(a_world_past_the_texture_buffer_limit_is_refused_with_the_numbers)
     g_auto(studio) s = open_studio(EPI_QUALITY_LOW);
     epi_renderer_desc desc = EPI_RENDERER_DEFAULTS;
     desc.max_texels = 65536;
-    epi_destroy_renderer(s.renderer);
-    s.renderer = epi_create_renderer(&desc, NULL);
-    epi_set_renderer_world(s.renderer, s.world);
+    replace_renderer(&s, &desc);
     epi_decor_desc one = decor_at(add_kind(&s, card(&s, 0.01f, 0.01f, &unlit_white), NULL), NO_BODY, 1, 1, 1);
     g_autofree epi_decor_desc *many = g_new(epi_decor_desc, 16000);
     for (int i = 0; i < 16000; i++)
@@ -259,6 +288,7 @@ int main(void)
         cmocka_unit_test(an_image_is_upright_and_keeps_its_colours),
         cmocka_unit_test(surfaces_are_drawn_but_not_counted_and_a_kind_with_no_model_is_absent),
         cmocka_unit_test(a_world_drawn_before_is_uploaded_again_for_a_second_showing),
+        cmocka_unit_test(an_orthographic_view_into_a_linear_framebuffer_works),
         cmocka_unit_test(gl_state_is_left_as_the_header_says),
         cmocka_unit_test(a_world_past_the_texture_buffer_limit_is_refused_with_the_numbers),
         cmocka_unit_test(bad_descriptions_are_refused_and_change_nothing),
