@@ -2,10 +2,11 @@
 #include "view/sketch.h"
 
 #include "level/transform.h"
+#include "mesh/hull.h"
 
 #include <cglm/cglm.h>
 
-enum { SEGMENTS = 32, PLANE_METRES = 20 };
+enum { SEGMENTS = 32, PLANE_METRES = 20, MOST_CORNERS = 128 };
 
 // Lines in a frame.
 typedef struct tracer {
@@ -86,21 +87,26 @@ static void trace_plane(const tracer *t)
     }
 }
 
-// A hull that comes without its triangles is shown as its box.
-static void trace_points(const tracer *t, const epi_part *part)
+// In a closed mesh each edge comes both ways, so one will do.
+static void trace_triangles(const tracer *t, const float *points, const uint32_t *indices, size_t count, bool closed)
 {
-    for (size_t k = 0; k < 3 * (size_t)part->triangle_count; k++) {
-        size_t from = part->indices[k], to = part->indices[k % 3 == 2 ? k - 2 : k + 1];
-        trace(t, &part->points[3 * from], &part->points[3 * to]);
+    for (size_t k = 0; k < 3 * count; k++) {
+        size_t from = indices[k], to = indices[k % 3 == 2 ? k - 2 : k + 1];
+        if (from < to || !closed)
+            trace(t, &points[3 * from], &points[3 * to]);
     }
-    if (part->triangle_count > 0 || part->point_count == 0)
+}
+
+// A level's hulls are points alone, where a sim's have their triangles too.
+static void trace_hull(const tracer *t, const epi_part *part)
+{
+    if (part->triangle_count > 0) {
+        trace_triangles(t, part->points, part->indices, part->triangle_count, true);
         return;
-    epi_box box = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
-    for (size_t k = 0; k < part->point_count; k++) {
-        glm_vec3_minv(box.min, (float *)&part->points[3 * k], box.min);
-        glm_vec3_maxv(box.max, (float *)&part->points[3 * k], box.max);
     }
-    sketch_box(t->sketch, t->pen, &box, &t->frame);
+    g_autoptr(epi_hull) hull = epi_hull_new(part->points, part->point_count, sizeof(float[3]), MOST_CORNERS);
+    if (hull)
+        trace_triangles(t, hull->points, hull->indices, hull->triangle_count, true);
 }
 
 void sketch_part(sketch *s, sketch_pen pen, const epi_part *part, const epi_pose *pose)
@@ -124,8 +130,10 @@ void sketch_part(sketch *s, sketch_pen pen, const epi_part *part, const epi_pose
         trace_plane(&t);
         break;
     case EPI_PART_HULL:
+        trace_hull(&t, part);
+        break;
     case EPI_PART_MESH:
-        trace_points(&t, part);
+        trace_triangles(&t, part->points, part->indices, part->triangle_count, false);
         break;
     }
 }

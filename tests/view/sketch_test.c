@@ -69,6 +69,20 @@ TEST(a_collider_is_drawn_at_its_bodys_pose)
     assert_int_equal(pixel_of(&s, 1.6, 3, 0)[0], 0);
 }
 
+TEST(a_hull_of_bare_points_is_drawn_by_its_edges)
+{
+    g_auto(studio) s = open_studio(EPI_QUALITY_LOW);
+    sketch *k = sketch_create(NULL);
+    epi_part hull = EPI_PART_DEFAULTS;
+    hull.type = EPI_PART_HULL;
+    hull.points = (const float[]){-4, 0, 0, 4, 0, 0, 0, 4, 0, 0, 1, -1};
+    hull.point_count = 4;
+    sketch_part(k, (sketch_pen){0xff0000ff, SKETCH_ON_TOP, 3}, &hull, &(epi_pose){.rotation = {0, 0, 0, 1}});
+    draw_over_card(&s, k);
+    assert_int_equal(pixel_of(&s, 2, 2, 0)[0], 255);
+    assert_int_equal(pixel_of(&s, 4, 4, 0)[0], 0);
+}
+
 TEST(text_stays_text_and_keeps_to_its_corner)
 {
     g_auto(studio) s = open_studio(EPI_QUALITY_LOW);
@@ -90,6 +104,7 @@ int main(void)
         cmocka_unit_test(a_line_from_behind_the_camera_keeps_its_course_and_width),
         cmocka_unit_test(a_translucent_triangle_on_a_surface_tints_it),
         cmocka_unit_test(a_collider_is_drawn_at_its_bodys_pose),
+        cmocka_unit_test(a_hull_of_bare_points_is_drawn_by_its_edges),
         cmocka_unit_test(text_stays_text_and_keeps_to_its_corner),
     };
     return cmocka_run_group_tests(tests, open_context, close_context);
