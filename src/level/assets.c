@@ -2,6 +2,7 @@
 #include "level/assets.h"
 
 #include "level/document_data.h"
+#include "level/limit.h"
 #include "mesh/simplify.h"
 
 #include <math.h>
@@ -138,7 +139,8 @@ static const epi_level_model *simplified_model(const epi_reader *reader, uint32_
         return model;
     model = keep(assets, &(epi_level_model){.mesh = index, .lod_count = 1, .lods = {mesh}}, sizeof *model);
     epi_lod lods[EPI_MAX_LODS - 1];
-    bool wanted = reader->document->options.make_lods && mesh->index_count > 0;
+    bool wanted =
+        reader->document->options.make_lods && mesh->index_count > 0 && epi_has_memory(epi_mesh_work_bytes(mesh));
     uint32_t count = wanted ? epi_mesh_make_lods(mesh, lods, G_N_ELEMENTS(lods)) : 0;
     for (uint32_t i = 0; i < count; i++) {
         g_ptr_array_add(assets->kept_meshes, lods[i].mesh);

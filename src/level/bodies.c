@@ -65,7 +65,6 @@ static void read_keys(const epi_settings *settings, epi_body_data *data)
     body->cells = epi_setting_whole(settings, EPI_KEY_CELLS);
     body->asleep = epi_setting_whole(settings, EPI_KEY_ASLEEP);
     data->fit = settings->of[EPI_KEY_COLLIDER];
-    data->is_joined = settings->of[EPI_KEY_JOINT].given;
 }
 
 static void make_piece(epi_build *build, epi_visit *visit)

@@ -78,6 +78,7 @@ static void toggle_item(epi_document *document, step *with)
         document->indexed[with->list] = MIN(document->indexed[with->list], with->index);
     }
     epi_assets_forget(document->assets, with->list, with->index, with->type == STEP_ALTER);
+    document->current = NULL;
 }
 
 static void toggle_tail(step *with)
@@ -146,6 +147,7 @@ json_t *epi_document_edit(epi_document *document, epi_list list, uint32_t index)
     if (!document->change || g_hash_table_contains(document->change->own, item)) {
         epi_pin_unused(document);
         epi_assets_forget(document->assets, list, index, true);
+        document->current = NULL;
         return item;
     }
     step wanted = {STEP_ALTER, index, list, json_deep_copy(item), .slot = *epi_document_slot(document, list, index)};

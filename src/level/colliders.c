@@ -22,9 +22,6 @@ static draft start(epi_build *build, const epi_reader *node, uint32_t body)
     draft result = {build, node, .data = {epi_level_collider_defaults(), .part = EPI_PART_DEFAULTS}};
     result.data.collider.node = node->index;
     result.data.collider.body = body;
-    // The leaves of a real plant overlap where they spring from it, and would shove each other for ever.
-    if (epi_body_data_at(build->level, body)->is_joined)
-        result.data.collider.systems = result.data.collider.ignores = EPI_JOINED_SYSTEM;
     result.place = epi_transform_in_pose(&epi_body_data_at(build->level, body)->body.pose,
                                          &epi_node_data_at(build->level, node->index)->node.world);
     return result;
@@ -266,7 +263,6 @@ bool epi_list_systems(const epi_document *document, char *names[EPI_MAX_SYSTEMS]
 {
     static const epi_list lists[] = {EPI_LIST_OMI_FILTERS, EPI_LIST_FILTERS}; // edits add to the second alone
     memset((void *)names, 0, EPI_MAX_SYSTEMS * sizeof *names);
-    names[1] = "epi_joint";
     for (size_t list = 0; list < G_N_ELEMENTS(lists); list++)
         for (uint32_t i = 0; i < epi_document_count(document, lists[list]); i++)
             for (size_t key = 0; key < G_N_ELEMENTS(filter_keys); key++)

@@ -127,7 +127,10 @@ void epi_attach_lists(epi_document *document)
 
 epi_document *epi_document_copy(const epi_document *document)
 {
-    epi_document *copy = epi_document_wrap(json_deep_copy(document->root), document->name, &document->options);
+    json_t *root = json_deep_copy(document->root);
+    if (!root)
+        return NULL;
+    epi_document *copy = epi_document_wrap(root, document->name, &document->options);
     copy->has_unknown_extension = document->has_unknown_extension;
     for (epi_list list = 0; list < EPI_LIST_COUNT; list++) {
         const GByteArray *pinned = document->pinned[list];
@@ -206,6 +209,7 @@ void epi_document_set_name(epi_document *document, const char *name)
     char *copy = g_strdup(name);
     g_free(document->name);
     document->name = copy;
+    document->current = NULL;
 }
 
 const char *const *epi_document_files(const epi_document *document)

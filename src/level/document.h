@@ -19,9 +19,11 @@ typedef struct epi_document epi_document;
 epi_document *epi_document_new(const epi_level_desc *desc);
 epi_document *epi_document_open(const char *path, const epi_level_desc *desc, epi_error *error);
 epi_document *epi_document_parse(GBytes *bytes, const epi_level_desc *desc, epi_error *error);
-epi_document *epi_document_copy(const epi_document *document);
 epi_document *epi_document_ref(epi_document *document);
 void epi_document_unref(epi_document *document);
+
+// NULL if it does not fit in memory.
+epi_document *epi_document_copy(const epi_document *document);
 
 // Writes .glb or .gltf by the name, as one file that holds every buffer and image. Data that edits
 // left unused is dropped. The old file stays whole until the new one is on disk.
@@ -40,6 +42,8 @@ const char *const *epi_document_files(const epi_document *document);
 // The level keeps a reference to the document. It shares meshes and instances with it, so after an
 // edit it may only be read for its plain data, given to epi_stage_update, or destroyed. Meshes,
 // materials and images are decoded once, and keep their addresses for the document's life.
+// If only instances were edited since a level that still lives, the result is that level again, with
+// its counts brought up to date. Destroy it once for each time that it was returned.
 epi_level *epi_document_level(epi_document *document, epi_error *error);
 epi_document *epi_level_document(const epi_level *level);
 

@@ -56,6 +56,7 @@ struct epi_document {
     GHashTable *interned;             // an item's text to its place
     uint32_t indexed[EPI_LIST_COUNT]; // how many of each list that table has seen
     epi_assets *assets;
+    epi_level *current; // a living level made since the tree last changed, or NULL. Not a reference
 };
 
 static inline epi_slot *epi_document_slot(const epi_document *document, epi_list list, uint32_t index)

@@ -90,13 +90,13 @@ const epi_geometry *epi_geometry_of_meshes(epi_build *build, const epi_reader *a
     for (size_t i = 0; i < count; i++) {
         g_ptr_array_add(sources, (void *)meshes[i].mesh);
         g_array_append_vals(matrices, meshes[i].matrix, 1);
-        bytes += meshes[i].mesh->vertex_count * sizeof(epi_vertex);
+        bytes += epi_mesh_work_bytes(meshes[i].mesh);
         if (!epi_build_search(build, at, meshes[i].mesh->index_count / 3))
             return NULL;
     }
-    g_autoptr(epi_mesh) merged = bytes > EPI_MAX_MESH_BYTES ? NULL
-                                                            : epi_mesh_merge((const epi_mesh *const *)sources->pdata,
-                                                                             (float *)matrices->data, count);
+    g_autoptr(epi_mesh) merged = NULL;
+    if (epi_has_memory(bytes))
+        merged = epi_mesh_merge((const epi_mesh *const *)sources->pdata, (float *)matrices->data, count);
     return fill(build, at, merged, hull, geometry) ? geometry : NULL;
 }
 
@@ -140,11 +140,12 @@ const epi_geometry *epi_geometry_of_meeting(epi_build *build, const epi_reader *
         return geometry;
     if (!epi_build_search(build, at, ((size_t)mesh->index_count + other->mesh->index_count) / 3))
         return NULL;
-    g_autoptr(epi_mesh) placed = epi_mesh_merge(&other->mesh, other->matrix, 1);
-    if (!placed) {
+    if (!epi_has_memory(epi_mesh_work_bytes(mesh) + epi_mesh_work_bytes(other->mesh))) {
         epi_reader_fail(at, "there is not enough memory to find where its joint is");
         return NULL;
     }
+    g_autoptr(epi_mesh) placed = epi_mesh_copy(other->mesh);
+    epi_mesh_transform(placed, other->matrix);
     geometry->gap = epi_mesh_meeting_point(mesh, placed, geometry->meeting);
     return geometry;
 }

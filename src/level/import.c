@@ -117,8 +117,8 @@ static epi_mesh *merge_scene(const epi_level *level)
         const epi_level_rider *rider = &data->rider;
         for (uint32_t k = 0; rider->model && !rider->hidden && rider->piece == EPI_NONE && k < rider->count; k++) {
             const epi_mesh *mesh = rider->model->lods[0];
-            bytes += mesh->vertex_count * sizeof(epi_vertex) + mesh->index_count * sizeof(uint32_t);
-            if (bytes > EPI_MAX_MESH_BYTES)
+            bytes += epi_mesh_work_bytes(mesh);
+            if (bytes > 4 * EPI_MAX_MESH_BYTES)
                 return NULL;
             epi_transform world = epi_place_instance(data, &data->world, k);
             float matrix[16];
@@ -127,8 +127,9 @@ static epi_mesh *merge_scene(const epi_level *level)
             g_ptr_array_add(meshes, (void *)mesh);
         }
     }
-    return meshes->len ? epi_mesh_merge((const epi_mesh *const *)meshes->pdata, (float *)matrices->data, meshes->len)
-                       : NULL;
+    return meshes->len && epi_has_memory(bytes)
+               ? epi_mesh_merge((const epi_mesh *const *)meshes->pdata, (float *)matrices->data, meshes->len)
+               : NULL;
 }
 
 uint32_t epi_document_import_mesh(epi_document *document, epi_document *other, const char *name, epi_error *error)

@@ -67,6 +67,10 @@ static uint32_t read_limit(const epi_reader *at, const json_t *json, epi_level_l
                              .max = epi_field_number(at, json, "max", -STRONG, STRONG, INFINITY),
                              .stiffness = epi_field_number(at, json, "stiffness", 0, STRONG, INFINITY),
                              .damping = epi_field_number(at, json, "damping", 0, STRONG, 0)};
+    if (at->list == EPI_LIST_OMI_JOINTS && limit.stiffness <= 1) { // Godot writes its solver's bias here
+        limit.stiffness = INFINITY;
+        limit.damping = 0;
+    }
     if (limit.min > limit.max)
         epi_reader_fail(at, "a limit's min of %g is more than its max of %g", limit.min, limit.max);
     const uint32_t kinds[2] = {read_axes(at, json, "linearAxes"), read_axes(at, json, "angularAxes") << 3};

@@ -90,10 +90,11 @@ const epi_key_info *epi_key_about(epi_key key)
 
 // --- Reading ---
 
-// Lower case, without the spaces around it.
+// Lower case, without the spaces around it, and with full-width letters and no-break spaces made plain.
 static char *tidy(const char *text)
 {
-    return g_strstrip(g_ascii_strdown(text ? text : "", -1));
+    g_autofree char *plain = text && !g_str_is_ascii(text) ? g_utf8_normalize(text, -1, G_NORMALIZE_NFKC) : NULL;
+    return g_strstrip(g_ascii_strdown(plain ? plain : (text ? text : ""), -1));
 }
 
 static bool is_ours(const char *name)

@@ -22,11 +22,13 @@ epi_level *epi_load_level_memory(const void *bytes, size_t size, const epi_level
 
 void epi_destroy_level(epi_level *level)
 {
-    if (!level)
+    if (!level || --level->holders > 0)
         return;
+    if (level->document->current == level)
+        level->document->current = NULL;
     for (unsigned i = 0; i < level->riders->len; i++)
         epi_instance_set_release(epi_rider_data_at(level, i)->instances);
-    GArray *arrays[] = {level->nodes, level->bodies, level->colliders, level->joints, level->riders};
+    GArray *arrays[] = {level->nodes, level->bodies, level->colliders, level->joints, level->riders, level->instanced};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
     epi_level_release_geometry(level);

@@ -25,7 +25,6 @@ typedef struct epi_body_data {
     epi_level_body body;
     uint32_t above; // the first body above it, or EPI_NONE
     bool wants_fit; // with no collider, it gets some that are fitted to its surfaces
-    bool is_joined; // by epi_joint
     epi_key_value fit;
     float spread; // the mean square distance of its mass from its centre
 } epi_body_data;
@@ -60,10 +59,12 @@ typedef struct epi_rider_data {
 } epi_rider_data;
 
 struct epi_level {
+    unsigned holders;
     epi_document *document;
     epi_level_info info;
     epi_level_wind wind;
     GArray *nodes, *bodies, *colliders, *joints, *riders;
+    GArray *instanced; // the indices of the riders that have instances
     epi_warnings warnings;
     GStringChunk *names;
     GHashTable *kinds;    // a set of GBytes
@@ -108,10 +109,8 @@ epi_pose epi_node_pose(const json_t *item, const epi_transform *world);
 
 bool epi_is_in_range(const epi_transform *transform);
 
-// Bit 0 is for colliders in no system, and bit 1 for bodies with epi_joint. The rest go to names as the
-// document's filters first use them.
+// Bit 0 is for colliders in no system. The rest go to names as the document's filters first use them.
 #define EPI_NO_SYSTEM 1u
-#define EPI_JOINED_SYSTEM 2u
 #define EPI_MAX_SYSTEMS 64
 
 // The names are the document's. False if there are too many.

@@ -2,6 +2,7 @@
 #include "level/accessor.h"
 #include "level/assets.h"
 #include "level/draco.h"
+#include "level/limit.h"
 #include "mesh/mesh.h"
 
 #include <cglm/cglm.h>
@@ -225,9 +226,13 @@ epi_mesh *epi_decode_mesh(const epi_reader *mesh)
             return NULL;
     if (!epi_reader_ok(mesh))
         return NULL;
-    epi_mesh *result = parts->len == 1 ? g_ptr_array_steal_index(parts, 0)
-                                       : epi_mesh_merge((const epi_mesh *const *)parts->pdata, NULL, parts->len);
-    if (!result)
-        epi_reader_fail(mesh, "there is not enough memory to decode it");
-    return result;
+    if (parts->len == 1)
+        return g_ptr_array_steal_index(parts, 0);
+    size_t work = 0;
+    for (unsigned i = 0; i < parts->len; i++)
+        work += epi_mesh_work_bytes(parts->pdata[i]);
+    if (epi_has_memory(work))
+        return epi_mesh_merge((const epi_mesh *const *)parts->pdata, NULL, parts->len);
+    epi_reader_fail(mesh, "there is not enough memory to decode it");
+    return NULL;
 }

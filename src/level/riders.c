@@ -85,6 +85,7 @@ static uint32_t add_rider(epi_level *level, const epi_visit *visit, epi_level_ro
     if (instances && role == EPI_ROLE_DECOR) {
         data.instances = g_rc_box_acquire(instances);
         rider->count = instances->count;
+        g_array_append_val(level->instanced, level->riders->len);
     }
     if (role == EPI_ROLE_CARRIED) // the body follows its marker exactly, so that has no scale
         rider->transform = epi_transform_of_pose(&epi_level_body_at(level, visit->data->node.body)->pose);

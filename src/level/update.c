@@ -187,8 +187,21 @@ static bool keep_riders(epi_stage *stage, const former *old, GArray *jobs, epi_e
     return true;
 }
 
+static bool update_instances(epi_stage *stage, epi_error *error)
+{
+    g_autoptr(GArray) jobs = epi_new_jobs();
+    for (unsigned i = 0; i < stage->level->instanced->len; i++) {
+        uint32_t rider = g_array_index(stage->level->instanced, uint32_t, i);
+        if (!EPI_IS_NULL(stage->riders[rider].kind) && !catch_up(stage, rider, jobs, error))
+            return false;
+    }
+    return epi_place_riders(stage, jobs, NULL, error);
+}
+
 bool epi_stage_update(epi_stage *stage, const epi_level *newer, epi_error *error)
 {
+    if (newer == stage->level)
+        return update_instances(stage, error);
     const epi_level_info *info = &stage->level->info;
     g_autofree epi_body *bodies = stage->bodies;
     g_autofree epi_placed_rider *riders = stage->riders;

@@ -194,7 +194,9 @@ static epi_level *new_level(epi_document *document)
 {
     epi_level *level = g_new(epi_level, 1);
     *level =
-        (epi_level){.document = epi_document_ref(document),
+        (epi_level){.holders = 1,
+                    .document = epi_document_ref(document),
+                    .instanced = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
                     .nodes = g_array_new(FALSE, TRUE, sizeof(epi_node_data)),
                     .bodies = g_array_new(FALSE, FALSE, sizeof(epi_body_data)),
                     .colliders = g_array_new(FALSE, FALSE, sizeof(epi_collider_data)),
@@ -226,8 +228,12 @@ static void sum_up(epi_level *level)
                                    .wind = &level->wind};
 }
 
-epi_level *epi_document_level(epi_document *document, epi_error *error)
+static epi_level *make_level(epi_document *document, epi_error *error)
 {
+    if (!epi_has_memory(epi_document_count(document, EPI_LIST_NODES) * (size_t)1024)) {
+        epi_set_error(error, "%s: there is not enough memory for its nodes", document->name);
+        return NULL;
+    }
     g_autoptr(epi_level) level = new_level(document);
     g_autoptr(GArray) order = epi_document_subtree(document, EPI_NONE);
     g_autoptr(GPtrArray) mesh_settings = g_ptr_array_new_with_free_func(g_free);
@@ -245,7 +251,7 @@ epi_level *epi_document_level(epi_document *document, epi_error *error)
     build->reader.warnings = &level->warnings;
     epi_default_settings(&state.defaults);
     if (!epi_list_systems(document, build->systems))
-        epi_reader_fail(&build->reader, "it names more than the limit of %d collision systems", EPI_MAX_SYSTEMS - 2);
+        epi_reader_fail(&build->reader, "it names more than the limit of %d collision systems", EPI_MAX_SYSTEMS - 1);
     list_nodes(level);
     read_wind(&state);
     for (unsigned i = 0; i < order->len && !outcome.failed; i++)
@@ -256,4 +262,17 @@ epi_level *epi_document_level(epi_document *document, epi_error *error)
         steps[i](build);
     sum_up(level);
     return outcome.failed ? NULL : g_steal_pointer(&level);
+}
+
+epi_level *epi_document_level(epi_document *document, epi_error *error)
+{
+    epi_level *level = document->current;
+    if (!level)
+        return document->current = make_level(document, error);
+    for (unsigned i = 0; i < level->instanced->len; i++) {
+        epi_rider_data *data = epi_rider_data_at(level, g_array_index(level->instanced, uint32_t, i));
+        data->rider.count = data->instances->count;
+    }
+    level->holders++;
+    return level;
 }

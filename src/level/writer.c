@@ -298,9 +298,24 @@ static GBytes *encode_gltf(json_t *root, const layout *binary, size_t flags)
     return g_bytes_new_take(text, length + 1);
 }
 
+// What writing needs besides the JSON: a copy of the instances, and their accessors.
+static size_t working_bytes(const epi_document *document)
+{
+    size_t bytes = 0;
+    for (uint32_t node = 0, count = 0; node < epi_document_count(document, EPI_LIST_NODES); node++) {
+        epi_document_instances(document, node, &count);
+        bytes += 128 + sizeof(epi_instance[3]) * count;
+    }
+    return bytes;
+}
+
 GBytes *epi_document_encode(const epi_document *document, bool binary, epi_error *error)
 {
-    g_autoptr(epi_document) copy = epi_document_copy(document);
+    g_autoptr(epi_document) copy = epi_has_memory(working_bytes(document)) ? epi_document_copy(document) : NULL;
+    if (!copy) {
+        epi_set_error(error, "%s: there is not enough memory to write it", document->name);
+        return NULL;
+    }
     epi_outcome outcome = {.error = error};
     epi_reader reader = epi_reader_of(copy, &outcome);
     g_autoptr(GArray) chunks = g_array_new(FALSE, FALSE, sizeof(chunk));

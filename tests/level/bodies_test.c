@@ -134,6 +134,7 @@ TEST(omi_physics_maps_on_to_the_same_model)
     assert_int_equal(collider_of(level, "Hook", 0)->part->triangle_count, 12);
     const epi_level_joint *joint = epi_level_joint_at(level, 2);
     assert_true(joint->limit_count == 2 && joint->limits[0].axes == 7 && joint->limits[1].axes == 8);
+    assert_true(isinf(joint->limits[0].stiffness)); // which the file gives as Godot's bias
 }
 
 TEST(bodies_that_are_written_read_back_the_same)

@@ -95,8 +95,10 @@ TEST(erasing_and_moving_leave_all_other_decor_alone)
     g_autofree epi_decor_desc *before = g_new(epi_decor_desc, COUNT);
     for (uint32_t i = 0; i < COUNT; i++)
         before[i] = decor_named(&in, "Grass", i);
+    const epi_level *unchanged = in.level;
     epi_document_erase_instances(document, 1, (uint32_t[]){5, COUNT - 1, 5}, 3);
     catch_up(&in);
+    assert_true(in.level == unchanged && rider_named(in.level, "Grass")->count == COUNT - 2);
     for (uint32_t i = 0; i < COUNT - 2; i++) {
         epi_decor_desc after = decor_named(&in, "Grass", i), *was = &before[i == 5 ? COUNT - 2 : i];
         assert_true(after.phase == was->phase && (i == 5 || EPI_SAME(after.id, was->id)));

@@ -13,7 +13,8 @@ static void assert_wrong(const char *extras, const char *message)
 TEST(values_are_read_as_people_type_them)
 {
     g_autoptr(epi_level) level = make_level(
-        "'nodes':[{'name':'Crate','mesh':0,'children':[1,2,3,4],'extras':{'EPI_Body ':' Dynamic','epi_break':'SHATTER',"
+        "'nodes':[{'name':'Crate','mesh':0,'children':[1,2,3,4],'extras':{'EPI_Body ':' "
+        "Dynamic\\u00a0','epi_break':'SHATTER',"
         "'epi_cells':5.0,'epi_strength':' 40 '}},"
         "{'name':'Moss','mesh':0,'extras':{'epi_sway':1,'epi_anchor':'[1, 2.5, -3]','epi_surface':0}},"
         "{'name':'Lid','mesh':0,'extras':{'epi_surface':1.0}},{'name':'Note','mesh':0,'extras':{'epi_ignore':'True'}},"
