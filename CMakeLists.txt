@@ -43,12 +43,11 @@ include(cmake/Libraries.cmake)
 if(EPI_BUILD_ALL)
   enable_testing()
   pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET GLOBAL cmocka)
-  foreach(part src/physics src/sim src/view src/edit apps/cli apps/editor bench examples
-               tests/support tests/core tests/mesh tests/level tests/gl tests/physics tests/sim tests/view
-               tests/edit tests/cli tests/editor tests/fuzz tests/examples tests/docs)
-    if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
-      add_subdirectory(${part})
-    endif()
+  foreach(folder src/physics src/sim src/view src/edit apps/cli apps/editor bench examples)
+    add_subdirectory(${folder})
+  endforeach()
+  foreach(folder support core mesh level gl physics sim view edit cli editor fuzz examples docs)
+    add_subdirectory(tests/${folder})
   endforeach()
 endif()
 

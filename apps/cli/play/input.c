@@ -33,7 +33,7 @@ static void use_tool(play_sandbox *sandbox, player_tool tool)
     // A shot may break the body, and its name would go with it.
     g_autofree char *name = body.name[0] ? g_strdup(body.name) : g_strdup_printf("body %u", body.id);
     if (tool == TOOL_HIT) {
-        player_hit(&sandbox->player, s, &hit, &body);
+        player_hit(&sandbox->player, s);
         hud_say(&sandbox->hud, "Hit %s", name);
     } else if (tool == TOOL_SHOOT) {
         player_shoot(&sandbox->player, s);

@@ -135,14 +135,11 @@ bool player_aim(const play_player *player, const sim *s, sim_hit *hit, sim_body_
     return sim_cast_ray(s, player->camera.eye, forward, player->camera.far, hit) && sim_read_body(s, hit->body, body);
 }
 
-// An arm gives a light thing its own speed, and a heavy thing only so much impulse.
-void player_hit(const play_player *player, sim *s, const sim_hit *hit, const sim_body_info *body)
+void player_hit(const play_player *player, sim *s)
 {
-    const float arm_speed = 4, arm_impulse = 150;
-    vec3 impulse;
-    camera_axes(&player->camera, NULL, NULL, impulse);
-    glm_vec3_scale(impulse, body->mass > 0 ? fminf(body->mass * arm_speed, arm_impulse) : arm_impulse, impulse);
-    sim_push(s, hit->body, impulse, hit->point);
+    vec3 forward;
+    camera_axes(&player->camera, NULL, NULL, forward);
+    sim_knock(s, player->camera.eye, forward, NULL);
 }
 
 void player_shoot(const play_player *player, sim *s)

@@ -39,7 +39,7 @@ void player_move_camera(play_player *player, const player_wish *wish, double sec
 // The body in the crosshair; false if there is none.
 bool player_aim(const play_player *player, const sim *s, sim_hit *hit, sim_body_info *body);
 
-void player_hit(const play_player *player, sim *s, const sim_hit *hit, const sim_body_info *body);
+void player_hit(const play_player *player, sim *s);
 void player_shoot(const play_player *player, sim *s);
 void player_throw_bomb(const play_player *player, sim *s);
 bool player_grab(play_player *player, sim *s, const sim_hit *hit);
