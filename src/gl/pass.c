@@ -116,7 +116,8 @@ bool epi_gl_draw_batches(const gl_pass *pass, const gl_batches *batches, const g
 
     bool compiled = true;
     uint64_t needed = draw_sections(NULL, 0, pass, batches, models, stats);
-    for (unsigned features = 0; features < SHADER_SKY && compiled; features++) {
+    // From foliage down to plain rigid meshes, since the ground is mostly hidden by what grows on it.
+    for (unsigned features = SHADER_SKY; features-- > 0 && compiled;) {
         if (!(needed >> features & 1))
             continue;
         const gl_program *program = epi_gl_use_program(shading, features, pass, error);
