@@ -7,8 +7,8 @@
 namespace
 {
 
-// Bullet takes a mass of zero to mean static, which could not turn either.
-constexpr double HEAVIEST = 1e18, LIGHTEST = 1e-9;
+// Bullet takes a mass of zero to mean static, and passes over solver rows of far more than this.
+constexpr double HEAVIEST = 1e15, LIGHTEST = 1e-9;
 constexpr double WAKE_DISTANCE = 0.05;
 
 btTransform mass_frame(const physics_body_desc &desc)
@@ -114,7 +114,7 @@ physics_body *physics_add_body(physics *world, const physics_body_desc *desc)
     auto *body = new physics_body(*desc);
     world->addRigidBody(body);
     world->update_bounds(*body);
-    if (body->is_dynamic() && std::isfinite(desc->mass.mass))
+    if (body->is_dynamic())
         body->setGravity(world->getGravity() * desc->gravity_factor);
     const bool still = body->getLinearVelocity().isZero() && body->getAngularVelocity().isZero();
     if (body->isKinematicObject())

@@ -97,7 +97,7 @@ typedef struct physics_collider {
     physics_material material;
 } physics_collider;
 
-// How a body's mass lies, in its frame. The mass and each moment may be INFINITY.
+// How a body's mass lies, in its frame. A moment may be INFINITY.
 typedef struct physics_mass {
     double mass, center[3];
     double inertia[3]; // principal moments

@@ -41,7 +41,7 @@ bool sim_read_body(const sim *s, sim_id id, sim_body_info *info)
                             .breakable = sim_break_mode(body) != EPI_BREAK_NONE,
                             .body = body->core,
                             .pose = core.pose,
-                            .mass = body->mass.mass <= G_MAXFLOAT ? (float)body->mass.mass : 0,
+                            .mass = (float)fmin(body->mass.mass, G_MAXFLOAT),
                             .colliders = body->solid.parts,
                             .collider_count = body->solid.count};
     d3_put(to_world(&core.pose, d3_of(body->mass.center)), info->center);
@@ -73,12 +73,10 @@ void sim_weigh(sim_body *body, double mass)
     body->mass.mass = mass;
 }
 
-// In the file, zero stands for infinity.
+// In the file, a moment of zero stands for infinity.
 static void take_given_mass(sim_body *body, const epi_level_body *source)
 {
     sim_weigh(body, source->mass > 0 ? source->mass : body->mass.mass * source->density);
-    if (source->has_mass && source->mass == 0)
-        body->mass.mass = INFINITY;
     if (source->has_center)
         d3_put(d3_load(source->center), body->mass.center);
     if (!source->has_inertia)

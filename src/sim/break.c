@@ -98,7 +98,7 @@ static void share_mass(const sim_body *parent, const GPtrArray *pieces)
     double volume = 0;
     for (guint i = 0; i < pieces->len; i++)
         volume += ((const sim_body *)pieces->pdata[i])->mass.mass;
-    const double density = isfinite(parent->mass.mass) ? parent->mass.mass / volume : parent->source->density;
+    const double density = parent->mass.mass / volume;
     for (guint i = 0; i < pieces->len; i++) {
         sim_body *piece = pieces->pdata[i];
         sim_weigh(piece, piece->mass.mass * density);

@@ -4,6 +4,7 @@
 #define FAINTEST_JOLT 0.02 // m/s
 #define SLOWEST_PUSHER 0.1
 #define OLDEST_EFFECT 60 // steps
+#define MOST_JOLTS 65536
 #define MOST_SPHERES 6
 
 static void empty(sim_effect_lists *lists)
@@ -15,7 +16,7 @@ static void empty(sim_effect_lists *lists)
 void sim_add_jolt(sim *s, const sim_body *body, d3 impulse)
 {
     const double change = fmin(d3_length(impulse) / body->mass.mass, PHYSICS_MAX_SPEED);
-    if (change < FAINTEST_JOLT)
+    if (change < FAINTEST_JOLT || s->effects.jolts->len >= MOST_JOLTS)
         return;
     sim_jolt jolt = {.body = body->core};
     d3_store(d3_scale(d3_unit(impulse), change), jolt.velocity_change);

@@ -39,11 +39,6 @@ static void erase_key(epi_document *document, uint32_t node, epi_key key)
     json_object_del(json_object_get(item, "extras"), epi_key_about(key)->name);
 }
 
-static float finite_or_zero(double value)
-{
-    return value <= G_MAXFLOAT ? fmaxf((float)value, FLT_MIN) : 0;
-}
-
 static void write_state(const sim_wreck *wreck, const sim_body *body)
 {
     sim_body_info info;
@@ -61,7 +56,13 @@ static void write_state(const sim_wreck *wreck, const sim_body *body)
         saved.motion = body->motion == SIM_STATIC ? EPI_MOTION_STATIC : EPI_MOTION_DYNAMIC;
         saved.has_center = saved.has_inertia = false;
         saved.has_mass = body->motion == SIM_DYNAMIC;
-        saved.mass = finite_or_zero(body->mass.mass);
+        saved.mass = info.mass;
+        // A static body has no mass in the file but by its density.
+        g_autofree physics_collider *colliders = sim_solid_colliders(&body->solid, wreck->s->level);
+        const double density = body->mass.mass / physics_measure(colliders, body->solid.count).mass;
+        const epi_key_info *range = epi_key_about(EPI_KEY_DENSITY);
+        if (!saved.has_mass && body->source->has_mass)
+            saved.density = (float)CLAMP(density, range->min, range->max);
     }
     epi_document_set_body(wreck->document, node, &saved);
     epi_document_set_key(wreck->document, node, EPI_KEY_ASLEEP, &(epi_key_value){.given = saved.asleep, .number = 1});

@@ -66,7 +66,7 @@ typedef struct sim_body_info {
     epi_body body; // in the core world, which also has its previous pose
     epi_pose pose; // the node's frame
     double center[3];
-    float mass, velocity[3], spin[3]; // at the centre of mass; a mass of 0 is infinite
+    float mass, velocity[3], spin[3]; // at the centre of mass
     const epi_part *colliders;        // in the body's frame; a hull has its triangles too
     uint32_t collider_count;
 } sim_body_info;

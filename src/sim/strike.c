@@ -93,7 +93,7 @@ static void push_pieces(sim *s, const GArray *ids, const strike *hit, double siz
     double total = 0;
     for (guint i = 0; i < ids->len; i++) {
         const sim_body *piece = sim_find(s, g_array_index(ids, sim_id, i));
-        if (!piece || piece->motion != SIM_DYNAMIC || isinf(piece->mass.mass))
+        if (!piece || piece->motion != SIM_DYNAMIC)
             continue;
         if (epi_measure_gap(s->world, piece->core, D3_ARRAY(hit->at), &gaps[i]) == EPI_OK && isfinite(gaps[i].distance))
             total += shares[i] = piece->mass.mass / (gaps[i].distance + size / 4 + 1e-3);

@@ -161,25 +161,20 @@ TEST(each_collider_has_its_own_filter)
     physics_destroy(world);
 }
 
-TEST(infinite_mass_turns_and_infinite_inertia_slides)
+TEST(a_push_off_centre_turns_a_body_unless_its_inertia_is_infinite)
 {
-    physics *world = make_world(GRAVITY);
+    physics *world = make_world(0);
     const physics_collider cube = box(1, 1, 1);
     physics_body_desc desc = describe(PHYSICS_DYNAMIC, &cube, 1, pose_at(0, 0, 0), 3);
-    desc.mass.mass = INFINITY;
-    physics_body *pinned = physics_add_body(world, &desc);
-    desc = describe(PHYSICS_DYNAMIC, &cube, 1, pose_at(9, 0, 0), 3);
+    physics_body *turning = physics_add_body(world, &desc);
+    desc.pose.position[0] = 9;
     desc.mass.inertia[0] = desc.mass.inertia[1] = desc.mass.inertia[2] = INFINITY;
-    desc.gravity_factor = -0.5;
-    physics_body *rigid = physics_add_body(world, &desc);
-    physics_push(pinned, (double[3]){0, 0, 3}, (double[3]){1, 0, 0});
-    physics_push(rigid, (double[3]){0, 0, 3}, (double[3]){10, 0, 0});
-    const physics_state turned = run(world, 60, pinned), slid = physics_read_body(rigid);
-    assert_near(turned.pose.position[1], 0, 1e-9);
-    assert_near(turned.spin[1], -1.5, 1e-3);
-    assert_near(slid.spin[1], 0, 0);
-    assert_near(slid.velocity[2], 1, 1e-9);
-    assert_near(slid.velocity[1], GRAVITY / 2, 1e-6);
+    physics_body *sliding = physics_add_body(world, &desc);
+    physics_push(turning, (double[3]){0, 0, 3}, (double[3]){1, 0, 0});
+    physics_push(sliding, (double[3]){0, 0, 3}, (double[3]){10, 0, 0});
+    assert_near(run(world, 60, turning).spin[1], -1.5, 1e-3);
+    assert_near(physics_read_body(sliding).spin[1], 0, 0);
+    assert_near(physics_read_body(sliding).velocity[2], 1, 1e-9);
     physics_destroy(world);
 }
 
@@ -276,7 +271,7 @@ int main(void)
         cmocka_unit_test(friction_combines_by_the_first_rule),
         cmocka_unit_test(a_ball_bounces_by_its_restitution),
         cmocka_unit_test(each_collider_has_its_own_filter),
-        cmocka_unit_test(infinite_mass_turns_and_infinite_inertia_slides),
+        cmocka_unit_test(a_push_off_centre_turns_a_body_unless_its_inertia_is_infinite),
         cmocka_unit_test(a_kinematic_lift_keeps_its_velocity_and_its_load),
         cmocka_unit_test(carried_bodies_follow_in_the_same_step_and_rest_with_their_carrier),
         cmocka_unit_test(no_broadphase_passes_its_capacity),

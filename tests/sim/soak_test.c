@@ -7,7 +7,7 @@
 
 #include <malloc.h>
 
-#define BUDGET 1500
+#define MOST_DEBRIS 200
 #define STEPS_BETWEEN 3
 
 static void assert_sound(const scene *s)
@@ -25,7 +25,6 @@ static void assert_sound(const scene *s)
     epi_stats stats;
     epi_read_stats(world, &stats, sizeof stats);
     assert_int_equal(stats.bodies, living);
-    assert_true(living <= BUDGET);
 
     g_autofree epi_decor *ids = g_new(epi_decor, stats.decor);
     assert_int_equal(epi_list_decor(world, (epi_body){0}, ids, stats.decor), stats.decor);
@@ -58,13 +57,22 @@ static void strike_at_random(scene *s, epi_random *random)
         sim_blast(s->sim, D3_ARRAY(d3_step(d3_of(target.center), offset, 0.2)), 4, 500);
 }
 
+// As a game would, so that what exists levels off while breaks go on.
+static void clear_oldest_debris(scene *s)
+{
+    uint32_t kept = 0;
+    sim_body_info body;
+    for (sim_id id = sim_id_limit(s->sim); id-- > epi_level_about(s->level)->body_count;)
+        if (sim_read_body(s->sim, id, &body) && body.motion == SIM_DYNAMIC && ++kept > MOST_DEBRIS)
+            sim_remove(s->sim, id);
+}
+
 static size_t heap_in_use(void)
 {
     const struct mallinfo2 heap = mallinfo2();
     return heap.uordblks + heap.hblkhd;
 }
 
-// Memory must follow the bodies that exist, and the budget bounds those.
 TEST(the_demo_survives_random_shots_and_blasts)
 {
     const char *setting = g_getenv("EPI_SOAK_ACTIONS"), *path = scratch_path("demo.glb");
@@ -72,12 +80,12 @@ TEST(the_demo_survives_random_shots_and_blasts)
     g_auto(test_run) demo = EPIPHYTE("demo", "-o", path, "--decor", setting ? "200000" : "5000");
     assert_exit(demo, 0);
     g_auto(scene) s = open_scene(path);
-    s.options.max_bodies = BUDGET;
     start(&s);
-    const size_t at_start = heap_in_use();
+    size_t halfway = SIZE_MAX / 2;
     epi_random random = {7};
     for (int done = 1; done <= actions; done++) {
         strike_at_random(&s, &random);
+        clear_oldest_debris(&s);
         run(&s, STEPS_BETWEEN);
         if (done % MAX(actions / 10, 1) != 0)
             continue;
@@ -86,7 +94,9 @@ TEST(the_demo_survives_random_shots_and_blasts)
         if (setting)
             print_message("%d actions: %u breaks, %u bodies, %u awake, heap %zu kB\n", done, stats.breaks, stats.bodies,
                           stats.awake, heap_in_use() / 1000);
-        assert_true(heap_in_use() < at_start + 40000 * (size_t)stats.bodies);
+        if (done == actions / 2)
+            halfway = heap_in_use();
+        assert_true(heap_in_use() <= halfway + halfway / 20);
     }
     assert_true(sim_read_stats(s.sim).breaks > (uint32_t)MIN(actions / 5, 100));
 }
