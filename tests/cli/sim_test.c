@@ -55,6 +55,7 @@ TEST(the_same_level_and_script_give_the_same_bytes)
         "blasts.json", "[{\"step\": 0, \"do\": \"blast\", \"at\": [0, 1, 0], \"radius\": 14, \"impulse\": 600},"
                        " {\"step\": 20, \"do\": \"blast\", \"at\": [3, 1, 2], \"radius\": 6, \"impulse\": 300}]");
     g_auto(test_run) made = EPIPHYTE("demo", "-o", demo, "--decor", "1000");
+    assert_exit(made, 0);
     for (size_t i = 0; i < G_N_ELEMENTS(broadphases); i++) {
         g_auto(test_run) first =
             EPIPHYTE("sim", demo, "--script", script, "--steps", "60", "--broadphase", broadphases[i], "--json");

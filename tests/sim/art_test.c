@@ -33,7 +33,7 @@ static void cut_tree(const char *path, const char *collider)
     sim_id stump = 0;
     for (int i = 3; i > 0; i--) {
         d3 at = d3_mix(d3_load(whole->min), d3_load(whole->max), 0.5);
-        at.y = whole->min[1] + (whole->max[1] - whole->min[1]) * i / 4;
+        at.y = whole->min[1] + (whole->max[1] - whole->min[1]) * (float)i / 4;
         const sim_id next = sim_id_limit(s.sim);
         if (!sim_cut(s.sim, stump, D3_ARRAY(at), (float[3]){0.1f, 1, 0}))
             fail_msg("%s: %s", path, sim_take_warning(s.sim));

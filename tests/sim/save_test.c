@@ -119,7 +119,7 @@ static void scatter_on(scene *s, uint32_t parent, const char *name, d3 at, const
     for (int i = 0; i < 12; i++) {
         epi_instance instance = EPI_INSTANCE_DEFAULTS;
         d3_store((d3){0.1 * (i % 3 - 1), 0.08 * (i - 6), 0.2}, instance.translation);
-        memcpy(instance.rotation, (float[4]){0, sinf(i), 0, cosf(i)}, sizeof instance.rotation);
+        memcpy(instance.rotation, (float[4]){0, sinf((float)i), 0, cosf((float)i)}, sizeof instance.rotation);
         epi_document_add_instances(s->document, node, &instance, 1);
     }
     CHOOSE(s, node, ORPHAN, orphan);
