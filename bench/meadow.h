@@ -22,7 +22,7 @@ void free_meadow(meadow *m);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(meadow, free_meadow)
 
 // Both are a work_function of a meadow.
-void cull_meadow(void *m);
-void cull_each_sphere(void *m);
+void cull_meadow(void *context);
+void cull_each_sphere(void *context);
 
 #endif

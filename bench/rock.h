@@ -17,7 +17,7 @@ void free_rock(rock *r);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(rock, free_rock)
 
 // Both are a work_function of a rock.
-void mend_rock(void *r);
-void break_rock(void *r);
+void mend_rock(void *context);
+void break_rock(void *context);
 
 #endif

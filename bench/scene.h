@@ -39,10 +39,10 @@ void free_scene(bench_scene *s);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(bench_scene, free_scene)
 
 // Each of these is a work_function of a scene.
-void step_physics(void *s); // writes the next poses into `moves`
-void follow(void *s);
-void follow_flat(void *s);
-void cull_everything(void *s); // from above, with all of it in view
+void step_physics(void *context); // writes the next poses into `moves`
+void follow(void *context);
+void follow_flat(void *context);
+void cull_everything(void *context); // from above, with all of it in view
 
 // Stops the program unless the world agrees with `worlds`.
 void expect_same_matrices(bench_scene *s);

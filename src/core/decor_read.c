@@ -87,7 +87,7 @@ size_t epi_list_decor(const epi_world *world, epi_body body, epi_decor *decor, s
             if (world->slots.at[i].generation % 2 == 1)
                 list_if_root(world, i, &list);
         }
-    } else if (epi_has_body(world, body)) {
+    } else if (world && has_body(world, body)) {
         carrier_walk walk = start_carrier_walk(world, body.index);
         for (uint32_t at; (at = epi_next_on_carrier(world, &walk)) != NONE;)
             list_if_root(world, at, &list);

@@ -15,7 +15,7 @@ typedef struct loose_decor {
 
 static uint32_t with_spare_room(uint32_t count)
 {
-    return min_count(count + count / 4 + 1, RUN_SIZE);
+    return min_count(count + count / 8 + 1, RUN_SIZE);
 }
 
 static const kind_entry *kind_of_group(const epi_world *world, uint32_t group_index)
@@ -194,7 +194,7 @@ static void shrink_run(epi_world *world, uint32_t index)
         epi_remove_run(world, sibling);
         fill_run(world, index, loose.items, loose.order, loose.count, with_spare_room(loose.count));
         epi_refit_above(world, index);
-    } else if (3 * run->count < 2 * run->capacity && capacity < run->capacity) {
+    } else if (with_spare_room(capacity) <= run->capacity && capacity < run->capacity) {
         epi_free_records(world, run->first + capacity, run->capacity - capacity);
         run->capacity = (uint8_t)capacity;
         measure_run(world, run);

@@ -159,7 +159,7 @@ typedef struct column {
 #define COLUMN(type) \
     union {          \
         column raw;  \
-        type *at;    \
+        type(*at);   \
     }
 
 // What a snapshot keeps, beside the contents of the tables and maps.
