@@ -95,7 +95,7 @@ static epi_mesh *model_coconuts(epi_random *random)
 static epi_mesh *model_mistletoe(epi_random *random)
 {
     sculpt work = begin_sculpt(&solid_material, random);
-    d3 center = {0, -0.52, 0};
+    d3 center = {0, -0.8, 0};
     add_tube(&work, (tube_ring[]){{center, 0.012, rgb(0x8a9a3c)}, {{0, 0, 0}, 0.012, rgb(0x8a9a3c)}}, 2, 3, 0);
     add_lump(&work, center, (d3){0.15, 0.15, 0.15}, 12, rgb(0x7f9a2c), rgb(0xbcca48));
     for (int i = 0; i < 30; i++) {
