@@ -21,7 +21,7 @@ typedef struct scene {
 
 static scene open_scene(epi_quality quality)
 {
-    scene s = {.frame = {CAMERA_DEFAULTS, SIZE, SIZE, 1}, .view = view_create(quality, NULL)};
+    scene s = {.frame = {CAMERA_DEFAULTS, SIZE, SIZE, .alpha = 1}, .view = view_create(quality, NULL)};
     s.level = epi_load_level(source_path("tests/levels/tree.gltf"), NULL, NULL);
     require(s.level && s.view && canvas_bind(&s.canvas, SIZE, SIZE, 0, NULL));
     s.sim = sim_create(s.level, NULL, NULL);

@@ -44,7 +44,8 @@ vec3 add_clouds(vec3 sky, vec3 direction, float height)
         float size = (0.2 + 0.16 * chance.x) / cells * 6.2831853;
         float base = 0.05 + 0.15 * float(ring) + (0.06 + 0.04 * float(ring)) * chance.y;
         vec2 at = vec2((fract(along) - 0.42 - 0.16 * chance.z) / cells * 6.2831853, height - base) / size;
-        sky = add_cloud(sky, at * vec2(1.0, 1.25), light, key, blur / size, step(0.3, chance.w) * (0.65 + 0.16 * float(ring)));
+        float opacity = step(0.3, chance.w) * (0.65 + 0.16 * float(ring));
+        sky = add_cloud(sky, at * vec2(1.0, 1.25), light, key, blur / size, opacity);
     }
     return sky;
 }
