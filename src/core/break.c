@@ -17,6 +17,7 @@ typedef struct breaking {
     nearest_search *pieces;  // NULL for none
     uint32_t first_cloud;    // those from here on were made by this break
     uint32_t event_count;    // written past the world's events, which they join if all goes well
+    bool deletes;
 } breaking;
 
 typedef struct fate {
@@ -27,22 +28,21 @@ typedef struct fate {
 
 // A decor on the breaking body.
 typedef struct rider {
-    uint32_t slot;
+    staged item;
     const kind_entry *kind;
-    affine transform;
+    affine local;
     vec local_anchor, anchor, velocity;
 } rider;
 
-static rider rider_of(const epi_world *world, const breaking *whole, uint32_t slot_index)
+static void read_rider(const epi_world *world, const breaking *whole, uint32_t slot_index, rider *one)
 {
-    affine local = local_transform(world, slot_index);
-    rider one = {
-        .slot = slot_index, .kind = kind_of(world, slot_index), .transform = affine_multiply(&whole->frame, &local)};
-    one.local_anchor = affine_point(&local, vec_of_floats(one.kind->desc.anchor));
-    one.anchor = affine_point(&whole->frame, one.local_anchor);
-    vec moved = vec_sub(one.anchor, affine_point(&whole->previous_frame, one.local_anchor));
-    one.velocity = vec_scale(moved, whole->steps_per_second);
-    return one;
+    one->item = epi_copy_decor(world, slot_index);
+    one->kind = &world->kinds.at[world->summaries.at[one->item.group].kind];
+    one->local = affine_of_matrix(one->item.matrix.m);
+    one->local_anchor = affine_point(&one->local, vec_of_floats(one->kind->desc.anchor));
+    one->anchor = affine_point(&whole->frame, one->local_anchor);
+    vec moved = vec_sub(one->anchor, affine_point(&whole->previous_frame, one->local_anchor));
+    one->velocity = vec_scale(moved, whole->steps_per_second);
 }
 
 static bool is_in_reach(const epi_world *world, const breaking *whole, const rider *one, double gap)
@@ -84,25 +84,37 @@ static epi_status decide(epi_world *world, const breaking *whole, const rider *o
     return policy == EPI_ORPHAN_FALL ? find_cloud(world, whole, one, &decided->carrier) : EPI_OK;
 }
 
+static bool have_one_pose(const epi_world *world, uint32_t first, uint32_t second)
+{
+    const epi_pose *a = current_pose(world, first), *b = current_pose(world, second);
+    return a->position[0] == b->position[0] && a->position[1] == b->position[1] && a->position[2] == b->position[2] &&
+           a->rotation[0] == b->rotation[0] && a->rotation[1] == b->rotation[1] && a->rotation[2] == b->rotation[2] &&
+           a->rotation[3] == b->rotation[3];
+}
+
 static epi_status stage_fate(epi_world *world, breaking *whole, const rider *one, const fate *decided)
 {
-    const group_summary *summary = summary_of(world, one->slot);
-    staged item = epi_copy_decor(world, one->slot);
+    const group_summary *summary = &world->summaries.at[one->item.group];
+    affine transform = affine_multiply(&whole->frame, &one->local);
     epi_event *event = &world->events.at[table_length(world, TABLE_EVENTS) + whole->event_count++];
-    memset(event, 0, sizeof *event);
     event->type = decided->type;
     event->policy = decided->policy;
-    event->decor = decor_id(world, one->slot);
+    event->decor = decor_id(world, one->item.slot);
     event->kind = kind_id(world, summary->kind);
     event->from = whole->body;
     event->to = body_id(world, decided->type == EPI_EVENT_REATTACHED ? decided->carrier : STATIC);
-    event->user = item.user;
-    affine_store_transform(&one->transform, &event->transform);
+    event->user = one->item.user;
+    affine_store_transform(&transform, &event->transform);
     vec_store_floats(one->velocity, event->velocity);
-    if (decided->carrier == DELETED)
+    if (decided->carrier == DELETED) {
+        whole->deletes = true;
         return EPI_OK;
-    destination to = {decided->carrier, summary->kind, summary->flags & GROUP_HIDDEN, false, one->transform};
-    return epi_stage(world, &item, &to);
+    }
+    // A piece often starts in its parent's frame, and then the record is kept to the bit.
+    bool is_local = decided->carrier != STATIC && have_one_pose(world, decided->carrier, whole->body.index);
+    destination to = {decided->carrier, summary->kind, summary->flags & GROUP_HIDDEN, is_local,
+                      is_local ? one->local : transform};
+    return epi_stage(world, &one->item, &to);
 }
 
 static epi_status stage_break(epi_world *world, breaking *whole)
@@ -110,13 +122,16 @@ static epi_status stage_break(epi_world *world, breaking *whole)
     uint32_t count = world->carriers.at[whole->body.index].decor_count;
     TRY(epi_make_room(world, TABLE_EVENTS, count, world->reserved.events));
     TRY(epi_expect_batch(world, count));
+    if (count > 0) // the padding too, so that hosts can compare and hash events
+        memset(&world->events.at[table_length(world, TABLE_EVENTS)], 0, count * sizeof(epi_event));
     carrier_walk walk = start_carrier_walk(world, whole->body.index);
     for (uint32_t root; (root = epi_next_on_carrier(world, &walk)) != NONE;) {
         if (parent_of(world, root) != NONE)
             continue;
         fate decided = {0};
         for (uint32_t at = root; at != NONE; at = epi_next_rider(world, root, at)) {
-            rider one = rider_of(world, whole, at);
+            rider one;
+            read_rider(world, whole, at, &one);
             if (at == root)
                 TRY(decide(world, whole, &one, &decided));
             TRY(stage_fate(world, whole, &one, &decided));
@@ -155,7 +170,7 @@ static epi_status commit_break(epi_world *world, breaking *whole)
     TRY(stage_break(world, whole));
     TRY(epi_commit_batch(world));
     table *events = &world->state.tables[TABLE_EVENTS];
-    for (uint32_t i = 0; i < whole->event_count; i++) {
+    for (uint32_t i = 0; whole->deletes && i < whole->event_count; i++) {
         const epi_event *event = &world->events.at[events->length + i];
         if (event->type == EPI_EVENT_ORPHANED && event->policy == EPI_ORPHAN_DELETE && has_decor(world, event->decor))
             epi_erase_with_riders(world, event->decor.index);

@@ -69,12 +69,12 @@ static bool offset_to_part(const geometry_part *part, vec p, double limit, hull_
 static double gap_to_part(const geometry_part *part, vec point, double limit, hull_memory *memory, vec *closest)
 {
     vec offset;
-    if (!offset_to_part(part, rigid_local_point(&part->frame, point), limit, memory, &offset))
+    if (!offset_to_part(part, part->is_placed ? rigid_local_point(&part->frame, point) : point, limit, memory, &offset))
         return INFINITY;
     double gap = vec_length(offset);
     if (gap > limit)
         return INFINITY;
-    *closest = vec_add(point, affine_direction(&part->frame, offset));
+    *closest = vec_add(point, part->is_placed ? affine_direction(&part->frame, offset) : offset);
     return gap;
 }
 

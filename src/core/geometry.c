@@ -95,6 +95,8 @@ static void copy_points(geometry_part *part, const epi_part *source, char **curs
 static void copy_part(geometry_part *part, const epi_part *source, char **cursor, sort_point *working)
 {
     *part = (geometry_part){.type = source->type,
+                            .is_placed = !vec_within(vec_of_floats(source->position), 0) ||
+                                         !vec_within(vec_of_floats(source->rotation), 0),
                             .frame = rigid_of(vec_of_floats(source->position), source->rotation),
                             .radius = source->radius,
                             .half_height = source->type == EPI_PART_SPHERE ? 0 : source->half_height};

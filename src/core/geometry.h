@@ -7,6 +7,7 @@
 
 typedef struct geometry_part {
     epi_part_type type;
+    bool is_placed; // elsewhere than in the body's own frame
     affine frame;
     epi_box box; // in that frame
 
