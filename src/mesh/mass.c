@@ -12,11 +12,6 @@ static void add_inertia(double inertia[9], d3 offset, double mass)
             inertia[3 * column + row] += mass * ((row == column ? d3_dot(offset, offset) : 0) - r[row] * r[column]);
 }
 
-static d3 center_of(const epi_mass *mass)
-{
-    return (d3){mass->center[0], mass->center[1], mass->center[2]};
-}
-
 static epi_mass empty_at(d3 center)
 {
     return (epi_mass){.center = {center.x, center.y, center.z}};
@@ -66,19 +61,4 @@ epi_mass epi_mesh_mass(const epi_mesh *mesh)
 epi_mass epi_hull_mass(const epi_hull *hull)
 {
     return measure(hull->points, hull->point_count, hull->indices, hull->triangle_count);
-}
-
-epi_mass epi_mass_sum(const epi_mass *a, const epi_mass *b)
-{
-    if (!(a->volume > 0) || !(b->volume > 0))
-        return a->volume > 0 ? *a : *b;
-    double volume = a->volume + b->volume;
-    d3 center = d3_mix(center_of(a), center_of(b), b->volume / volume);
-    epi_mass sum = empty_at(center);
-    sum.volume = volume;
-    for (int i = 0; i < 9; i++)
-        sum.inertia[i] = a->inertia[i] + b->inertia[i];
-    add_inertia(sum.inertia, d3_sub(center_of(a), center), a->volume);
-    add_inertia(sum.inertia, d3_sub(center_of(b), center), b->volume);
-    return sum;
 }

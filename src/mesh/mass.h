@@ -15,7 +15,4 @@ typedef struct epi_mass {
 epi_mass epi_mesh_mass(const epi_mesh *mesh);
 epi_mass epi_hull_mass(const epi_hull *hull);
 
-// The two as one solid. A zeroed epi_mass is nothing.
-epi_mass epi_mass_sum(const epi_mass *a, const epi_mass *b);
-
 #endif

@@ -121,15 +121,6 @@ void epi_mesh_smooth_normals(epi_mesh *mesh)
         d3_store(d3_unit(sums[i]), mesh->vertices[i].normal);
 }
 
-epi_mesh *epi_mesh_flat_shaded(const epi_mesh *mesh)
-{
-    epi_builder *builder = epi_builder_new();
-    for (uint32_t t = 0; t < mesh->index_count / 3; t++)
-        epi_builder_add_flat(builder, epi_mesh_material(mesh, t), epi_mesh_corner(mesh, t, 0),
-                             epi_mesh_corner(mesh, t, 1), epi_mesh_corner(mesh, t, 2));
-    return epi_builder_finish(builder);
-}
-
 float *epi_mesh_points(const epi_mesh *mesh)
 {
     float *points = g_new(float, 3 * (size_t)mesh->vertex_count);

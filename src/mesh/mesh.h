@@ -37,8 +37,6 @@ epi_mesh *epi_mesh_merge(const epi_mesh *const *meshes, const float *matrices, s
 
 // Gives each vertex the mean normal of the triangles that index it.
 void epi_mesh_smooth_normals(epi_mesh *mesh);
-// A copy in which each triangle has its own normal.
-epi_mesh *epi_mesh_flat_shaded(const epi_mesh *mesh);
 
 // The vertices' positions, packed as xyz. Free them with g_free.
 float *epi_mesh_points(const epi_mesh *mesh);

@@ -44,7 +44,8 @@ static uint32_t *number_materials(const epi_mesh *mesh, uint32_t *count)
     return numbers;
 }
 
-uint32_t *epi_mesh_find_parts(const epi_mesh *mesh, uint32_t *count)
+// A number for each triangle, the same for those that are connected.
+static uint32_t *number_parts(const epi_mesh *mesh, uint32_t *count)
 {
     uint32_t triangle_count = mesh->index_count / 3, material_count;
     g_autofree uint32_t *welded = epi_mesh_weld(mesh);
@@ -89,7 +90,7 @@ static GPtrArray *split(const epi_mesh *mesh, const uint32_t *parts, uint32_t co
 GPtrArray *epi_mesh_split_connected(const epi_mesh *mesh)
 {
     uint32_t count;
-    g_autofree uint32_t *parts = epi_mesh_find_parts(mesh, &count);
+    g_autofree uint32_t *parts = number_parts(mesh, &count);
     return split(mesh, parts, count);
 }
 

@@ -7,11 +7,7 @@
 // For each vertex, the lowest index of a vertex at the same position. Free it with g_free.
 uint32_t *epi_mesh_weld(const epi_mesh *mesh);
 
-// For each triangle, the number of its part: triangles that share a position and a material are in one. Parts are
-// numbered from 0 as they first appear, and `count` receives how many there are. Free the result with g_free.
-uint32_t *epi_mesh_find_parts(const epi_mesh *mesh, uint32_t *count);
-
-// Each gives an array of epi_mesh that frees them.
+// Each gives an array of epi_mesh that frees them. Triangles that share a position and a material are connected.
 GPtrArray *epi_mesh_split_connected(const epi_mesh *mesh);
 GPtrArray *epi_mesh_split_by_material(const epi_mesh *mesh);
 

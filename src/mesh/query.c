@@ -1,4 +1,4 @@
-// Rays and points against a mesh.
+// Rays against a mesh.
 #include "mesh/query.h"
 
 #include "mesh/triangle.h"
@@ -41,22 +41,6 @@ bool epi_mesh_raycast(const epi_mesh *mesh, const float origin[3], const float d
         if (distance < best && distance <= max_distance) {
             best = distance;
             *hit = make_hit(mesh, t, d3_step(from, along, distance), d3_scale(along, -1), distance);
-        }
-    }
-    return isfinite(best);
-}
-
-bool epi_mesh_closest_point(const epi_mesh *mesh, const float point[3], epi_mesh_hit *hit)
-{
-    d3 from = d3_load(point);
-    double best = INFINITY;
-    for (uint32_t t = 0; t < mesh->index_count / 3; t++) {
-        epi_triangle triangle = epi_mesh_triangle(mesh, t);
-        d3 closest = epi_triangle_closest_point(&triangle, from);
-        double distance = d3_distance(closest, from);
-        if (distance < best) {
-            best = distance;
-            *hit = make_hit(mesh, t, closest, d3_sub(from, closest), distance);
         }
     }
     return isfinite(best);

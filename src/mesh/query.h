@@ -7,7 +7,7 @@
 typedef struct epi_mesh_hit {
     float distance;
     float point[3];
-    float normal[3]; // of the triangle, turned towards the ray's origin or the point
+    float normal[3]; // of the triangle, turned towards the ray's origin
     uint32_t triangle;
 } epi_mesh_hit;
 
@@ -15,9 +15,6 @@ typedef struct epi_mesh_hit {
 // scaled frame keeps its measure.
 bool epi_mesh_raycast(const epi_mesh *mesh, const float origin[3], const float direction[3], float max_distance,
                       epi_mesh_hit *hit);
-
-// The point of the surface nearest to `point`. False if the mesh has no triangles.
-bool epi_mesh_closest_point(const epi_mesh *mesh, const float point[3], epi_mesh_hit *hit);
 
 // Where two meshes in one frame meet: the middle of where their surfaces cross or touch, or else halfway between
 // their closest points. Returns the distance between the surfaces; INFINITY if either has no triangles.

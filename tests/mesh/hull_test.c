@@ -104,18 +104,12 @@ TEST(mass_properties_match_the_formulas_for_a_box)
     assert_near(mass.inertia[1], 0, 1e-9);
 }
 
-TEST(a_sum_of_masses_is_the_mass_of_the_merged_mesh)
+TEST(a_cone_has_its_centre_a_quarter_of_the_way_up)
 {
-    epi_mesh *cone = epi_mesh_cylinder(1, 0, 2, 64, NULL), *box = moved(box_of(1, 1, 2), 3, 4, 1);
-    epi_mass a = epi_mesh_mass(cone), b = epi_mesh_mass(box), sum = epi_mass_sum(&a, &b);
-    assert_near(a.center[1], -1, 1e-6);
-    g_autoptr(epi_mesh) both = joined(cone, box);
-    epi_mass whole = epi_mesh_mass(both);
-    assert_near(sum.volume, whole.volume, 1e-9);
-    for (int i = 0; i < 9; i++) {
-        assert_near(sum.center[i % 3], whole.center[i % 3], 1e-9);
-        assert_near(sum.inertia[i], whole.inertia[i], 1e-8);
-    }
+    g_autoptr(epi_mesh) cone = epi_mesh_cylinder(1, 0, 2, 256, NULL);
+    epi_mass mass = epi_mesh_mass(cone);
+    assert_near(mass.center[1], -1, 1e-6);
+    assert_near(mass.inertia[0] / mass.volume, 3.0 / 20 + 3.0 / 80 * 16, 1e-4);
 }
 
 int main(void)
@@ -128,7 +122,7 @@ int main(void)
         cmocka_unit_test(cut_hulls_add_up_to_the_whole),
         cmocka_unit_test(a_line_is_cut_where_it_crosses),
         cmocka_unit_test(mass_properties_match_the_formulas_for_a_box),
-        cmocka_unit_test(a_sum_of_masses_is_the_mass_of_the_merged_mesh),
+        cmocka_unit_test(a_cone_has_its_centre_a_quarter_of_the_way_up),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

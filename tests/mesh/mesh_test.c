@@ -41,11 +41,9 @@ TEST(a_mirrored_and_sheared_mesh_still_faces_outward)
     assert_near(box->max[0], 8, 0);
 }
 
-TEST(normals_are_made_flat_or_smooth)
+TEST(smooth_normals_of_a_ball_point_from_its_centre)
 {
     g_autoptr(epi_mesh) ball = epi_mesh_sphere(1, 32, NULL);
-    g_autoptr(epi_mesh) flat = epi_mesh_flat_shaded(ball);
-    assert_normals_face_outward(flat, 0.99999);
     for (uint32_t i = 0; i < ball->vertex_count; i++)
         d3_store((d3){0}, ball->vertices[i].normal);
     epi_mesh_smooth_normals(ball);
@@ -87,7 +85,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(primitives_are_closed_and_have_their_volumes),
         cmocka_unit_test(a_mirrored_and_sheared_mesh_still_faces_outward),
-        cmocka_unit_test(normals_are_made_flat_or_smooth),
+        cmocka_unit_test(smooth_normals_of_a_ball_point_from_its_centre),
         cmocka_unit_test(merging_gives_each_material_one_section_and_splitting_undoes_it),
         cmocka_unit_test(an_empty_mesh_is_harmless),
     };

@@ -22,21 +22,6 @@ TEST(a_ray_meets_the_nearest_face_from_either_side)
     assert_false(epi_mesh_raycast(box, (float[3]){1.1f, 7, 0}, (float[3]){0, -1, 0}, INFINITY, &hit));
 }
 
-TEST(the_closest_point_of_a_box_is_the_clamped_point)
-{
-    g_autoptr(epi_mesh) box = box_of(1, 1, 1);
-    epi_random random = {1};
-    for (int i = 0; i < 200; i++) {
-        float point[3];
-        for (int axis = 0; axis < 3; axis++)
-            point[axis] = epi_random_between(&random, axis == i % 3 ? 1 : -3, 3);
-        epi_mesh_hit hit;
-        require(epi_mesh_closest_point(box, point, &hit));
-        for (int axis = 0; axis < 3; axis++)
-            assert_near(hit.point[axis], CLAMP(point[axis], -1, 1), 1e-6);
-    }
-}
-
 // Frees both meshes.
 static void assert_meeting(epi_mesh *a, epi_mesh *b, double distance, d3 expected)
 {
@@ -81,7 +66,6 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_ray_meets_the_nearest_face_from_either_side),
-        cmocka_unit_test(the_closest_point_of_a_box_is_the_clamped_point),
         cmocka_unit_test(meshes_meet_in_the_middle_of_their_contact),
         cmocka_unit_test(samples_are_even_by_area),
     };

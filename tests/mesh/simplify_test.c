@@ -5,6 +5,15 @@
 #include "mesh/builder.h"
 #include "mesh/simplify.h"
 
+static epi_mesh *flat_shaded(const epi_mesh *mesh)
+{
+    epi_builder *builder = epi_builder_new();
+    for (uint32_t t = 0; t < mesh->index_count / 3; t++)
+        epi_builder_add_flat(builder, epi_mesh_material(mesh, t), epi_mesh_corner(mesh, t, 0),
+                             epi_mesh_corner(mesh, t, 1), epi_mesh_corner(mesh, t, 2));
+    return epi_builder_finish(builder);
+}
+
 // Checks what every chain of levels promises, frees it, and returns the coarsest level's share of the triangles.
 static double coarsest_share(const epi_mesh *mesh)
 {
@@ -26,7 +35,7 @@ TEST(flat_shading_does_not_stop_simplification)
 {
     const epi_material other = {.color = {1, 0, 0, 1}};
     g_autoptr(epi_mesh) balls = joined(epi_mesh_sphere(1, 32, NULL), moved(epi_mesh_sphere(0.5f, 32, &other), 0, 1, 0));
-    g_autoptr(epi_mesh) flat = epi_mesh_flat_shaded(balls);
+    g_autoptr(epi_mesh) flat = flat_shaded(balls);
     assert_true(coarsest_share(flat) < 0.1);
 }
 
@@ -35,7 +44,7 @@ TEST(a_palette_texture_with_a_seam_at_every_edge_does_not_either)
     const epi_image image = {1, 1, (uint8_t[4]){0}};
     const epi_material palette = {.color = {1, 1, 1, 1}, .image = &image};
     g_autoptr(epi_mesh) ball = epi_mesh_sphere(1, 32, &palette);
-    g_autoptr(epi_mesh) flat = epi_mesh_flat_shaded(ball);
+    g_autoptr(epi_mesh) flat = flat_shaded(ball);
     for (uint32_t i = 0; i < flat->vertex_count; i++)
         flat->vertices[i].uv[0] = (float)i / (float)flat->vertex_count;
     assert_true(coarsest_share(flat) < 0.1);
