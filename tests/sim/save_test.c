@@ -1,5 +1,6 @@
 // A saved wreck loads, in a new process, to the state that it was saved in.
 #include "level/instances.h"
+#include "sim/save.h"
 #include "sim/scene.h"
 #include "support/files.h"
 #include "support/program.h"
@@ -180,6 +181,23 @@ TEST(a_wreck_of_every_kind_loads_as_it_was_and_breaks_on)
     assert_int_equal(json_array_size(json_object_get(last.json, "joints")), 3);
 }
 
+TEST(saving_leaves_the_running_level_as_it_was)
+{
+    g_auto(scene) s = open_scene(write_yard());
+    start(&s);
+    act(&s, "'do': 'blast', 'at': [2, 1, 0], 'radius': 5, 'impulse': 900");
+    run(&s, 20);
+    epi_error error;
+    assert_true(sim_save(s.sim, scratch_path("first.glb"), &error));
+    assert_false(sim_save(s.sim, "/no/such/folder.glb", &error));
+    assert_true(sim_save(s.sim, scratch_path("second.glb"), &error));
+    g_autoptr(GBytes) first = read_bytes(scratch_path("first.glb"));
+    g_autoptr(GBytes) second = read_bytes(scratch_path("second.glb"));
+    assert_true(g_bytes_equal(first, second));
+    act(&s, "'do': 'break', 'body': 'Cart'");
+    assert_string_equal(carrier_of(&s, "Splinter", 0), "Half");
+}
+
 TEST(a_leaf_that_was_saved_bent_springs_back)
 {
     const char *yard = write_yard(), *saved = scratch_path("bent.glb");
@@ -196,6 +214,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_examples_load_as_they_were_saved),
         cmocka_unit_test(a_wreck_of_every_kind_loads_as_it_was_and_breaks_on),
+        cmocka_unit_test(saving_leaves_the_running_level_as_it_was),
         cmocka_unit_test(a_leaf_that_was_saved_bent_springs_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -9,7 +9,8 @@
 
 #define MOST_DEBRIS 200
 #define STEPS_BETWEEN 3
-#define HEAP_SLACK 4000000
+#define HEAP_SLACK 2000000
+#define HEAP_FOR_A_BODY 40000
 
 static void assert_sound(const scene *s)
 {
@@ -64,7 +65,7 @@ static void clear_oldest_debris(scene *s)
     uint32_t kept = 0;
     sim_body_info body;
     for (sim_id id = sim_id_limit(s->sim); id-- > epi_level_about(s->level)->body_count;)
-        if (sim_read_body(s->sim, id, &body) && body.motion == SIM_DYNAMIC && ++kept > MOST_DEBRIS)
+        if (sim_read_body(s->sim, id, &body) && ++kept > MOST_DEBRIS)
             sim_remove(s->sim, id);
 }
 
@@ -82,7 +83,8 @@ TEST(the_demo_survives_random_shots_and_blasts)
     assert_exit(demo, 0);
     g_auto(scene) s = open_scene(path);
     start(&s);
-    size_t halfway = SIZE_MAX / 2;
+    size_t heap_halfway = SIZE_MAX / 2;
+    uint32_t bodies_halfway = 0;
     epi_random random = {7};
     for (int done = 1; done <= actions; done++) {
         strike_at_random(&s, &random);
@@ -92,12 +94,14 @@ TEST(the_demo_survives_random_shots_and_blasts)
             continue;
         assert_sound(&s);
         const sim_stats stats = sim_read_stats(s.sim);
-        if (setting)
-            print_message("%d actions: %u breaks, %u bodies, %u awake, heap %zu kB\n", done, stats.breaks, stats.bodies,
-                          stats.awake, heap_in_use() / 1000);
-        if (done == actions / 2)
-            halfway = heap_in_use();
-        assert_true(heap_in_use() <= halfway + HEAP_SLACK);
+        print_message("%d actions: %u breaks, %u bodies, %u awake, heap %zu kB\n", done, stats.breaks, stats.bodies,
+                      stats.awake, heap_in_use() / 1000);
+        if (done == actions / 2) {
+            heap_halfway = heap_in_use();
+            bodies_halfway = stats.bodies;
+        }
+        const size_t more_bodies = MAX(stats.bodies, bodies_halfway) - bodies_halfway;
+        assert_true(heap_in_use() <= heap_halfway + HEAP_SLACK + more_bodies * HEAP_FOR_A_BODY);
     }
     assert_true(sim_read_stats(s.sim).breaks > (uint32_t)MIN(actions / 5, 100));
 }
