@@ -17,9 +17,9 @@ typedef struct command {
     const char *name;  // of its action, after "editor."
     const char *label; // with its mnemonic
     const char *keys;  // GTK accelerators, with | between them. NULL: none
-    command_need need;
     void (*run)(editor_window *win, int argument);
     int argument;
+    command_need need;
     bool (*is_on)(const editor_window *win, int argument); // for a command that toggles or is one of a choice
     const char *menu;                                      // it starts this menu, or with "" a section
 } command;

@@ -1,6 +1,4 @@
 // A recovery copy is ID.glb, beside ID.origin, which holds the level's path and carries the lock.
-#define _DEFAULT_SOURCE
-
 #include "edit/autosave.h"
 
 #include <errno.h>

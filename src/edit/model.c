@@ -4,12 +4,21 @@
 #include "edit/nodes.h"
 #include "edit/selection.h"
 #include "level/change.h"
+#include "level/keys.h"
 #include "level/nodes.h"
 
 // In a mesh's extras, so that importing a file again, in any session, shares the mesh.
 #define CHECKSUM_KEY "imported_checksum"
 
 enum { MOST_LEVEL_MODELS = 64 };
+
+static edit_model *new_model(void)
+{
+    edit_model *model = g_new(edit_model, 1);
+    *model = (edit_model){.upright = EPI_TRANSFORM_IDENTITY, .usual_scale = 1, .index = EPI_NONE};
+    memset(model->tints, 255, sizeof model->tints);
+    return model;
+}
 
 void edit_free_model(edit_model *model)
 {
@@ -31,11 +40,9 @@ static char *name_of_file(const char *path)
 
 edit_model *edit_import_model(const char *path, const epi_level_desc *desc, epi_error *error)
 {
-    g_autoptr(edit_model) model = g_new0(edit_model, 1);
+    g_autoptr(edit_model) model = new_model();
     model->name = name_of_file(path);
-    model->upright = EPI_TRANSFORM_IDENTITY;
-    model->usual_scale = 1;
-    model->index = EPI_NONE;
+
     model->source = epi_document_open(path, desc, error);
     g_autoptr(epi_level) checked = model->source ? epi_document_level(model->source, error) : NULL;
     if (!checked)
@@ -58,26 +65,35 @@ static const char *checksum_of(const editor *e, uint32_t mesh)
     return json_string_value(json_object_get(extras, CHECKSUM_KEY));
 }
 
-// A single node shows how its mesh stands. Instances each lean their own way, and show only its size.
+static int lightness(const uint8_t tint[3])
+{
+    return tint[0] + tint[1] + tint[2];
+}
+
+// A single node shows how its mesh stands. Instances each lean their own way, and show only its size and colour.
 static void find_stance(const editor *e, const epi_level_rider *rider, edit_model *model)
 {
-    model->upright = EPI_TRANSFORM_IDENTITY;
-    model->usual_scale = 1;
     if (!epi_document_is_instanced(e->document, rider->node)) {
         memcpy(model->upright.basis, epi_level_node_at(e->level, rider->node)->world.basis,
                sizeof model->upright.basis);
         return;
     }
-    uint32_t samples = MIN(rider->count, 32);
+    uint32_t count, samples = MIN(rider->count, 32);
+    const epi_instance *instances = epi_document_instances(e->document, rider->node, &count);
     float sum = 0;
-    for (uint32_t i = 0; i < samples; i++)
+    for (uint32_t i = 0; i < samples; i++) {
         sum += glms_vec3_norm(edit_vector_of(edit_world(e, (edit_item){rider->node, i}).basis));
+        if (i == 0 || lightness(instances[i].tint) < lightness(model->tints[0]))
+            memcpy(model->tints[0], instances[i].tint, sizeof model->tints[0]);
+        if (i == 0 || lightness(instances[i].tint) > lightness(model->tints[1]))
+            memcpy(model->tints[1], instances[i].tint, sizeof model->tints[1]);
+    }
     model->usual_scale = fmaxf(roundf(sum / (float)samples * 100) / 100, 0.01f);
 }
 
 static edit_model *model_of_rider(const editor *e, const epi_level_rider *rider)
 {
-    edit_model *model = g_new0(edit_model, 1);
+    edit_model *model = new_model();
     model->index = rider->model->mesh;
     model->mesh = rider->model->lods[0];
     find_stance(e, rider, model);
@@ -173,6 +189,10 @@ static uint32_t add_model(editor *e, const edit_model *model, epi_transform worl
         node = epi_document_add_node(e->document, EPI_NONE, NULL);
         epi_document_set_mesh(e->document, node, model->index);
         edit_copy_model_keys(e, node, model);
+        const uint8_t *tint = model->tints[1];
+        if (lightness(tint) < 3 * 255)
+            epi_document_set_vector(e->document, node, EPI_KEY_TINT,
+                                    (const float[]){(float)tint[0] / 255, (float)tint[1] / 255, (float)tint[2] / 255});
     }
     if (node == EPI_NONE || !epi_document_set_world(e->document, node, &world, error))
         return EPI_NONE;

@@ -9,7 +9,8 @@ typedef struct edit_model {
     const epi_mesh *mesh;  // all that it draws, for previews
     epi_transform upright; // turns and scales that mesh to stand as it should
 
-    float usual_scale; // of its instances in the level, or else 1
+    float usual_scale;   // of its instances in the level, or else 1
+    uint8_t tints[2][3]; // the darkest and lightest among those, or else white
 
     // For an imported file.
     epi_document *source, *merged; // the second holds `mesh`

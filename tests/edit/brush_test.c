@@ -77,7 +77,7 @@ static GHashTable *instances_of(const editor *e, const char *name, bool (*keep)(
 
 static bool is_out_of_reach(const epi_instance *instance)
 {
-    return hypot(instance->translation[0] - 10, instance->translation[2] - 10) > 1;
+    return hypotf(instance->translation[0] - 10, instance->translation[2] - 10) > 1;
 }
 
 static uint32_t count_changed_records(editor *e)
@@ -140,12 +140,14 @@ TEST(a_reopened_level_offers_its_models_and_shares_an_import)
     g_autoptr(editor) first = rigged_palm();
     g_autoptr(edit_model) berry = import(berry_path());
     edit_brush brush = edit_default_brush();
+    memcpy(brush.scatter.tints, (uint8_t[]){40, 200, 40, 40, 200, 40}, sizeof brush.scatter.tints);
     size_t count = sweep(first, &brush, berry, false, ray_down(5, 5), ray_down(5, 5));
     must(edit_save(first, scratch_path("painted.glb"), &why));
 
     g_autoptr(editor) e = open_level(scratch_path("painted.glb"));
     g_autoptr(GPtrArray) models = edit_level_models(e);
     require(models->len == 1);
+    assert_memory_equal(((edit_model *)models->pdata[0])->tints, brush.scatter.tints, sizeof brush.scatter.tints);
     count += sweep(e, &brush, models->pdata[0], false, ray_down(9, 5), ray_down(9, 5));
     count += sweep(e, &brush, berry, false, ray_down(5, 9), ray_down(5, 9));
     assert_int_equal(edit_rider(e, node_named(e, "Berry"))->count, count);

@@ -160,6 +160,21 @@ TEST(the_preview_sends_decor_where_the_cut_does)
     assert_null(edit_preview_cut(e, trunk, (edit_point){{0, 9, 0}}, normal));
 }
 
+TEST(the_preview_marks_an_orphan)
+{
+    g_autoptr(editor) e = open_level(NULL);
+    g_autoptr(edit_model) berry = import(berry_path());
+    must(edit_add_ground(e, &why));
+    set(e, EPI_KEY_COLLIDER, 3);
+    // The cut turns the sphere into two hulls that lie inside it, so the gap grows by more than no reach.
+    place(e, berry, 17, 23, 11);
+    must(edit_link(e, node_named(e, "Ground"), true, &why));
+    set(e, EPI_KEY_REACH, 0);
+    g_autoptr(GArray) fates = edit_preview_cut(e, node_named(e, "Ground"), (edit_point){{0}}, (vec3s){{1, 0, 0}});
+    require(fates && fates->len == 1);
+    assert_int_equal(g_array_index(fates, edit_fate, 0).side, EDIT_ORPHAN);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -170,6 +185,7 @@ int main(void)
         cmocka_unit_test(settings_reach_a_rig_that_the_physics_extension_describes),
         cmocka_unit_test(with_nothing_selected_settings_go_to_the_scene),
         cmocka_unit_test(the_preview_sends_decor_where_the_cut_does),
+        cmocka_unit_test(the_preview_marks_an_orphan),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,4 @@
 // No work is lost: not to a failed save, a kill, or the editor's ignorance.
-#define _DEFAULT_SOURCE
-
 #include "edit/autosave.h"
 #include "edit/nodes.h"
 #include "edit/rig.h"

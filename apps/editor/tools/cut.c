@@ -49,9 +49,9 @@ static bool cut_move(workbench *w)
 // The plane's own two axes, then its normal.
 static void plane_axes(const workbench *w, vec3s axes[3])
 {
+    static const vec3s level[3] = {{{1, 0, 0}}, {{0, 0, 1}}, {{0, 1, 0}}};
     for (int i = 0; i < 3; i++) {
-        axes[i] = (vec3s){{i == 0, i == 2, i == 1}};
-        axes[i] = glms_vec3_rotate(axes[i], glm_rad(w->options.cut_tilt), (vec3s){{0, 0, 1}});
+        axes[i] = glms_vec3_rotate(level[i], glm_rad(w->options.cut_tilt), (vec3s){{0, 0, 1}});
         axes[i] = glms_vec3_rotate(axes[i], glm_rad(w->options.cut_turn), (vec3s){{0, 1, 0}});
     }
 }

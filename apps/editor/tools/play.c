@@ -1,9 +1,6 @@
 // Play: a simulation of its own beside the level that is edited, so stopping has nothing to put back.
 #include "workbench.h"
 
-#define HIT_SPEED 2.5f     // m/s that a hit gives a body...
-#define HARDEST_HIT 150.0f // ...unless that takes more N·s than this
-
 static bool play_start(workbench *w)
 {
     epi_error error;
@@ -27,8 +24,7 @@ static void play_press(workbench *w)
         workbench_say(w, sim_read_body(w->sim, hit.body, &body) ? "Shot %s" : "Shot %s, and it broke", name);
         return;
     }
-    float impulse = body.mass > 0 ? fminf(body.mass * HIT_SPEED, HARDEST_HIT) : HARDEST_HIT;
-    sim_push(w->sim, hit.body, glms_vec3_scale(ray.direction, impulse).raw, hit.point);
+    sim_knock(w->sim, ray.from.at, ray.direction.raw, NULL);
     workbench_say(w, "Hit %s", body.name);
 }
 

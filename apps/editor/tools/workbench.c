@@ -31,6 +31,7 @@ static model_options first_options(const edit_model *model)
     vec3s size = edit_between(edit_place_point(&model->upright, model->mesh->min),
                               edit_place_point(&model->upright, model->mesh->max));
     options.scale = model->usual_scale;
+    memcpy(options.brush.scatter.tints, model->tints, sizeof model->tints);
     float density = 0.6f / glm_clamp(fabsf(size.x * size.z) * options.scale * options.scale, 0.02f, 1e4f);
     float step = powf(10, floorf(log10f(density)));
     options.brush.scatter.density = fmaxf(roundf(density / step) * step, 0.01f);
