@@ -18,3 +18,4 @@ epi_add_part(level
   PRIVATE PkgConfig::cglm PkgConfig::stb PkgConfig::draco PkgConfig::webp ${MESHOPTIMIZER_LIBRARY})
 # With fused multiply-adds, the same edits would give other bytes on another processor.
 target_compile_options(epiphyte-level PRIVATE -ffp-contract=off)
+target_compile_definitions(epiphyte-level PRIVATE _XOPEN_SOURCE=700)

@@ -10,7 +10,7 @@ typedef enum purpose { FOR_MESH, FOR_HULL, FOR_SOLID, FOR_MEETING } purpose;
 
 static GBytes *make_key(purpose use, const void *first, size_t first_size, const void *second, size_t second_size)
 {
-    GByteArray *key = g_byte_array_append(g_byte_array_new(), &(uint8_t){use}, 1);
+    GByteArray *key = g_byte_array_append(g_byte_array_new(), &(uint8_t){(uint8_t)use}, 1);
     g_byte_array_append(key, first, (unsigned)first_size);
     return g_byte_array_free_to_bytes(g_byte_array_append(key, second, (unsigned)second_size));
 }

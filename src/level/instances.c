@@ -35,11 +35,11 @@ void epi_instance_set_append(epi_instance_set *set, const epi_instance *instance
     g_autofree epi_instance *copy = NULL;
     if (count > set->capacity - set->count) {
         if ((uintptr_t)instances - (uintptr_t)set->items < set->count * sizeof *instances) // about to move
-            instances = copy = g_memdup2(instances, count * sizeof *instances);
+            copy = g_memdup2(instances, count * sizeof *instances);
         set->capacity = MAX(set->count + count, set->capacity + set->capacity / 2);
         set->items = g_renew(epi_instance, set->items, set->capacity);
     }
-    memcpy(set->items + set->count, instances, count * sizeof *instances);
+    memcpy(set->items + set->count, copy ? copy : instances, count * sizeof *instances);
     set->count += count;
 }
 

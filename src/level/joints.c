@@ -234,7 +234,7 @@ static void find_meeting(epi_build *build, const epi_reader *at, const epi_level
         epi_placed_mesh placed = {.mesh = second->model->lods[0]};
         epi_transform_to_matrix(&relative, placed.matrix);
         const epi_geometry *found = epi_geometry_of_meeting(build, at, first->model->lods[0], &placed);
-        double scale = hypot(frame->basis[0], hypot(frame->basis[1], frame->basis[2]));
+        double scale = hypotf(frame->basis[0], hypotf(frame->basis[1], frame->basis[2]));
         if (found && found->gap * scale < least) {
             least = found->gap * scale;
             epi_transform_point(frame, (double[]){found->meeting[0], found->meeting[1], found->meeting[2]}, point);

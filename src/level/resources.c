@@ -1,6 +1,4 @@
 // Reads the buffers and images that a document's URIs name, and nothing that it should not.
-#define _XOPEN_SOURCE 700
-
 #include "level/document_data.h"
 #include "level/limit.h"
 

@@ -207,7 +207,7 @@ void epi_transform_to_matrix(const epi_transform *transform, float matrix[16])
     for (int column = 0; column < 4; column++) {
         for (int i = 0; i < 3; i++)
             matrix[4 * column + i] = column < 3 ? transform->basis[3 * column + i] : (float)transform->position[i];
-        matrix[4 * column + 3] = column == 3;
+        matrix[4 * column + 3] = column == 3 ? 1.f : 0.f;
     }
 }
 

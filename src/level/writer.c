@@ -1,6 +1,4 @@
 // Writes a document as one .glb or .gltf file. Every step works on a copy.
-#define _XOPEN_SOURCE 700
-
 #include "level/accessor.h"
 #include "level/assets.h"
 #include "level/container.h"

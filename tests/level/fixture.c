@@ -9,7 +9,7 @@ char *level_text(const char *members)
     } cube = {.indices = {0, 2, 1, 1, 2, 3, 4, 5, 6, 5, 7, 6, 0, 1, 4, 1, 5, 4,
                           2, 6, 3, 3, 6, 7, 0, 4, 2, 2, 4, 6, 1, 3, 5, 3, 7, 5}};
     for (int i = 0; i < 24; i++)
-        cube.corners[i / 3][i % 3] = (i / 3 >> i % 3 & 1) - 0.5f;
+        cube.corners[i / 3][i % 3] = (i / 3 >> i % 3 & 1) ? 0.5f : -0.5f;
     g_autofree char *data = g_base64_encode((const uint8_t *)&cube, sizeof cube);
     char *text = g_strdup_printf( // of two members with one name, the later counts
         "{'asset':{'version':'2.0'},'meshes':[{'primitives':[{'attributes':{'POSITION':0},'indices':1}]}],"

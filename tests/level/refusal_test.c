@@ -1,6 +1,4 @@
 // Bad files are refused, with the file, the place and the cause.
-#define _XOPEN_SOURCE 700
-
 #include "level/fixture.h"
 #include "level/limit.h"
 
@@ -92,6 +90,7 @@ TEST(levels_past_the_limits_are_refused_and_those_at_them_load)
 {
     g_autofree char *deepest = repeated_nodes(EPI_MAX_DEPTH, true);
     g_auto(scene) deep = stage_level(make_level(deepest));
+    assert_int_equal(epi_list_decor(deep.world, (epi_body){0}, NULL, 0), EPI_MAX_DEPTH - 1);
     g_autofree char *too_deep = repeated_nodes(EPI_MAX_DEPTH + 1, true);
     assert_refused(too_deep, "deeper here than the limit of 10000");
     g_autofree char *too_many = repeated_nodes(5 * EPI_MAX_NODES, false);

@@ -134,7 +134,7 @@ static double gap_to_box(const epi_transform *box, const double point[3])
     double square = 0;
     for (int axis = 0; axis < 3; axis++) {
         const float *edge = &box->basis[3 * axis];
-        double length = sqrt(edge[0] * edge[0] + edge[1] * edge[1] + edge[2] * edge[2]), along = 0;
+        double length = sqrt((double)edge[0] * edge[0] + edge[1] * edge[1] + edge[2] * edge[2]), along = 0;
         for (int i = 0; i < 3; i++)
             along += (point[i] - box->position[i]) * edge[i] / length;
         square += pow(fmax(fabs(along) - length / 2, 0), 2);
@@ -153,7 +153,7 @@ static void add_compounds(epi_document *document, epi_random *random, epi_transf
         uint32_t node = epi_document_add_node(document, i / BOXES, NULL);
         epi_trs place = random_place(random, 2);
         for (int axis = 0; axis < 3; axis++)
-            place.scale[axis] = epi_random_between(random, 0.2f, 3) * (i % 5 ? 1 : -1);
+            place.scale[axis] = epi_random_between(random, 0.2f, 3) * (i % 5 ? 1.f : -1.f);
         epi_document_set_trs(document, node, &place);
         epi_document_set_mesh(document, node, 0);
         epi_document_set_choice(document, node, EPI_KEY_COLLIDER, i % 2 ? "box" : "hull");

@@ -1,6 +1,4 @@
 // Saving loses nothing.
-#define _XOPEN_SOURCE 700
-
 #include "level/art.h"
 #include "level/fixture.h"
 #include "level/instances.h"
@@ -128,7 +126,6 @@ TEST(a_made_mesh_reads_back_with_its_material_and_levels_of_detail)
 
 TEST(a_level_saved_elsewhere_takes_its_files_along)
 {
-    g_autoptr(epi_level) source = open_level(source_path("tests/levels/encodings.gltf"));
     json_auto_t *root = json_load_file(source_path("tests/levels/encodings.gltf"), 0, NULL);
     const char *owners[] = {"buffers/0", "images/0"}, *files[] = {"from/data.bin", "from/image.png"};
     for (int i = 0; i < 2; i++) {
