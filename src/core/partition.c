@@ -14,13 +14,13 @@ static int longest_axis(const sort_point *points, uint32_t count)
     return half.x >= half.y && half.x >= half.z ? 0 : half.y >= half.z ? 1 : 2;
 }
 
-// Moves the points below `limit` to the front and returns their number. It always swaps, since a
-// branch here would be mispredicted half of the time.
-static uint32_t move_below(sort_point *points, uint32_t count, int axis, float limit)
+// Moves the points below `limit`, or at it too, to the front and returns their number. It always
+// swaps, since a branch here would be mispredicted half of the time.
+static inline uint32_t move_below(sort_point *points, uint32_t count, int axis, float limit, bool or_at)
 {
     uint32_t below = 0;
     for (uint32_t i = 0; i < count; i++) {
-        bool is_below = points[i].at[axis] < limit;
+        bool is_below = or_at ? points[i].at[axis] <= limit : points[i].at[axis] < limit;
         sort_point point = points[i];
         points[i] = points[below];
         points[below] = point;
@@ -34,10 +34,10 @@ void epi_partition(sort_point *points, uint32_t count, uint32_t low_count)
     int axis = longest_axis(points, count);
     while (low_count > 0 && low_count < count) {
         float pivot = points[scramble(count) % count].at[axis];
-        uint32_t below = move_below(points, count, axis, pivot);
+        uint32_t below = move_below(points, count, axis, pivot, false);
         if (below == 0) {
             // The pivot is the lowest value, so set aside all that equal it.
-            below = move_below(points, count, axis, nextafterf(pivot, INFINITY));
+            below = move_below(points, count, axis, pivot, true);
             if (below >= low_count)
                 return;
         }

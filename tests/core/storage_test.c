@@ -1,6 +1,10 @@
 // What changes for a renderer, and how compact the record table stays.
 #include "fixture.h"
 
+#ifdef __SSE2__
+#include <xmmintrin.h>
+#endif
+
 typedef struct upload {
     uint32_t records, poses;
 } upload;
@@ -99,6 +103,22 @@ TEST(a_kind_can_be_removed_once_its_decor_is_gone)
     epi_destroy_world(world);
 }
 
+// Game engines often run so. The smallest number then equals zero.
+TEST(decor_in_one_place_is_sorted_when_the_processor_treats_denormals_as_zero)
+{
+#ifdef __SSE2__
+    const unsigned usual = _mm_getcsr(), denormals_as_zero = 0x8040;
+    _mm_setcsr(usual | denormals_as_zero);
+    epi_world *world = new_world();
+    add_lawn(world, add_kind(world, EPI_KIND_DEFAULTS), NO_BODY, 200, 0, NULL);
+    _mm_setcsr(usual);
+    assert_int_equal(stats_of(world).runs, 4);
+    epi_destroy_world(world);
+#else
+    skip();
+#endif
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -106,6 +126,7 @@ int main(void)
         cmocka_unit_test(churn_uploads_in_proportion_and_leaves_storage_compact),
         cmocka_unit_test(bodies_with_64_decor_take_under_80_bytes_a_decor),
         cmocka_unit_test(a_kind_can_be_removed_once_its_decor_is_gone),
+        cmocka_unit_test(decor_in_one_place_is_sorted_when_the_processor_treats_denormals_as_zero),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
