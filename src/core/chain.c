@@ -115,24 +115,30 @@ void epi_share_sway(epi_world *world, uint32_t root)
         inherit_sway(world, at);
 }
 
+void epi_clear_parent(epi_world *world, uint32_t slot_index)
+{
+    if (parent_of(world, slot_index) == NONE)
+        return;
+    leave_parent(world, link_at(world, slot_index));
+    inherit_sway(world, slot_index);
+    free_if_unlinked(world, slot_index);
+}
+
 void epi_set_parent(epi_world *world, uint32_t slot_index, uint32_t parent)
 {
     if (parent == parent_of(world, slot_index))
         return;
     chain *link = ensure_link(world, slot_index);
     leave_parent(world, link);
-    if (parent != NONE) {
-        chain *above = ensure_link(world, parent);
-        link->parent = parent;
-        link->next = above->first_rider;
-        if (link->next != NONE)
-            link_at(world, link->next)->previous = slot_index;
-        above->first_rider = slot_index;
-    }
+    chain *above = ensure_link(world, parent);
+    link->parent = parent;
+    link->next = above->first_rider;
+    if (link->next != NONE)
+        link_at(world, link->next)->previous = slot_index;
+    above->first_rider = slot_index;
     // Nothing moved, so the riders of a decor whose sway is as it was are as they were too.
     for (uint32_t at = slot_index; at != NONE;)
         at = inherit_sway(world, at) ? epi_next_rider(world, slot_index, at) : next_after_riders(world, slot_index, at);
-    free_if_unlinked(world, slot_index);
 }
 
 void epi_erase_with_riders(epi_world *world, uint32_t root)

@@ -26,8 +26,12 @@ static inline uint32_t first_rider_of(const epi_world *world, uint32_t slot_inde
 
 epi_status epi_make_room_for_chains(epi_world *world, size_t count);
 
-// Only changes the links: both must be on the same carrier already. `parent` may be NONE.
+// Only changes the links: both must be on the same carrier already.
 void epi_set_parent(epi_world *world, uint32_t slot_index, uint32_t parent);
+
+// Its riders keep the sway that they had until epi_share_sway, so that cutting many links of one
+// chain does not walk it once for each.
+void epi_clear_parent(epi_world *world, uint32_t slot_index);
 
 // Walks `root` and all that rides it, parents first, and then gives NONE.
 uint32_t epi_next_rider(const epi_world *world, uint32_t root, uint32_t slot_index);
@@ -35,7 +39,7 @@ uint32_t epi_next_rider(const epi_world *world, uint32_t root, uint32_t slot_ind
 // Whether `slot_index` is `root` or rides it, however indirectly.
 bool epi_rides(const epi_world *world, uint32_t slot_index, uint32_t root);
 
-// Works out again what sway the riders of `root` are carried by, after it moved.
+// Works out again what sway the riders of `root` are carried by, after it moved or lost its parent.
 void epi_share_sway(epi_world *world, uint32_t root);
 
 // The groups must be settled afterwards.

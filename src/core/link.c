@@ -30,10 +30,13 @@ static epi_status link_all(epi_world *world, const epi_decor *decor, size_t coun
             carrier_index = epi_search_nearest(search, world_anchor(world, decor[i].index)).body.index;
         TRY(epi_stage_link(world, decor[i].index, carrier_index));
     }
+    uint32_t listed = table_length(world, TABLE_BATCH); // each once, however often the host named it
     TRY(stage_riders(world));
     TRY(epi_commit_batch(world));
-    for (size_t i = 0; i < count; i++)
-        epi_set_parent(world, decor[i].index, NONE);
+    for (uint32_t i = 0; i < listed; i++)
+        epi_clear_parent(world, world->batch.at[i].slot);
+    for (uint32_t i = 0; i < listed; i++)
+        epi_share_sway(world, world->batch.at[i].slot);
     return EPI_OK;
 }
 

@@ -126,6 +126,28 @@ TEST(decor_read_in_bulk_is_added_back_whole_in_another_world)
     epi_destroy_world(worlds[1]);
 }
 
+// Each link that is cut changes the sway of all above it, which must not be worked out each time.
+TEST(a_swaying_vine_100000_long_is_taken_apart_in_one_call)
+{
+    epi_world *world = new_world();
+    epi_kind_desc shoot = tuft_desc();
+    shoot.sway = 1;
+    epi_kind kind = add_kind(world, shoot);
+    epi_decor *vine = allocate(DEEP, sizeof *vine);
+    add_lawn(world, kind, NO_BODY, DEEP, 1, vine);
+    for (int i = 1; i < DEEP; i++)
+        ok(epi_attach_to_decor(world, vine[i], vine[i - 1]));
+
+    ok(epi_detach(world, vine, DEEP - 2));
+    assert_int_equal(stats_of(world).chained, 3);
+    epi_record root = record_for(world, vine[DEEP - 3]), tip = record_for(world, vine[DEEP - 1]);
+    assert_near(root.carried_sway, 0, 0);
+    assert_true(tip.carried_sway > 0 && tip.carried_sway < 2 * 0.52); // two shoots, each at most that long
+    assert_int_equal(tip.phase, root.phase);
+    free(vine);
+    epi_destroy_world(world);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -134,6 +156,7 @@ int main(void)
         cmocka_unit_test(a_rider_shares_the_sway_that_its_parent_has_at_its_anchor),
         cmocka_unit_test(riders_of_flattened_decor_shift_with_it),
         cmocka_unit_test(decor_read_in_bulk_is_added_back_whole_in_another_world),
+        cmocka_unit_test(a_swaying_vine_100000_long_is_taken_apart_in_one_call),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
