@@ -84,5 +84,10 @@ epi_status epi_add_cloud(epi_world *world, vec position, vec velocity, uint32_t 
     uint32_t entry = epi_take_entry(world, TABLE_CLOUDS);
     world->clouds.at[entry] = (cloud){.carrier = *index, .velocity = velocity};
     world->carriers.at[*index].cloud = entry;
+
+    // Its orphans were already moving during this step.
+    epi_pose now = *current_pose(world, *index), before = now;
+    vec_store(vec_sub(position, vec_scale(velocity, world->state.step_seconds)), before.position);
+    set_poses(world, *index, before, now);
     return EPI_OK;
 }

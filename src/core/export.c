@@ -96,10 +96,10 @@ epi_status epi_read_record_poses(const epi_world *world, epi_range range, uint32
 static float opacity_of(const epi_world *world, uint32_t index, float alpha)
 {
     const carrier *owner = &world->carriers.at[index];
-    if (owner->type != CARRIER_CLOUD || !has_moved(world, index))
+    if (owner->type != CARRIER_CLOUD)
         return 1;
     float age = world->clouds.at[owner->cloud].age - (1 - alpha) * world->state.step_seconds;
-    return (float)clamp(1 - age / world->desc.fall_seconds, 0, 1);
+    return age > 0 ? (float)clamp(1 - age / world->desc.fall_seconds, 0, 1) : 1;
 }
 
 epi_status epi_read_poses(const epi_world *world, const epi_frame *frame, epi_range range, epi_draw_pose *poses)

@@ -154,6 +154,26 @@ TEST(interpolation_does_not_jump_when_a_piece_breaks_again_in_the_same_step)
     epi_destroy_world(world);
 }
 
+TEST(an_orphan_is_interpolated_and_its_marker_listed_in_the_step_that_it_starts_to_fall)
+{
+    epi_world *world = new_world();
+    epi_body body = add_box(world, pose_xyz(0, 0, 0), 1, 1, 1);
+    epi_decor tuft = add_decor(world, add_orphan_kind(world, EPI_ORPHAN_FALL), body, 0, 1, 0);
+    epi_kind_desc lamp = EPI_KIND_DEFAULTS;
+    lamp.marker = true;
+    lamp.orphan = EPI_ORPHAN_FALL;
+    add_decor(world, add_kind(world, lamp), body, 0, 1, 0);
+    ok(epi_begin_step(world, 0.1f));
+    move_body(world, body, pose_xyz(8, 0, 0));
+    ok(epi_break_body(world, body, NULL, 0));
+
+    float drawn[12];
+    matrix_for(world, &(epi_frame){.alpha = 0.25f}, tuft, drawn);
+    assert_near(drawn[9], 2, 1e-5);
+    assert_int_equal(epi_list_moved_markers(world, NULL, 0), 1);
+    epi_destroy_world(world);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -164,6 +184,7 @@ int main(void)
         cmocka_unit_test(a_falling_orphan_keeps_its_velocity_drops_fades_and_goes),
         cmocka_unit_test(a_spinning_lawn_falls_in_few_clouds),
         cmocka_unit_test(interpolation_does_not_jump_when_a_piece_breaks_again_in_the_same_step),
+        cmocka_unit_test(an_orphan_is_interpolated_and_its_marker_listed_in_the_step_that_it_starts_to_fall),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
