@@ -62,13 +62,18 @@ epi_status epi_stage_link(epi_world *world, uint32_t slot_index, uint32_t carrie
 // The table works with only SPARE_RECORDS to spare, but then has to be compacted again and again.
 static epi_status make_room_for_records(epi_world *world, uint32_t added, size_t inserted)
 {
-    size_t live = table_live(world, TABLE_SLOTS);
-    if (live + added <= world->reserved.decor || world->reserved.fixed)
-        return EPI_OK;
-    size_t for_moved = min_count(table_length(world, TABLE_BATCH) - added, 64 * RUN_SIZE);
-    size_t for_splits = inserted < live / 2 / RUN_SIZE ? inserted * RUN_SIZE : live / 2;
-    return epi_grow_table(world, TABLE_RECORDS,
-                          (size_t)table_length(world, TABLE_RECORDS) + added + for_moved + for_splits + SPARE_RECORDS);
+    size_t live = table_live(world, TABLE_SLOTS), room = world->state.record_room;
+    if (live + added <= world->reserved.decor) {
+        room = room > reserved_records(&world->reserved) ? room : reserved_records(&world->reserved);
+    } else {
+        size_t for_moved = min_count(table_length(world, TABLE_BATCH) - added, 64 * RUN_SIZE);
+        size_t for_splits = inserted < live / 2 / RUN_SIZE ? inserted * RUN_SIZE : live / 2;
+        size_t wanted = (size_t)table_length(world, TABLE_RECORDS) + added + for_moved + for_splits + SPARE_RECORDS;
+        room = epi_grown_size(TABLE_RECORDS, room, wanted);
+    }
+    TRY(epi_reserve_table(world, TABLE_RECORDS, room));
+    world->state.record_room = (uint32_t)room;
+    return EPI_OK;
 }
 
 static epi_status make_room(epi_world *world)

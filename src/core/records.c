@@ -112,7 +112,7 @@ uint32_t epi_take_records(epi_world *world, uint32_t count)
         if (size > count)
             add_hole(world, first + count, size - count);
     } else {
-        if (world->capacities[TABLE_RECORDS] - records->length < count)
+        if (world->state.record_room - records->length < count)
             compact(world);
         first = records->length;
         records->length += count;

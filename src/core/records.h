@@ -4,9 +4,15 @@
 
 #include "world.h"
 
-// The table always has this many more records than there is decor, so compacting it makes room for
-// any run.
+// The table always has room for this many more records than there is decor, so compacting it makes
+// room for any run.
 #define SPARE_RECORDS (2 * (size_t)RUN_SIZE)
+
+// The half to spare makes it rare that records must be compacted to find room.
+static inline size_t reserved_records(const epi_capacity *capacity)
+{
+    return (size_t)capacity->decor + capacity->decor / 2 + SPARE_RECORDS;
+}
 
 // The owner of a record that its run is not using yet.
 #define NO_OWNER 0x7fffffffu

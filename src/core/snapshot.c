@@ -99,7 +99,7 @@ epi_status epi_take_snapshot(epi_world *world, epi_snapshot **snapshot)
 // Capacities never fall, so this fails only for a new world at the address of a destroyed one.
 static bool fits(const epi_world *world, const epi_snapshot *snapshot)
 {
-    bool is_ours = snapshot->world == world;
+    bool is_ours = snapshot->world == world && snapshot->state.record_room <= world->capacities[TABLE_RECORDS];
     for (int name = 0; name < TABLE_COUNT; name++)
         is_ours = is_ours && snapshot->state.tables[name].length <= world->capacities[name];
     for (int name = 0; name < MAP_COUNT; name++)

@@ -79,14 +79,18 @@ epi_status epi_reserve_table(epi_world *world, table_name name, size_t rows)
     return EPI_OK;
 }
 
+size_t epi_grown_size(table_name name, size_t size, size_t rows)
+{
+    if (rows <= size)
+        return size;
+    // Large tables grow by little, since their spare room is most of what a world wastes.
+    size_t ample = size + (size < 8192 ? size + 8 : size / 8);
+    return ample > rows && ample <= most_rows(name) ? ample : rows;
+}
+
 epi_status epi_grow_table(epi_world *world, table_name name, size_t rows)
 {
-    size_t capacity = world->capacities[name];
-    if (rows <= capacity)
-        return EPI_OK;
-    // Large tables grow by little, since their spare room is most of what a world wastes.
-    size_t ample = capacity + (capacity < 8192 ? capacity + 8 : capacity / 8);
-    return epi_reserve_table(world, name, ample > rows && ample <= most_rows(name) ? ample : rows);
+    return epi_reserve_table(world, name, epi_grown_size(name, world->capacities[name], rows));
 }
 
 epi_status epi_make_room(epi_world *world, table_name name, size_t extra, size_t limit)

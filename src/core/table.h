@@ -21,7 +21,10 @@ size_t epi_column_bytes(const column_layout *layout, size_t rows);
 // Makes the capacity at least `rows`, and no more than that if it has to grow.
 epi_status epi_reserve_table(epi_world *world, table_name name, size_t rows);
 
-// The same, but with some to spare, so that growing a row at a time stays cheap.
+// `size` if that holds `rows`, and else `rows` with some to spare, so that growing a row at a time stays cheap.
+size_t epi_grown_size(table_name name, size_t size, size_t rows);
+
+// Makes the capacity at least `rows`, by epi_grown_size.
 epi_status epi_grow_table(epi_world *world, table_name name, size_t rows);
 
 // Makes room for `extra` more live entries. `limit` is what a fixed world allows.

@@ -87,8 +87,7 @@ epi_status epi_reserve(epi_world *world, const epi_capacity *capacity)
         [TABLE_GROUPS] = wanted.runs,
         [TABLE_NODES] = 2 * (size_t)wanted.runs,
         [TABLE_SLOTS] = wanted.decor,
-        // The half to spare makes it rare that records must be compacted to find room.
-        [TABLE_RECORDS] = (size_t)wanted.decor + wanted.decor / 2 + SPARE_RECORDS,
+        [TABLE_RECORDS] = reserved_records(&wanted),
         [TABLE_CHAINS] = wanted.chained,
         [TABLE_EVENTS] = wanted.events,
         [TABLE_BATCH] = wanted.batch,

@@ -167,6 +167,9 @@ typedef struct world_state {
     table tables[TABLE_COUNT];
     uint32_t holes[RUN_SIZE]; // free stretches of records, a list for each size; the last is 64 or more
     uint64_t hole_sizes;      // a bit for each list that is not empty
+    // The length at which the record table is compacted, which is within its capacity. A rollback
+    // keeps the capacity, so going by that would make a replay differ.
+    uint32_t record_room;
     uint32_t body_count, run_count;
     size_t shape_bytes;
     uint32_t step;

@@ -230,6 +230,45 @@ TEST(after_a_rollback_the_same_calls_give_the_same_ids_links_and_events)
     assert_int_equal(s.counted.bytes, 0);
 }
 
+// The order of the records decides the order of events, and so the ids that are given out next.
+static uint64_t shuffle_between(epi_world *world, const epi_body bodies[2], epi_decor *tufts, uint32_t count)
+{
+    seed_random(9);
+    epi_decor *chosen = allocate(count, sizeof *chosen);
+    for (int round = 0; round < 6; round++) {
+        size_t chosen_count = 0;
+        for (uint32_t i = 0; i < count; i++) {
+            chosen[chosen_count] = tufts[i];
+            chosen_count += random_below(4) > 0;
+        }
+        ok(epi_attach(world, chosen, chosen_count, bodies[round % 2]));
+    }
+    free(chosen);
+    uint64_t sum = 0;
+    for (uint32_t record = 0, end = stats_of(world).records; record < end; record++)
+        sum = hash(sum, (epi_decor[]){epi_record_decor(world, record)}, sizeof(epi_decor));
+    return sum;
+}
+
+TEST(a_rollback_replays_alike_though_the_world_has_grown_since)
+{
+    enum { LAWN = 30000 };
+    epi_world *world = new_world();
+    epi_kind kind = add_kind(world, tuft_desc());
+    const epi_body bodies[] = {add_box(world, pose_xyz(0, 0, 0), 1, 1, 1), add_box(world, pose_xyz(0, 0, 0), 1, 1, 1)};
+    epi_decor *tufts = allocate(LAWN, sizeof *tufts);
+    add_lawn(world, kind, bodies[1], LAWN, 15, tufts);
+    epi_snapshot *snapshot = NULL;
+    ok(epi_take_snapshot(world, &snapshot));
+    uint64_t first = shuffle_between(world, bodies, tufts, LAWN);
+    add_lawn(world, kind, NO_BODY, LAWN, 15, NULL);
+    ok(epi_restore_snapshot(world, snapshot));
+    assert_int_equal(shuffle_between(world, bodies, tufts, LAWN), first);
+    free(tufts);
+    epi_destroy_snapshot(snapshot);
+    epi_destroy_world(world);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -237,6 +276,7 @@ int main(void)
         cmocka_unit_test(after_reserving_moves_culls_links_and_breaks_allocate_nothing),
         cmocka_unit_test(a_fixed_world_refuses_whole_any_call_that_would_pass_its_capacity),
         cmocka_unit_test(after_a_rollback_the_same_calls_give_the_same_ids_links_and_events),
+        cmocka_unit_test(a_rollback_replays_alike_though_the_world_has_grown_since),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
