@@ -159,7 +159,7 @@ static bool sees_the_sign(test_window *game, void *data G_GNUC_UNUSED)
 
 TEST(a_jump_lifts_the_eye)
 {
-    test_window *game = PLAY(yard(), "--eye", "0,1.65,0", "--target", "0,1.65,-4");
+    test_window *game = PLAY(yard(), "--eye", "0,1.65,0", "--target", "0,1.65,-4", "--paused");
     step(game, 1, 1);
     xdotool(game, "key p");
     assert_false(sees_the_sign(game, NULL));

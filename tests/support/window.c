@@ -63,13 +63,14 @@ static void set_environment(const char *display)
         g_setenv(folders[i], scratch_path(folders[i]), TRUE);
 }
 
-// Xvfb picks a free display, and writes its number once it is ready.
+// Xvfb picks a free display, and writes its number once it is ready. Keys do not repeat (-r), or a slow
+// machine would type more than it was asked to.
 static void start_server(void)
 {
     int ends[2];
     require(pipe(ends) == 0);
-    const char *arguments[] = {"Xvfb",         "-displayfd", "1",   "-screen",  "0",
-                               "1600x1000x24", "-nolisten",  "tcp", "-noreset", NULL};
+    const char *arguments[] = {"Xvfb",      "-displayfd", "1",        "-screen", "0", "1600x1000x24",
+                               "-nolisten", "tcp",        "-noreset", "-r",      NULL};
     server = spawn(arguments, ends[1], -1, SIGTERM);
     close(ends[1]);
     FILE *stream = fdopen(ends[0], "r");
