@@ -1,10 +1,14 @@
 // Pictures taken from a framebuffer, and PNG files of them.
+#define _XOPEN_SOURCE 700 // NOLINT(bugprone-reserved-identifier): how POSIX asks for realpath
+
 #include "view/picture.h"
 
 #include "gl/failure.h"
 
 #include <epoxy/gl.h>
+#include <errno.h>
 #include <stb/stb_image_write.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -31,18 +35,30 @@ static void append_bytes(void *array, void *bytes, int count)
     g_byte_array_append(array, bytes, (guint)count);
 }
 
+static bool write_in_place(const GByteArray *png, const char *path)
+{
+    FILE *stream = fopen(path, "wb");
+    if (!stream)
+        return false;
+    bool written = fwrite(png->data, 1, png->len, stream) == png->len;
+    return fclose(stream) == 0 && written;
+}
+
 bool picture_write(const epi_image *picture, const char *path, epi_error *error)
 {
     g_autoptr(GByteArray) png = g_byte_array_new();
-    g_autoptr(GError) cause = NULL;
     if (!stbi_write_png_to_func(append_bytes, png, (int)picture->width, (int)picture->height, 4, picture->rgba, 0))
         return epi_gl_fail(error, "%s: no memory to compress the picture; use a smaller one", path);
-    // Replacing a device such as /dev/null by a file would be a disaster.
-    bool special = g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR);
-    if (!g_file_set_contents_full(path, (const char *)png->data, png->len,
-                                  special ? G_FILE_SET_CONTENTS_NONE : G_FILE_SET_CONTENTS_CONSISTENT, 0666, &cause))
-        return epi_gl_fail(error, "%s: cannot write the picture: %s", path, cause->message);
-    return true;
+
+    // GLib renames a new file over the old, which would replace a device, a pipe or a link such as /dev/stdout.
+    if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return write_in_place(png, path) ||
+               epi_gl_fail(error, "%s: cannot write the picture: %s", path, g_strerror(errno));
+    g_autofree char *real = realpath(path, NULL);
+    g_autoptr(GError) cause = NULL;
+    return g_file_set_contents_full(real ? real : path, (const char *)png->data, png->len,
+                                    G_FILE_SET_CONTENTS_CONSISTENT, 0666, &cause) ||
+           epi_gl_fail(error, "%s: cannot write the picture: %s", path, cause->message);
 }
 
 bool picture_save_framebuffer(int width, int height, const char *path, epi_error *error)

@@ -1,4 +1,6 @@
 // A view of a stage or a sim, as both apps use one.
+#define _POSIX_C_SOURCE 200809L // NOLINT(bugprone-reserved-identifier): how POSIX asks for symlink
+
 #include "gl/studio.h"
 
 #include "level/stage.h"
@@ -6,6 +8,10 @@
 #include "support/files.h"
 #include "view/picture.h"
 #include "view/view.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 enum { SIZE = 96 };
 
@@ -108,12 +114,31 @@ TEST(walking_uploads_no_poses_until_the_eye_has_gone_far)
     assert_int_equal(moves, 2);
 }
 
+// Standard output is such a link to a pipe.
+TEST(a_picture_is_written_through_a_link_which_stays)
+{
+    const char *pipe = scratch_path("pipe"), *to_pipe = scratch_path("to-pipe");
+    const char *file = scratch_file("file", "old"), *to_file = scratch_path("to-file");
+    require(mkfifo(pipe, 0600) == 0 && symlink(pipe, to_pipe) == 0 && symlink(file, to_file) == 0);
+    int reader = open(pipe, O_RDONLY | O_NONBLOCK);
+    const epi_image dot = {1, 1, (uint8_t[]){1, 2, 3, 255}};
+    require(reader >= 0 && picture_write(&dot, to_pipe, NULL) && picture_write(&dot, to_file, NULL));
+    assert_true(g_file_test(to_pipe, G_FILE_TEST_IS_SYMLINK) && g_file_test(to_file, G_FILE_TEST_IS_SYMLINK));
+
+    char piped[256];
+    g_autoptr(GBytes) saved = read_bytes(file);
+    assert_int_equal(read(reader, piped, sizeof piped), g_bytes_get_size(saved));
+    assert_memory_equal(piped, "\x89PNG", 4);
+    close(reader);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(pieces_are_drawn_as_they_come_and_not_once_they_go),
         cmocka_unit_test(a_stage_looks_like_its_sim_and_either_may_replace_the_other),
         cmocka_unit_test(walking_uploads_no_poses_until_the_eye_has_gone_far),
+        cmocka_unit_test(a_picture_is_written_through_a_link_which_stays),
     };
     return cmocka_run_group_tests(tests, open_context, close_context);
 }
