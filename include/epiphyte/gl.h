@@ -202,7 +202,8 @@ typedef struct epi_sway {
     float bend;                         // for epi_view.bend: the shader moves nothing further
 } epi_sway;
 
-// Works out a scene's wind, pushers and jolts for the shader. Needs no GL context.
+// Works out a scene's wind, pushers and jolts for the shader. Needs no GL context. It knows no world, so
+// leave out the jolts of bodies that are gone, as epi_draw does.
 EPI_API void epi_compute_sway(const epi_scene *scene, epi_sway *sway);
 
 #ifdef __cplusplus

@@ -159,6 +159,17 @@ static bool check_scene(const epi_scene *scene, epi_error *error)
            epi_gl_fail(error, "a scene counts pushers or jolts that it does not point to");
 }
 
+// The shader knows a body by its index alone, which another may have by now.
+static void keep_living_jolts(epi_scene *scene, const epi_world *world, epi_jolt kept[EPI_MAX_JOLTS])
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < scene->jolt_count && count < EPI_MAX_JOLTS; i++)
+        if (epi_has_body(world, scene->jolts[i].body))
+            kept[count++] = scene->jolts[i];
+    scene->jolts = kept;
+    scene->jolt_count = count;
+}
+
 static void aim_camera_pass(gl_pass *pass)
 {
     mat4 view, projection;
@@ -323,6 +334,8 @@ bool epi_draw(epi_renderer *renderer, const epi_scene *given, epi_error *error)
     const preset *chosen = &presets[renderer->quality];
     scene.detail *= chosen->detail;
     scene.distance_scale *= chosen->distance_scale;
+    epi_jolt jolts[EPI_MAX_JOLTS];
+    keep_living_jolts(&scene, renderer->world, jolts);
     epi_sway sway;
     gl_cascades cascades;
     GLint samples = 0;

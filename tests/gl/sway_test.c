@@ -317,6 +317,25 @@ TEST(a_reed_just_outside_the_view_is_drawn_when_the_wind_bends_it_in)
     }
 }
 
+TEST(the_jolt_of_a_broken_body_does_not_shake_the_next_at_its_index)
+{
+    g_auto(studio) s = open_studio(EPI_QUALITY_LOW);
+    epi_jolt jolt = {add_body(&s, 0, 0, 0), {9, 0, 0}, 0.12f};
+    assert_int_equal(epi_break_body(s.world, jolt.body, NULL, 0), EPI_OK);
+    epi_body next = add_body(&s, 0, 0, 0);
+    assert_int_equal(next.index, jolt.body.index);
+    epi_kind_desc reed = EPI_KIND_DEFAULTS;
+    reed.sway = 1;
+    add_decor(&s, decor_at(add_kind(&s, card(&s, 0.4f, 6, &unlit_white), &reed), next, 0, 0, 0));
+    s.scene.jolts = &jolt;
+    s.scene.jolt_count = 1;
+    take_picture(&s);
+    assert_int_equal(pixel_of(&s, 0, 2.8, 0)[0], 255);
+    jolt.body = next;
+    take_picture(&s);
+    assert_int_equal(pixel_of(&s, 0, 2.8, 0)[0], 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -330,6 +349,7 @@ int main(void)
         cmocka_unit_test(a_jolt_makes_only_its_own_bodys_decor_lag_then_shake_and_settle),
         cmocka_unit_test(nothing_moves_further_than_culling_allows_for),
         cmocka_unit_test(a_reed_just_outside_the_view_is_drawn_when_the_wind_bends_it_in),
+        cmocka_unit_test(the_jolt_of_a_broken_body_does_not_shake_the_next_at_its_index),
     };
     return cmocka_run_group_tests(tests, open_context, close_context);
 }
