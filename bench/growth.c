@@ -9,6 +9,7 @@
 #include "level/rig.h"
 #include "mesh/primitives.h"
 
+#include <malloc.h>
 #include <math.h>
 
 #define DECOR_EACH 64
@@ -167,6 +168,9 @@ static void grow_yards(void)
 
 void bench_growth(void)
 {
+    // Large blocks always come fresh from the system, as in a new process. Left alone, the allocator
+    // would keep the small size's memory warm between runs, and not the large one's.
+    mallopt(M_MMAP_THRESHOLD, 128 << 10);
     int rounds = timing_rounds;
     timing_rounds = 2; // a run takes seconds
     grow_yards();

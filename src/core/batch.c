@@ -119,6 +119,8 @@ epi_status epi_commit_batch(epi_world *world)
     staged *items = world->batch.at;
     for (uint32_t i = 0; i < count; i++) {
         if (items[i].slot != NONE) {
+            prefetch(&world->slots
+                          .at[i + RUN_SIZE < count && items[i + RUN_SIZE].slot != NONE ? items[i + RUN_SIZE].slot : 0]);
             epi_lift(world, items[i].slot);
         } else {
             items[i].slot = epi_take_entry(world, TABLE_SLOTS);
@@ -129,8 +131,12 @@ epi_status epi_commit_batch(epi_world *world)
     sort_point *order = world->batch_order.at;
     for (uint32_t start = 0, end = 0; start < count; start = end) {
         uint32_t group_index = items[order[start].item].group;
-        while (end < count && items[order[end].item].group == group_index)
-            end++;
+        for (; end < count && items[order[end].item].group == group_index; end++) {
+            const staged *later = &items[order[min_count(end + RUN_SIZE, count - 1)].item];
+            prefetch(later);
+            prefetch(&later->group);
+            prefetch(&world->slots.at[items[order[end].item].slot]);
+        }
         epi_place_in_group(world, group_index, order + start, end - start);
     }
     return EPI_OK;

@@ -20,6 +20,18 @@ static inline uint32_t lowest_bit(uint64_t bits)
 #endif
 }
 
+// How many turns ahead a loop asks for memory that it will reach in no order.
+#define LOOK_AHEAD 8
+
+static inline void prefetch(const void *address)
+{
+#ifdef __GNUC__
+    __builtin_prefetch(address, 0, 2);
+#else
+    (void)address;
+#endif
+}
+
 // Every bit of the result depends on every bit of the key.
 static inline uint32_t scramble(uint64_t key)
 {

@@ -3,6 +3,8 @@
 #ifndef EPI_CORE_KERNELS_H
 #define EPI_CORE_KERNELS_H
 
+#include "bits.h"
+
 #include <epiphyte/epiphyte.h>
 
 #if defined(__GNUC__) && defined(__SSE2__)
@@ -97,11 +99,7 @@ static inline const epi_pose *pose_before(const pose_table *poses, uint32_t inde
 // The processor's own prefetching stops at each page. The address need not exist.
 static inline void prefetch_ahead(const void *address)
 {
-#ifdef __GNUC__
-    __builtin_prefetch((const void *)((uintptr_t)address + 2048), 0, 2); // NOLINT(performance-no-int-to-ptr): see above
-#else
-    (void)address;
-#endif
+    prefetch((const void *)((uintptr_t)address + 2048)); // NOLINT(performance-no-int-to-ptr): see above
 }
 
 extern const kernels epi_portable_kernels, epi_sse2_kernels, epi_avx2_kernels;

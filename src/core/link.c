@@ -23,12 +23,19 @@ static epi_status link_all(epi_world *world, const epi_decor *decor, size_t coun
                            nearest_search *search)
 {
     TRY(epi_expect_batch(world, count));
+    // In the order of their runs, which hold neighbours, rather than the host's.
+    sort_point *order = world->batch_order.at;
+    for (size_t i = 0; i < count; i++)
+        order[i] = (sort_point){{(float)run_of(world, decor[i].index), 0, 0}, decor[i].index};
+    epi_order_by_place(order, (uint32_t)count);
     for (size_t i = 0; i < count; i++) {
-        if (is_staged(world, decor[i].index))
+        uint32_t slot_index = order[i].item;
+        prefetch(&world->slots.at[order[i + LOOK_AHEAD < count ? i + LOOK_AHEAD : i].item]);
+        if (is_staged(world, slot_index))
             continue;
         if (search)
-            carrier_index = epi_search_nearest(search, world_anchor(world, decor[i].index)).body.index;
-        TRY(epi_stage_link(world, decor[i].index, carrier_index));
+            carrier_index = epi_search_nearest(search, world_anchor(world, slot_index)).body.index;
+        TRY(epi_stage_link(world, slot_index, carrier_index));
     }
     uint32_t listed = table_length(world, TABLE_BATCH); // each once, however often the host named it
     TRY(stage_riders(world));

@@ -5,6 +5,9 @@
 #include "shape.h"
 #include "table.h"
 
+// Points are searched for in shares of up to this many, or as many as were reserved for.
+#define MOST_ORDERED (1u << 20)
+
 static epi_box candidate_box(const void *context, uint32_t index)
 {
     const candidate *body = &((const candidate *)context)[index];
@@ -79,6 +82,22 @@ epi_gap epi_search_nearest(nearest_search *search, vec point)
     return gap;
 }
 
+static void search_in_order(nearest_search *search, const double *points, uint32_t count, sort_point *order,
+                            epi_gap *gaps)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        vec_store_floats(vec_sub(vec_of(&points[3 * (size_t)i]), search->origin), order[i].at);
+        order[i].item = i;
+    }
+    epi_order_by_place(order, count);
+    for (uint32_t i = 0; i < count; i++) {
+        size_t item = order[i].item, later = order[min_count(i + LOOK_AHEAD, count - 1)].item;
+        prefetch(&points[3 * later]);
+        prefetch(&gaps[later]);
+        gaps[item] = epi_search_nearest(search, vec_of(&points[3 * item]));
+    }
+}
+
 epi_status epi_find_nearest(epi_world *world, const double *points, size_t count, const epi_body *bodies,
                             size_t body_count, epi_gap *gaps)
 {
@@ -90,8 +109,13 @@ epi_status epi_find_nearest(epi_world *world, const double *points, size_t count
     }
     nearest_search search;
     TRY(epi_start_search(world, bodies, body_count, &search));
-    for (size_t i = 0; i < count; i++)
-        gaps[i] = epi_search_nearest(&search, vec_of(&points[3 * i]));
+    if (world->reserved.size == 0)
+        TRY(epi_grow_table(world, TABLE_BATCH, count < MOST_ORDERED ? count : MOST_ORDERED));
+    sort_point alone, *order = world->capacities[TABLE_BATCH] > 0 ? world->batch_order.at : &alone;
+    for (size_t done = 0, share = order == &alone ? 1 : world->capacities[TABLE_BATCH]; done < count; done += share) {
+        share = count - done < share ? count - done : share;
+        search_in_order(&search, points + 3 * done, (uint32_t)share, order, gaps + done);
+    }
     epi_trim_working_memory(world);
     return EPI_OK;
 }
