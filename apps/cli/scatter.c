@@ -148,6 +148,10 @@ static GArray *choose_places(const request *r, const epi_scatter_settings *setti
                 EPI_MAX_SCATTER);
         return NULL;
     }
+    if (placements->len == 0 && !epi_scatter_fits(*wanted)) {
+        failure("%s: there is not enough memory for %zu instances; scatter fewer", r->level, *wanted);
+        return NULL;
+    }
     if (placements->len == 0) {
         failure("%s: nothing landed on \"%s\"; widen --slope or --height, or raise --density", r->level, r->on);
         return NULL;

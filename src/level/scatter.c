@@ -1,6 +1,8 @@
 // Scattering: the surfaces are trimmed to the limits, and random points on what is left are kept if they have room.
 #include "level/scatter.h"
 
+#include "level/instances.h"
+#include "level/limit.h"
 #include "level/spacing.h"
 #include "mesh/sample.h"
 
@@ -200,6 +202,12 @@ static void fill(scattering *s, size_t wanted, GArray *placements)
     }
 }
 
+bool epi_scatter_fits(size_t count)
+{
+    // A growing array takes up to twice what it holds, and the document then copies the instances.
+    return count <= EPI_MAX_SCATTER && epi_has_memory(count * (sizeof(epi_placement[2]) + sizeof(epi_instance[3])));
+}
+
 GArray *epi_scatter(const epi_scatter_settings *settings, const epi_scatter_job *job, size_t *wanted)
 {
     g_autoptr(epi_sampler) sampler = epi_sampler_new();
@@ -220,7 +228,7 @@ GArray *epi_scatter(const epi_scatter_settings *settings, const epi_scatter_job 
     if (wanted)
         *wanted = count;
     GArray *placements = g_array_new(FALSE, FALSE, sizeof(epi_placement));
-    if (count == 0 || count > EPI_MAX_SCATTER || epi_sampler_area(sampler) == 0)
+    if (count == 0 || !epi_scatter_fits(count) || epi_sampler_area(sampler) == 0)
         return placements;
 
     g_autoptr(epi_spacing) taken = settings->spacing > 0 ? index_existing(job, settings->spacing, count) : NULL;

@@ -52,8 +52,11 @@ typedef struct epi_scatter_job {
     void *user;
 } epi_scatter_job;
 
-// The most that one scattering places. If more are wanted, it places none.
 #define EPI_MAX_SCATTER 16000000u
+
+// Whether so many are within that limit, and could be placed and stored in the memory that there is. A scattering
+// that wants more places none.
+bool epi_scatter_fits(size_t count);
 
 // An array of epi_placement, even by area; the same settings and job give the same bytes. It has fewer than were
 // wanted where the limits or the spacing leave no room. `wanted` may be NULL.

@@ -134,6 +134,18 @@ TEST(a_request_that_cannot_be_met_says_why_and_writes_nothing)
     }
 }
 
+TEST(too_little_memory_is_an_error_and_not_a_crash)
+{
+#ifdef __SANITIZE_ADDRESS__
+    print_message("the sanitizer cannot run under a cap on memory\n");
+    skip();
+#endif
+    g_auto(test_run) run = RUN("prlimit", "--as=1000000000", EPIPHYTE_PATH, "scatter", PALM, "--model", model(), "--on",
+                               "Ground", "--count", "16000000", "-o", scratch_path("never.glb"));
+    assert_exit(run, 1);
+    assert_contains(run.err, "not enough memory for 16000000 instances");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -142,6 +154,7 @@ int main(void)
         cmocka_unit_test(the_same_seed_gives_the_same_file),
         cmocka_unit_test(too_little_room_is_a_warning),
         cmocka_unit_test(a_request_that_cannot_be_met_says_why_and_writes_nothing),
+        cmocka_unit_test(too_little_memory_is_an_error_and_not_a_crash),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
