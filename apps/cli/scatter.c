@@ -174,6 +174,10 @@ static int scatter(const request *r, const epi_scatter_settings *settings, epi_d
         return EXIT_FAILED;
     g_auto(epi_scatter_targets) targets = epi_find_scatter_targets(level, on);
 
+    g_autoptr(epi_level) model_level = epi_document_level(model, &error);
+    if (!model_level)
+        return failure("%s", error.message);
+    print_level_warnings(model_level);
     g_autofree char *name = choose_name(r);
     uint32_t mesh = epi_document_import_mesh(document, model, name, &error);
     if (mesh == EPI_NONE)

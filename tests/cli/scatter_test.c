@@ -146,6 +146,16 @@ TEST(too_little_memory_is_an_error_and_not_a_crash)
     assert_contains(run.err, "not enough memory for 16000000 instances");
 }
 
+TEST(the_models_warnings_are_shown)
+{
+    const char *bare =
+        scratch_file("bare.gltf", "{" TRIANGLE ", \"nodes\": [{\"mesh\": 0}], \"images\": [{\"uri\": \"gone.png\"}]}");
+    g_auto(test_run) run =
+        EPIPHYTE("scatter", PALM, "--model", bare, "--on", "Ground", "--count", "5", "-o", scratch_path("bare.glb"));
+    assert_exit(run, 0);
+    assert_contains(run.err, "gone.png");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -155,6 +165,7 @@ int main(void)
         cmocka_unit_test(too_little_room_is_a_warning),
         cmocka_unit_test(a_request_that_cannot_be_met_says_why_and_writes_nothing),
         cmocka_unit_test(too_little_memory_is_an_error_and_not_a_crash),
+        cmocka_unit_test(the_models_warnings_are_shown),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
