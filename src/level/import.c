@@ -82,6 +82,22 @@ static void import_data(epi_document *document, const epi_document *other, epi_n
     }
 }
 
+static bool has_skin(const epi_document *document, uint32_t node)
+{
+    return json_object_get(epi_document_item(document, EPI_LIST_NODES, node), "skin") != NULL;
+}
+
+// A copy has no skin, so its own transform must put it where the skin did, and leave its children where they were.
+static void place_unskinned(epi_document *document, const epi_level *other, uint32_t node, uint32_t copy)
+{
+    uint32_t parent = epi_document_link_parent(other->document, node);
+    const epi_level_node *own = epi_level_node_at(other, node), *above = epi_level_node_at(other, parent);
+    epi_transform local;
+    if (own->used && (has_skin(other->document, node) || has_skin(other->document, parent)) &&
+        epi_transform_relative(above ? &above->world : &EPI_TRANSFORM_IDENTITY, &own->world, &local))
+        epi_document_set_local(document, copy, &local);
+}
+
 uint32_t epi_document_import(epi_document *document, epi_document *other, uint32_t parent, const char *name,
                              epi_error *error)
 {
@@ -103,6 +119,10 @@ uint32_t epi_document_import(epi_document *document, epi_document *other, uint32
     copy_nodes(document, other, nodes, &numbering);
     for (unsigned i = 0; i < roots->len; i++)
         epi_document_hang(document, numbering.of[EPI_LIST_NODES][g_array_index(roots, uint32_t, i)], holder);
+    for (unsigned i = 0; i < nodes->len; i++) {
+        uint32_t node = g_array_index(nodes, uint32_t, i);
+        place_unskinned(document, checked, node, numbering.of[EPI_LIST_NODES][node]);
+    }
     return holder;
 }
 

@@ -9,6 +9,7 @@
 
 typedef struct epi_node_data {
     epi_level_node node;
+    epi_transform frame; // of its children: its `world`, unless a skin puts it elsewhere
     unsigned subjects;
     uint32_t owner;  // the body that colliders here belong to, or EPI_NONE
     uint32_t ridden; // the rider that its children ride, or EPI_NONE

@@ -1,4 +1,5 @@
 // Makes a level from a document, in one walk down its scene.
+#include "level/accessor.h"
 #include "level/level_data.h"
 
 #include <cglm/cglm.h>
@@ -81,13 +82,40 @@ static const epi_settings *settings_of_mesh(walk *state, uint32_t mesh)
     return state->mesh_settings->pdata[mesh];
 }
 
+// glTF ignores the transform of a skinned mesh's node. In its rest pose, the mesh is where its first joint puts it.
+static void follow_skin(epi_build *build, const epi_reader *node, epi_transform *world)
+{
+    epi_reader skin = epi_reader_at(node, EPI_LIST_SKINS, epi_json_whole(json_object_get(node->item, "skin")));
+    const json_t *joints = json_object_get(skin.item, "joints");
+    bool whole = json_array_size(joints) > 0;
+    for (size_t i = 0; whole && i < json_array_size(joints); i++) // a skin goes with any joint that is deleted
+        whole = epi_document_item(node->document, EPI_LIST_NODES, epi_json_whole(json_array_get(joints, i)));
+    epi_accessor binds;
+    if (!whole || !epi_build_search(build, node, json_array_size(joints)) ||
+        !epi_open_attribute(&skin, skin.item, "inverseBindMatrices", 16, 16, &binds))
+        return;
+    float bind[16] = {1, [5] = 1, [10] = 1, [15] = 1};
+    if (binds.count && !epi_accessor_floats(&binds, 0, bind))
+        epi_reader_fail(&skin, "its first inverse bind matrix holds a number that is NaN, infinite or too large");
+    *world = (epi_transform){.position = {bind[12], bind[13], bind[14]}};
+    for (int i = 0; i < 9; i++)
+        world->basis[i] = bind[i / 3 * 4 + i % 3];
+    for (uint32_t at = epi_json_whole(json_array_get(joints, 0)); at != EPI_NONE && epi_build_search(build, node, 10);
+         at = epi_document_parent(node->document, at)) {
+        epi_transform local = epi_document_local(node->document, at);
+        *world = epi_transform_multiply(&local, world);
+    }
+}
+
 static bool inherit(epi_build *build, epi_visit *visit)
 {
     epi_node_data *data = visit->data;
     const epi_node_data *parent = visit->parent;
     epi_transform local = epi_read_node_transform(&visit->reader);
-    data->node.world = epi_transform_multiply(&parent->node.world, &local);
-    if (!epi_is_in_range(&data->node.world))
+    data->node.world = data->frame = epi_transform_multiply(&parent->frame, &local);
+    if (visit->model)
+        follow_skin(build, &visit->reader, &data->node.world);
+    if (!epi_is_in_range(&data->frame) || !epi_is_in_range(&data->node.world))
         return EPI_REFUSE(&visit->reader, "with its parents', its position or scale is beyond the limit of %g",
                           EPI_MAX_NUMBER);
     data->node.used = true;
@@ -241,7 +269,8 @@ static epi_level *make_level(epi_document *document, epi_error *error)
     g_autoptr(GArray) pending_joints = g_array_new(FALSE, FALSE, sizeof(epi_pending_joint));
     epi_outcome outcome = {.error = error};
     walk state = {.build = {level, epi_reader_of(document, &outcome), .pending_joints = pending_joints},
-                  .scene = {.node = {.body = EPI_NONE, .used = true, .world = EPI_TRANSFORM_IDENTITY},
+                  .scene = {.node = {.body = EPI_NONE, .used = true},
+                            .frame = EPI_TRANSFORM_IDENTITY,
                             .owner = EPI_NONE,
                             .ridden = EPI_NONE,
                             .scope = EPI_NONE,

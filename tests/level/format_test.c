@@ -1,5 +1,8 @@
 // Ordinary files load, however they are encoded.
+#include "level/art.h"
+#include "level/change.h"
 #include "level/fixture.h"
+#include "level/nodes.h"
 
 static const epi_mesh *mesh_named(const epi_level *level, const char *name)
 {
@@ -165,6 +168,28 @@ TEST(published_files_load_with_all_their_triangles)
     }
 }
 
+// As Blender writes one: the vertices already hold the armature's transform, and the bind matrix undoes the bone's.
+TEST(a_skinned_mesh_is_where_its_skin_puts_it_and_stays_there_when_imported)
+{
+    const float bind[16] = {2, [5] = 2, [10] = 2, [12] = -10, [15] = 1};
+    g_autoptr(epi_level) plain = make_level(
+        "'skins':[{'joints':[1]}],'nodes':[{'translation':[5,0,0],'scale':[0.5,0.5,0.5],'children':[1,2]},{},"
+        "{'name':'Skinned','mesh':0,'skin':0,'children':[3]},{'name':'Berry','mesh':0}]");
+    epi_document *document = epi_level_document(plain);
+    uint32_t binds = epi_document_add_accessor(document, bind, 4, EPI_COMPONENT_FLOAT, 4);
+    json_object_update_new(epi_document_edit(document, EPI_LIST_ACCESSORS, binds),
+                           json_pack("{sssi}", "type", "MAT4", "count", 1));
+    json_object_set_new(epi_document_edit(document, EPI_LIST_SKINS, 0), "inverseBindMatrices", json_integer(binds));
+    g_autoptr(epi_document) importer = epi_document_new(NULL);
+    require(epi_document_import(importer, document, EPI_NONE, NULL, NULL) != EPI_NONE);
+    for (int imported = 0; imported < 2; imported++) {
+        g_auto(scene) in = stage_level(reloaded(imported ? importer : document));
+        epi_decor_desc skinned = decor_named(&in, "Skinned", 0), berry = decor_named(&in, "Berry", 0);
+        assert_same_transform(&skinned.transform, &EPI_TRANSFORM_IDENTITY, 1e-5);
+        assert_same_transform(&berry.transform, &(epi_transform){{5, 0, 0}, {0.5f, [4] = 0.5f, [8] = 0.5f}}, 1e-5);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -178,6 +203,7 @@ int main(void)
         cmocka_unit_test(file_names_may_be_encoded_foreign_or_written_with_backslashes),
         cmocka_unit_test(what_is_left_out_gives_one_warning_and_the_rest_loads),
         cmocka_unit_test(published_files_load_with_all_their_triangles),
+        cmocka_unit_test(a_skinned_mesh_is_where_its_skin_puts_it_and_stays_there_when_imported),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
