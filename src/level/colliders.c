@@ -388,6 +388,9 @@ void epi_visit_collider(epi_build *build, epi_visit *visit)
     const epi_reader *at = &visit->reader;
     const json_t *khr = epi_field_object(at, epi_json_extension(at->item, EPI_PHYSICS), "collider");
     const json_t *omi = epi_field_object(at, epi_json_extension(at->item, EPI_OMI_BODY), "collider");
+    if (epi_json_extension(at->item, "OMI_physics_shape"))
+        epi_reader_warn(at, "OMI_physics_shape",
+                        "OMI_physics_shape on a node is an older form; its collider is left out, as are any others");
     const epi_key_value *choice = &visit->settings.of[EPI_KEY_COLLIDER];
     bool fitted = visit->model && (choice->given || (visit->settings.of[EPI_KEY_BODY].given && !khr && !omi));
     if ((!khr && !omi && !fitted) || !epi_reader_ok(at))

@@ -130,8 +130,10 @@ static bool read_joint(epi_build *build, const epi_reader *at, const epi_pending
                        epi_level_joint *joint)
 {
     epi_level *level = build->level;
-    if (json_object_get(pending->json, "nodeA")) {
-        epi_reader_warn(at, "nodeA", "this older form of " EPI_OMI_JOINT " is left out, here and on any other node");
+    if (json_object_get(pending->json, "nodeA") || json_object_get(pending->json, "jointLimits")) {
+        const char *extension = pending->descriptions == EPI_LIST_JOINTS ? EPI_PHYSICS : EPI_OMI_JOINT;
+        epi_reader_warn(at, extension, "its joint is in an older form of %s; it is left out, as are any others",
+                        extension);
         return false;
     }
     const uint32_t nodes[2] = {at->index, epi_field_needed_index(at, pending->json, "connectedNode", EPI_LIST_NODES)};

@@ -146,6 +146,8 @@ static json_t *check(json_t *value, const reference *via, void *context)
         return value;
     if ((via->flags & QUIET) && json_number_value(value) == -1)
         return NULL;
+    if (via->to == EPI_LIST_SHAPES && epi_json_extension(reader->document->root, "KHR_collision_shapes"))
+        return NULL; // an older draft, which has had its warning
     if (via->flags & LENIENT) {
         epi_reader_warn(reader, NULL, "its %s, %s, is missing from the file, and is left out", epi_lists[via->to].noun,
                         epi_excerpt_of(value).text);

@@ -190,6 +190,18 @@ TEST(a_skinned_mesh_is_where_its_skin_puts_it_and_stays_there_when_imported)
     }
 }
 
+TEST(older_forms_of_colliders_and_joints_are_named_and_left_out)
+{
+    g_autoptr(epi_level) level =
+        make_level("'extensions':{'KHR_collision_shapes':{'shapes':[{'type':'box'}]}},"
+                   "'nodes':[{'extensions':{'OMI_physics_shape':{'shape':0}}},"
+                   "{" KHR("'motion':{},'joint':{'connectedNode':0,'jointLimits':0}," SHAPE(0)) "}]");
+    assert_int_equal(warnings_with(level, "KHR_collision_shapes is an older"), 1);
+    assert_int_equal(warnings_with(level, "older form of KHR_physics_rigid_bodies"), 1);
+    assert_int_equal(warnings_with(level, "OMI_physics_shape on a node"), 1);
+    assert_true(epi_level_about(level)->body_count == 1 && epi_level_about(level)->collider_count == 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -204,6 +216,7 @@ int main(void)
         cmocka_unit_test(what_is_left_out_gives_one_warning_and_the_rest_loads),
         cmocka_unit_test(published_files_load_with_all_their_triangles),
         cmocka_unit_test(a_skinned_mesh_is_where_its_skin_puts_it_and_stays_there_when_imported),
+        cmocka_unit_test(older_forms_of_colliders_and_joints_are_named_and_left_out),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
