@@ -131,6 +131,7 @@ typedef struct ancestry {
     uint32_t root;
     uint32_t listed; // the last scene that listed it, plus 1
     uint32_t kept;   // the same, once it is known to belong there
+    bool in_default; // scene
 } ancestry;
 
 static bool trace_ancestry(const epi_reader *reader, ancestry *nodes)
@@ -162,7 +163,8 @@ static bool trace_ancestry(const epi_reader *reader, ancestry *nodes)
     return true;
 }
 
-// A scene may list only roots, once each. What the scene has anyway is unlisted, and the rest become roots.
+// A scene may list only roots, once each. What it has anyway is unlisted, and so is what another scene would take
+// from the default one. The rest become roots.
 static void mend_scene(const epi_reader *scene, ancestry *nodes)
 {
     const json_t *listed = epi_field_array(scene, scene->item, "nodes");
@@ -175,10 +177,13 @@ static void mend_scene(const epi_reader *scene, ancestry *nodes)
         epi_slot *slot = epi_document_slot(scene->document, EPI_LIST_NODES, node);
         bool repeated =
             nodes[node].kept == mark || (slot->parent != EPI_NONE && nodes[nodes[node].root].listed == mark);
+        bool taken = slot->parent != EPI_NONE && nodes[node].in_default;
         if (repeated || slot->parent != EPI_NONE)
             epi_reader_warn(scene, "roots", "it lists node %u, which %s", node,
-                            repeated ? "it has already; it is used once" : "is not a root; it is made one");
-        if (repeated)
+                            repeated ? "it has already; it is used once"
+                            : taken  ? "is not a root; it stays in the default scene"
+                                     : "is not a root; it is made one");
+        if (repeated || taken)
             continue;
         slot->parent = EPI_NONE;
         nodes[node].kept = mark;
@@ -189,7 +194,7 @@ static void mend_scene(const epi_reader *scene, ancestry *nodes)
 }
 
 // Takes the nodes that became roots out of their old parent's list.
-static void mend_children(const epi_reader *node)
+static void mend_children_of(const epi_reader *node)
 {
     const json_t *children = json_object_get(node->item, "children");
     if (!children)
@@ -202,20 +207,32 @@ static void mend_children(const epi_reader *node)
         json_object_set((json_t *)node->item, "children", kept);
 }
 
+static void mend_children(const epi_reader *reader)
+{
+    for (uint32_t i = 0; i < epi_document_count(reader->document, EPI_LIST_NODES); i++) {
+        epi_reader node = epi_reader_at(reader, EPI_LIST_NODES, i);
+        mend_children_of(&node);
+    }
+}
+
 bool epi_check_hierarchy(const epi_reader *reader)
 {
     uint32_t count = epi_document_count(reader->document, EPI_LIST_NODES);
     g_autofree ancestry *nodes = g_new0(ancestry, count + 1);
     if (!find_parents(reader) || !trace_ancestry(reader, nodes))
         return false;
+    epi_reader first = epi_reader_at(reader, EPI_LIST_SCENES, epi_document_scene(reader->document));
+    mend_scene(&first, nodes);
+    mend_children(reader);
+    g_autoptr(GArray) shown = epi_document_subtree(reader->document, EPI_NONE);
+    for (unsigned i = 0; i < shown->len; i++)
+        nodes[g_array_index(shown, uint32_t, i)].in_default = true;
     for (uint32_t i = 0; i < epi_document_count(reader->document, EPI_LIST_SCENES); i++) {
         epi_reader scene = epi_reader_at(reader, EPI_LIST_SCENES, i);
-        mend_scene(&scene, nodes);
+        if (i != first.index)
+            mend_scene(&scene, nodes);
     }
-    for (uint32_t i = 0; i < count; i++) {
-        epi_reader node = epi_reader_at(reader, EPI_LIST_NODES, i);
-        mend_children(&node);
-    }
+    mend_children(reader);
     epi_field_index(reader, reader->item, "scene", EPI_LIST_SCENES);
     return epi_reader_ok(reader);
 }

@@ -95,6 +95,9 @@ TEST(only_the_default_scene_is_used_and_with_none_every_root_is)
     assert_int_equal(epi_level_about(all)->rider_count, 2);
     g_autoptr(epi_level) twice = make_level("'nodes':[{'children':[1]},{'mesh':0}],'scenes':[{'nodes':[1,0,0]}]");
     assert_true(epi_level_about(twice)->rider_count == 1 && epi_level_node_at(twice, 1)->parent == 0);
+    g_autoptr(epi_level) shared =
+        make_level("'nodes':[{'children':[1]},{'mesh':0}],'scenes':[{'nodes':[1]},{'nodes':[0]}],'scene':1");
+    assert_true(epi_level_about(shared)->rider_count == 1 && epi_level_node_at(shared, 1)->parent == 0);
 }
 
 TEST(a_file_saved_on_windows_reads_the_same)
