@@ -4,11 +4,17 @@
 
 #include <cglm/cglm.h>
 
+typedef struct mesh_keys {
+    epi_settings settings;
+    uint32_t given;
+    unsigned subjects; // of all the nodes that use the mesh
+} mesh_keys;
+
 typedef struct walk {
     epi_build build;
     epi_node_data scene; // the parent of the roots
     epi_settings defaults;
-    GPtrArray *mesh_settings; // read when a mesh is first used
+    GPtrArray *mesh_settings; // of mesh_keys, read when a mesh is first used
 } walk;
 
 bool epi_build_search(epi_build *build, const epi_reader *at, size_t steps)
@@ -76,10 +82,22 @@ static const epi_settings *settings_of_mesh(walk *state, uint32_t mesh)
         epi_reader reader = epi_reader_at(&state->build.reader, EPI_LIST_MESHES, mesh);
         if (!json_object_get(reader.item, "extras"))
             return &state->defaults;
-        state->mesh_settings->pdata[mesh] = g_memdup2(&state->defaults, sizeof state->defaults);
-        epi_read_settings(&reader, state->mesh_settings->pdata[mesh]);
+        mesh_keys *keys = state->mesh_settings->pdata[mesh] = g_new0(mesh_keys, 1);
+        keys->settings = state->defaults;
+        keys->given = epi_read_settings(&reader, &keys->settings);
     }
-    return state->mesh_settings->pdata[mesh];
+    return &((mesh_keys *)state->mesh_settings->pdata[mesh])->settings;
+}
+
+// A mesh may serve a body and decor alike, so its key is misplaced only if it applies to none of its nodes.
+static void check_mesh_keys(const walk *state)
+{
+    for (uint32_t i = 0; i < state->mesh_settings->len; i++) {
+        const mesh_keys *keys = state->mesh_settings->pdata[i];
+        epi_reader mesh = epi_reader_at(&state->build.reader, EPI_LIST_MESHES, i);
+        if (keys && keys->subjects)
+            warn_of_misplaced_keys(&mesh, &keys->settings, keys->given, keys->subjects);
+    }
 }
 
 // glTF ignores the transform of a skinned mesh's node. In its rest pose, the mesh is where its first joint puts it.
@@ -161,6 +179,8 @@ static void visit_node(walk *state, uint32_t index)
     visit.data->body_end = build->level->bodies->len;
     visit.data->rider_end = build->level->riders->len;
     warn_of_misplaced_keys(&visit.reader, &visit.settings, own_keys, visit.data->subjects);
+    if (mesh != EPI_NONE && state->mesh_settings->pdata[mesh])
+        ((mesh_keys *)state->mesh_settings->pdata[mesh])->subjects |= visit.data->subjects;
 }
 
 static void list_nodes(epi_level *level)
@@ -285,6 +305,7 @@ static epi_level *make_level(epi_document *document, epi_error *error)
     read_wind(&state);
     for (unsigned i = 0; i < order->len && !outcome.failed; i++)
         visit_node(&state, g_array_index(order, uint32_t, i));
+    check_mesh_keys(&state);
     gather(level, order);
     void (*const steps[])(epi_build *) = {epi_finish_bodies, epi_finish_joints, epi_finish_riders};
     for (size_t i = 0; i < G_N_ELEMENTS(steps) && !outcome.failed; i++)

@@ -113,6 +113,16 @@ TEST(the_manual_lists_every_key)
     }
 }
 
+TEST(a_key_on_a_mesh_warns_if_it_applies_to_none_of_its_nodes)
+{
+    g_autoptr(epi_level) level =
+        make_level("'meshes':[{'primitives':[{'attributes':{'POSITION':0},'indices':1}],"
+                   "'extras':{'epi_sway':1,'epi_mass':2,'epi_stiffness':5}}],"
+                   "'nodes':[{'mesh':0},{'mesh':0},{'mesh':0,'extras':{'epi_body':'static'}}]");
+    assert_int_equal(warnings_with(level, "mesh 0: epi_stiffness does not apply"), 1);
+    assert_int_equal(epi_level_about(level)->warning_count, 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -125,6 +135,7 @@ int main(void)
         cmocka_unit_test(extras_reach_the_host_as_json),
         cmocka_unit_test(setting_a_key_replaces_every_spelling_of_it),
         cmocka_unit_test(the_manual_lists_every_key),
+        cmocka_unit_test(a_key_on_a_mesh_warns_if_it_applies_to_none_of_its_nodes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
