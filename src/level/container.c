@@ -43,18 +43,37 @@ static bool split_glb(GBytes *bytes, const char *name, const uint8_t **text, siz
     return true;
 }
 
-// In proportion to the memory that jansson would take. Stops counting past the limit.
-static size_t count_values(const uint8_t *text, size_t size)
+// From a string's opening quote to its closing one, or past the end of the text.
+static size_t skip_string(const uint8_t *text, size_t size, size_t at)
 {
-    static const uint8_t weights[256] = {[','] = 1, [':'] = 2, ['['] = 2, ['{'] = 6};
-    size_t count = 0;
-    for (size_t i = 0; i < size && count <= EPI_MAX_JSON_VALUES; i++) {
-        count += weights[text[i]];
-        if (text[i] == '"')
-            for (i++; i < size && text[i] != '"'; i++)
-                i += text[i] == '\\';
+    for (at++; at < size && text[at] != '"'; at++)
+        at += text[at] == '\\';
+    return at;
+}
+
+// Counts before the tree is built, which would take many times the time and memory.
+static bool check_counts(const uint8_t *text, size_t size, const char *name, epi_error *error)
+{
+    static const uint8_t weights[256] = {[','] = 1, [':'] = 2, ['['] = 2, ['{'] = 6}; // as jansson's memory goes
+    size_t values = 0, nodes = 0, depth = 0;
+    bool in_nodes = false;
+    for (size_t i = 0; i < size && values <= EPI_MAX_JSON_VALUES; i++) {
+        values += weights[text[i]];
+        if (text[i] == '"') {
+            if (depth == 1)
+                in_nodes = size - i >= 7 && memcmp(text + i, "\"nodes\"", 7) == 0;
+            i = skip_string(text, size, i);
+        } else if (text[i] == '{' || text[i] == '[') {
+            nodes += in_nodes && depth == 2;
+            depth++;
+        } else if (text[i] == '}' || text[i] == ']') {
+            depth--;
+        }
     }
-    return count;
+    if (values > EPI_MAX_JSON_VALUES)
+        return EPI_FAIL(error, "%s: its JSON is over the limit of %u values; store repeated decor as instances", name,
+                        EPI_MAX_JSON_VALUES);
+    return epi_check_node_count(nodes, name, error);
 }
 
 static json_t *parse_json(const uint8_t *text, size_t size, const char *name, epi_error *error)
@@ -65,11 +84,8 @@ static json_t *parse_json(const uint8_t *text, size_t size, const char *name, ep
     }
     while (size > 0 && text[size - 1] == '\0') // some writers pad the chunk with zeros, not spaces
         size--;
-    if (count_values(text, size) > EPI_MAX_JSON_VALUES) {
-        epi_set_error(error, "%s: its JSON is over the limit of %u values; store repeated decor as instances", name,
-                      EPI_MAX_JSON_VALUES);
+    if (!check_counts(text, size, name, error))
         return NULL;
-    }
     json_error_t problem;
     json_t *root = json_loadb((const char *)text, size, JSON_ALLOW_NUL, &problem);
     if (!root && json_error_code(&problem) == json_error_numeric_overflow) // such as a 64-bit id in some extras

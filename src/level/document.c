@@ -153,9 +153,8 @@ static bool check_lists(const json_t *root, const char *name, epi_error *error)
         if (items && !json_is_array(items))
             return EPI_FAIL(error, "%s: %s is %s; it must be an array", name, epi_lists[list].key,
                             epi_excerpt_of(items).text);
-        if (list == EPI_LIST_NODES && json_array_size(items) > EPI_MAX_NODES)
-            return EPI_FAIL(error, "%s: it has %zu nodes, and the limit is %u; store repeated decor as instances", name,
-                            json_array_size(items), EPI_MAX_NODES);
+        if (list == EPI_LIST_NODES && !epi_check_node_count(json_array_size(items), name, error))
+            return false;
         for (size_t i = 0; i < json_array_size(items); i++) {
             const json_t *item = json_array_get(items, i);
             if (of_names ? !json_is_string(item) : !json_is_object(item))

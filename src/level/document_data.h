@@ -98,6 +98,8 @@ bool epi_check_accessors(const epi_reader *reader);
 bool epi_check_sizes(const epi_reader *reader);
 bool epi_read_instances(const epi_reader *reader);
 
+bool epi_check_node_count(size_t count, const char *name, epi_error *error);
+
 // A whole regular file of at most `limit` bytes. On failure, `why` receives a reason to free with g_free.
 GBytes *epi_read_regular_file(const char *path, size_t limit, char **why);
 

@@ -74,6 +74,13 @@ static bool check_instances(const epi_reader *reader)
     return true;
 }
 
+bool epi_check_node_count(size_t count, const char *name, epi_error *error)
+{
+    return count <= EPI_MAX_NODES ||
+           EPI_FAIL(error, "%s: it has %zu nodes, and the limit is %u; store repeated decor as instances", name, count,
+                    EPI_MAX_NODES);
+}
+
 bool epi_check_sizes(const epi_reader *reader)
 {
     return check_meshes(reader) && check_images(reader) && check_instances(reader);

@@ -95,6 +95,9 @@ TEST(levels_past_the_limits_are_refused_and_those_at_them_load)
     assert_refused(too_deep, "deeper here than the limit of 10000");
     g_autofree char *too_many = repeated_nodes(5 * EPI_MAX_NODES, false);
     assert_refused(too_many, "over the limit");
+    g_autofree char *one_too_many = repeated_nodes(EPI_MAX_NODES + 1, false);
+    g_autofree char *never_parsed = g_strconcat("?,", one_too_many, NULL);
+    assert_refused(never_parsed, "it has 1000001 nodes");
     assert_refused("'accessors':[" CORNERS "," INDICES ",{'componentType':5126,'count':2000000000,'type':'VEC3'}],"
                    "'nodes':[{'mesh':0," INSTANCES("'TRANSLATION':2") "}]",
                    "2000000000 instances, over the limit");
