@@ -4,6 +4,8 @@
 #include "level/document_data.h"
 #include "level/limit.h"
 
+#include <errno.h>
+
 static uint32_t word_at(const uint8_t *bytes)
 {
     uint32_t word;
@@ -76,6 +78,32 @@ static bool check_counts(const uint8_t *text, size_t size, const char *name, epi
     return epi_check_node_count(nodes, name, error);
 }
 
+// jansson refuses an integer beyond 64 signed bits, such as an id in some extras. In a copy of the text, this makes
+// each of those a real number, by putting "e2" for its last two digits, which a double could not hold anyway.
+static char *round_large_integers(const uint8_t *text, size_t size)
+{
+    char *copy = g_try_malloc0(size + 1);
+    if (!copy)
+        return NULL;
+    memcpy(copy, text, size);
+    for (size_t i = 0; i < size; i++) {
+        size_t length = strspn(copy + i, "+-.0123456789eE");
+        if (copy[i] == '"')
+            i = skip_string(text, size, i);
+        if (length == 0)
+            continue;
+        char *end = NULL;
+        errno = 0;
+        g_ascii_strtoll(copy + i, &end, 10);
+        if (errno == ERANGE && end == copy + i + length) {
+            end[-2] = 'e';
+            end[-1] = '2';
+        }
+        i += length - 1;
+    }
+    return copy;
+}
+
 static json_t *parse_json(const uint8_t *text, size_t size, const char *name, epi_error *error)
 {
     if (size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0) {
@@ -88,8 +116,10 @@ static json_t *parse_json(const uint8_t *text, size_t size, const char *name, ep
         return NULL;
     json_error_t problem;
     json_t *root = json_loadb((const char *)text, size, JSON_ALLOW_NUL, &problem);
-    if (!root && json_error_code(&problem) == json_error_numeric_overflow) // such as a 64-bit id in some extras
-        root = json_loadb((const char *)text, size, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, &problem);
+    if (!root && json_error_code(&problem) == json_error_numeric_overflow) {
+        g_autofree char *rounded = round_large_integers(text, size);
+        root = rounded ? json_loadb(rounded, size, JSON_ALLOW_NUL, &problem) : NULL;
+    }
     if (!root && !problem.text[0])
         epi_set_error(error, "%s: there is not enough memory for its JSON", name);
     else if (!root)

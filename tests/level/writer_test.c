@@ -173,6 +173,18 @@ TEST(saving_through_a_link_keeps_the_link_and_the_permissions)
     assert_true(g_file_test(link, G_FILE_TEST_IS_SYMLINK) && status.st_size > 3 && (status.st_mode & 0777) == 0600);
 }
 
+TEST(an_integer_too_large_to_keep_is_rounded_and_spoils_no_other)
+{
+    g_autoptr(epi_level) level =
+        make_level("'extras':[18446744073709551615,-18446744073709551615,9223372036854775807,'18446744073709551615']");
+    json_auto_t *saved = saved_json(epi_level_document(level));
+    assert_near(json_real_value(json_at(saved, "extras/0")), 0x1p64, 0);
+    assert_near(json_real_value(json_at(saved, "extras/1")), -0x1p64, 0);
+    assert_index(saved, "extras/2", INT64_MAX);
+    assert_string_equal(json_string_value(json_at(saved, "extras/3")), "18446744073709551615");
+    assert_index(saved, "accessors/0/count", 8);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -184,6 +196,7 @@ int main(void)
         cmocka_unit_test(a_level_saved_elsewhere_takes_its_files_along),
         cmocka_unit_test(a_failed_save_leaves_the_old_file_and_says_why),
         cmocka_unit_test(saving_through_a_link_keeps_the_link_and_the_permissions),
+        cmocka_unit_test(an_integer_too_large_to_keep_is_rounded_and_spoils_no_other),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
