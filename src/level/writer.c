@@ -42,7 +42,9 @@ static void number_survivors(epi_document *copy, epi_numbering *numbering)
     }
     for (epi_list list = 0; list < EPI_LIST_COUNT; list++) {
         // An unknown extension may hold the index of anything that the file had, so those keep their places.
-        uint32_t fixed = copy->has_unknown_extension ? copy->pinned[list]->len : 0, next = fixed;
+        // A lost skin can leave nothing in its place, since none is valid without joints.
+        uint32_t fixed = copy->has_unknown_extension && list != EPI_LIST_SKINS ? copy->pinned[list]->len : 0;
+        uint32_t next = fixed;
         for (uint32_t i = 0; i < numbering->count[list]; i++)
             if (numbering->of[list][i] != EPI_NONE)
                 numbering->of[list][i] = i < fixed ? i : next++;
@@ -55,14 +57,14 @@ static json_t *renumbered(const epi_document *copy, epi_list list, const epi_num
     for (uint32_t i = 0; i < numbering->count[list]; i++) {
         uint32_t number = numbering->of[list][i];
         json_t *item = (json_t *)epi_document_item(copy, list, i);
+        if (number == EPI_NONE && list == EPI_LIST_NODES && copy->has_unknown_extension && i < copy->pinned[list]->len)
+            json_array_append_new(items, json_object());
         if (number == EPI_NONE)
             continue;
         epi_renumber(item, list, numbering);
         if (list == EPI_LIST_ANIMATIONS && json_array_size(json_object_get(item, "channels")) == 0)
             continue;
         epi_json_drop_empty(item, list == EPI_LIST_SCENES ? "nodes" : "children");
-        while (list == EPI_LIST_NODES && json_array_size(items) < number)
-            json_array_append_new(items, json_object());
         json_array_append(items, item);
     }
     return items;

@@ -185,6 +185,18 @@ TEST(an_integer_too_large_to_keep_is_rounded_and_spoils_no_other)
     assert_index(saved, "accessors/0/count", 8);
 }
 
+TEST(indices_stay_valid_beside_an_unknown_extension)
+{
+    g_autoptr(epi_level) level = make_level("'extensions':{'ACME_wire':{'to':2}},'nodes':[{'mesh':0,'skin':1},{},{}],"
+                                            "'skins':[{'joints':[2]},{'joints':[1]}]");
+    epi_document_delete(epi_level_document(level), 2);
+    json_auto_t *saved = saved_json(epi_level_document(level));
+    assert_int_equal(json_array_size(json_at(saved, "nodes")), 3);
+    assert_int_equal(json_array_size(json_at(saved, "skins")), 1);
+    assert_true(json_is_integer(json_at(saved, "nodes/0/skin")));
+    assert_index(saved, "nodes/0/skin", 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -197,6 +209,7 @@ int main(void)
         cmocka_unit_test(a_failed_save_leaves_the_old_file_and_says_why),
         cmocka_unit_test(saving_through_a_link_keeps_the_link_and_the_permissions),
         cmocka_unit_test(an_integer_too_large_to_keep_is_rounded_and_spoils_no_other),
+        cmocka_unit_test(indices_stay_valid_beside_an_unknown_extension),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
