@@ -309,8 +309,25 @@ static size_t working_bytes(const epi_document *document)
     return bytes;
 }
 
+// A file past the limits could not be opened again.
+static bool check_counts(const epi_document *document, epi_error *error)
+{
+    size_t nodes = 0, instances = 0;
+    for (uint32_t node = 0, count = 0; node < epi_document_count(document, EPI_LIST_NODES); node++) {
+        epi_document_instances(document, node, &count);
+        instances += count;
+        nodes += epi_document_item(document, EPI_LIST_NODES, node) != NULL;
+    }
+    if (instances > EPI_MAX_INSTANCES)
+        return EPI_FAIL(error, "%s: it has %zu instances, and the limit is %u; use fewer", document->name, instances,
+                        EPI_MAX_INSTANCES);
+    return epi_check_node_count(nodes, document->name, error);
+}
+
 GBytes *epi_document_encode(const epi_document *document, bool binary, epi_error *error)
 {
+    if (!check_counts(document, error))
+        return NULL;
     g_autoptr(epi_document) copy = epi_has_memory(working_bytes(document)) ? epi_document_copy(document) : NULL;
     if (!copy) {
         epi_set_error(error, "%s: there is not enough memory to write it", document->name);

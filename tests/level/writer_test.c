@@ -1,7 +1,9 @@
 // Saving loses nothing.
 #include "level/art.h"
+#include "level/document_data.h"
 #include "level/fixture.h"
-#include "level/instances.h"
+#include "level/keys.h"
+#include "level/limit.h"
 #include "level/nodes.h"
 #include "mesh/primitives.h"
 
@@ -197,6 +199,17 @@ TEST(indices_stay_valid_beside_an_unknown_extension)
     assert_index(saved, "nodes/0/skin", 0);
 }
 
+TEST(what_could_not_be_opened_again_is_not_saved)
+{
+    g_autoptr(epi_level) level = make_level("'nodes':[{'mesh':0}]");
+    epi_document *document = epi_level_document(level);
+    epi_document_add_instances(document, 0, &EPI_INSTANCE_DEFAULTS, 1);
+    epi_document_slot(document, EPI_LIST_NODES, 0)->instances->count += EPI_MAX_INSTANCES; // real ones take a gigabyte
+    epi_error error;
+    assert_null(epi_document_encode(document, true, &error));
+    assert_contains(error.message, "20000001 instances, and the limit is");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -210,6 +223,7 @@ int main(void)
         cmocka_unit_test(saving_through_a_link_keeps_the_link_and_the_permissions),
         cmocka_unit_test(an_integer_too_large_to_keep_is_rounded_and_spoils_no_other),
         cmocka_unit_test(indices_stay_valid_beside_an_unknown_extension),
+        cmocka_unit_test(what_could_not_be_opened_again_is_not_saved),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
