@@ -373,5 +373,7 @@ bool epi_document_save(const epi_document *document, const char *path, epi_error
                                   G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
                                   (int)(old.st_mode & 0777), &problem))
         return EPI_FAIL(error, "%s: cannot save: %s", path, problem->message);
+    if (real) // the umask has taken bits off the new file
+        chmod(real, old.st_mode & 0777);
     return true;
 }

@@ -168,11 +168,12 @@ TEST(saving_through_a_link_keeps_the_link_and_the_permissions)
 {
     g_autoptr(epi_level) level = open_level(source_path("tests/levels/palm.gltf"));
     const char *target = scratch_file("target.glb", "old"), *link = scratch_path("link.glb");
-    require(chmod(target, 0600) == 0 && symlink(target, link) == 0);
+    umask(022);
+    require(chmod(target, 0660) == 0 && symlink(target, link) == 0);
     assert_true(epi_document_save(epi_level_document(level), link, NULL));
     struct stat status;
     require(stat(target, &status) == 0);
-    assert_true(g_file_test(link, G_FILE_TEST_IS_SYMLINK) && status.st_size > 3 && (status.st_mode & 0777) == 0600);
+    assert_true(g_file_test(link, G_FILE_TEST_IS_SYMLINK) && status.st_size > 3 && (status.st_mode & 0777) == 0660);
 }
 
 TEST(an_integer_too_large_to_keep_is_rounded_and_spoils_no_other)
