@@ -110,7 +110,7 @@ bool epi_is_known_extension(const char *name);
 
 bool epi_write_instances(const epi_reader *reader);
 
-// Mends the slips that are let through on reading, but that the Khronos validator refuses.
+// Mends what is let through on reading, but that other programs misread or the Khronos validator refuses.
 bool epi_mend_slips(const epi_reader *reader);
 
 // Puts the lists that extensions hold into the root.

@@ -1,6 +1,7 @@
 // The epi_ keys of a node's or a scene's extras: what each means, and reading and writing them.
 #include "level/change.h"
 #include "level/limit.h"
+#include "level/nodes.h"
 #include "level/settings.h"
 
 #include <math.h>
@@ -294,6 +295,10 @@ void epi_document_set_key(epi_document *document, uint32_t node, epi_key key, co
     bool given = value && value->given;
     if (!given && !spelling_in(epi_document_item(document, list, index), key))
         return;
+    epi_key_value was;
+    if (key == EPI_KEY_PIECE && node != EPI_NONE && !(given && value->number != 0) &&
+        epi_document_key(document, node, key, &was, NULL) && was.number != 0)
+        epi_document_set_visible(document, node, true); // it was hidden only for being a piece
     json_t *item = epi_document_edit(document, list, index), *extras = epi_json_open(item, "extras");
     for (const char *spelling; (spelling = spelling_in(item, key));)
         json_object_del(extras, spelling);

@@ -1,13 +1,32 @@
-// Mends the slips that are let through on reading, so that a saved file passes the Khronos validator.
+// Mends what is let through on reading, so that other programs read a saved file rightly and the Khronos validator
+// passes it.
 #include "level/accessor.h"
 #include "level/document_data.h"
+#include "level/keys.h"
 #include "level/nodes.h"
 
 #include <math.h>
 
+// The earlier draft of the physics extension names a node, and the current one a mesh.
+static void name_mesh(epi_document *document, json_t *geometry)
+{
+    uint32_t node = epi_json_whole(json_object_get(geometry, "node"));
+    const json_t *source = epi_document_item(document, EPI_LIST_NODES, node);
+    if (!json_object_get(source, "mesh") || json_array_size(json_object_get(source, "children")) > 0 ||
+        epi_document_is_instanced(document, node) || json_object_get(geometry, "mesh"))
+        return;
+    json_object_set(geometry, "mesh", json_object_get(source, "mesh"));
+    json_object_del(geometry, "node");
+    if (node < document->pinned[EPI_LIST_NODES]->len) // so that the others keep their numbers
+        document->pinned[EPI_LIST_NODES]->data[node] = true;
+}
+
 static void mend_node(const epi_reader *node)
 {
     json_t *item = (json_t *)node->item;
+    const json_t *physics = epi_json_extension(item, EPI_PHYSICS);
+    name_mesh(node->document, json_object_get(json_object_get(physics, "collider"), "geometry"));
+    name_mesh(node->document, json_object_get(json_object_get(physics, "trigger"), "geometry"));
     float rotation[4];
     if (epi_field_floats(node, item, "rotation", rotation, 4) && fabs(epi_normalize_rotation(rotation) - 1) > 1e-6)
         json_object_set_new(item, "rotation", epi_json_floats(rotation, 4));
@@ -50,8 +69,29 @@ static void mend_mesh(const epi_reader *mesh)
     }
 }
 
+static bool is_on(const epi_document *document, uint32_t node, epi_key key)
+{
+    epi_key_value value;
+    return epi_document_key(document, node, key, &value, NULL) && value.number != 0;
+}
+
+// Other programs would draw them through the body that they are pieces of.
+static void hide_pieces(epi_document *document)
+{
+    g_autoptr(GArray) order = epi_document_subtree(document, EPI_NONE);
+    g_autofree bool *breaks = g_new0(bool, epi_document_count(document, EPI_LIST_NODES) + 1); // it, or one above it
+    for (unsigned i = 0; i < order->len; i++) {
+        uint32_t node = g_array_index(order, uint32_t, i), parent = epi_document_parent(document, node);
+        bool beneath = parent != EPI_NONE && breaks[parent];
+        breaks[node] = beneath || is_on(document, node, EPI_KEY_BREAK);
+        if (beneath && is_on(document, node, EPI_KEY_PIECE))
+            epi_document_set_visible(document, node, false);
+    }
+}
+
 bool epi_mend_slips(const epi_reader *reader)
 {
+    hide_pieces(reader->document);
     for (epi_list list = EPI_LIST_NODES; list <= EPI_LIST_MESHES; list++) {
         for (uint32_t i = 0; i < epi_document_count(reader->document, list) && epi_reader_ok(reader); i++) {
             epi_reader at = epi_reader_at(reader, list, i);

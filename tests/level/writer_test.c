@@ -211,6 +211,29 @@ TEST(what_could_not_be_opened_again_is_not_saved)
     assert_contains(error.message, "20000001 instances, and the limit is");
 }
 
+TEST(a_piece_is_hidden_from_other_programs_for_as_long_as_it_is_one)
+{
+    g_autoptr(epi_level) level =
+        make_level("'nodes':[{'mesh':0,'extras':{'epi_break':'pieces'},'children':[1]},"
+                   "{'name':'Chip','mesh':0,'extras':{'epi_piece':1}},{'mesh':0,'extras':{'epi_piece':1}}]");
+    json_auto_t *saved = saved_json(epi_level_document(level));
+    assert_true(json_is_false(json_at(saved, "nodes/1/extensions/KHR_node_visibility/visible")));
+    assert_null(json_at(saved, "nodes/2/extensions"));
+    g_autoptr(epi_level) again = reloaded(epi_level_document(level));
+    epi_document_set_key(epi_level_document(again), 1, EPI_KEY_PIECE, NULL);
+    g_autoptr(epi_level) edited = level_of(epi_level_document(again));
+    assert_false(rider_named(edited, "Chip")->hidden);
+}
+
+TEST(a_collider_that_names_a_node_is_written_with_its_mesh)
+{
+    g_autoptr(epi_level) level =
+        make_level("'scenes':[{'nodes':[1]}],'nodes':[{'mesh':0},{" KHR("'collider':{'geometry':{'node':0}}") "}]");
+    json_auto_t *saved = saved_json(epi_level_document(level));
+    const json_t *geometry = json_at(saved, "nodes/1/extensions/KHR_physics_rigid_bodies/collider/geometry");
+    assert_true(json_object_size(geometry) == 1 && json_is_integer(json_object_get(geometry, "mesh")));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -225,6 +248,8 @@ int main(void)
         cmocka_unit_test(an_integer_too_large_to_keep_is_rounded_and_spoils_no_other),
         cmocka_unit_test(indices_stay_valid_beside_an_unknown_extension),
         cmocka_unit_test(what_could_not_be_opened_again_is_not_saved),
+        cmocka_unit_test(a_piece_is_hidden_from_other_programs_for_as_long_as_it_is_one),
+        cmocka_unit_test(a_collider_that_names_a_node_is_written_with_its_mesh),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
