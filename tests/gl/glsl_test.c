@@ -1,0 +1,70 @@
+// Mesa forgives GLSL that other drivers refuse, so the shaders also go through Khronos's reference compiler.
+#include "studio.h"
+
+#include "support/files.h"
+#include "support/program.h"
+
+#include <epoxy/gl.h>
+
+// Well past the names that the context has given out.
+enum { LAST_NAME = 1000 };
+
+static const char *save_shader(GLuint shader)
+{
+    GLint length = 0, stage = 0;
+    glGetShaderiv(shader, GL_SHADER_SOURCE_LENGTH, &length);
+    glGetShaderiv(shader, GL_SHADER_TYPE, &stage);
+    g_autofree char *text = g_malloc((size_t)length);
+    glGetShaderSource(shader, length, NULL, text);
+    return scratch_file(stage == GL_VERTEX_SHADER ? "shader.vert" : "shader.frag", text);
+}
+
+// Returns how many the context has.
+static int check_programs(void)
+{
+    int count = 0;
+    for (GLuint program = 1; program <= LAST_NAME; program++) {
+        if (!glIsProgram(program))
+            continue;
+        GLuint shaders[2];
+        glGetAttachedShaders(program, 2, NULL, shaders);
+        g_auto(test_run) linking = RUN("glslangValidator", "-l", save_shader(shaders[0]), save_shader(shaders[1]));
+        if (linking.status != 0)
+            fail_msg("%s", linking.out);
+        count++;
+    }
+    return count;
+}
+
+TEST(the_reference_compiler_accepts_the_shaders_of_stone_leaves_grass_and_sky)
+{
+    g_autofree char *compiler = g_find_program_in_path("glslangValidator");
+    if (!compiler) {
+        print_message("glslangValidator is not installed\n");
+        skip();
+    }
+    const epi_image dot = {1, 1, (uint8_t[]){255, 255, 255, 255}};
+    const epi_material leaf = {.color = {1, 1, 1, 1}, .alpha_cutoff = 0.5f, .image = &dot};
+    const epi_pusher pusher = {{0, 0, 0}, 1, 1};
+    epi_kind_desc grass = EPI_KIND_DEFAULTS;
+    grass.sway = 1;
+    for (epi_quality quality = EPI_QUALITY_LOW; quality <= EPI_QUALITY_MEDIUM; quality++) {
+        g_auto(studio) s = open_studio(quality);
+        add_decor(&s, decor_at(add_kind(&s, card(&s, 1, 1, &lit_white), NULL), NO_BODY, 0, 0, 0));
+        add_decor(&s, decor_at(add_kind(&s, card(&s, 1, 1, &leaf), NULL), NO_BODY, 1, 0, 0));
+        add_decor(&s, decor_at(add_kind(&s, card(&s, 1, 1, &lit_white), &grass), NO_BODY, 2, 0, 0));
+        s.scene.sky = true;
+        s.scene.pushers = &pusher;
+        s.scene.pusher_count = 1;
+        take_picture(&s);
+        assert_int_equal(check_programs(), quality == EPI_QUALITY_LOW ? 4 : 7); // the three cast shadows too
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_reference_compiler_accepts_the_shaders_of_stone_leaves_grass_and_sky),
+    };
+    return cmocka_run_group_tests(tests, open_context, close_context);
+}
