@@ -448,10 +448,12 @@ static inline epi_view epi_view_defaults(void)
 // -1 in OpenGL, 0 in Vulkan, Direct3D and Metal. Reversed depth and no far plane both work.
 EPI_API void epi_set_view_planes(epi_view *view, const float *view_projection, float min_depth);
 
+#define EPI_MAX_SPAN 64
+
 #define EPI_SPAN_MIRRORED 1u  // these transforms turn triangles inside out
 #define EPI_SPAN_FADING_IN 2u // see epi_span.fade
 
-// Up to 64 consecutive records that share a kind, a pose and a level of detail.
+// Up to EPI_MAX_SPAN consecutive records that share a kind, a pose and a level of detail.
 typedef struct epi_span {
     uint32_t first; // in the record table
     uint32_t pose;  // in the pose table; a body's pose is at its id's index

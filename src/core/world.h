@@ -13,6 +13,7 @@
 #include "map.h"
 
 #define RUN_SIZE 64u
+_Static_assert(RUN_SIZE <= EPI_MAX_SPAN, "a run is drawn as one span");
 
 // Most tables reuse freed entries, and thread their free list through an entry's first four bytes.
 // A generation is odd while its id lives.

@@ -3,8 +3,6 @@
 
 #include <cglm/cglm.h>
 
-enum { LONGEST_SPAN = 64 };
-
 GArray *view_cull(const epi_world *world, const epi_view *what)
 {
     size_t count = 0;
@@ -39,8 +37,8 @@ static void turn_extents(const float matrix[12], const float extents[3], vec3 tu
 
 epi_box view_span_bounds(const epi_world *world, const epi_frame *frame, const epi_span *span, float bend)
 {
-    float matrices[LONGEST_SPAN][12];
-    epi_record records[LONGEST_SPAN];
+    float matrices[EPI_MAX_SPAN][12];
+    epi_record records[EPI_MAX_SPAN];
     epi_read_matrices(world, frame, span, 1, matrices[0]);
     epi_read_records(world, (epi_range){span->first, span->count}, records);
     epi_kind_desc kind = view_span_kind(world, span);

@@ -143,7 +143,7 @@ static GArray *find_spans(const overlay *o, const view_frame *frame, const epi_s
 // A link to scenery ends at its nearest point, since the centre of the ground says nothing.
 static void sketch_span_links(const overlay *o, const epi_span *span, const shown_body *body)
 {
-    float matrices[64][12];
+    float matrices[EPI_MAX_SPAN][12];
     epi_read_matrices(o->world, &o->frame, span, 1, matrices[0]);
     epi_box bounds = view_span_kind(o->world, span).bounds;
     vec3 c;
