@@ -5,6 +5,7 @@
 #define SMALLEST_PIECE 0.2 // metres: a piece shorter than this on all its axes breaks no further
 #define ROOT_GAP 0.01
 #define THINNEST_SLICE 0.05
+#define HIGHEST_LIFT 0.8
 
 epi_level_break sim_break_mode(const sim_body *body)
 {
@@ -61,10 +62,10 @@ static bool takes_root(sim *s, const sim_body *parent, const physics_collider *c
     return false;
 }
 
-static bool is_supported(sim *s, const sim_body *parent, const sim_body *piece)
+static bool is_supported(sim *s, const sim_body *parent, const sim_solid *piece)
 {
-    g_autofree physics_collider *colliders = sim_solid_colliders(&piece->solid, s->level);
-    for (uint32_t i = 0; i < piece->solid.count; i++)
+    g_autofree physics_collider *colliders = sim_solid_colliders(piece, s->level);
+    for (uint32_t i = 0; i < piece->count; i++)
         if (takes_root(s, parent, &colliders[i]))
             return true;
     return false;
@@ -79,7 +80,7 @@ static void root_pieces(sim *s, const sim_body *parent, const GPtrArray *pieces)
     bool any = false;
     for (guint i = 0; i < pieces->len; i++) {
         sim_body *piece = pieces->pdata[i];
-        if (is_supported(s, parent, piece)) {
+        if (is_supported(s, parent, &piece->solid)) {
             piece->motion = SIM_STATIC;
             any = true;
         }
@@ -179,13 +180,26 @@ static GArray *divide(sim *s, sim_body *body, const epi_plane *plane, bool asked
     return fits_budget(s, body, solids->len, asked) ? replace_by_solids(s, body, solids) : NULL;
 }
 
-static GArray *cut(sim *s, sim_body *body, d3 local_normal, double offset, bool asked)
+static epi_plane plane_at(d3 normal, double offset)
 {
-    if (fabs(offset) > G_MAXFLOAT)
-        offset = copysign(G_MAXFLOAT, offset);
-    epi_plane plane = {.offset = (float)offset};
-    d3_store(local_normal, plane.normal);
-    return divide(s, body, &plane, asked);
+    epi_plane plane = {.offset = (float)CLAMP(offset, -G_MAXFLOAT, G_MAXFLOAT)};
+    d3_store(normal, plane.normal);
+    return plane;
+}
+
+// --- Where a cut goes ---
+
+// Whether it is a tree whose crown is wider than it is tall: rooted, top-heavy, and on a narrow foot.
+static bool is_squat_tree(const sim_body *body, double longest)
+{
+    const d3 up = unrotate(sim_body_pose(body).rotation, (d3){0, 1, 0});
+    const double height = sim_solid_width(&body->solid, up), bottom = sim_solid_reach(&body->solid, up) - height;
+    if (body->motion != SIM_STATIC || height < longest / 2 ||
+        d3_dot(d3_of(body->mass.center), up) - bottom < 0.55 * height)
+        return false;
+    const epi_plane ankle = plane_at(up, bottom + height / 20);
+    g_autoptr(GArray) halves = sim_solid_cut(&body->solid, NULL, &ankle);
+    return halves->len == 2 && d3_length(sim_solid_size(&g_array_index(halves, sim_solid, 0))) < longest / 2;
 }
 
 // The axes of its frame suit most bodies. A principal axis is taken when it is clearly longer, as for a log
@@ -204,14 +218,30 @@ d3 sim_long_axis(const sim_body *body)
             best = in_world;
         }
     }
+    if (fabs(best.y) <= SIM_UPRIGHT && is_squat_tree(body, longest))
+        return (d3){0, 1, 0};
     return best.y < -1e-6 ? d3_scale(best, -1) : best;
+}
+
+// A blast on the ground cuts at or below it, where the top would stay rooted. So the plane rises until the top is
+// free. It stays where it is if that takes far, as for a pillar that also meets a ceiling.
+static double clear_of_ground(sim *s, const sim_body *body, d3 normal, double offset)
+{
+    for (double lift = 0; lift <= HIGHEST_LIFT;) {
+        const epi_plane plane = plane_at(normal, offset + lift);
+        g_autoptr(GArray) halves = sim_solid_cut(&body->solid, NULL, &plane);
+        if (halves->len == 2 && !is_supported(s, body, &g_array_index(halves, sim_solid, 1)))
+            return offset + lift;
+        lift = fmax(2 * lift, THINNEST_SLICE);
+    }
+    return offset;
 }
 
 // At the very end of a body the plane would only graze it, so it is moved a tenth of the way in.
 static GArray *cut_across(sim *s, sim_body *body, d3 at, bool asked)
 {
     const epi_pose pose = sim_body_pose(body);
-    const d3 normal = unrotate(pose.rotation, sim_long_axis(body));
+    const d3 axis = sim_long_axis(body), normal = unrotate(pose.rotation, axis);
     const double top = sim_solid_reach(&body->solid, normal), length = sim_solid_width(&body->solid, normal);
     const double thinnest = fmax(fmin(THINNEST_SLICE, length / 10), length / 200);
     double offset = d3_dot(to_local(&pose, at), normal);
@@ -219,7 +249,10 @@ static GArray *cut_across(sim *s, sim_body *body, d3 at, bool asked)
         offset = top - length / 10;
     else if (offset < top - length + thinnest)
         offset = top - length + length / 10;
-    return cut(s, body, normal, offset, asked);
+    if (body->motion == SIM_STATIC && axis.y > SIM_UPRIGHT)
+        offset = clear_of_ground(s, body, normal, offset);
+    const epi_plane plane = plane_at(normal, offset);
+    return divide(s, body, &plane, asked);
 }
 
 // --- Authored pieces ---
@@ -278,7 +311,8 @@ bool sim_cut(sim *s, sim_id id, const double at[3], const float normal[3])
         return false;
     const epi_pose pose = sim_body_pose(body);
     const d3 local = unrotate(pose.rotation, d3_unit(d3_load(normal)));
-    g_autoptr(GArray) pieces = cut(s, body, local, d3_dot(to_local(&pose, d3_of(at)), local), true);
+    const epi_plane plane = plane_at(local, d3_dot(to_local(&pose, d3_of(at)), local));
+    g_autoptr(GArray) pieces = divide(s, body, &plane, true);
     return pieces != NULL;
 }
 

@@ -136,8 +136,9 @@ GArray *sim_break_at(sim *s, sim_body *body, d3 at, bool asked);
 
 epi_level_break sim_break_mode(const sim_body *body);
 
-// The direction in the world of its longest axis, towards the upper end.
+// The direction in the world of its longest axis, towards the upper end. A tree's is up, however wide its crown.
 d3 sim_long_axis(const sim_body *body);
+#define SIM_UPRIGHT 0.5 // a body stands if that axis has more Y than this
 
 // --- replace.c ---
 

@@ -113,7 +113,7 @@ static void push_pieces(sim *s, const GArray *ids, const strike *hit, double siz
 static bool is_standing(const sim_body *body, d3 axis)
 {
     const physics_state state = physics_read_body(body->physics);
-    return sim_break_mode(body) == EPI_BREAK_CUT && axis.y > 0.5 && d3_length(d3_of(state.velocity)) < 1 &&
+    return sim_break_mode(body) == EPI_BREAK_CUT && axis.y > SIM_UPRIGHT && d3_length(d3_of(state.velocity)) < 1 &&
            (body->motion != SIM_DYNAMIC || body->source->gravity_factor > 0);
 }
 

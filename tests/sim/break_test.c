@@ -162,6 +162,41 @@ TEST(every_tree_topples_when_shot_or_blasted)
     }
 }
 
+TEST(a_blast_on_the_ground_fells_a_tree_whose_roots_go_below_it)
+{
+    g_auto(scene) s = new_scene();
+    add_ground(&s);
+    add_breakable(&s, "Tree", "static", "cut", (d3){0, 2, 0}, (d3){0.4, 5, 0.4});
+    add_breakable(&s, "Pillar", "static", "cut", (d3){20, 1, 0}, (d3){0.4, 3, 0.4});
+    add_box(&s, EPI_NONE, "Ceiling", "static", (d3){20, 3, 0}, (d3){2, 1, 2});
+    start(&s);
+    act(&s, "'do': 'blast', 'at': [1, 0, 0], 'radius': 4, 'impulse': 500");
+    act(&s, "'do': 'blast', 'at': [21, 0, 0], 'radius': 4, 'impulse': 500");
+    assert_near(body_named(&s, "Pillar/0").center[1], -0.25, 1e-3);
+    assert_near(body_named(&s, "Tree/0").center[1], -0.25, 0.05);
+    run(&s, 300);
+    assert_true(uprightness(body_named(&s, "Tree/1")) < 0.5);
+}
+
+TEST(a_tree_that_is_wider_than_it_is_tall_topples_and_a_table_is_cut_across)
+{
+    g_auto(scene) s = new_scene();
+    add_ground(&s);
+    const uint32_t tree = add_breakable(&s, "Tree", "static", "cut", (d3){0, 1, 0}, (d3){0.3, 2, 0.3});
+    CHOOSE(&s, add_box(&s, tree, "Crown", NULL, (d3){0, 2.5, 0}, (d3){4, 1, 3.5}), COLLIDER, "box");
+    const uint32_t table = add_breakable(&s, "Table", "static", "cut", (d3){20, 0.95, 0}, (d3){1.8, 0.1, 1});
+    for (int side = -1; side <= 1; side += 2)
+        CHOOSE(&s, add_box(&s, table, "Leg", NULL, (d3){20 + 0.8 * side, 0.45, 0}, (d3){0.1, 0.9, 0.1}), COLLIDER,
+               "box");
+    start(&s);
+    act(&s, "'do': 'shoot', 'from': [0, 1, 9], 'direction': [0, 0, -1], 'impulse': 300");
+    act(&s, "'do': 'break', 'body': 'Table'");
+    assert_near(body_named(&s, "Tree/0").center[1], 0.5, 0.01);
+    assert_true(body_named(&s, "Table/1").center[0] - body_named(&s, "Table/0").center[0] > 0.9);
+    run(&s, 300);
+    assert_true(uprightness(body_named(&s, "Tree/1")) < 0.9);
+}
+
 TEST(a_lying_log_is_cut_across_its_length_through_the_hit)
 {
     g_auto(scene) s = new_scene();
@@ -309,6 +344,8 @@ int main(void)
         cmocka_unit_test(a_collision_breaks_only_at_the_impact_speed),
         cmocka_unit_test(pieces_stay_rooted_where_they_touch_what_cannot_break),
         cmocka_unit_test(every_tree_topples_when_shot_or_blasted),
+        cmocka_unit_test(a_blast_on_the_ground_fells_a_tree_whose_roots_go_below_it),
+        cmocka_unit_test(a_tree_that_is_wider_than_it_is_tall_topples_and_a_table_is_cut_across),
         cmocka_unit_test(a_lying_log_is_cut_across_its_length_through_the_hit),
         cmocka_unit_test(a_compound_keeps_the_colliders_that_a_cut_misses),
         cmocka_unit_test(breaking_ends_at_the_smallest_size),
