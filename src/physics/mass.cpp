@@ -98,9 +98,13 @@ Moments measure_triangles(const physics_collider &collider)
     Moments result, solid, sheet;
     if (collider.point_count == 0)
         return result;
+    // An open mesh's sums depend on this point, so it must not depend on how triangles share their corners.
     btVector3 middle(0, 0, 0);
-    for (uint32_t i = 0; i < collider.point_count; i++)
-        middle += to_vector(collider.points + 3 * size_t{i}) / collider.point_count;
+    const size_t corners = collider.triangle_count > 0 ? 3 * size_t{collider.triangle_count} : collider.point_count;
+    for (size_t i = 0; i < corners; i++) {
+        const size_t point = collider.triangle_count > 0 ? collider.indices[i] : i;
+        middle += to_vector(collider.points + 3 * point) / static_cast<double>(corners);
+    }
     for (uint32_t i = 0; i < collider.triangle_count; i++) {
         const Triangle t = triangle_of(collider, i, middle);
         solid.add_simplex(t[0].triple(t[1], t[2]) / 6, t, 4);

@@ -4,6 +4,7 @@
 #include "sim/save.h"
 
 #include "level/art.h"
+#include "level/json.h"
 #include "level/rig.h"
 #include "sim/wreck.h"
 
@@ -53,16 +54,11 @@ static void write_state(const sim_wreck *wreck, const sim_body *body)
         saved.spin[i] = body->carrier == SIM_NO_BODY ? info.spin[i] : 0;
     }
     if (body->cut_from != SIM_NO_BODY) {
+        const epi_key_info *range = epi_key_about(EPI_KEY_MASS);
         saved.motion = body->motion == SIM_STATIC ? EPI_MOTION_STATIC : EPI_MOTION_DYNAMIC;
         saved.has_center = saved.has_inertia = false;
-        saved.has_mass = body->motion == SIM_DYNAMIC;
-        saved.mass = info.mass;
-        // A static body has no mass in the file but by its density.
-        g_autofree physics_collider *colliders = sim_solid_colliders(&body->solid, wreck->s->level);
-        const double density = body->mass.mass / physics_measure(colliders, body->solid.count).mass;
-        const epi_key_info *range = epi_key_about(EPI_KEY_DENSITY);
-        if (!saved.has_mass && body->source->has_mass)
-            saved.density = (float)CLAMP(density, range->min, range->max);
+        saved.has_mass = true;
+        saved.mass = body->motion == SIM_STATIC ? (float)CLAMP(info.mass, range->min, range->max) : info.mass;
     }
     epi_document_set_body(wreck->document, node, &saved);
     epi_document_set_key(wreck->document, node, EPI_KEY_ASLEEP, &(epi_key_value){.given = saved.asleep, .number = 1});
@@ -90,6 +86,16 @@ static bool move_level_body(sim_wreck *wreck, const sim_body *body)
     return true;
 }
 
+// A mesh on a node with neither motion nor a collider of its own would be decor, or have a collider fitted to it.
+static void add_surface(epi_document *document, uint32_t node, const sim_body *body)
+{
+    if (!epi_json_extension(epi_document_item(document, EPI_LIST_NODES, node), EPI_PHYSICS)) {
+        node = epi_document_add_node(document, node, "Surface");
+        epi_document_set_number(document, node, EPI_KEY_SURFACE, 1);
+    }
+    epi_document_set_mesh(document, node, epi_document_add_mesh(document, body->solid.surface, body->name));
+}
+
 static bool add_piece(sim_wreck *wreck, const sim_body *body)
 {
     epi_document *document = wreck->document;
@@ -105,8 +111,11 @@ static bool add_piece(sim_wreck *wreck, const sim_body *body)
         collider.part = &body->solid.parts[i];
         epi_document_add_collider(document, node, &collider);
     }
+    // With neither motion nor epi_break, each of its colliders would be a body of its own.
+    if (body->motion == SIM_STATIC && sim_break_mode(body) == EPI_BREAK_NONE)
+        epi_document_set_choice(document, node, EPI_KEY_BODY, "static");
     if (body->solid.surface)
-        epi_document_set_mesh(document, node, epi_document_add_mesh(document, body->solid.surface, body->name));
+        add_surface(document, node, body);
     return true;
 }
 

@@ -1,5 +1,6 @@
 // A saved wreck loads, in a new process, to the state that it was saved in.
 #include "level/instances.h"
+#include "mesh/mesh.h"
 #include "sim/save.h"
 #include "sim/scene.h"
 #include "support/files.h"
@@ -181,6 +182,28 @@ TEST(a_wreck_of_every_kind_loads_as_it_was_and_breaks_on)
     assert_int_equal(json_array_size(json_object_get(last.json, "joints")), 3);
 }
 
+TEST(pieces_of_unbreakable_compounds_and_of_open_meshes_load_as_they_were)
+{
+    g_auto(scene) s = new_scene();
+    add_ground(&s);
+    const uint32_t wall = add_box(&s, EPI_NONE, "Wall", "static", (d3){0, 1, 0}, (d3){1, 2, 1});
+    CHOOSE(&s, add_box(&s, wall, "Wing", NULL, (d3){2, 1, 0}, (d3){1, 2, 1}), COLLIDER, "box");
+    add_tuft(&s, wall, "Moss", (d3){2, 0.2, 0.5});
+    const uint32_t fence = add_box(&s, EPI_NONE, "Fence", "static", (d3){0, 1, 5}, (d3){1, 2, 1});
+    CHOOSE(&s, fence, BREAK, "cut");
+    CHOOSE(&s, add_box(&s, fence, "Gate", NULL, (d3){2, 1, 5}, (d3){1, 2, 1}), COLLIDER, "box");
+    const float points[] = {0, 0, 0, 2, 0, 0, 0, 3, 0, 0, 0, 2};
+    const uint32_t open[] = {0, 2, 1, 0, 3, 2, 1, 2, 3};
+    add_mesh(&s, EPI_NONE, "Tent", "static", (d3){9, 0, 0}, epi_mesh_from_triangles(points, open, 3, NULL));
+    epi_error error;
+    assert_true(epi_document_save(s.document, scratch_path("camp.glb"), &error));
+    assert_round_trip(scratch_path("camp.glb"),
+                      write_script("[{'step': 0, 'do': 'cut', 'body': 'Wall', 'at': [0, 1, 0], 'normal': [0, 1, 0]},"
+                                   " {'step': 0, 'do': 'cut', 'body': 'Fence', 'at': [1, 0, 0], 'normal': [1, 0, 0]},"
+                                   " {'step': 0, 'do': 'cut', 'body': 'Tent', 'at': [0, 1, 0], 'normal': [0, 1, 0]}]"),
+                      "5", "cut.glb");
+}
+
 TEST(saving_leaves_the_running_level_as_it_was)
 {
     g_auto(scene) s = open_scene(write_yard());
@@ -214,6 +237,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_examples_load_as_they_were_saved),
         cmocka_unit_test(a_wreck_of_every_kind_loads_as_it_was_and_breaks_on),
+        cmocka_unit_test(pieces_of_unbreakable_compounds_and_of_open_meshes_load_as_they_were),
         cmocka_unit_test(saving_leaves_the_running_level_as_it_was),
         cmocka_unit_test(a_leaf_that_was_saved_bent_springs_back),
     };
