@@ -202,6 +202,12 @@ static bool is_squat_tree(const sim_body *body, double longest)
     return halves->len == 2 && d3_length(sim_solid_size(&g_array_index(halves, sim_solid, 0))) < longest / 2;
 }
 
+// Where two moments are alike, as in a cube, their axes point wherever rounding left them.
+static bool is_slender_along(const physics_mass *mass, int axis)
+{
+    return mass->inertia[axis] < 0.9 * fmin(mass->inertia[(axis + 1) % 3], mass->inertia[(axis + 2) % 3]);
+}
+
 // The axes of its frame suit most bodies. A principal axis is taken when it is clearly longer, as for a log
 // that lies askew in its mesh. Between equal lengths, the more upright axis wins.
 d3 sim_long_axis(const sim_body *body)
@@ -210,6 +216,8 @@ d3 sim_long_axis(const sim_body *body)
     d3 best = {0, 1, 0};
     double longest = 0;
     for (int i = 0; i < 6; i++) {
+        if (i >= 3 && !is_slender_along(&body->mass, i - 3))
+            continue;
         const d3 unit = {i % 3 == 0, i % 3 == 1, i % 3 == 2};
         const d3 axis = i < 3 ? unit : rotate(body->mass.axes, unit), in_world = rotate(pose.rotation, axis);
         const double length = sim_solid_width(&body->solid, axis) * (i < 3 ? 1 : 0.85) * (1 + 1e-3 * fabs(in_world.y));
