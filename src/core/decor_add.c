@@ -2,6 +2,7 @@
 #include "batch.h"
 #include "chain.h"
 #include "decor.h"
+#include "group.h"
 #include "table.h"
 
 // A staged parent is a slot, or this with the parent's place in the batch.
@@ -106,8 +107,12 @@ static epi_status add(epi_world *world, const epi_decor_desc *descs, size_t coun
     TRY(epi_expect_batch(world, count));
     TRY(note_parents(world, descs, count));
     size_t chains = 0;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        const epi_decor_desc *later = DESCRIPTION_AT(descs, i + LOOK_AHEAD < count ? i + LOOK_AHEAD : i);
+        if (!EPI_IS_NULL(later->body))
+            epi_prefetch_group(world, later->body.index, later->kind.index);
         TRY(stage_new(world, DESCRIPTION_AT(descs, i), &chains));
+    }
     TRY(epi_make_room_for_chains(world, chains));
     TRY(epi_commit_batch(world));
 

@@ -57,6 +57,15 @@ epi_status epi_find_group(epi_world *world, uint32_t carrier_index, uint32_t kin
     return EPI_OK;
 }
 
+void epi_prefetch_group(const epi_world *world, uint32_t carrier_index, uint32_t kind)
+{
+    if (carrier_index < table_length(world, TABLE_CARRIERS)) {
+        prefetch(current_pose(world, carrier_index));
+        prefetch(&world->carriers.at[carrier_index]);
+        epi_map_prefetch(&world->maps[MAP_GROUPS], key_of(carrier_index, kind, 0));
+    }
+}
+
 static void free_group(epi_world *world, uint32_t index)
 {
     const group *freed = &world->groups.at[index];

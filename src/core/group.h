@@ -7,6 +7,9 @@
 // Finds or makes a group, and touches it. `flags` may have GROUP_MIRRORED and GROUP_HIDDEN.
 epi_status epi_find_group(epi_world *world, uint32_t carrier_index, uint32_t kind, uint32_t flags, uint32_t *index);
 
+// Asks for the memory that staging plain decor for this carrier will read. It need not exist.
+void epi_prefetch_group(const epi_world *world, uint32_t carrier_index, uint32_t kind);
+
 // Ends every call that touched a group, whether it succeeded or not: frees the groups, cells and
 // clouds that are empty, and brings the others' summaries up to date.
 void epi_settle_groups(epi_world *world);

@@ -48,6 +48,12 @@ uint32_t epi_map_get(const map *table, uint64_t key)
     return entry->used ? entry->value : NONE;
 }
 
+void epi_map_prefetch(const map *table, uint64_t key)
+{
+    if (table->count > 0)
+        prefetch(&table->entries[home_of(table, key)]);
+}
+
 void epi_map_set(map *table, uint64_t key, uint32_t value)
 {
     map_entry *entry = find(table, key);

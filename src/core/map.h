@@ -23,6 +23,7 @@ void epi_map_free(map *table, const epi_allocator *allocator);
 
 // NONE for a missing key.
 uint32_t epi_map_get(const map *table, uint64_t key);
+void epi_map_prefetch(const map *table, uint64_t key);
 void epi_map_set(map *table, uint64_t key, uint32_t value);
 void epi_map_remove(map *table, uint64_t key);
 
