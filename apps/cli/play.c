@@ -44,6 +44,8 @@ static int play(play_sandbox *sandbox, const play_options *options)
     if (!session_load(&sandbox->session, &error) || !open_sandbox(sandbox, options->size, quality, &error))
         return failure("%s", error.message);
     place_player(sandbox, options);
+    if (!sandbox->session.path)
+        hud_hint(&sandbox->hud, "Left click a palm's frond to swing it.\nRight click a tree's trunk to fell it.");
     // The first frame compiles the shaders and uploads the level, so it is not timed.
     if (!sandbox_frame(sandbox, SIM_STEP_SECONDS, &error))
         return failure("%s", error.message);

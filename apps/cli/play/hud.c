@@ -20,6 +20,13 @@ void hud_say(play_hud *hud, const char *format, ...)
     hud->message_expires = g_get_monotonic_time() + 3 * (gint64)G_USEC_PER_SEC;
 }
 
+void hud_hint(play_hud *hud, const char *hint)
+{
+    g_free(hud->message);
+    hud->message = g_strdup(hint);
+    hud->message_expires = G_MAXINT64;
+}
+
 void hud_set_problem(play_hud *hud, const char *problem)
 {
     g_free(hud->problem);

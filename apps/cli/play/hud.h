@@ -37,6 +37,9 @@ typedef struct play_hud {
 void hud_say(play_hud *hud, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void hud_set_problem(play_hud *hud, const char *problem);
 
+// Shows until the next message.
+void hud_hint(play_hud *hud, const char *hint);
+
 // Ends a frame. The figures are averages, renewed twice a second so that they can be read.
 void hud_count_frame(play_hud *hud, double seconds, const view *v, const sim *s);
 
