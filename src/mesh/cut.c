@@ -133,6 +133,8 @@ epi_mesh *epi_mesh_clip(const epi_mesh *mesh, const epi_plane *planes, size_t co
 {
     epi_mesh *rest = mesh->index_count ? epi_mesh_copy(mesh) : NULL;
     for (size_t i = 0; i < count && rest; i++) {
+        if (epi_plane_clears(&planes[i], rest->min, rest->max))
+            continue;
         g_autofree double *distances = g_new(double, rest->vertex_count);
         epi_cut_result result = divide(rest, &planes[i], distances);
         if (result == EPI_CUT_ALL_BEHIND)

@@ -42,16 +42,32 @@ epi_cut_result epi_hull_cut(const epi_hull *hull, const epi_plane *plane, epi_hu
     return result;
 }
 
+static void find_bounds(const epi_hull *hull, float min[3], float max[3])
+{
+    d3 low = {INFINITY, INFINITY, INFINITY}, high = d3_scale(low, -1);
+    for (size_t i = 0; hull && i < hull->point_count; i++) {
+        low = d3_min(low, d3_load(&hull->points[3 * i]));
+        high = d3_max(high, d3_load(&hull->points[3 * i]));
+    }
+    d3_store(low, min);
+    d3_store(high, max);
+}
+
 epi_hull *epi_hull_clip(const epi_hull *hull, const epi_plane *planes, size_t count)
 {
     epi_hull *rest = epi_hull_new(hull->points, hull->point_count, POINT_SIZE, 0);
+    float min[3], max[3];
+    find_bounds(rest, min, max);
     for (size_t i = 0; i < count && rest; i++) {
+        if (epi_plane_clears(&planes[i], min, max))
+            continue;
         g_autofree double *distances = g_new(double, rest->point_count);
         epi_cut_result result = epi_plane_divide(&planes[i], rest->points, rest->point_count, POINT_SIZE, distances);
         if (result == EPI_CUT_ALL_BEHIND)
             continue;
         g_autoptr(epi_hull) whole = rest;
         rest = result == EPI_CUT_IN_TWO ? keep_side(whole, distances, -1) : NULL;
+        find_bounds(rest, min, max);
     }
     return rest;
 }

@@ -2,6 +2,7 @@
 #ifndef EPI_MESH_PLANE_H
 #define EPI_MESH_PLANE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 // The points p with dot(normal, p) = offset. Its front is where the normal, a unit vector, points.
@@ -18,6 +19,15 @@ static inline double epi_plane_distance(const epi_plane *plane, const float poin
 {
     return (double)plane->normal[0] * point[0] + (double)plane->normal[1] * point[1] +
            (double)plane->normal[2] * point[2] - plane->offset;
+}
+
+// Whether all of a box is behind the plane.
+static inline bool epi_plane_clears(const epi_plane *plane, const float min[3], const float max[3])
+{
+    float foremost[3];
+    for (int axis = 0; axis < 3; axis++)
+        foremost[axis] = plane->normal[axis] > 0 ? max[axis] : min[axis];
+    return epi_plane_distance(plane, foremost) < 0;
 }
 
 // What a cut found. Unless it is EPI_CUT_IN_TWO, there are no pieces: the plane missed or only grazed.
