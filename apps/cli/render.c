@@ -105,7 +105,7 @@ static int run_until(job *j, uint32_t step)
     while (status == EXIT_DONE && current_step(j) < step) {
         status = step_run(&j->run);
         view_follow_sim(j->view, NULL);
-        print_progress("rendering", (double)current_step(j) / (last_step(j->request) + 1.0));
+        print_progress("Rendering", (double)current_step(j) / (last_step(j->request) + 1.0));
     }
     return status;
 }
@@ -195,7 +195,7 @@ static int render(job *j)
 
     for (uint32_t frame = 0; frame < MAX(r->frames, 1) && status == EXIT_DONE; frame++)
         status = draw_frame(j, frame);
-    print_progress("rendering", 1);
+    print_progress("Rendering", 1);
     return status == EXIT_DONE ? report(j) : status;
 }
 
@@ -220,7 +220,8 @@ int render_command(int argc, char **argv)
         RUN_OPTIONS(&r.run),
         JSON_OPTION(&r.json),
         {0}};
-    const cli_usage usage = {"Runs a level and draws it, with no display. With no camera, it frames the whole level.",
+    const cli_usage usage = {"Runs a level and draws it, with no display.\n"
+                             "With no camera, it looks from the node named Start, or else frames the whole level.",
                              options, .level = &r.level};
     int status;
     if (!read_arguments(&usage, argc, argv, &status))

@@ -12,14 +12,12 @@
 
 static void print_bodies(const sim *s)
 {
-    static const char *const TYPES[] = {
-        [SIM_STATIC] = "static", [SIM_KINEMATIC] = "kinematic", [SIM_DYNAMIC] = "dynamic"};
     uint32_t listed = 0;
     sim_body_info body;
     for (sim_id id = 0; id < sim_id_limit(s) && listed < MOST_LISTED; id++) {
         if (!sim_read_body(s, id, &body))
             continue;
-        print_line("%6u  %-9s  %-6s  %9.3f %9.3f %9.3f  %s", id, TYPES[body.motion],
+        print_line("%6u  %-9s  %-6s  %9.3f %9.3f %9.3f  %s", id, sim_motion_name(body.motion),
                    body.motion == SIM_STATIC ? ""
                    : body.asleep             ? "asleep"
                                              : "awake",

@@ -47,10 +47,15 @@ static void start_item(FILE *file, bool *first)
     *first = false;
 }
 
+const char *sim_motion_name(sim_motion motion)
+{
+    static const char *const NAMES[] = {
+        [SIM_STATIC] = "static", [SIM_KINEMATIC] = "kinematic", [SIM_DYNAMIC] = "dynamic"};
+    return NAMES[motion];
+}
+
 static void write_bodies(const sim *s, FILE *file)
 {
-    static const char *const TYPES[] = {
-        [SIM_STATIC] = "static", [SIM_KINEMATIC] = "kinematic", [SIM_DYNAMIC] = "dynamic"};
     bool first = true;
     sim_body_info body;
     for (sim_id id = 0; id < sim_id_limit(s); id++) {
@@ -59,7 +64,7 @@ static void write_bodies(const sim *s, FILE *file)
         char *name = quoted(body.name);
         start_item(file, &first);
         fprintf(file, "\"id\": %u, \"name\": %s, \"node\": %u, \"type\": \"%s\", \"asleep\": %s", id, name, body.node,
-                TYPES[body.motion], body.asleep ? "true" : "false");
+                sim_motion_name(body.motion), body.asleep ? "true" : "false");
         free(name);
         write_point(file, ", \"position\": [", body.pose.position);
         write_floats(file, "], \"rotation\": [", body.pose.rotation, 4);
