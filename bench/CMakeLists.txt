@@ -6,7 +6,7 @@ epi_add_program(epiphyte-bench
 
 # The rivals get the best code that the compiler can make for them.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  set_source_files_properties(flat.c spheres.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma;-ffp-contract=fast")
+  set_source_files_properties(flat.c rivals.c spheres.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma;-ffp-contract=fast")
 endif()
 
 pkg_check_modules(osg QUIET IMPORTED_TARGET openscenegraph-osg)

@@ -5,13 +5,19 @@
 
 #include <math.h>
 
+// Each body has a frame of its own, at its centre, so that a break has to transform every record.
 static epi_body add_hull(epi_world *world, const epi_hull *hull)
 {
+    epi_body_desc desc = EPI_BODY_DEFAULTS;
+    g_autofree float *points = g_new(float, 3 * hull->point_count);
+    for (uint32_t i = 0; i < 3 * hull->point_count; i++)
+        desc.pose.position[i % 3] += (double)hull->points[i] / hull->point_count;
+    for (uint32_t i = 0; i < 3 * hull->point_count; i++)
+        points[i] = (float)(hull->points[i] - desc.pose.position[i % 3]);
     epi_part part = EPI_PART_DEFAULTS;
     part.type = EPI_PART_HULL;
-    part.points = hull->points;
+    part.points = points;
     part.point_count = hull->point_count;
-    epi_body_desc desc = EPI_BODY_DEFAULTS;
     epi_body body;
     expect_ok(epi_add_shape(world, &part, 1, &desc.shape));
     expect_ok(epi_add_body(world, &desc, &body));

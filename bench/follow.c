@@ -39,7 +39,7 @@ void bench_follow(void)
     double arrays = (double)(s->decor_count * (2 * sizeof(flat_matrix) + sizeof(epi_decor) + sizeof(epi_span)) +
                              s->move_count * sizeof(epi_move));
     double held = heap_bytes() - before - arrays;
-    expect(held < 0 || held < 1.01 * bytes, "the core holds more memory than it reports");
+    expect(held < 1.01 * bytes, "the core holds more memory than it reports");
 }
 
 static void report_awkward(const char *name, const char *work, bench_scene *s)

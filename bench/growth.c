@@ -22,6 +22,9 @@ typedef struct yard {
     epi_snapshot *unlinked;
     epi_body *bodies;
     epi_decor *decor;
+    epi_world *loaded; // from the file
+    epi_level *level;
+    epi_stage *stage;
     double loaded_bytes;
 } yard;
 
@@ -95,8 +98,17 @@ static yard new_yard(uint32_t body_count)
     return y;
 }
 
+static void unload_yard(void *context)
+{
+    yard *y = context;
+    g_clear_pointer(&y->stage, epi_destroy_stage);
+    g_clear_pointer(&y->loaded, epi_destroy_world);
+    g_clear_pointer(&y->level, epi_destroy_level);
+}
+
 static void free_yard(yard *y)
 {
+    unload_yard(y);
     g_bytes_unref(y->file);
     epi_destroy_snapshot(y->unlinked);
     epi_destroy_world(y->world);
@@ -109,16 +121,14 @@ static void load_yard(void *context)
     yard *y = context;
     double before = heap_bytes();
     epi_error error = {""};
-    epi_world *world = new_world();
-    g_autoptr(epi_level) level =
-        epi_load_level_memory(g_bytes_get_data(y->file, NULL), g_bytes_get_size(y->file), NULL, &error);
-    expect(level, error.message);
-    epi_stage *stage = epi_create_stage(level, world, &error);
-    expect(stage, error.message);
+    y->loaded = new_world();
+    y->level = epi_load_level_memory(g_bytes_get_data(y->file, NULL), g_bytes_get_size(y->file), NULL, &error);
+    expect(y->level, error.message);
+    y->stage = epi_create_stage(y->level, y->loaded, &error);
+    expect(y->stage, error.message);
     y->loaded_bytes = heap_bytes() - before;
-    expect(stats_of(world).decor == y->decor_count && stats_of(world).cells == 0, "not all decor was linked at load");
-    epi_destroy_stage(stage);
-    epi_destroy_world(world);
+    epi_stats stats = stats_of(y->loaded);
+    expect(stats.decor == y->decor_count && stats.cells == 0, "not all decor was linked at load");
 }
 
 static void unlink_yard(void *context)
@@ -157,8 +167,8 @@ static double bytes_of(const epi_world *world)
 static void grow_yards(void)
 {
     yard small = new_yard(1600), large = new_yard(16000);
-    report_time("load", "a .glb of 102,400 decor nearest to 1,600 bodies", (runner){load_yard, NULL, &small, false},
-                &large);
+    report_time("load", "a .glb of 102,400 decor nearest to 1,600 bodies",
+                (runner){load_yard, unload_yard, &small, false}, &large);
     report_memory("load", small.loaded_bytes, large.loaded_bytes);
     report_time("nearest", "linking those in the core", (runner){link_yard, unlink_yard, &small, false}, &large);
     report_memory("nearest", bytes_of(small.world), bytes_of(large.world));

@@ -34,7 +34,7 @@ static void follow_parent(object *self)
 
 static object *add_object(contest *c, object *parent)
 {
-    object *made = g_new(object, 1);
+    object *made = g_aligned_alloc(1, sizeof *made, _Alignof(object));
     *made = (object){.local = GLM_MAT4_IDENTITY_INIT, .parent = parent, .on_parent_moved = follow_parent};
     if (parent)
         parent->children[parent->child_count++] = made;
@@ -85,7 +85,7 @@ static void report_rival(contest *c, work_function *rival, const char *key, cons
 
 static void race_objects(bench_scene *s)
 {
-    g_autoptr(GPtrArray) objects = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) objects = g_ptr_array_new_with_free_func(g_aligned_free);
     g_autoptr(GPtrArray) bodies = g_ptr_array_new(), decor = g_ptr_array_new();
     contest c = {s, objects, bodies, decor, NULL};
     build_objects(&c);

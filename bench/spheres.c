@@ -10,8 +10,10 @@ typedef uint64_t words __attribute__((vector_size(32)));
 static void list_by_detail(meadow *m, size_t i)
 {
     const float *eye = m->view.eye, dx = m->x[i] - eye[0], dy = m->y[i] - eye[1], dz = m->z[i] - eye[2];
-    float size = m->radius[i] * m->view.lod_scale / sqrtf(dx * dx + dy * dy + dz * dz);
-    int lod = (size < m->kind.lod_sizes[0]) + (size < m->kind.lod_sizes[1]);
+    float size = m->radius[i] * m->view.lod_scale, distance_squared = dx * dx + dy * dy + dz * dz;
+    int lod = 0;
+    for (int k = 0; k < 2; k++)
+        lod += size * size < m->kind.lod_sizes[k] * m->kind.lod_sizes[k] * distance_squared;
     m->listed[lod][m->listed_counts[lod]++] = (uint32_t)i;
 }
 

@@ -115,6 +115,14 @@ static void prepare_frame(void *context)
     glFinish();
 }
 
+// One decor comes and goes, so that the list of what is visible must be sorted and uploaded again.
+static void prepare_changed_frame(void *context)
+{
+    stand *s = context;
+    prepare_frame(s);
+    expect_ok(epi_hide_decor(s->scene->world, s->scene->decor, 1, s->scene->step % 2));
+}
+
 static void draw(stand *s)
 {
     epi_error error = {""};
@@ -176,6 +184,9 @@ void bench_submit(void)
     report_ratio("submit_speedup", seconds[0], seconds[1], "poses, cull, upload and draw", "every matrix uploaded");
     report("moving_uploaded_bytes", (double)moving.uploaded_bytes, "in %u draw call; the rival uploads %ld",
            moving.draw_calls, (long)matrix_bytes(&s));
+
+    report_ratio("submit_changed_speedup", time_runner((runner){our_frame, prepare_changed_frame, &s, false}),
+                 seconds[1], "when what is in view changes too", "every matrix uploaded");
 
     draw(&s);
     expect_ok(epi_begin_step(s.scene->world, 1 / 60.0f));

@@ -3,6 +3,10 @@
 
 #include "bits.h"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 typedef struct building {
     bvh_node *nodes;
     uint32_t node_count;
@@ -69,17 +73,35 @@ void epi_start_bvh_walk(bvh_walk *walk, const bvh_node *nodes, vec point)
     walk->distances_squared[0] = 0;
 }
 
+// Compilers do not find the vector form by themselves. Both forms give the same bits.
+static void measure_children(const bvh_node *node, const float point[3], float squares[BVH_WIDTH])
+{
+#ifdef __SSE2__
+    __m128 sum = _mm_setzero_ps();
+    for (int axis = 0; axis < 3; axis++) {
+        __m128 at = _mm_set1_ps(point[axis]);
+        __m128 outside =
+            _mm_sub_ps(_mm_max_ps(_mm_min_ps(at, _mm_loadu_ps(node->max[axis])), _mm_loadu_ps(node->min[axis])), at);
+        sum = _mm_add_ps(sum, _mm_mul_ps(outside, outside));
+    }
+    _mm_storeu_ps(squares, sum);
+#else
+    for (int lane = 0; lane < BVH_WIDTH; lane++) {
+        squares[lane] = 0;
+        for (int axis = 0; axis < 3; axis++) {
+            float outside =
+                max_float(min_float(point[axis], node->max[axis][lane]), node->min[axis][lane]) - point[axis];
+            squares[lane] += outside * outside;
+        }
+    }
+#endif
+}
+
 // Puts the children that are near enough on the stack, the nearest on top.
 static void open_node(bvh_walk *walk, const bvh_node *node, float limit_squared)
 {
-    float distances[BVH_WIDTH] = {0};
-    for (int axis = 0; axis < 3; axis++) {
-        float at = walk->point[axis];
-        for (int lane = 0; lane < BVH_WIDTH; lane++) {
-            float outside = max_float(min_float(at, node->max[axis][lane]), node->min[axis][lane]) - at;
-            distances[lane] += outside * outside;
-        }
-    }
+    float distances[BVH_WIDTH];
+    measure_children(node, walk->point, distances);
     uint32_t bottom = walk->depth, top = bottom;
     for (int lane = 0; lane < BVH_WIDTH; lane++) {
         walk->waiting[top] = node->children[lane];

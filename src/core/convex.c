@@ -149,6 +149,10 @@ bool epi_offset_to_hull(const hull *shape, vec point, double limit, hull_memory 
     double distance_squared = vec_dot(closest, closest);
 
     for (int i = 0; i < MAX_ITERATIONS && distance_squared > PRECISION * PRECISION; i++) {
+        // Over the face that was nearest last time, there is no need to look at the corners again.
+        double above = memory ? vec_dot(memory->normal, point) - memory->height : 0;
+        if (above > 0 && above * above >= distance_squared * (1 - PRECISION))
+            break;
         // The plane through this corner has the whole hull behind it, which bounds the distance below.
         uint32_t lowest = lowest_along(shape, closest);
         double height = vec_dot(vec_sub(corner_of(shape, lowest), point), closest);
@@ -157,8 +161,13 @@ bool epi_offset_to_hull(const hull *shape, vec point, double limit, hull_memory 
                 remember_plane(memory, closest, corner_of(shape, lowest));
             return false;
         }
-        if (height >= distance_squared * (1 - PRECISION))
+        if (height >= distance_squared * (1 - PRECISION)) {
+            if (memory && found.count == 3) {
+                memory->normal = vec_scale(closest, -1 / sqrt(distance_squared));
+                memory->height = vec_dot(memory->normal, corner_of(shape, lowest));
+            }
             break;
+        }
         // The first corner may well be further than the centre. After it, only rounding stops progress.
         bool is_first = found.count == 0;
         add_corner(&found, shape, lowest, point);

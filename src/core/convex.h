@@ -22,6 +22,8 @@ typedef struct hull_memory {
     float x[HULL_PLANES], y[HULL_PLANES], z[HULL_PLANES], offset[HULL_PLANES]; // it is behind all of these
     uint32_t next_plane;
     uint32_t corners[3], corner_count; // of the vertex, edge or face that was nearest last time
+    vec normal;                        // of the plane that touched it there
+    double height;
 } hull_memory;
 
 // The offset from `point` to the hull, zero inside it. Returns false, sooner, once the hull is

@@ -122,5 +122,9 @@ uint32_t epi_next_on_carrier(const epi_world *world, carrier_walk *walk)
         walk->run = epi_first_run(world, world->groups.at[walk->next_group].root);
         walk->next_group = world->groups.at[walk->next_group].next;
     }
-    return world->owners.at[world->nodes.at[walk->run].first + walk->offset];
+    const node *run = &world->nodes.at[walk->run];
+    const uint32_t *owners = &world->owners.at[run->first];
+    for (uint32_t i = 1; walk->offset == 0 && i < run->count; i++)
+        prefetch(&world->slots.at[owners[i]]);
+    return owners[walk->offset];
 }
