@@ -129,7 +129,7 @@ static bool is_known_further(const hull_memory *memory, vec point, double limit)
 static void remember_plane(hull_memory *memory, vec inward, vec corner)
 {
     vec normal = vec_scale(inward, -1 / vec_length(inward));
-    uint32_t i = memory->next_plane++ % HULL_PLANES;
+    uint32_t i = memory->planes_learnt++ % HULL_PLANES;
     memory->x[i] = (float)normal.x;
     memory->y[i] = (float)normal.y;
     memory->z[i] = (float)normal.z;
@@ -137,10 +137,63 @@ static void remember_plane(hull_memory *memory, vec inward, vec corner)
     memory->offset[i] = (float)(offset + 4 * FLT_EPSILON * fabs(offset));
 }
 
+static bool is_known(const hull_memory *memory, vec point, vec *offset)
+{
+    uint32_t count = memory->regions_learnt < HULL_REGIONS ? memory->regions_learnt : HULL_REGIONS;
+    for (const hull_region *region = memory->regions; region < memory->regions + count; region++) {
+        double height = vec_dot(region->normals[0], point) - region->offsets[0];
+        if (height < 0)
+            continue;
+        bool is_in = true;
+        for (int i = 1; i < 4; i++)
+            is_in &= vec_dot(region->normals[i], point) >= region->offsets[i];
+        if (is_in) {
+            *offset = vec_scale(region->normals[0], region->is_within ? 0 : -height);
+            return true;
+        }
+    }
+    return false;
+}
+
+// Sets the plane through `on`, facing `toward`.
+static void set_plane(hull_region *region, int index, vec normal, vec on, vec toward)
+{
+    region->normals[index] = vec_dot(normal, vec_sub(toward, on)) < 0 ? vec_scale(normal, -1) : normal;
+    region->offsets[index] = vec_dot(region->normals[index], on);
+}
+
+// The simplex is the triangle that `point` is over, or the tetrahedron that it is in.
+static void remember_region(hull_memory *memory, const hull *shape, const simplex *found, vec point)
+{
+    vec corners[3];
+    for (int i = 0; i < 3; i++)
+        corners[i] = corner_of(shape, found->indices[i]);
+    vec apex = found->count == 4 ? corner_of(shape, found->indices[3]) : point;
+    vec ab = vec_sub(corners[1], corners[0]), ac = vec_sub(corners[2], corners[0]), normal = vec_cross(ab, ac);
+    if (vec_dot(normal, normal) < 1e-8 * vec_dot(ab, ab) * vec_dot(ac, ac)) // too thin for its planes to be trusted
+        return;
+    hull_region *region = &memory->regions[memory->regions_learnt++ % HULL_REGIONS];
+    region->is_within = found->count == 4;
+    set_plane(region, 0, vec_scale(normal, 1 / vec_length(normal)), corners[0], apex);
+    for (int i = 0; i < 3; i++) {
+        vec edge = vec_sub(corners[(i + 1) % 3], corners[i]),
+            up = region->is_within ? vec_sub(apex, corners[i]) : normal;
+        set_plane(region, i + 1, vec_cross(edge, up), corners[i], corners[(i + 2) % 3]);
+    }
+}
+
+static void remember_corners(hull_memory *memory, const simplex *found)
+{
+    memory->corner_count = found->count;
+    memcpy(memory->corners, found->indices, found->count * sizeof *found->indices);
+}
+
 bool epi_offset_to_hull(const hull *shape, vec point, double limit, hull_memory *memory, vec *offset)
 {
     if (memory && is_known_further(memory, point, limit))
         return false;
+    if (memory && is_known(memory, point, offset))
+        return true;
     simplex found;
     found.count = 0;
     for (uint32_t i = 0; memory && i < memory->corner_count; i++)
@@ -148,11 +201,8 @@ bool epi_offset_to_hull(const hull *shape, vec point, double limit, hull_memory 
     vec closest = found.count > 0 ? reduce(&found) : vec_sub(shape->center, point);
     double distance_squared = vec_dot(closest, closest);
 
+    bool is_proved = false;
     for (int i = 0; i < MAX_ITERATIONS && distance_squared > PRECISION * PRECISION; i++) {
-        // Over the face that was nearest last time, there is no need to look at the corners again.
-        double above = memory ? vec_dot(memory->normal, point) - memory->height : 0;
-        if (above > 0 && above * above >= distance_squared * (1 - PRECISION))
-            break;
         // The plane through this corner has the whole hull behind it, which bounds the distance below.
         uint32_t lowest = lowest_along(shape, closest);
         double height = vec_dot(vec_sub(corner_of(shape, lowest), point), closest);
@@ -161,13 +211,9 @@ bool epi_offset_to_hull(const hull *shape, vec point, double limit, hull_memory 
                 remember_plane(memory, closest, corner_of(shape, lowest));
             return false;
         }
-        if (height >= distance_squared * (1 - PRECISION)) {
-            if (memory && found.count == 3) {
-                memory->normal = vec_scale(closest, -1 / sqrt(distance_squared));
-                memory->height = vec_dot(memory->normal, corner_of(shape, lowest));
-            }
+        is_proved = height >= distance_squared * (1 - PRECISION);
+        if (is_proved)
             break;
-        }
         // The first corner may well be further than the centre. After it, only rounding stops progress.
         bool is_first = found.count == 0;
         add_corner(&found, shape, lowest, point);
@@ -177,11 +223,10 @@ bool epi_offset_to_hull(const hull *shape, vec point, double limit, hull_memory 
         closest = next;
         distance_squared = vec_dot(next, next);
     }
-    if (memory && found.count <= 3) {
-        memory->corner_count = found.count;
-        for (unsigned i = 0; i < found.count; i++)
-            memory->corners[i] = found.indices[i];
-    }
+    if (memory && (found.count == 4 || (found.count == 3 && is_proved)))
+        remember_region(memory, shape, &found, point);
+    if (memory && found.count < 4)
+        remember_corners(memory, &found);
     *offset = distance_squared > PRECISION * PRECISION ? closest : (vec){0, 0, 0};
     return true;
 }

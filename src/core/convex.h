@@ -15,16 +15,28 @@ typedef struct hull {
 } hull;
 
 #define HULL_PLANES 8
+#define HULL_REGIONS 12
 
-// What measuring one hull has taught about it, which makes it quick to measure from nearby. Start
-// from a zeroed one.
+// The space in front of four planes, where the answer is known: a tetrahedron within the hull, or
+// the prism over a triangle of its surface, whose own plane comes first.
+typedef struct hull_region {
+    vec normals[4];
+    double offsets[4];
+    bool is_within;
+} hull_region;
+
+// What measuring one hull has taught about it, which makes it quick to measure from nearby.
 typedef struct hull_memory {
     float x[HULL_PLANES], y[HULL_PLANES], z[HULL_PLANES], offset[HULL_PLANES]; // it is behind all of these
-    uint32_t next_plane;
+    uint32_t planes_learnt, regions_learnt;                                    // the newest replace the oldest
     uint32_t corners[3], corner_count; // of the vertex, edge or face that was nearest last time
-    vec normal;                        // of the plane that touched it there
-    double height;
+    hull_region regions[HULL_REGIONS];
 } hull_memory;
+
+static inline void forget_hull(hull_memory *memory)
+{
+    memset(memory, 0, offsetof(hull_memory, regions));
+}
 
 // The offset from `point` to the hull, zero inside it. Returns false, sooner, once the hull is
 // known to be further than `limit`. `memory` may be NULL.

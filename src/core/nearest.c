@@ -23,16 +23,19 @@ epi_status epi_start_search(epi_world *world, const epi_body *bodies, size_t cou
             return EPI_STALE_ID;
     }
     TRY(epi_make_room(world, TABLE_CANDIDATES, count, world->reserved.bodies));
+    TRY(epi_reserve_table(world, TABLE_LESSONS, min_count((uint32_t)count, MOST_LESSONS)));
 
     // Boxes are floats, so they are kept relative to a point among the bodies.
     *search = (nearest_search){.bodies = bodies,
                                .candidates = world->candidates.at,
+                               .lessons = world->lessons.at,
                                .origin = vec_of(current_pose(world, bodies->index)->position)};
     uint32_t shaped = 0;
     for (uint32_t i = 0; i < count; i++) {
         candidate body = {.frame = carrier_transform(world, bodies[i].index),
                           .geometry = geometry_of(world, bodies[i].index),
-                          .listed = i};
+                          .listed = i,
+                          .lesson = NONE};
         body.frame.position = vec_sub(body.frame.position, search->origin);
         if (body.geometry)
             world->candidates.at[shaped++] = body;
@@ -44,8 +47,22 @@ epi_status epi_start_search(epi_world *world, const epi_body *bodies, size_t cou
     return EPI_OK;
 }
 
+// NULL unless the candidate is one hull.
+static hull_memory *memory_of(nearest_search *search, uint32_t index)
+{
+    candidate *body = &search->candidates[index];
+    if (body->lesson == NONE || search->lessons[body->lesson].candidate != index) {
+        if (body->geometry->part_count > 1 || body->geometry->parts[0].type != EPI_PART_HULL)
+            return NULL;
+        body->lesson = search->lessons_taken++ % MOST_LESSONS;
+        search->lessons[body->lesson].candidate = index;
+        forget_hull(&search->lessons[body->lesson].memory);
+    }
+    return &search->lessons[body->lesson].memory;
+}
+
 // Leaves `gap` as it is if no body is within `bound`. The point is relative to the search's origin.
-static void search_within(const nearest_search *search, vec point, double bound, epi_gap *gap)
+static void search_within(nearest_search *search, vec point, double bound, epi_gap *gap)
 {
     uint32_t listed = NONE;
     bvh_walk walk;
@@ -56,8 +73,8 @@ static void search_within(const nearest_search *search, vec point, double bound,
         if (limit < 0)
             continue;
         vec closest;
-        double distance =
-            epi_geometry_gap(body->geometry, rigid_local_point(&body->frame, point), limit, &body->memory, &closest);
+        double distance = epi_geometry_gap(body->geometry, rigid_local_point(&body->frame, point), limit,
+                                           memory_of(search, index), &closest);
         if (distance < INFINITY) {
             listed = body->listed;
             gap->body = search->bodies[listed];

@@ -11,6 +11,8 @@
 typedef struct nearest_search {
     const epi_body *bodies;
     candidate *candidates;
+    lesson *lessons;
+    uint32_t lessons_taken;
     const bvh_node *tree; // NULL if no body has a shape
     vec origin;
     double hope; // a gap that the last few points were within

@@ -22,6 +22,7 @@ const column_layout epi_columns[] = {
     LAYOUT(TABLE_EVENTS, events, 1),
     LAYOUT(TABLE_BATCH, batch, 1),
     LAYOUT(TABLE_CANDIDATES, candidates, 1),
+    LAYOUT(TABLE_LESSONS, lessons, 1),
 
     LAYOUT(TABLE_CARRIERS, pose_states, 1),
     LAYOUT(TABLE_CARRIERS, poses[0], 1),

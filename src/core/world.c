@@ -92,6 +92,7 @@ epi_status epi_reserve(epi_world *world, const epi_capacity *capacity)
         [TABLE_EVENTS] = wanted.events,
         [TABLE_BATCH] = wanted.batch,
         [TABLE_CANDIDATES] = wanted.bodies,
+        [TABLE_LESSONS] = min_count(wanted.bodies, MOST_LESSONS),
     };
     const size_t keys[MAP_COUNT] = {[MAP_CELLS] = wanted.cells,
                                     [MAP_GROUPS] = wanted.runs,

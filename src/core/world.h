@@ -118,8 +118,16 @@ typedef struct candidate {
     affine frame; // relative to the search's origin
     const geometry *geometry;
     uint32_t listed; // its place in the host's list
-    hull_memory memory;
+    uint32_t lesson; // the one that it had last, which may since have gone to another
 } candidate;
+
+// A search remembers what it learnt of this many hulls, which it takes in turn.
+#define MOST_LESSONS 64u
+
+typedef struct lesson {
+    uint32_t candidate;
+    hull_memory memory;
+} lesson;
 
 typedef enum table_name {
     TABLE_KINDS,
@@ -135,6 +143,7 @@ typedef enum table_name {
     // Working memory, which is empty between calls.
     TABLE_BATCH,
     TABLE_CANDIDATES,
+    TABLE_LESSONS,
     TABLE_COUNT
 } table_name;
 
@@ -223,6 +232,7 @@ struct epi_world {
     COLUMN(candidate) candidates;
     COLUMN(sort_point) candidate_order;
     COLUMN(bvh_node) candidate_tree;
+    COLUMN(lesson) lessons;
 };
 
 static inline uint32_t table_length(const epi_world *world, table_name name)

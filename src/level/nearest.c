@@ -1,7 +1,9 @@
 // Resolves epi_attach: nearest, with one search for all the riders that choose among the same bodies.
 #include "level/stage_data.h"
 
-#define BATCH (1u << 20)
+// A batch this small reuses its memory. Each search starts by sorting the bodies, so more of those need more.
+#define BATCH (1u << 17)
+#define BATCH_FOR_BODY 8
 
 typedef struct candidate {
     uint32_t node, body;
@@ -129,7 +131,7 @@ bool epi_choose_bodies(epi_stage *stage, GArray *jobs, const epi_shift *shift, e
         }
     }
     g_array_sort(seekers, by_scope);
-    size_t capacity = MIN(total, BATCH);
+    size_t capacity = MIN(total, MAX(BATCH, BATCH_FOR_BODY * (size_t)stage->level->info.body_count));
     g_autofree double *points = g_try_new(double, 3 * capacity);
     g_autofree epi_gap *gaps = g_try_new(epi_gap, capacity);
     g_autofree epi_body **targets = g_try_new(epi_body *, capacity);

@@ -36,6 +36,42 @@ TEST(nearest_agrees_with_brute_force_on_random_compounds)
     free(shapes);
 }
 
+TEST(what_a_search_learns_of_its_hulls_changes_no_answer)
+{
+    enum { BODIES = 100, POINTS = 20000 };
+    epi_world *world = new_world();
+    epi_body bodies[BODIES];
+    for (int i = 0; i < BODIES; i++) {
+        float corners[3 * 14];
+        for (size_t k = 0; k < COUNT(corners); k++) // some are flat, and some have many corners in one plane
+            corners[k] = i % 10 == 0 && k % 3 == 0 ? 0
+                         : i % 3 == 0              ? (float)random_below(3) - 1
+                                                   : random_between(-1, 1);
+        epi_part part = EPI_PART_DEFAULTS;
+        part.type = EPI_PART_HULL;
+        part.points = corners;
+        part.point_count = 14;
+        bodies[i] = add_shaped_body(world, &part, 1, random_pose(5));
+    }
+    double(*points)[3] = allocate(POINTS, sizeof *points);
+    epi_gap *gaps = allocate(POINTS, sizeof *gaps);
+    for (int i = 0; i < POINTS; i++)
+        memcpy(points[i], random_pose(5).position, sizeof *points);
+    ok(epi_find_nearest(world, points[0], POINTS, bodies, BODIES, gaps));
+    for (int i = 0; i < POINTS; i += 5) {
+        epi_gap best = {.distance = INFINITY}, gap;
+        for (int k = 0; k < BODIES; k++) {
+            ok(epi_measure_gap(world, bodies[k], points[i], &gap));
+            best = gap.distance < best.distance ? gap : best;
+        }
+        assert_same(gaps[i].body, best.body);
+        assert_near(point_distance(point_of(gaps[i].point), point_of(best.point)), 0, 1e-6);
+    }
+    free(points);
+    free(gaps);
+    epi_destroy_world(world);
+}
+
 TEST(a_hull_of_grid_points_measures_as_the_box_that_it_is)
 {
     epi_world *world = new_world();
@@ -102,6 +138,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nearest_agrees_with_brute_force_on_random_compounds),
+        cmocka_unit_test(what_a_search_learns_of_its_hulls_changes_no_answer),
         cmocka_unit_test(a_hull_of_grid_points_measures_as_the_box_that_it_is),
         cmocka_unit_test(a_tie_goes_to_the_body_listed_first),
         cmocka_unit_test(impossible_parts_are_refused),
