@@ -121,6 +121,7 @@ static bool is_known_further(const hull_memory *memory, vec point, double limit)
     float x = (float)point.x, y = (float)point.y, z = (float)point.z;
     float most = (float)limit + 4 * FLT_EPSILON * (fabsf(x) + fabsf(y) + fabsf(z));
     int further = 0;
+#pragma GCC unroll 1 // so that it is vectorised instead
     for (int i = 0; i < HULL_PLANES; i++)
         further |= memory->x[i] * x + memory->y[i] * y + memory->z[i] * z - memory->offset[i] > most;
     return further;

@@ -79,7 +79,8 @@ static void search_within(nearest_search *search, vec point, double bound, epi_g
             listed = body->listed;
             gap->body = search->bodies[listed];
             gap->distance = bound = distance;
-            vec_store(vec_add(affine_point(&body->frame, closest), search->origin), gap->point);
+            vec_store(closest, gap->point);
+            search->found = body;
         }
     }
 }
@@ -112,6 +113,9 @@ static void search_in_order(nearest_search *search, const double *points, uint32
         prefetch(&points[3 * later]);
         prefetch(&gaps[later]);
         gaps[item] = epi_search_nearest(search, vec_of(&points[3 * item]));
+        if (search->found)
+            vec_store(vec_add(affine_point(&search->found->frame, vec_of(gaps[item].point)), search->origin),
+                      gaps[item].point);
     }
 }
 

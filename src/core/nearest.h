@@ -13,7 +13,8 @@ typedef struct nearest_search {
     candidate *candidates;
     lesson *lessons;
     uint32_t lessons_taken;
-    const bvh_node *tree; // NULL if no body has a shape
+    const candidate *found; // for the last point; NULL if no body has a shape
+    const bvh_node *tree;   // NULL if no body has a shape
     vec origin;
     double hope; // a gap that the last few points were within
 } nearest_search;
@@ -21,6 +22,7 @@ typedef struct nearest_search {
 // There must be a body, and the list must outlive the search.
 epi_status epi_start_search(epi_world *world, const epi_body *bodies, size_t count, nearest_search *search);
 
+// Leaves the gap's point in the body's frame.
 epi_gap epi_search_nearest(nearest_search *search, vec point);
 
 #endif
