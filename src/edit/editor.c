@@ -110,16 +110,26 @@ void edit_begin(editor *e, const char *label)
     epi_document_begin_change(e->document);
 }
 
+void edit_rewind(editor *e)
+{
+    epi_change *change = epi_document_end_change(e->document);
+    if (change)
+        epi_document_toggle_change(e->document, change);
+    epi_change_free(change);
+    epi_document_begin_change(e->document);
+}
+
 bool edit_finish(editor *e, bool keep, epi_error *error)
 {
     edit_step *step = g_steal_pointer(&e->open);
     step->change = epi_document_end_change(e->document);
-    if (!step->change) {
+    if (keep && !step->change) {
         free_step(step);
-        return keep;
+        return true;
     }
     if (!keep || !edit_refresh(e, error)) {
-        epi_document_toggle_change(e->document, step->change);
+        if (step->change)
+            epi_document_toggle_change(e->document, step->change);
         restore(e, step->selected_before);
         free_step(step);
         return false;

@@ -44,6 +44,9 @@ void edit_begin(editor *e, const char *label);
 // Brings the level and the stage up to date in the middle of a step. After a failure, finish without keeping.
 bool edit_refresh(editor *e, epi_error *error);
 
+// Takes back what the step has done so far, and leaves it open. Refresh before reading the level or the stage.
+void edit_rewind(editor *e);
+
 // Returns whether the step was kept: it is taken back unless `keep` is true and the result loads.
 bool edit_finish(editor *e, bool keep, epi_error *error);
 

@@ -31,6 +31,8 @@ edit_drag *edit_begin_drag(editor *e, const char *label)
 
 bool edit_drag_to(edit_drag *drag, const epi_transform *change, epi_error *error)
 {
+    // Or the history would hold every instance once for each motion of the pointer.
+    edit_rewind(drag->editor);
     for (guint i = 0; i < drag->items->len; i++) {
         epi_transform world = epi_transform_multiply(change, &drag->starts[i]);
         if (!edit_set_world(drag->editor, g_array_index(drag->items, edit_item, i), &world, error))

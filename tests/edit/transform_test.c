@@ -4,6 +4,8 @@
 #include "edit/transform.h"
 #include "edit/workshop.h"
 
+#include <malloc.h>
+
 TEST(a_ray_picks_triangles_not_bounds)
 {
     g_autoptr(editor) e = open_level(NULL);
@@ -135,6 +137,38 @@ TEST(single_instances_are_copied_and_deleted)
     assert_int_equal(edit_rider(e, set)->count, count - 2);
 }
 
+static double heap_in_use(void)
+{
+    const struct mallinfo2 heap = mallinfo2();
+    return (double)(heap.uordblks + heap.hblkhd);
+}
+
+TEST(the_history_holds_only_the_end_of_a_long_drag)
+{
+    enum { MOTIONS = 100 };
+    g_autoptr(editor) e = rigged_palm();
+    g_autoptr(edit_model) berry = import(berry_path());
+    edit_brush brush = edit_default_brush();
+    brush.radius = 6;
+    size_t count = sweep(e, &brush, berry, false, ray_down(9, 9), ray_down(9, 9));
+    edit_item first = {node_named(e, "Berry"), 0};
+    for (uint32_t i = 0; i < count; i++)
+        edit_select(e, &(edit_item){first.node, i}, 1, EDIT_ADD);
+    epi_transform before = edit_world(e, first), after = before;
+    double heap = heap_in_use();
+    edit_drag *drag = edit_begin_drag(e, "Move");
+    for (int i = 1; i <= MOTIONS; i++) {
+        epi_transform shift = edit_translation((edit_point){{0.01 * i, 0, 0}});
+        must(edit_drag_to(drag, &shift, &why));
+    }
+    must(edit_end_drag(drag, true, &why));
+    assert_true(heap_in_use() - heap < (double)(count * MOTIONS * sizeof(epi_instance)) / 2);
+    after.position[0] += 1;
+    assert_same_place(edit_read_decor(e, edit_decor(e, first)).transform, after);
+    edit_undo(e);
+    assert_same_place(edit_read_decor(e, edit_decor(e, first)).transform, before);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -146,6 +180,7 @@ int main(void)
         cmocka_unit_test(typed_angles_and_mirrors_read_back_as_typed),
         cmocka_unit_test(a_copy_has_its_own_names_and_joints),
         cmocka_unit_test(single_instances_are_copied_and_deleted),
+        cmocka_unit_test(the_history_holds_only_the_end_of_a_long_drag),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
