@@ -45,6 +45,18 @@ bool edit_is_within(const editor *e, uint32_t node, uint32_t ancestor)
     return node == ancestor;
 }
 
+GArray *edit_bodies_within(const editor *e, uint32_t node)
+{
+    GArray *bodies = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    g_autoptr(GArray) nodes = epi_document_subtree(e->document, node);
+    for (guint i = 0; i < nodes->len; i++) {
+        uint32_t body = edit_body(e, g_array_index(nodes, uint32_t, i));
+        if (body != EPI_NONE && epi_level_body_at(e->level, body)->piece == EPI_NONE)
+            g_array_append_val(bodies, body);
+    }
+    return bodies;
+}
+
 epi_transform edit_world(const editor *e, edit_item item)
 {
     epi_transform world = epi_document_world(e->document, item.node);

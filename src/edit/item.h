@@ -30,6 +30,9 @@ epi_decor edit_decor(const editor *e, edit_item item);
 // Whether `node` is `ancestor` or lies beneath it. Everything lies beneath EPI_NONE.
 bool edit_is_within(const editor *e, uint32_t node, uint32_t ancestor);
 
+// A new array of uint32_t: the level's bodies at or beneath a node, but for authored pieces.
+GArray *edit_bodies_within(const editor *e, uint32_t node);
+
 epi_transform edit_world(const editor *e, edit_item item);
 
 // Within a step. An instance cannot hold shear, and comes as close as it can.

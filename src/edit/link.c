@@ -39,18 +39,6 @@ static void list_jointed(const editor *e, uint32_t body, GArray *bodies)
     }
 }
 
-static GArray *bodies_within(const editor *e, uint32_t node)
-{
-    GArray *bodies = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    g_autoptr(GArray) nodes = epi_document_subtree(e->document, node);
-    for (guint i = 0; i < nodes->len; i++) {
-        uint32_t body = edit_body(e, g_array_index(nodes, uint32_t, i));
-        if (body != EPI_NONE && epi_level_body_at(e->level, body)->piece == EPI_NONE)
-            g_array_append_val(bodies, body);
-    }
-    return bodies;
-}
-
 static uint32_t ancestor_of_bodies(const editor *e, const GArray *bodies)
 {
     uint32_t ancestor = body_node(e, g_array_index(bodies, uint32_t, 0));
@@ -63,7 +51,7 @@ static bool holds_only(const editor *e, uint32_t node, const GArray *bodies)
 {
     if (node == EPI_NONE)
         return false;
-    g_autoptr(GArray) within = bodies_within(e, node);
+    g_autoptr(GArray) within = edit_bodies_within(e, node);
     return within->len == bodies->len;
 }
 
@@ -75,7 +63,7 @@ static void aim_at_object(const editor *e, edit_target *target)
         bool is_wrapped = holds_only(e, parent, target->bodies) && !edit_rider(e, parent);
         target->node = is_wrapped ? parent : ancestor;
         g_array_unref(target->bodies);
-        target->bodies = bodies_within(e, ancestor);
+        target->bodies = edit_bodies_within(e, ancestor);
     } else if (holds_only(e, ancestor, target->bodies)) {
         target->node = ancestor;
     } else {
@@ -88,7 +76,7 @@ edit_target edit_find_target(const editor *e, uint32_t node, bool exact)
     const epi_level_rider *rider = edit_rider(e, node);
     uint32_t body = rider && rider->role == EPI_ROLE_SURFACE ? rider->body : edit_body(e, node);
     if (body == EPI_NONE && !rider)
-        return (edit_target){node, bodies_within(e, node), false};
+        return (edit_target){node, edit_bodies_within(e, node), false};
     edit_target target = {node, g_array_new(FALSE, FALSE, sizeof(uint32_t)), false};
     if (body == EPI_NONE)
         return target;
@@ -142,7 +130,7 @@ static const char *attach_mode(const editor *e, uint32_t node, const edit_target
     const epi_level_body *body = epi_level_body_at(e->level, edit_body(e, node));
     if (body && body->motion == EPI_MOTION_KINEMATIC)
         return nearest ? nearest : "parent";
-    g_autoptr(GArray) own_bodies = bodies_within(e, node);
+    g_autoptr(GArray) own_bodies = edit_bodies_within(e, node);
     return own_bodies->len == 0 ? nearest : NULL;
 }
 

@@ -141,6 +141,37 @@ bool edit_duplicate(editor *e, epi_error *error)
     return edit_finish(e, true, error);
 }
 
+static bool has_bodies(const editor *e, const GArray *items)
+{
+    bool found = false;
+    for (guint i = 0; i < items->len && !found; i++) {
+        g_autoptr(GArray) bodies = edit_bodies_within(e, g_array_index(items, edit_item, i).node);
+        found = bodies->len > 0;
+    }
+    return found;
+}
+
+// The hierarchy is the link, so a group beneath `parent` must not come between an item and what holds it.
+static bool keeps_links(const editor *e, const GArray *items, uint32_t parent, epi_error *error)
+{
+    bool with_bodies = has_bodies(e, items);
+    for (guint i = 0; i < items->len; i++) {
+        uint32_t node = g_array_index(items, edit_item, i).node, above = epi_document_link_parent(e->document, node);
+        const epi_level_rider *rider = edit_rider(e, node);
+        if (rider && rider->nearest && !with_bodies)
+            return EPI_FAIL(error,
+                            "\"%s\" rides the nearest body in its group, and the new one would have none; "
+                            "select the bodies too, or unlink it",
+                            edit_name(e, node));
+        for (; above != parent; above = epi_document_parent(e->document, above)) {
+            if (edit_body(e, above) != EPI_NONE || edit_rider(e, above))
+                return EPI_FAIL(error, "The group would take \"%s\" off \"%s\"; select that too, or unlink it",
+                                edit_name(e, node), edit_name(e, above));
+        }
+    }
+    return true;
+}
+
 bool edit_group(editor *e, epi_error *error)
 {
     g_autoptr(GArray) items = edit_selected_roots(e);
@@ -154,6 +185,8 @@ bool edit_group(editor *e, epi_error *error)
     }
     if (items->len == 0)
         return EPI_FAIL(error, "Select what to group first");
+    if (!keeps_links(e, items, parent, error))
+        return false;
     edit_point pivot = edit_selection_pivot(e);
     edit_begin(e, "Group");
     uint32_t group = edit_add_node_at(e, parent, "Group", pivot, error);

@@ -86,6 +86,25 @@ TEST(single_instances_are_linked_apart_from_their_set)
     refused(e, edit_link(e, item.node, false, &why), "instances");
 }
 
+TEST(grouping_never_undoes_a_link)
+{
+    g_autoptr(editor) e = rigged_palm();
+    g_autoptr(edit_model) berry = import(berry_path());
+    edit_item high = EDIT_NODE(place(e, berry, 0, 3.95, 1.5));
+    must(edit_link(e, node_named(e, "Wood"), false, &why));
+    refused(e, edit_group(e, &why), "nearest");
+    edit_select(e, &EDIT_NODE(node_named(e, "Wood")), 1, EDIT_ADD);
+    must(edit_group(e, &why));
+    assert_string_equal(carrier_of(e, high), "Leaf.1");
+
+    edit_item low = EDIT_NODE(place(e, berry, 3, 0, 3));
+    must(edit_link(e, node_named(e, "Ground"), false, &why));
+    must(edit_group(e, &why));
+    assert_string_equal(carrier_of(e, low), "Ground");
+    edit_select(e, &EDIT_NODE(node_named(e, "Palm")), 1, EDIT_ADD);
+    refused(e, edit_group(e, &why), "off \"Ground\"");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -94,6 +113,7 @@ int main(void)
         cmocka_unit_test(a_cycle_is_refused_with_the_reason),
         cmocka_unit_test(loose_jointed_bodies_are_grouped_so_that_nearest_passes_over_the_ground),
         cmocka_unit_test(single_instances_are_linked_apart_from_their_set),
+        cmocka_unit_test(grouping_never_undoes_a_link),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
