@@ -64,6 +64,34 @@ static void straighten(editor *e, uint32_t group)
         epi_document_set_world(e->document, g_array_index(children, uint32_t, i), &worlds[i], NULL);
 }
 
+// What rode a body goes on to ride the nearest of its parts.
+static void hand_down_riders(editor *e, uint32_t node)
+{
+    uint32_t body = edit_body(e, node);
+    const epi_level_rider *rider;
+    for (uint32_t i = 0; body != EPI_NONE && (rider = epi_level_rider_at(e->level, i)); i++) {
+        if (rider->body != body || rider->nearest || rider->role == EPI_ROLE_SURFACE)
+            continue;
+        // `nearest` looks beneath the rider's parent, so that must be the group.
+        if (epi_document_link_parent(e->document, rider->node) != node)
+            epi_document_reparent(e->document, rider->node, node, NULL);
+        epi_document_set_choice(e->document, rider->node, EPI_KEY_ATTACH, "nearest");
+    }
+}
+
+// Whether the body has a joint besides its own epi_joint, which each of its parts inherits.
+static bool has_other_joints(const editor *e, uint32_t node)
+{
+    uint32_t body = edit_body(e, node);
+    const epi_level_joint *joint;
+    for (uint32_t i = 0; body != EPI_NONE && (joint = epi_level_joint_at(e->level, i)); i++) {
+        bool is_inherited = joint->node == node && edit_has_key(e, node, EPI_KEY_JOINT);
+        if (!is_inherited && (joint->bodies[0] == body || joint->bodies[1] == body))
+            return true;
+    }
+    return false;
+}
+
 static void split_node(editor *e, uint32_t node, const GPtrArray *meshes, GArray *parts)
 {
     g_autoptr(GHashTable) used = edit_used_names(e);
@@ -76,6 +104,7 @@ static void split_node(editor *e, uint32_t node, const GPtrArray *meshes, GArray
         g_array_append_val(parts, EDIT_NODE(part));
     }
     hand_down_keys(e, node, &g_array_index(parts, edit_item, first), meshes->len);
+    hand_down_riders(e, node);
     edit_clear_body(e, node);
     epi_document_set_mesh(e->document, node, EPI_NONE);
     straighten(e, node);
@@ -94,6 +123,9 @@ static bool split_selected(editor *e, edit_split_mode mode, GArray *parts, epi_e
         if (meshes->len > MOST_PARTS)
             return EPI_FAIL(error, "\"%s\" has %u parts, and the most is %d; split it by material instead",
                             edit_name(e, node), meshes->len, MOST_PARTS);
+        if (meshes->len > 1 && has_other_joints(e, node))
+            return EPI_FAIL(error, "\"%s\" has joints that its parts would lose; remove them first",
+                            edit_name(e, node));
         if (meshes->len > 1)
             split_node(e, node, meshes, parts);
     }

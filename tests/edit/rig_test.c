@@ -1,5 +1,6 @@
 // Splitting, bodies, joints, settings and the break preview, checked by running the result.
 #include "edit/link.h"
+#include "edit/nodes.h"
 #include "edit/preview.h"
 #include "edit/rig.h"
 #include "edit/setting.h"
@@ -175,6 +176,32 @@ TEST(the_preview_marks_an_orphan)
     assert_int_equal(g_array_index(fates, edit_fate, 0).side, EDIT_ORPHAN);
 }
 
+TEST(splitting_a_body_drops_neither_riders_nor_joints)
+{
+    g_autoptr(editor) e = open_level(NULL);
+    g_autoptr(edit_model) palm = import(palm_path());
+    g_autoptr(edit_model) berry = import(berry_path());
+    uint32_t whole = place(e, palm, 0, 0, 0);
+    must(edit_make_bodies(e, EPI_MOTION_DYNAMIC, &why));
+    edit_item high = EDIT_NODE(place(e, berry, 0, 3.95, 1.5));
+    must(edit_link(e, whole, false, &why));
+    edit_item low = EDIT_NODE(place(e, berry, 0.3, 1, 0));
+    must(edit_link(e, whole, false, &why));
+    must(edit_group(e, &why));
+    place(e, berry, -0.3, 2, 0);
+    must(edit_join(e, whole, &why));
+    edit_select_node(e, whole);
+    refused(e, edit_split(e, EDIT_SPLIT_CONNECTED, &why), "joints");
+
+    select_named(e, "Berry.2");
+    must(edit_unjoin(e, &why));
+    edit_select_node(e, whole);
+    must(edit_split(e, EDIT_SPLIT_CONNECTED, &why));
+    assert_string_equal(carrier_of(e, high), "Leaf.1");
+    assert_string_equal(carrier_of(e, low), "Wood");
+    assert_int_equal(epi_level_about(e->level)->warning_count, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -186,6 +213,7 @@ int main(void)
         cmocka_unit_test(with_nothing_selected_settings_go_to_the_scene),
         cmocka_unit_test(the_preview_sends_decor_where_the_cut_does),
         cmocka_unit_test(the_preview_marks_an_orphan),
+        cmocka_unit_test(splitting_a_body_drops_neither_riders_nor_joints),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
