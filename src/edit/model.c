@@ -205,7 +205,8 @@ bool edit_place(editor *e, const edit_model *model, edit_point point, float scal
     edit_begin(e, "Place");
     uint32_t node = add_model(e, model, edit_model_at(model, point, scale), error);
     if (node != EPI_NONE) {
-        edit_name_apart(e, used, node, model->name);
+        epi_document_rename(e->document, node, model->name);
+        edit_name_all_apart(e, used, node);
         edit_select_node(e, node);
     }
     return edit_finish(e, node != EPI_NONE, error);

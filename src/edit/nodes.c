@@ -34,6 +34,17 @@ void edit_name_apart(editor *e, GHashTable *used, uint32_t node, const char *wan
     g_hash_table_insert(used, name, NULL);
 }
 
+void edit_name_all_apart(editor *e, GHashTable *used, uint32_t node)
+{
+    g_autoptr(GArray) nodes = epi_document_subtree(e->document, node);
+    for (guint i = 0; i < nodes->len; i++) {
+        uint32_t each = g_array_index(nodes, uint32_t, i);
+        const char *name = epi_document_node_name(e->document, each);
+        if (name && *name)
+            edit_name_apart(e, used, each, name);
+    }
+}
+
 uint32_t edit_add_node_at(editor *e, uint32_t parent, const char *name, edit_point point, epi_error *error)
 {
     g_autoptr(GHashTable) used = edit_used_names(e);
@@ -106,19 +117,6 @@ bool edit_rename(editor *e, uint32_t node, const char *name, epi_error *error)
     return edit_finish(e, true, error);
 }
 
-static uint32_t duplicate_node(editor *e, GHashTable *used, uint32_t node)
-{
-    uint32_t copy = epi_document_duplicate(e->document, node);
-    g_autoptr(GArray) nodes = epi_document_subtree(e->document, copy);
-    for (guint i = 0; i < nodes->len; i++) {
-        uint32_t each = g_array_index(nodes, uint32_t, i);
-        const char *name = epi_document_node_name(e->document, each);
-        if (name && *name)
-            edit_name_apart(e, used, each, name);
-    }
-    return copy;
-}
-
 bool edit_duplicate(editor *e, epi_error *error)
 {
     g_autoptr(GArray) items = edit_selected_roots(e);
@@ -128,7 +126,8 @@ bool edit_duplicate(editor *e, epi_error *error)
     for (guint i = 0; i < items->len; i += MAX(indices->len, 1)) {
         edit_item *item = &g_array_index(items, edit_item, i);
         if (edit_instance_run(items, i, indices) == 0) {
-            item->node = duplicate_node(e, used, item->node);
+            item->node = epi_document_duplicate(e->document, item->node);
+            edit_name_all_apart(e, used, item->node);
             continue;
         }
         uint32_t first;

@@ -20,6 +20,9 @@ GHashTable *edit_used_names(const editor *e);
 // Names a node `wanted`, or "wanted.1", "wanted.2"... if that is taken: scripts find bodies by name.
 void edit_name_apart(editor *e, GHashTable *used, uint32_t node, const char *wanted);
 
+// The same for a node and all beneath it, by the names that they have.
+void edit_name_all_apart(editor *e, GHashTable *used, uint32_t node);
+
 // A new node beneath `parent`, unturned and unscaled at a point of the world. EPI_NONE means failure.
 uint32_t edit_add_node_at(editor *e, uint32_t parent, const char *name, edit_point point, epi_error *error);
 

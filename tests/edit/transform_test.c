@@ -169,6 +169,15 @@ TEST(the_history_holds_only_the_end_of_a_long_drag)
     assert_same_place(edit_read_decor(e, edit_decor(e, first)).transform, before);
 }
 
+TEST(a_rigged_model_placed_twice_has_no_two_bodies_of_one_name)
+{
+    g_autoptr(editor) e = open_level(NULL);
+    g_autoptr(edit_model) palm = import(source_path("tests/levels/palm.gltf"));
+    uint32_t first = place(e, palm, 0, 0, 0), second = place(e, palm, 9, 0, 0);
+    assert_true(edit_is_within(e, node_named(e, "Trunk"), first));
+    assert_true(edit_is_within(e, node_named(e, "Trunk.1"), second));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -181,6 +190,7 @@ int main(void)
         cmocka_unit_test(a_copy_has_its_own_names_and_joints),
         cmocka_unit_test(single_instances_are_copied_and_deleted),
         cmocka_unit_test(the_history_holds_only_the_end_of_a_long_drag),
+        cmocka_unit_test(a_rigged_model_placed_twice_has_no_two_bodies_of_one_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
