@@ -30,6 +30,13 @@ bool edit_has_key(const editor *e, uint32_t node, epi_key key)
     return epi_document_key(e->document, node, key, &value, NULL) && value.given;
 }
 
+bool edit_check_key_gone(const editor *e, uint32_t node, epi_key key, epi_error *error)
+{
+    return !edit_has_key(e, node, key) ||
+           EPI_FAIL(error, "\"%s\" has %s from its mesh's extras; give it another value, or take it out of the model",
+                    edit_name(e, node), epi_key_about(key)->name);
+}
+
 static void clear_keys(editor *e, uint32_t node, const epi_key *keys, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
@@ -179,9 +186,12 @@ bool edit_remove_bodies(editor *e, epi_error *error)
 {
     g_autoptr(GArray) nodes = riggable_nodes(e);
     edit_begin(e, "Make Decor");
-    for (guint i = 0; i < nodes->len; i++)
+    bool ok = true;
+    for (guint i = 0; ok && i < nodes->len; i++) {
         edit_clear_body(e, g_array_index(nodes, uint32_t, i));
-    return edit_finish(e, true, error);
+        ok = edit_check_key_gone(e, g_array_index(nodes, uint32_t, i), EPI_KEY_BODY, error);
+    }
+    return edit_finish(e, ok, error);
 }
 
 static bool join_one(editor *e, uint32_t node, uint32_t holder, epi_error *error)
@@ -221,10 +231,13 @@ bool edit_join(editor *e, uint32_t node, epi_error *error)
 bool edit_unjoin(editor *e, epi_error *error)
 {
     edit_begin(e, "Remove Joints");
-    bool any = false;
-    for (guint i = 0; i < e->selection->len; i++) {
+    bool any = false, ok = true;
+    for (guint i = 0; ok && i < e->selection->len; i++) {
         edit_item item = g_array_index(e->selection, edit_item, i);
-        any |= item.instance == EPI_NONE && clear_joint(e, item.node);
+        if (item.instance == EPI_NONE && clear_joint(e, item.node)) {
+            any = true;
+            ok = edit_check_key_gone(e, item.node, EPI_KEY_JOINT, error);
+        }
     }
-    return edit_finish(e, any || EPI_FAIL(error, "Nothing that is selected has a joint"), error);
+    return edit_finish(e, ok && (any || EPI_FAIL(error, "Nothing that is selected has a joint")), error);
 }

@@ -36,4 +36,7 @@ void edit_clear_colliders(editor *e, uint32_t node);
 
 bool edit_has_key(const editor *e, uint32_t node, epi_key key);
 
+// After a key was taken from a node: fails if its mesh, which other nodes may share, still gives it.
+bool edit_check_key_gone(const editor *e, uint32_t node, epi_key key, epi_error *error);
+
 #endif

@@ -126,7 +126,7 @@ static bool write_setting(editor *e, uint32_t node, epi_key key, const epi_key_v
         return edit_set_motion(e, node, (epi_level_motion)value->number, error);
     if (key == EPI_KEY_BODY) {
         edit_clear_body(e, node);
-        return true;
+        return edit_check_key_gone(e, node, key, error);
     }
     if (is_spring_key(key) && extension_joint(e, node))
         return write_extension_spring(e, extension_joint(e, node), key, value, error);
@@ -142,7 +142,14 @@ static bool write_setting(editor *e, uint32_t node, epi_key key, const epi_key_v
     if (key == EPI_KEY_COLLIDER && value->given)
         edit_clear_colliders(e, node);
     epi_document_set_key(e->document, node, key, value);
-    return true;
+    if (value->given)
+        return true;
+    // A switch that the mesh turns on is turned off on the node.
+    if (epi_key_about(key)->type == EPI_KEY_TYPE_BOOLEAN && edit_has_key(e, node, key)) {
+        epi_document_set_number(e->document, node, key, 0);
+        return true;
+    }
+    return edit_check_key_gone(e, node, key, error);
 }
 
 static bool check_range(const epi_key_info *info, const epi_key_value *value, epi_error *error)

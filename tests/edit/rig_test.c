@@ -6,6 +6,7 @@
 #include "edit/setting.h"
 #include "edit/split.h"
 #include "edit/workshop.h"
+#include "level/change.h"
 #include "sim/sim.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sim, sim_destroy)
@@ -202,6 +203,22 @@ TEST(splitting_a_body_drops_neither_riders_nor_joints)
     assert_int_equal(epi_level_about(e->level)->warning_count, 0);
 }
 
+TEST(a_key_of_the_mesh_is_never_said_to_be_gone)
+{
+    g_autoptr(editor) e = open_level(NULL);
+    g_autoptr(edit_model) berry = import(berry_path());
+    uint32_t node = place(e, berry, 0, 0, 0), mesh = edit_rider(e, node)->model->mesh;
+    edit_begin(e, "Give the Mesh Keys");
+    json_object_set_new(epi_document_edit(e->document, EPI_LIST_MESHES, mesh), "extras",
+                        json_pack("{s:s, s:i, s:b}", "epi_body", "dynamic", "epi_mass", 3, "epi_asleep", 1));
+    must(edit_finish(e, true, &why));
+    const epi_key_value none = {0};
+    refused(e, edit_remove_bodies(e, &why), "epi_body from its mesh");
+    refused(e, edit_set_setting(e, EPI_KEY_MASS, &none, &why), "epi_mass from its mesh");
+    must(edit_set_setting(e, EPI_KEY_ASLEEP, &none, &why));
+    assert_false(epi_level_body_at(e->level, edit_body(e, node))->asleep);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -214,6 +231,7 @@ int main(void)
         cmocka_unit_test(the_preview_sends_decor_where_the_cut_does),
         cmocka_unit_test(the_preview_marks_an_orphan),
         cmocka_unit_test(splitting_a_body_drops_neither_riders_nor_joints),
+        cmocka_unit_test(a_key_of_the_mesh_is_never_said_to_be_gone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
