@@ -1,6 +1,6 @@
 // `epiphyte render`: runs a level and draws it to PNG files, with no display.
 #include "commands.h"
-#include "level/transform.h"
+#include "level/document.h"
 #include "options.h"
 #include "output.h"
 #include "run.h"
@@ -40,12 +40,14 @@ static uint32_t last_step(const request *r)
 // --- The camera ---
 
 // False if no node has this name. One with a mesh does not count: the eye would be inside it.
-static bool look_from_node(job *j, const char *name)
+static bool look_from_node(job *j, const char *name, bool cameras_only)
 {
     for (uint32_t i = 0; i < epi_level_about(j->run.level)->node_count; i++) {
         const epi_level_node *node = epi_level_node_at(j->run.level, i);
         const epi_level_rider *rider = epi_level_rider_at(j->run.level, node->rider);
-        if (node->used && strcmp(node->name, name) == 0 && !(rider && rider->model)) {
+        const json_t *item = epi_document_item(epi_level_document(j->run.level), EPI_LIST_NODES, i);
+        bool suits = cameras_only ? json_object_get(item, "camera") != NULL : !(rider && rider->model);
+        if (node->used && strcmp(node->name, name) == 0 && suits) {
             double ahead[3] = {0, 0, -1};
             epi_transform_point(&node->world, ahead, ahead);
             memcpy(j->camera.eye, node->world.position, sizeof j->camera.eye);
@@ -83,11 +85,11 @@ static int aim_camera(job *j)
     const request *r = j->request;
     j->camera = CAMERA_DEFAULTS;
     j->camera.fov = (float)(r->fov * G_PI / 180);
-    if (r->camera_node && !look_from_node(j, r->camera_node))
+    if (r->camera_node && !look_from_node(j, r->camera_node, false))
         return failure("%s: --camera: no camera or empty node is named \"%s\"; name one of the level's, or give --eye "
                        "and --target",
                        r->level, r->camera_node);
-    if (!r->camera_node && (r->has_eye || r->has_target || r->whole || !look_from_node(j, "Start")))
+    if (!r->camera_node && (r->has_eye || r->has_target || r->whole || !look_from_node(j, "Start", true)))
         frame_level(j);
     return EXIT_DONE;
 }
@@ -209,9 +211,8 @@ int render_command(int argc, char **argv)
         {"size", "WxH", "The picture's size in pixels (1280x720)", .size = r.size, .min = 1, .max = LARGEST_SIDE},
         {"eye", "X,Y,Z", "Where the camera is", .vector = r.eye, .given = &r.has_eye, .min = -far, .max = far},
         {"target", "X,Y,Z", "What it looks at", .vector = r.target, .given = &r.has_target, .min = -far, .max = far},
-        {"camera", "NODE", "Look along the -Z of this camera or empty node (Start, if there is one)",
-         .text = &r.camera_node},
-        {"whole", NULL, "Frame the whole level, even if it has a node named Start", .flag = &r.whole},
+        {"camera", "NODE", "Look along the -Z of this camera or empty node", .text = &r.camera_node},
+        {"whole", NULL, "Frame the whole level, even if it has a camera named Start", .flag = &r.whole},
         {"fov", "DEGREES", "The vertical field of view (55)", .number = &r.fov, .min = 1, .max = 170},
         {"quality", "low|medium|high", "Shadows, light and anti-aliasing (high)", .choice = &r.quality},
         {"overlay", "colliders|links|bounds", "Show any of these, with commas between", .choices = &r.overlays},
@@ -221,7 +222,7 @@ int render_command(int argc, char **argv)
         JSON_OPTION(&r.json),
         {0}};
     const cli_usage usage = {"Runs a level and draws it, with no display.\n"
-                             "With no camera, it looks from the node named Start, or else frames the whole level.",
+                             "It frames the level, unless the options or a camera named Start in it give the view.",
                              options, .level = &r.level};
     int status;
     if (!read_arguments(&usage, argc, argv, &status))

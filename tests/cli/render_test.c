@@ -137,6 +137,13 @@ TEST(a_levels_own_start_is_the_camera_unless_the_whole_is_asked_for)
     json_array_append_new(nodes, json_pack("{sss[iii]}", "name", "Start", "translation", 0, 3, -12));
     const char *path = scratch_path("start.gltf"), *picture = scratch_path("start.png");
     json_dump_file(level, path, 0);
+    g_auto(test_run) empty = EPIPHYTE("render", path, "-o", picture, SMALL, "--quality=low", "--json");
+    assert_int_equal(figure(&empty, "drawn"), 10); // an empty node of that name is no camera
+
+    json_object_set_new(json_array_get(nodes, json_array_size(nodes) - 1), "camera", json_integer(0));
+    json_object_set_new(level, "cameras",
+                        json_pack("[{sss{sfsf}}]", "type", "perspective", "perspective", "yfov", 1.0, "znear", 0.1));
+    json_dump_file(level, path, 0);
     json_decref(level);
     g_auto(test_run) from_start = EPIPHYTE("render", path, "-o", picture, SMALL, "--quality=low", "--json");
     assert_int_equal(figure(&from_start, "drawn"), 0);
