@@ -5,6 +5,7 @@
 //   assumed to be up, and no depth range is assumed.
 // - Ids are passed by value. A zeroed id is null, and the id of something removed is refused.
 // - A description starts from its EPI_*_DEFAULTS macro, which also records the struct's size.
+// - A struct may gain fields at its end only where its size goes with it. The others never change.
 // - A call that fails returns a status and changes nothing. Nothing aborts, exits or prints.
 // - Calls on a const world are safe from many threads. Any other call needs the world to itself.
 // - A call that fills a list takes its capacity and returns how many there are, which may be more.
