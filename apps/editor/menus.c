@@ -2,6 +2,15 @@
 #include "commands.h"
 #include "fields.h"
 
+static bool is_met(const workbench *w, command_need need)
+{
+    if (need == NEEDS_NOTHING || w->sim)
+        return need == NEEDS_NOTHING;
+    if (need == NEEDS_UNDO || need == NEEDS_REDO)
+        return need == NEEDS_UNDO ? edit_undo_label(w->editor) : edit_redo_label(w->editor);
+    return need == NEEDS_EDITING || w->editor->selection->len > 0;
+}
+
 static void on_activate(GSimpleAction *action, GVariant *parameter G_GNUC_UNUSED, editor_window *win)
 {
     if (win->refreshing)
@@ -12,7 +21,9 @@ static void on_activate(GSimpleAction *action, GVariant *parameter G_GNUC_UNUSED
         viewport_focus(win);
     workbench_release(&win->bench, true);
     const command *c = find_command(g_action_get_name(G_ACTION(action)));
-    c->run(win, c->argument);
+    // Ending the gesture may have emptied the selection since the action was enabled.
+    if (is_met(&win->bench, c->need))
+        c->run(win, c->argument);
     window_refresh(win);
 }
 
@@ -80,15 +91,6 @@ GtkWidget *menu_bar_new(editor_window *win)
     gtk_widget_insert_action_group(GTK_WIDGET(win->window), "editor", G_ACTION_GROUP(win->actions));
     gtk_widget_add_controller(GTK_WIDGET(win->window), shortcuts);
     return gtk_popover_menu_bar_new_from_model(G_MENU_MODEL(bar));
-}
-
-static bool is_met(const workbench *w, command_need need)
-{
-    if (need == NEEDS_NOTHING || w->sim)
-        return need == NEEDS_NOTHING;
-    if (need == NEEDS_UNDO || need == NEEDS_REDO)
-        return need == NEEDS_UNDO ? edit_undo_label(w->editor) : edit_redo_label(w->editor);
-    return need == NEEDS_EDITING || w->editor->selection->len > 0;
 }
 
 void menu_bar_refresh(editor_window *win)
