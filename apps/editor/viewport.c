@@ -221,7 +221,6 @@ static void on_drag_update(GtkGestureDrag *drag, double x, double y, editor_wind
 static void on_drag_end(editor_window *win)
 {
     win->viewport->gesture = GESTURE_NONE;
-    win->viewport->flying = 0;
     workbench_release(&win->bench, true);
     window_refresh(win);
 }
@@ -275,8 +274,9 @@ static bool track_key(editor_window *win, guint key, bool down)
         if (win->bench.tool == TOOL_LINK)
             redraw(win);
     }
-    for (unsigned i = 0; v->gesture == GESTURE_LOOK && i < G_N_ELEMENTS(fly_keys); i++) {
-        if (gdk_keyval_to_lower(key) == fly_keys[i]) {
+    for (unsigned i = 0; i < G_N_ELEMENTS(fly_keys); i++) {
+        // A key that outlasts the button flies on, or its repeats would take up tools.
+        if (gdk_keyval_to_lower(key) == fly_keys[i] && (v->gesture == GESTURE_LOOK || v->flying & 1u << i)) {
             v->flying = down ? v->flying | 1u << i : v->flying & ~(1u << i);
             redraw(win);
             return true;
@@ -293,6 +293,12 @@ static gboolean on_key_pressed(editor_window *win, guint key)
 static void on_key_released(editor_window *win, guint key)
 {
     track_key(win, key, false);
+}
+
+// Without the focus, no key is seen to go up.
+static void on_focus_lost(editor_window *win)
+{
+    win->viewport->flying = 0;
 }
 
 static gboolean on_unhandled_key(editor_window *win, guint key)
@@ -323,7 +329,9 @@ static void listen(editor_window *win, GtkWidget *area)
     GtkEventController *keys = gtk_event_controller_key_new();
     g_signal_connect_swapped(keys, "key-pressed", G_CALLBACK(on_key_pressed), win);
     g_signal_connect_swapped(keys, "key-released", G_CALLBACK(on_key_released), win);
-    GtkEventController *controllers[] = {drag, motion, scroll, drop, keys};
+    GtkEventController *focus = gtk_event_controller_focus_new();
+    g_signal_connect_swapped(focus, "leave", G_CALLBACK(on_focus_lost), win);
+    GtkEventController *controllers[] = {drag, motion, scroll, drop, keys, focus};
     for (size_t i = 0; i < G_N_ELEMENTS(controllers); i++)
         gtk_widget_add_controller(area, controllers[i]);
 

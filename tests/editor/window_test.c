@@ -236,12 +236,27 @@ TEST(the_command_line_is_answered_without_a_window)
     assert_contains(bad.err, "bad.gltf");
 }
 
+TEST(keys_that_overlap_a_gesture_do_no_harm)
+{
+    g_autoptr(editor) e = rigged_palm();
+    desk d = open_desk(e, "keys.glb");
+    // The command ends a click on the sky, which selects nothing.
+    point_at(&d, 1.5, 3.92, 0);
+    xdotool(d.window, "click 1 mousemove %d %d mousedown 1 key F2 mouseup 1", d.corner[0] + 60, d.corner[1] + 20);
+    // A flying key repeats after the button is up, and the eraser stays in hand.
+    xdotool(d.window, "key x mousedown 3 keydown e mouseup 3 sleep 1.2 keyup e");
+    click(&d, 0, 0, 0, "Erased 0");
+    assert_gtk_had_no_complaint(&d);
+    close_window(d.window);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_palm_is_imported_rigged_linked_painted_played_and_saved),
         cmocka_unit_test(closing_asks_and_a_kill_loses_nothing),
         cmocka_unit_test(the_command_line_is_answered_without_a_window),
+        cmocka_unit_test(keys_that_overlap_a_gesture_do_no_harm),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
