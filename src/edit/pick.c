@@ -10,6 +10,9 @@
 // A marker is picked within this angle, in radians: about ten pixels.
 #define MARKER_ANGLE 0.012f
 
+// A node that looks this many times as large as a selection box is only its backdrop.
+#define BACKDROP_SIZE 3
+
 GArray *edit_find_decor(const editor *e, const epi_query *query)
 {
     GArray *hits = g_array_new(FALSE, FALSE, sizeof(epi_hit));
@@ -139,6 +142,17 @@ static bool shows_within(const edit_lens *lens, edit_point point, rectangle area
            pixel[1] >= area.low[1] && pixel[1] <= area.high[1];
 }
 
+static bool is_boxed(const edit_lens *lens, edit_item item, const epi_mesh *mesh, const epi_transform *world,
+                     rectangle area)
+{
+    edit_point low = edit_place_point(world, mesh->min);
+    vec3s diagonal = edit_between(low, edit_place_point(world, mesh->max));
+    edit_point middle = edit_along(low, diagonal, 0.5);
+    double pixels = BACKDROP_SIZE * hypot(area.high[0] - area.low[0], area.high[1] - area.low[1]);
+    return shows_within(lens, middle, area) &&
+           (item.instance != EPI_NONE || glms_vec3_norm(diagonal) < pixels * edit_pixel_size(lens, middle));
+}
+
 static GArray *cull(const editor *e, const epi_view *narrow)
 {
     GArray *spans = g_array_new(FALSE, FALSE, sizeof(epi_span));
@@ -158,11 +172,10 @@ GArray *edit_pick_rectangle(const editor *e, const edit_lens *lens, const double
     for (guint i = 0; i < spans->len; i++) {
         epi_span span = g_array_index(spans, epi_span, i);
         const epi_mesh *mesh = epi_stage_kind_at(e->stage, span.kind)->model->lods[0];
-        vec3s middle = glms_vec3_center(edit_vector_of(mesh->min), edit_vector_of(mesh->max));
         for (uint32_t record = span.first; record < span.first + span.count; record++) {
             epi_decor_desc decor = edit_read_decor(e, epi_record_decor(e->world, record));
             edit_item item = edit_item_of(e, decor.user);
-            if (!is_skipped(e, item, skip) && shows_within(lens, edit_place_point(&decor.transform, middle.raw), area))
+            if (!is_skipped(e, item, skip) && is_boxed(lens, item, mesh, &decor.transform, area))
                 g_array_append_val(items, item);
         }
     }

@@ -30,7 +30,7 @@ bool edit_pick_item(const editor *e, edit_ray ray, edit_item item, edit_hit *hit
 // Where something put down along the ray lands: on a surface, or else on the plane y = 0.
 bool edit_pick_landing(const editor *e, edit_ray ray, unsigned skip, edit_point *point);
 
-// A new array of the items whose middle is within the rectangle between two pixels.
+// A new array of the items whose middle is within the rectangle between two pixels, but for nodes that dwarf it.
 GArray *edit_pick_rectangle(const editor *e, const edit_lens *lens, const double a[2], const double b[2],
                             unsigned skip);
 

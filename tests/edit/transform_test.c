@@ -178,6 +178,23 @@ TEST(a_rigged_model_placed_twice_has_no_two_bodies_of_one_name)
     assert_true(edit_is_within(e, node_named(e, "Trunk.1"), second));
 }
 
+TEST(a_box_passes_over_the_ground_that_it_is_drawn_on)
+{
+    g_autoptr(editor) e = open_level(NULL);
+    g_autoptr(edit_model) berry = import(berry_path());
+    must(edit_add_ground(e, &why));
+    uint32_t node = place(e, berry, 0, 0, 0);
+    edit_lens lens = {CAMERA_DEFAULTS, 800, 600, 1};
+    for (guint far = 0; far < 2; far++) {
+        memcpy(lens.camera.eye, (double[]){0, far ? 60 : 4, far ? 90 : 6}, sizeof lens.camera.eye);
+        camera_look_at(&lens.camera, (double[]){0, 0, 0});
+        g_autoptr(GArray) boxed = edit_pick_rectangle(e, &lens, (double[]){250, 200}, (double[]){550, 400}, 0);
+        edit_select(e, (edit_item *)boxed->data, boxed->len, EDIT_REPLACE);
+        assert_true(edit_is_selected(e, EDIT_NODE(node)));
+        assert_int_equal(edit_is_selected(e, EDIT_NODE(node_named(e, "Ground"))), far);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -191,6 +208,7 @@ int main(void)
         cmocka_unit_test(single_instances_are_copied_and_deleted),
         cmocka_unit_test(the_history_holds_only_the_end_of_a_long_drag),
         cmocka_unit_test(a_rigged_model_placed_twice_has_no_two_bodies_of_one_name),
+        cmocka_unit_test(a_box_passes_over_the_ground_that_it_is_drawn_on),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
