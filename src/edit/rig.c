@@ -68,8 +68,9 @@ static bool clear_joint(editor *e, uint32_t node)
     const epi_level_joint *joint = edit_joint(e, node);
     if (joint && !edit_has_key(e, joint->node, EPI_KEY_JOINT))
         epi_document_set_joint(e->document, joint->node, EPI_NONE, NULL);
+    bool had_key = edit_has_key(e, node, EPI_KEY_JOINT);
     clear_keys(e, node, keys, G_N_ELEMENTS(keys));
-    return joint != NULL;
+    return joint || had_key;
 }
 
 // --- Bodies ---

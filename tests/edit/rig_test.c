@@ -77,6 +77,10 @@ TEST(joined_leaves_are_held_where_they_meet_the_trunk)
     must(edit_unjoin(e, &why));
     assert_int_equal(epi_level_about(e->level)->joint_count, 3);
     refused(e, edit_unjoin(e, &why), "joint");
+
+    select_named(e, "Leaf.1");
+    must(edit_unlink(e, &why) && edit_unjoin(e, &why));
+    assert_int_equal(epi_level_about(e->level)->warning_count, 0);
 }
 
 TEST(the_published_palm_rigs_in_two_commands)
