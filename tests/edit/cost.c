@@ -34,6 +34,23 @@ static void report(editor *e, const char *what, size_t touched, clock_t start)
     epi_clear_changes(e->world, &(epi_frame){.alpha = 1});
 }
 
+static edit_ray ray_down(edit_point point, double shift)
+{
+    return (edit_ray){{{point.at[0] + shift, 500, point.at[2]}}, {{0, -1, 0}}};
+}
+
+// A stroke keeps to the surface that it began on, so it must not begin on a leaf above the set.
+static edit_item find_open_instance(const editor *e, const epi_level_rider *set)
+{
+    edit_item item = {set->node, set->count / 2};
+    for (edit_hit hit; item.instance + 1 < set->count; item.instance++) {
+        if (edit_pick(e, ray_down(edit_pivot(e, item), 0), EDIT_SURFACES, &hit) &&
+            edit_body(e, hit.item.node) == epi_level_node_at(e->level, set->node)->body)
+            break;
+    }
+    return item;
+}
+
 static void time_stroke(editor *e, const edit_model *model, bool erasing, edit_point from)
 {
     epi_error error;
@@ -42,8 +59,7 @@ static void time_stroke(editor *e, const edit_model *model, bool erasing, edit_p
     clock_t start = clock();
     edit_stroke *stroke = edit_begin_stroke(e, &brush, model, erasing);
     for (int i = 0; i < MOTIONS; i++)
-        check(edit_stroke_to(stroke, (edit_ray){{{from.at[0] + 0.3 * i, 500, from.at[2]}}, {{0, -1, 0}}}, &error),
-              &error);
+        check(edit_stroke_to(stroke, ray_down(from, 0.3 * i), &error), &error);
     size_t count = edit_stroke_count(stroke);
     check(edit_end_stroke(stroke, true, &error), &error);
     report(e, erasing ? "erase" : "paint", count, start);
@@ -86,7 +102,7 @@ int main(int argc, char **argv)
     for (uint32_t i = 0; (rider = epi_level_rider_at(e->level, i)); i++)
         largest = !largest || rider->count > largest->count ? rider : largest;
     check(largest && largest->count > 1, &(epi_error){"the level has no instances"});
-    edit_item instance = {largest->node, largest->count / 2};
+    edit_item instance = find_open_instance(e, largest);
     uint32_t ground = epi_level_node_at(e->level, largest->node)->body;
     g_autoptr(GPtrArray) models = edit_level_models(e);
     edit_point from = edit_pivot(e, instance);
