@@ -49,6 +49,38 @@ static void normalise_planes(culling *cull)
     }
 }
 
+// Copies out every group of a block as one span, and returns whether all were plain runs.
+static bool copy_whole_block(const group_summary *groups, epi_span *spans)
+{
+    unsigned flags = 0;
+#pragma GCC unroll 8
+    for (int i = 0; i < SPHERE_BLOCK; i++) {
+        memcpy(&spans[i], &groups[i], sizeof *spans);
+        flags |= groups[i].flags;
+    }
+    return flags <= GROUP_MIRRORED;
+}
+
+// Copies out the plain runs among the chosen groups, with no branch to mispredict, and returns a bit for each.
+static uint64_t copy_plain_runs(culling *cull, const group_summary *groups, uint64_t chosen)
+{
+    epi_span *next = cull->spans + cull->count;
+    if (chosen == UINT64_MAX && copy_whole_block(groups, next)) {
+        cull->count += SPHERE_BLOCK;
+        return chosen;
+    }
+    uint64_t copied = 0;
+    for (; chosen; chosen &= chosen - 1) {
+        const group_summary *summary = &groups[lowest_bit(chosen)];
+        uint64_t is_plain = summary->flags <= GROUP_MIRRORED;
+        memcpy(next, summary, sizeof *next);
+        next += is_plain;
+        copied |= chosen & -chosen & -is_plain;
+    }
+    cull->count = (size_t)(next - cull->spans);
+    return copied;
+}
+
 static void cull_block(culling *cull, uint32_t first, uint32_t count, sphere_block *block)
 {
     const kernels *simd = cull->world->kernels;
@@ -56,19 +88,8 @@ static void cull_block(culling *cull, uint32_t first, uint32_t count, sphere_blo
     simd->place_spheres(poses_of(cull->world), cull->view, groups, count, block);
     sphere_verdicts verdicts = simd->test_spheres(block, (const float(*)[4])cull->planes, cull->plane_count);
     uint64_t unsettled = verdicts.touching & UINT64_MAX >> (SPHERE_BLOCK - count);
-
-    // A group that is one plain run wholly in view is copied out, with no branch to mispredict.
-    if (cull->count + SPHERE_BLOCK <= cull->capacity) {
-        epi_span *next = cull->spans + cull->count;
-        for (uint64_t left = unsettled & verdicts.inside; left; left &= left - 1) {
-            uint32_t i = lowest_bit(left);
-            uint64_t is_plain = groups[i].flags <= GROUP_MIRRORED;
-            memcpy(next, &groups[i], sizeof *next);
-            next += is_plain;
-            unsettled ^= left & -left & -is_plain;
-        }
-        cull->count = (size_t)(next - cull->spans);
-    }
+    if (cull->count + SPHERE_BLOCK <= cull->capacity)
+        unsettled ^= copy_plain_runs(cull, groups, unsettled & verdicts.inside);
     for (; unsettled; unsettled &= unsettled - 1)
         epi_cull_group(cull, first + lowest_bit(unsettled));
 }

@@ -140,7 +140,8 @@ AVX2 static void place_spheres(pose_table poses, const epi_view *view, const gro
 {
     const __m256d origin = origin_of(&view->frame);
     const float back = 1 - view->frame.alpha, bend = view->bend;
-    for (uint32_t i = 0; i < count; i++) {
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++) {
         _mm_store_ps(block->spheres[i], position_in(&poses, groups[i].carrier, origin, back));
         block->spheres[i][3] = fmaf(bend, groups[i].sway, groups[i].radius);
     }
