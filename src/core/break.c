@@ -110,10 +110,15 @@ static epi_status stage_fate(epi_world *world, breaking *whole, const rider *one
         whole->deletes = true;
         return EPI_OK;
     }
-    // A piece often starts in its parent's frame, and then the record is kept to the bit.
-    bool is_local = decided->carrier != STATIC && have_one_pose(world, decided->carrier, whole->body.index);
-    destination to = {decided->carrier, summary->kind, summary->flags & GROUP_HIDDEN, is_local,
-                      is_local ? one->local : transform};
+    destination to = {decided->carrier, summary->kind, summary->flags & GROUP_HIDDEN, false, transform};
+    if (decided->type == EPI_EVENT_REATTACHED && whole->pieces->found) {
+        // A piece often starts in its parent's frame, and then the record is kept to the bit.
+        transform.position = vec_sub(transform.position, whole->pieces->origin);
+        to.is_local = true;
+        to.transform = have_one_pose(world, decided->carrier, whole->body.index)
+                           ? one->local
+                           : rigid_local(&whole->pieces->found->frame, &transform);
+    }
     return epi_stage(world, &one->item, &to);
 }
 

@@ -73,8 +73,10 @@ void epi_start_bvh_walk(bvh_walk *walk, const bvh_node *nodes, vec point)
     walk->distances_squared[0] = 0;
 }
 
+// Returns a bit for each child within the limit.
 // Compilers do not find the vector form by themselves. Both forms give the same bits.
-static void measure_children(const bvh_node *node, const float point[3], float squares[BVH_WIDTH])
+static unsigned measure_children(const bvh_node *node, const float point[3], float limit_squared,
+                                 float squares[BVH_WIDTH])
 {
 #ifdef __SSE2__
     __m128 sum = _mm_setzero_ps();
@@ -85,7 +87,9 @@ static void measure_children(const bvh_node *node, const float point[3], float s
         sum = _mm_add_ps(sum, _mm_mul_ps(outside, outside));
     }
     _mm_storeu_ps(squares, sum);
+    return (unsigned)_mm_movemask_ps(_mm_cmple_ps(sum, _mm_set1_ps(limit_squared)));
 #else
+    unsigned within = 0;
     for (int lane = 0; lane < BVH_WIDTH; lane++) {
         squares[lane] = 0;
         for (int axis = 0; axis < 3; axis++) {
@@ -93,45 +97,46 @@ static void measure_children(const bvh_node *node, const float point[3], float s
                 max_float(min_float(point[axis], node->max[axis][lane]), node->min[axis][lane]) - point[axis];
             squares[lane] += outside * outside;
         }
+        within |= (unsigned)(squares[lane] <= limit_squared) << lane;
     }
+    return within;
 #endif
 }
 
-// Puts the children that are near enough on the stack, the nearest on top.
-static void open_node(bvh_walk *walk, const bvh_node *node, float limit_squared)
+// Puts the children that are near enough on the stack, the nearest on top, and returns its new depth.
+static uint32_t open_node(bvh_walk *walk, uint32_t bottom, const bvh_node *node, float limit_squared)
 {
     float distances[BVH_WIDTH];
-    measure_children(node, walk->point, distances);
-    uint32_t bottom = walk->depth, top = bottom;
-    for (int lane = 0; lane < BVH_WIDTH; lane++) {
-        walk->waiting[top] = node->children[lane];
-        walk->distances_squared[top] = distances[lane];
-        top += distances[lane] <= limit_squared;
-    }
-    walk->depth = top;
-    for (uint32_t i = bottom; i + 1 < top; i++) {
-        float distance = walk->distances_squared[i];
-        if (distance < walk->distances_squared[i + 1]) {
-            uint32_t child = walk->waiting[i];
-            walk->waiting[i] = walk->waiting[i + 1];
-            walk->distances_squared[i] = walk->distances_squared[i + 1];
-            walk->waiting[i + 1] = child;
-            walk->distances_squared[i + 1] = distance;
+    uint32_t top = bottom;
+    for (unsigned near_enough = measure_children(node, walk->point, limit_squared, distances); near_enough;
+         near_enough &= near_enough - 1) {
+        uint32_t lane = lowest_bit(near_enough), at = top++;
+        if (at > bottom && walk->distances_squared[at - 1] < distances[lane]) {
+            walk->waiting[at] = walk->waiting[at - 1];
+            walk->distances_squared[at] = walk->distances_squared[at - 1];
+            at--;
         }
+        walk->waiting[at] = node->children[lane];
+        walk->distances_squared[at] = distances[lane];
     }
+    return top;
 }
 
 uint32_t epi_next_in_bvh(bvh_walk *walk, double limit)
 {
     // An unused child's box is infinitely far, which even no limit must leave out.
-    float reach = (float)clamp(limit * (1 + 4 * FLT_EPSILON) + walk->rounding, 0, 1e19), limit_squared = reach * reach;
-    while (walk->depth > 0) {
-        uint32_t child = walk->waiting[--walk->depth];
-        if (walk->distances_squared[walk->depth] > limit_squared)
+    float reach = min_float((float)clamp(limit, 0, 1e19) * (1 + 8 * FLT_EPSILON) + walk->rounding, 1e19f),
+          limit_squared = reach * reach;
+    for (uint32_t depth = walk->depth; depth > 0;) {
+        uint32_t child = walk->waiting[--depth];
+        if (walk->distances_squared[depth] > limit_squared)
             continue;
-        if (child & BVH_ITEM)
+        if (child & BVH_ITEM) {
+            walk->depth = depth;
             return child & ~BVH_ITEM;
-        open_node(walk, &walk->nodes[child], limit_squared);
+        }
+        depth = open_node(walk, depth, &walk->nodes[child], limit_squared);
     }
+    walk->depth = 0;
     return NONE;
 }
