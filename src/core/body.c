@@ -70,7 +70,9 @@ epi_status epi_move_bodies(epi_world *world, const epi_move *moves, size_t count
     uint32_t step = world->state.step;
     for (size_t i = 0; i < count; i++) {
         uint32_t index = moves[i].body.index;
-        sides[stamp_move(&states[index], step)][index] = moves[i].pose;
+        epi_pose *pose = &sides[stamp_move(&states[index], step)][index];
+        prefetch_ahead(pose);
+        *pose = moves[i].pose;
     }
     world->changes.any_pose |= count > 0;
     return EPI_OK;

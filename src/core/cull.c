@@ -55,6 +55,8 @@ static bool copy_whole_block(const group_summary *groups, epi_span *spans)
     unsigned flags = 0;
 #pragma GCC unroll 8
     for (int i = 0; i < SPHERE_BLOCK; i++) {
+        if (i % 4 == 0)
+            prefetch_ahead(&spans[i]);
         memcpy(&spans[i], &groups[i], sizeof *spans);
         flags |= groups[i].flags;
     }

@@ -25,6 +25,8 @@ AVX2 static bool check_moves(const epi_move *moves, size_t count, const pose_sta
     __m256 valid = _mm256_castsi256_ps(_mm256_set1_epi32(-1));
     uint32_t wrong = 0, odd = 1;
     for (; count >= 2; count -= 2, moves += 2) {
+        prefetch_ahead(&moves[0]);
+        prefetch_ahead(&moves[1]);
         epi_body a = moves[0].body, b = moves[1].body;
         if (a.index >= state_count || b.index >= state_count)
             return false;
@@ -117,6 +119,9 @@ AVX2 static void draw_poses(pose_table poses, const epi_frame *frame, epi_range 
     const float back = 1 - frame->alpha;
     for (; range.count >= 2; range.first += 2, range.count -= 2, out += 2) {
         uint32_t a = range.first, b = a + 1;
+        prefetch_ahead(pose_now(&poses, a));
+        prefetch_ahead(pose_now(&poses, b));
+        prefetch_ahead(out);
         __m128 first = position_in(&poses, a, origin, back), second = position_in(&poses, b, origin, back);
         __m256 rotations = _mm256_loadu2_m128(pose_now(&poses, b)->rotation, pose_now(&poses, a)->rotation);
         if (back > 0) {
@@ -142,6 +147,7 @@ AVX2 static void place_spheres(pose_table poses, const epi_view *view, const gro
     const float back = 1 - view->frame.alpha, bend = view->bend;
 #pragma GCC unroll 4
     for (size_t i = 0; i < count; i++) {
+        prefetch_ahead(&groups[i]);
         _mm_store_ps(block->spheres[i], position_in(&poses, groups[i].carrier, origin, back));
         block->spheres[i][3] = fmaf(bend, groups[i].sway, groups[i].radius);
     }
