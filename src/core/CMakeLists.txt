@@ -2,7 +2,7 @@ epi_add_part(core
   SOURCES
     batch.c body.c break.c bvh.c carrier.c chain.c changes.c convex.c cull.c cull_group.c decor_add.c decor_edit.c
     decor_read.c distance.c export.c geometry.c group.c kernels.c kernels_avx2.c kernels_sse2.c kind.c link.c map.c
-    nearest.c partition.c query.c records.c run.c shape.c snapshot.c status.c step.c table.c tree.c world.c
+    nearest.c order.c partition.c query.c records.c run.c shape.c snapshot.c status.c step.c table.c tree.c world.c
   PUBLIC $<$<NOT:$<BOOL:${MSVC}>>:m>)
 
 # A fused multiply-add would make the distances that decide a link depend on the processor, and a

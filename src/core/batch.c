@@ -76,11 +76,8 @@ static epi_status make_room_for_records(epi_world *world, uint32_t added, size_t
     return EPI_OK;
 }
 
-static epi_status make_room(epi_world *world)
+static epi_status make_room(epi_world *world, uint32_t added)
 {
-    uint32_t added = 0;
-    for (uint32_t i = 0; i < table_length(world, TABLE_BATCH); i++)
-        added += world->batch.at[i].slot == NONE;
     size_t runs = 0, inserted = 0;
     for (uint32_t index = world->first_touched; index != NONE; index = next_touched(world, index)) {
         const group *target = &world->groups.at[index];
@@ -108,26 +105,33 @@ static void sort_by_group(epi_world *world)
         world->batch_order.at[--world->groups.at[world->batch.at[i].group].incoming].item = i;
 }
 
-epi_status epi_commit_batch(epi_world *world)
+static void take_slots(epi_world *world, staged *items, uint32_t count)
 {
-    uint32_t count = table_length(world, TABLE_BATCH);
-    if (count == 0)
-        return EPI_OK;
-    TRY(make_room(world));
-    sort_by_group(world);
-
-    staged *items = world->batch.at;
     for (uint32_t i = 0; i < count; i++) {
-        if (items[i].slot != NONE) {
-            prefetch(&world->slots
-                          .at[i + RUN_SIZE < count && items[i + RUN_SIZE].slot != NONE ? items[i + RUN_SIZE].slot : 0]);
-            epi_lift(world, items[i].slot);
-        } else {
-            items[i].slot = epi_take_entry(world, TABLE_SLOTS);
-            slot *taken = &world->slots.at[items[i].slot];
-            *taken = (slot){0, taken->generation + 1};
-        }
+        items[i].slot = epi_take_entry(world, TABLE_SLOTS);
+        slot *taken = &world->slots.at[items[i].slot];
+        *taken = (slot){0, taken->generation + 1};
     }
+}
+
+// Breaks and links stage run after run, and most of those runs leave whole.
+static void lift_all(epi_world *world, const staged *items, uint32_t count)
+{
+    for (uint32_t start = 0, end = 0; start < count; start = end) {
+        uint32_t run = run_of(world, items[start].slot);
+        for (; end < count && run_of(world, items[end].slot) == run; end++)
+            prefetch(&world->slots.at[items[min_count(end + LOOK_AHEAD, count - 1)].slot]);
+        if (end - start == world->nodes.at[run].count) {
+            epi_lift_run(world, run);
+            continue;
+        }
+        for (uint32_t i = start; i < end; i++)
+            epi_lift(world, items[i].slot);
+    }
+}
+
+static void place_all(epi_world *world, const staged *items, uint32_t count)
+{
     sort_point *order = world->batch_order.at;
     for (uint32_t start = 0, end = 0; start < count; start = end) {
         uint32_t group_index = items[order[start].item].group;
@@ -139,6 +143,22 @@ epi_status epi_commit_batch(epi_world *world)
         }
         epi_place_in_group(world, group_index, order + start, end - start);
     }
+}
+
+epi_status epi_commit_batch(epi_world *world)
+{
+    uint32_t count = table_length(world, TABLE_BATCH);
+    if (count == 0)
+        return EPI_OK;
+    staged *items = world->batch.at;
+    bool is_new = items->slot == NONE;
+    TRY(make_room(world, is_new ? count : 0));
+    sort_by_group(world);
+    if (is_new)
+        take_slots(world, items, count);
+    else
+        lift_all(world, items, count);
+    place_all(world, items, count);
     return EPI_OK;
 }
 

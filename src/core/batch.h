@@ -5,6 +5,7 @@
 #define EPI_CORE_BATCH_H
 
 #include "carrier.h"
+#include "order.h"
 #include "run.h"
 
 typedef struct destination {
@@ -18,7 +19,7 @@ typedef struct destination {
 // Makes room for this many in all. Staging grows the batch anyway, but in many steps.
 epi_status epi_expect_batch(epi_world *world, size_t count);
 
-// Takes the slot, user value and style from `item`.
+// Takes the slot, user value and style from `item`. A batch is all new decor, or has none.
 epi_status epi_stage(epi_world *world, const staged *item, const destination *to);
 
 // Where a decor is now.
@@ -32,6 +33,13 @@ epi_status epi_commit_batch(epi_world *world);
 
 // Returns `status`. Whatever was staged and not committed is forgotten.
 epi_status epi_end_batch(epi_world *world, epi_status status);
+
+// Until it is committed, a batch lends the memory of its order for sorting as many entries by key.
+static inline keyed *batch_keys(epi_world *world)
+{
+    _Static_assert(sizeof(sort_point) == 2 * sizeof(keyed), "sorting by key needs room for twice the entries");
+    return world->batch_order.raw.memory;
+}
 
 // What a rider of this group's decor must ride too.
 static inline uint32_t carrier_for_riders(const epi_world *world, const group_summary *summary)

@@ -21,7 +21,7 @@ static inline uint32_t lowest_bit(uint64_t bits)
 }
 
 // How many turns ahead a loop asks for memory that it will reach in no order.
-#define LOOK_AHEAD 8
+#define LOOK_AHEAD 16
 
 static inline void prefetch(const void *address)
 {

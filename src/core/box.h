@@ -55,6 +55,12 @@ static inline vec box_closest(const epi_box *box, vec p)
                  clamp(p.z, box->min[2], box->max[2])};
 }
 
+// How far a point is within the box. Negative outside it.
+static inline double box_depth(const epi_box *box, vec p)
+{
+    return -vec_most(vec_max(vec_sub(vec_of_floats(box->min), p), vec_sub(p, vec_of_floats(box->max))));
+}
+
 static inline double box_distance_squared(const epi_box *box, vec p)
 {
     vec offset = vec_sub(p, box_closest(box, p));

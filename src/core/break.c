@@ -131,6 +131,8 @@ static epi_status stage_break(epi_world *world, breaking *whole)
         memset(&world->events.at[table_length(world, TABLE_EVENTS)], 0, count * sizeof(epi_event));
     carrier_walk walk = start_carrier_walk(world, whole->body.index);
     for (uint32_t root; (root = epi_next_on_carrier(world, &walk)) != NONE;) {
+        if (whole->pieces && walk.offset == 0)
+            epi_focus_on_run(whole->pieces, world, walk.run, world->nodes.at[walk.run].count);
         if (parent_of(world, root) != NONE)
             continue;
         fate decided = {0};

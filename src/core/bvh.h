@@ -28,17 +28,36 @@ typedef epi_box bvh_box_function(const void *context, uint32_t item);
 epi_box epi_build_bvh(bvh_node *nodes, sort_point *points, uint32_t count, bvh_box_function *box_of,
                       const void *context);
 
+#define SHORTLIST_LENGTH 16
+
+// All of a tree that touches a box, as a few items and branches. Walks from neighbouring points
+// share one, and so cost the same in a tree of any size.
+typedef struct bvh_shortlist {
+    epi_box box;
+    uint32_t count;
+    bvh_node nodes[SHORTLIST_LENGTH / BVH_WIDTH];
+} bvh_shortlist;
+
+void epi_shortlist_bvh(const bvh_node *nodes, epi_box box, bvh_shortlist *list);
+
+// A shortlist, and then all children but one of each node on the way down.
+#define MOST_WAITING (SHORTLIST_LENGTH + 16 * (BVH_WIDTH - 1))
+
 // A walk that offers items roughly nearest first.
 typedef struct bvh_walk {
     const bvh_node *nodes;
     float point[3];
     float rounding; // of that point
     uint32_t depth;
-    uint32_t waiting[64];
-    float distances_squared[64];
+    uint32_t waiting[MOST_WAITING];
+    float distances_squared[MOST_WAITING];
 } bvh_walk;
 
 void epi_start_bvh_walk(bvh_walk *walk, const bvh_node *nodes, vec point);
+
+// Offers only what is on the list and within `limit`.
+void epi_start_short_bvh_walk(bvh_walk *walk, const bvh_node *nodes, const bvh_shortlist *list, vec point,
+                              double limit);
 
 // The next item whose box is within `limit` of the point, or NONE. The limit may fall between calls.
 uint32_t epi_next_in_bvh(bvh_walk *walk, double limit);

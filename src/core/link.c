@@ -18,24 +18,35 @@ static epi_status stage_riders(epi_world *world)
     return EPI_OK;
 }
 
-// Links each decor to the nearest body of the search, if there is one, and else to the carrier.
+// Here and below, decor is linked to the nearest body of the search, if there is one, and else to the carrier.
+static epi_status stage_from_run(epi_world *world, const keyed *slots, uint32_t count, uint32_t carrier_index,
+                                 nearest_search *search)
+{
+    if (search)
+        epi_focus_on_run(search, world, slots->key, count);
+    for (const keyed *at = slots; at < slots + count; at++) {
+        if (is_staged(world, at->item))
+            continue;
+        if (search)
+            carrier_index = epi_search_nearest(search, world_anchor(world, at->item)).body.index;
+        TRY(epi_stage_link(world, at->item, carrier_index));
+    }
+    return EPI_OK;
+}
+
 static epi_status link_all(epi_world *world, const epi_decor *decor, size_t count, uint32_t carrier_index,
                            nearest_search *search)
 {
     TRY(epi_expect_batch(world, count));
     // In the order of their runs, which hold neighbours, rather than the host's.
-    sort_point *order = world->batch_order.at;
+    keyed *keys = batch_keys(world);
     for (size_t i = 0; i < count; i++)
-        order[i] = (sort_point){{(float)run_of(world, decor[i].index), 0, 0}, decor[i].index};
-    epi_order_by_place(order, (uint32_t)count);
-    for (size_t i = 0; i < count; i++) {
-        uint32_t slot_index = order[i].item;
-        prefetch(&world->slots.at[order[i + LOOK_AHEAD < count ? i + LOOK_AHEAD : i].item]);
-        if (is_staged(world, slot_index))
-            continue;
-        if (search)
-            carrier_index = epi_search_nearest(search, world_anchor(world, slot_index)).body.index;
-        TRY(epi_stage_link(world, slot_index, carrier_index));
+        keys[i] = (keyed){run_of(world, decor[i].index), decor[i].index};
+    const keyed *order = epi_sort_by_key(keys, (uint32_t)count);
+    for (uint32_t start = 0, end = 0; start < count; start = end) {
+        for (; end < count && order[end].key == order[start].key; end++)
+            prefetch(&world->slots.at[order[min_count(end + RUN_SIZE, (uint32_t)count - 1)].item]);
+        TRY(stage_from_run(world, order + start, end - start, carrier_index, search));
     }
     uint32_t listed = table_length(world, TABLE_BATCH); // each once, however often the host named it
     TRY(stage_riders(world));

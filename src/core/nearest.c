@@ -1,12 +1,16 @@
 // A tree over the bodies' boxes, so that few of them need their exact distance.
 #include "nearest.h"
 
-#include "carrier.h"
+#include "batch.h"
 #include "shape.h"
 #include "table.h"
 
 // Points are searched for in shares of up to this many, or as many as were reserved for.
 #define MOST_ORDERED (1u << 20)
+
+// A shortlist of bodies pays for itself over this many points.
+#define FEWEST_IN_FOCUS 4
+#define POINTS_IN_FOCUS 32
 
 static epi_box candidate_box(const void *context, uint32_t index)
 {
@@ -29,7 +33,8 @@ epi_status epi_start_search(epi_world *world, const epi_body *bodies, size_t cou
     *search = (nearest_search){.bodies = bodies,
                                .candidates = world->candidates.at,
                                .lessons = world->lessons.at,
-                               .origin = vec_of(current_pose(world, bodies->index)->position)};
+                               .origin = vec_of(current_pose(world, bodies->index)->position),
+                               .neighbours.box = EMPTY_BOX};
     uint32_t shaped = 0;
     for (uint32_t i = 0; i < count; i++) {
         candidate body = {.frame = carrier_transform(world, bodies[i].index),
@@ -62,12 +67,10 @@ static hull_memory *memory_of(nearest_search *search, uint32_t index)
 }
 
 // Leaves `gap` as it is if no body is within `bound`. The point is relative to the search's origin.
-static void search_within(nearest_search *search, vec point, double bound, epi_gap *gap)
+static void search_within(nearest_search *search, bvh_walk *walk, vec point, double bound, epi_gap *gap)
 {
     uint32_t listed = NONE;
-    bvh_walk walk;
-    epi_start_bvh_walk(&walk, search->tree, point);
-    for (uint32_t index; (index = epi_next_in_bvh(&walk, bound + GAP_TOLERANCE)) != NONE;) {
+    for (uint32_t index; (index = epi_next_in_bvh(walk, bound + GAP_TOLERANCE)) != NONE;) {
         candidate *body = &search->candidates[index];
         double limit = bound + (body->listed < listed ? GAP_TOLERANCE : -GAP_TOLERANCE);
         if (limit < 0)
@@ -85,38 +88,77 @@ static void search_within(nearest_search *search, vec point, double bound, epi_g
     }
 }
 
+// The centre is relative to the search's origin.
+static void focus(nearest_search *search, vec center, vec half, uint32_t count)
+{
+    vec reach = vec_add(half, (vec){search->hope, search->hope, search->hope});
+    if (search->tree && count >= FEWEST_IN_FOCUS)
+        epi_shortlist_bvh(search->tree, box_around(center, reach), &search->neighbours);
+}
+
+void epi_focus_on_run(nearest_search *search, const epi_world *world, uint32_t run, uint32_t count)
+{
+    const node *leaf = &world->nodes.at[run];
+    affine frame = carrier_transform(world, world->summaries.at[leaf->group].carrier);
+    vec center = affine_point(&frame, box_center(&leaf->extent.box));
+    focus(search, vec_sub(center, search->origin), affine_extents(&frame, box_half(&leaf->extent.box)), count);
+}
+
 epi_gap epi_search_nearest(nearest_search *search, vec point)
 {
     epi_gap gap = {search->bodies[0], INFINITY, {point.x, point.y, point.z}};
     if (!search->tree)
         return gap;
+    point = vec_sub(point, search->origin);
+
     // Points in a row tend to have like gaps. Looking no further than those at first rules out the
-    // wrong bodies by a bound, before the right one is found.
-    search_within(search, vec_sub(point, search->origin), search->hope, &gap);
-    if (gap.distance > search->hope)
-        search_within(search, vec_sub(point, search->origin), INFINITY, &gap);
+    // wrong bodies by a bound, before the right one is found. A body that is not among the neighbours
+    // is beyond the sides of their box.
+    bvh_walk walk;
+    double sure = box_depth(&search->neighbours.box, point) - 2 * GAP_TOLERANCE;
+    if (sure > 0)
+        epi_start_short_bvh_walk(&walk, search->tree, &search->neighbours, point, search->hope + GAP_TOLERANCE);
+    else
+        epi_start_bvh_walk(&walk, search->tree, point);
+    search_within(search, &walk, point, search->hope, &gap);
+    if (gap.distance > search->hope || (sure > 0 && gap.distance > sure)) {
+        epi_start_bvh_walk(&walk, search->tree, point);
+        search_within(search, &walk, point, gap.distance + GAP_TOLERANCE, &gap);
+    }
     search->hope = 1.25 * gap.distance > 0.99 * search->hope ? 1.25 * gap.distance : 0.99 * search->hope;
     search->hope = search->hope < GAP_TOLERANCE ? GAP_TOLERANCE : search->hope;
     return gap;
 }
 
-static void search_in_order(nearest_search *search, const double *points, uint32_t count, sort_point *order,
-                            epi_gap *gaps)
+// The points lie far apart in memory. Reading them in a row, and then writing so, lets the waits overlap.
+static void search_neighbours(nearest_search *search, const double *points, const keyed *order, uint32_t count,
+                              epi_gap *gaps)
 {
+    vec at[POINTS_IN_FOCUS], low = vec_of(&points[3 * (size_t)order->item]), high = low;
     for (uint32_t i = 0; i < count; i++) {
-        vec_store_floats(vec_sub(vec_of(&points[3 * (size_t)i]), search->origin), order[i].at);
-        order[i].item = i;
+        at[i] = vec_of(&points[3 * (size_t)order[i].item]);
+        low = vec_min(low, at[i]);
+        high = vec_max(high, at[i]);
     }
-    epi_order_by_place(order, count);
+    vec half = vec_scale(vec_sub(high, low), 0.5);
+    focus(search, vec_sub(vec_add(low, half), search->origin), half, count);
+
+    epi_gap found[POINTS_IN_FOCUS];
     for (uint32_t i = 0; i < count; i++) {
-        size_t item = order[i].item, later = order[min_count(i + LOOK_AHEAD, count - 1)].item;
-        prefetch(&points[3 * later]);
-        prefetch(&gaps[later]);
-        gaps[item] = epi_search_nearest(search, vec_of(&points[3 * item]));
+        found[i] = epi_search_nearest(search, at[i]);
         if (search->found)
-            vec_store(vec_add(affine_point(&search->found->frame, vec_of(gaps[item].point)), search->origin),
-                      gaps[item].point);
+            vec_store(vec_add(affine_point(&search->found->frame, vec_of(found[i].point)), search->origin),
+                      found[i].point);
     }
+    for (uint32_t i = 0; i < count; i++)
+        gaps[order[i].item] = found[i];
+}
+
+static void search_in_order(nearest_search *search, const double *points, uint32_t count, keyed *keys, epi_gap *gaps)
+{
+    const keyed *order = epi_sort_by_place(points, keys, count);
+    for (uint32_t done = 0; done < count; done += POINTS_IN_FOCUS)
+        search_neighbours(search, points, order + done, min_count(count - done, POINTS_IN_FOCUS), gaps);
 }
 
 epi_status epi_find_nearest(epi_world *world, const double *points, size_t count, const epi_body *bodies,
@@ -132,10 +174,10 @@ epi_status epi_find_nearest(epi_world *world, const double *points, size_t count
     TRY(epi_start_search(world, bodies, body_count, &search));
     if (world->reserved.size == 0)
         TRY(epi_grow_table(world, TABLE_BATCH, count < MOST_ORDERED ? count : MOST_ORDERED));
-    sort_point alone, *order = world->capacities[TABLE_BATCH] > 0 ? world->batch_order.at : &alone;
-    for (size_t done = 0, share = order == &alone ? 1 : world->capacities[TABLE_BATCH]; done < count; done += share) {
+    keyed alone[2], *keys = world->capacities[TABLE_BATCH] > 0 ? batch_keys(world) : alone;
+    for (size_t done = 0, share = keys == alone ? 1 : world->capacities[TABLE_BATCH]; done < count; done += share) {
         share = count - done < share ? count - done : share;
-        search_in_order(&search, points + 3 * done, (uint32_t)share, order, gaps + done);
+        search_in_order(&search, points + 3 * done, (uint32_t)share, keys, gaps + done);
     }
     epi_trim_working_memory(world);
     return EPI_OK;

@@ -50,11 +50,3 @@ void epi_partition(sort_point *points, uint32_t count, uint32_t low_count)
         }
     }
 }
-
-void epi_order_by_place(sort_point *points, uint32_t count)
-{
-    for (; count > 512; count /= 2) {
-        epi_partition(points, count, count / 2);
-        epi_order_by_place(points + count / 2, count - count / 2);
-    }
-}

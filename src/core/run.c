@@ -202,10 +202,32 @@ static void shrink_run(epi_world *world, uint32_t index)
     }
 }
 
+static void count_out(epi_world *world, node *run, uint32_t count)
+{
+    run->count = (uint8_t)(run->count - count);
+    world->groups.at[run->group].count -= count;
+    world->carriers.at[world->summaries.at[run->group].carrier].decor_count -= count;
+    touch_group(world, run->group);
+}
+
+void epi_lift_run(epi_world *world, uint32_t index)
+{
+    node *run = &world->nodes.at[index];
+    for (uint32_t record = run->first; record < run->first + run->count; record++)
+        world->slots.at[world->owners.at[record]].place = 0;
+    count_out(world, run, run->count);
+    epi_free_records(world, run->first, run->capacity);
+    epi_remove_run(world, index);
+}
+
 void epi_lift(epi_world *world, uint32_t slot_index)
 {
     uint32_t index = run_of(world, slot_index), offset = world->slots.at[slot_index].place % RUN_SIZE;
     node *run = &world->nodes.at[index];
+    if (run->count == 1) {
+        epi_lift_run(world, index);
+        return;
+    }
     uint32_t last = run->first + run->count - 1;
     if (run->first + offset != last) {
         staged moved = epi_copy_decor(world, world->owners.at[last]);
@@ -214,15 +236,9 @@ void epi_lift(epi_world *world, uint32_t slot_index)
     }
     world->owners.at[last] = NO_OWNER;
     world->slots.at[slot_index].place = 0;
-    world->groups.at[run->group].count--;
-    world->carriers.at[world->summaries.at[run->group].carrier].decor_count--;
-    touch_group(world, run->group);
-    if (--run->count == 0) {
-        epi_free_records(world, run->first, run->capacity);
-        epi_remove_run(world, index);
-    } else if (!is_staged(world, world->owners.at[run->first])) { // or else it is about to shrink again
+    count_out(world, run, 1);
+    if (!is_staged(world, world->owners.at[run->first])) // or else it is about to shrink again
         shrink_run(world, index);
-    }
 }
 
 void epi_refresh_decor(epi_world *world, uint32_t slot_index)

@@ -13,6 +13,9 @@ void epi_place_in_group(epi_world *world, uint32_t group_index, sort_point *orde
 // Takes a decor out of its run. Its slot is left for the caller to place again or to free.
 void epi_lift(epi_world *world, uint32_t slot_index);
 
+// The same for all the decor of a run, which is then gone.
+void epi_lift_run(epi_world *world, uint32_t index);
+
 // A copy of a decor, bound for the group that it is in.
 staged epi_copy_decor(const epi_world *world, uint32_t slot_index);
 

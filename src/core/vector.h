@@ -81,6 +81,23 @@ static inline vec vec_abs(vec v)
     return (vec){fabs(v.x), fabs(v.y), fabs(v.z)};
 }
 
+static inline vec vec_min(vec a, vec b)
+{
+    return (vec){a.x < b.x ? a.x : b.x, a.y < b.y ? a.y : b.y, a.z < b.z ? a.z : b.z};
+}
+
+static inline vec vec_max(vec a, vec b)
+{
+    return (vec){a.x > b.x ? a.x : b.x, a.y > b.y ? a.y : b.y, a.z > b.z ? a.z : b.z};
+}
+
+// The largest of the three.
+static inline double vec_most(vec v)
+{
+    double most = v.x > v.y ? v.x : v.y;
+    return most > v.z ? most : v.z;
+}
+
 static inline double vec_dot(vec a, vec b)
 {
     return a.x * b.x + a.y * b.y + a.z * b.z;

@@ -1,0 +1,80 @@
+// A radix sort, and Morton's curve.
+#include "order.h"
+
+#include "vector.h"
+
+#define DIGIT_BITS 10
+#define DIGITS (1u << DIGIT_BITS)
+
+// Up to this many, going through the digits costs more than sorting by insertion.
+#define FEW 48
+
+static void sort_few(keyed *entries, uint32_t count)
+{
+    for (uint32_t i = 1; i < count; i++) {
+        keyed entry = entries[i];
+        uint32_t at = i;
+        for (; at > 0 && entries[at - 1].key > entry.key; at--)
+            entries[at] = entries[at - 1];
+        entries[at] = entry;
+    }
+}
+
+static void sort_by_digit(const keyed *from, keyed *to, uint32_t count, uint32_t shift)
+{
+    uint32_t ends[DIGITS] = {0};
+    for (uint32_t i = 0; i < count; i++)
+        ends[(from[i].key >> shift) % DIGITS]++;
+    for (uint32_t digit = 1; digit < DIGITS; digit++)
+        ends[digit] += ends[digit - 1];
+    for (uint32_t i = count; i-- > 0;)
+        to[--ends[(from[i].key >> shift) % DIGITS]] = from[i];
+}
+
+const keyed *epi_sort_by_key(keyed *entries, uint32_t count)
+{
+    if (count <= FEW) {
+        sort_few(entries, count);
+        return entries;
+    }
+    uint32_t differing = 0;
+    for (uint32_t i = 1; i < count; i++)
+        differing |= entries[i].key ^ entries[0].key;
+    keyed *spare = entries + count;
+    for (uint32_t shift = 0; differing; shift += DIGIT_BITS, differing >>= DIGIT_BITS) {
+        keyed *sorted = spare;
+        sort_by_digit(entries, sorted, count, shift);
+        spare = entries;
+        entries = sorted;
+    }
+    return entries;
+}
+
+#define CURVE_SIDE 1024
+
+// Moves each of ten bits to three times its place.
+static uint32_t spread_bits(uint32_t bits)
+{
+    bits = (bits | bits << 16) & 0x030000ffu;
+    bits = (bits | bits << 8) & 0x0300f00fu;
+    bits = (bits | bits << 4) & 0x030c30c3u;
+    return (bits | bits << 2) & 0x09249249u;
+}
+
+const keyed *epi_sort_by_place(const double *points, keyed *entries, uint32_t count)
+{
+    vec low = vec_of(points), high = low;
+    for (size_t i = 1; i < count; i++) {
+        low = vec_min(low, vec_of(&points[3 * i]));
+        high = vec_max(high, vec_of(&points[3 * i]));
+    }
+    // A metre is added, so that the points may all be in one place.
+    double scale = (CURVE_SIDE - 1) / (1 + vec_most(vec_sub(high, low)));
+    for (uint32_t i = 0; i < count; i++) {
+        vec cell = vec_scale(vec_sub(vec_of(&points[3 * (size_t)i]), low), scale);
+        uint32_t key =
+            spread_bits((uint32_t)cell.x) | spread_bits((uint32_t)cell.y) << 1 | spread_bits((uint32_t)cell.z) << 2;
+        entries[i] = (keyed){key, i};
+    }
+    return epi_sort_by_key(entries, count);
+}
