@@ -6,7 +6,7 @@ epi_add_part(level
   SOURCES
     # The document: reading it, editing it and writing it
     accessor.c assets.c container.c document.c draco.cpp extensions.c hierarchy.c image.c instances.c json.c keys.c
-    material.c message.c primitive.c reader.c references.c resources.c sizes.c transform.c
+    material.c message.c primitive.c reader.c references.c resources.c shares.c sizes.c transform.c
     art.c change.c import.c intern.c nodes.c rig.c scatter.c scatter_nodes.c spacing.c
     slips.c writer.c
     # The level

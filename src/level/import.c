@@ -140,7 +140,7 @@ static epi_mesh *merge_scene(const epi_level *level)
             bytes += epi_mesh_work_bytes(mesh);
             if (bytes > 4 * EPI_MAX_MESH_BYTES)
                 return NULL;
-            epi_transform world = epi_place_instance(data, &data->world, k);
+            epi_transform world = epi_place_instance(&data->world, epi_rider_instance(data, k));
             float matrix[16];
             epi_transform_to_matrix(&world, matrix);
             g_array_append_vals(matrices, matrix, 16);

@@ -105,10 +105,10 @@ epi_range epi_bodies_within(const epi_level *level, uint32_t scope)
     return (epi_range){data->first_body, data->body_end - data->first_body};
 }
 
-epi_transform epi_place_instance(const epi_rider_data *data, const epi_transform *node, uint32_t instance)
+epi_transform epi_place_instance(const epi_transform *node, const epi_instance *instance)
 {
-    if (!data->instances)
+    if (!instance)
         return *node;
-    epi_transform local = epi_instance_transform(&data->instances->items[instance]);
+    epi_transform local = epi_instance_transform(instance);
     return epi_transform_multiply(node, &local);
 }

@@ -102,8 +102,14 @@ static inline bool epi_may_carry(const epi_level *level, const epi_rider_data *d
     return data->rider.nearest && !data->instances && epi_node_data_at(level, data->rider.node)->has_carried;
 }
 
-// One instance of a rider, given the transform of its node.
-epi_transform epi_place_instance(const epi_rider_data *data, const epi_transform *node, uint32_t instance);
+// NULL for a plain node.
+static inline const epi_instance *epi_rider_instance(const epi_rider_data *data, uint32_t index)
+{
+    return data->instances ? &data->instances->items[index] : NULL;
+}
+
+// Where that is, given the transform of its node.
+epi_transform epi_place_instance(const epi_transform *node, const epi_instance *instance);
 
 // A node's frame without its scale. Its own negative scales do not turn it.
 epi_pose epi_node_pose(const json_t *item, const epi_transform *world);

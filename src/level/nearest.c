@@ -1,9 +1,10 @@
 // Resolves epi_attach: nearest, with one search for all the riders that choose among the same bodies.
 #include "level/stage_data.h"
 
-// A batch this small reuses its memory. Each search starts by sorting the bodies, so more of those need more.
+// A batch this small reuses its memory. More bodies need more: each search starts by sorting them, and
+// is quickest where its points lie close together.
 #define BATCH (1u << 17)
-#define BATCH_FOR_BODY 8
+#define BATCH_FOR_BODY 64
 
 typedef struct candidate {
     uint32_t node, body;
@@ -84,7 +85,7 @@ static bool add_anchors(search *pending, epi_job *job, const epi_shift *shift, e
     for (uint32_t i = 0; i < count; i++) {
         if (pending->count == pending->capacity && !flush(pending, error))
             return false;
-        epi_transform world = epi_place_instance(data, &node, epi_job_instance(job, i));
+        epi_transform world = epi_place_instance(&node, epi_rider_instance(data, epi_job_instance(job, i)));
         epi_transform_point(&world, (double[]){anchor[0], anchor[1], anchor[2]}, &pending->points[3 * pending->count]);
         pending->targets[pending->count++] = &job->bodies[i];
     }

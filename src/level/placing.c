@@ -1,11 +1,12 @@
 // Adds a level's bodies and riders to a world, in large batches.
-#include "level/stage_data.h"
+#include "level/shares.h"
 #include "mesh/random.h"
 
 #include <math.h>
 
 // The core packs neighbours within one call, so a batch is as large as memory comfortably allows.
 #define BATCH (1u << 20)
+#define FETCHED_TOGETHER 64
 
 epi_transform epi_shifted(const epi_shift *shift, const epi_transform *transform)
 {
@@ -136,52 +137,122 @@ static float choose_phase(uint32_t node, const epi_instance *instance)
     return (float)epi_random_below(&random, 256) / 256;
 }
 
-static void describe_look(const epi_rider_data *data, uint32_t index, epi_decor_desc *desc)
+static void describe_look(const epi_rider_data *data, const epi_instance *instance, epi_decor_desc *desc)
 {
-    const epi_instance *instance = data->instances ? &data->instances->items[index] : NULL;
     float phase = instance && instance->phase >= 0 ? instance->phase : data->phase;
     desc->phase = phase >= 0 ? phase - floorf(phase) : choose_phase(data->rider.node, instance);
     for (int i = 0; i < 3; i++)
         desc->tint[i] = instance ? (uint8_t)((instance->tint[i] * data->tint[i] + 127) / 255) : data->tint[i];
     desc->hidden = data->rider.hidden;
-    desc->user = (uint64_t)index << 32 | data->rider.node;
 }
 
-static bool add_job(batch *pending, const epi_job *job, const epi_shift *shift, epi_error *error)
+// What the instances of a job have in common.
+typedef struct mould {
+    const epi_job *job;
+    const epi_rider_data *data;
+    epi_decor_desc desc;
+    epi_transform node;
+} mould;
+
+static mould mould_of(const epi_stage *stage, const epi_job *job, const epi_shift *shift)
 {
-    epi_stage *stage = pending->stage;
     const epi_rider_data *data = epi_rider_data_at(stage->level, job->rider);
     const epi_level_rider *rider = &data->rider;
-    bool by_parent = !job->bodies;
-    epi_decor_desc shared = EPI_DECOR_DEFAULTS;
-    shared.kind = stage->riders[job->rider].kind;
-    shared.id = data->is_ridden ? stand_in(job->rider) : shared.id;
-    if (by_parent && rider->body != EPI_NONE) {
-        shared.space = EPI_SPACE_BODY;
-        shared.body = stage->bodies[rider->body];
+    epi_decor_desc desc = EPI_DECOR_DEFAULTS;
+    desc.kind = stage->riders[job->rider].kind;
+    desc.id = data->is_ridden ? stand_in(job->rider) : desc.id;
+    if (job->bodies || rider->body == EPI_NONE)
+        return (mould){job, data, desc, epi_shifted(shift, &data->world)};
+    desc.space = EPI_SPACE_BODY;
+    desc.body = stage->bodies[rider->body];
+    return (mould){job, data, desc, rider->transform};
+}
+
+// What is particular to one of them.
+typedef struct member {
+    uint32_t number;
+    epi_body body;         // that `nearest` chose, if it did
+    epi_instance instance; // unused for a plain node
+} member;
+
+static void fetch_member(const epi_stage *stage, const epi_job *job, uint32_t index, member *one)
+{
+    const epi_instance_set *set = epi_rider_data_at(stage->level, job->rider)->instances;
+    one->number = epi_job_instance(job, index);
+    one->body = job->bodies ? job->bodies[index] : (epi_body){0};
+    if (set)
+        one->instance = set->items[one->number];
+}
+
+static bool add_member(batch *pending, const mould *from, const member *one, epi_error *error)
+{
+    if (pending->count == pending->capacity && !flush(pending, error))
+        return false;
+    epi_stage *stage = pending->stage;
+    const epi_level_rider *rider = &from->data->rider;
+    const epi_instance *instance = from->data->instances ? &one->instance : NULL;
+    pending->targets[pending->count] = &stage->riders[from->job->rider].decor[one->number];
+    epi_decor_desc *desc = &pending->descs[pending->count++];
+    *desc = from->desc;
+    desc->transform = epi_place_instance(&from->node, instance);
+    if (!epi_is_in_range(&desc->transform))
+        return EPI_FAIL(error, "%s: node %u \"%.80s\": the position or scale of instance %u is beyond the limit of %g",
+                        stage->level->info.name, rider->node, epi_level_node_at(stage->level, rider->node)->name,
+                        one->number, EPI_MAX_NUMBER);
+    describe_look(from->data, instance, desc);
+    desc->user = (uint64_t)one->number << 32 | rider->node;
+    if (from->job->bodies) {
+        desc->body = one->body;
+    } else if (rider->rider != EPI_NONE) {
+        epi_decor parent = epi_stage_decor(stage, rider->rider, 0);
+        desc->parent = EPI_IS_NULL(parent) ? stand_in(rider->rider) : parent;
     }
-    epi_transform node = shared.space == EPI_SPACE_BODY ? rider->transform : epi_shifted(shift, &data->world);
-    for (uint32_t i = 0; i < epi_job_size(stage, job); i++) {
-        if (pending->count == pending->capacity && !flush(pending, error))
-            return false;
-        uint32_t instance = epi_job_instance(job, i);
-        pending->targets[pending->count] = &stage->riders[job->rider].decor[instance];
-        epi_decor_desc *desc = &pending->descs[pending->count++];
-        *desc = shared;
-        desc->transform = epi_place_instance(data, &node, instance);
-        if (!epi_is_in_range(&desc->transform))
-            return EPI_FAIL(error,
-                            "%s: node %u \"%.80s\": the position or scale of instance %u is beyond the limit of %g",
-                            stage->level->info.name, rider->node, epi_level_node_at(stage->level, rider->node)->name,
-                            instance, EPI_MAX_NUMBER);
-        describe_look(data, instance, desc);
-        if (job->bodies)
-            desc->body = job->bodies[i];
-        if (by_parent && rider->rider != EPI_NONE) {
-            epi_decor parent = epi_stage_decor(stage, rider->rider, 0);
-            desc->parent = EPI_IS_NULL(parent) ? stand_in(rider->rider) : parent;
+    return true;
+}
+
+static bool add_in_order(batch *pending, const GArray *jobs, const epi_shift *shift, epi_error *error)
+{
+    for (unsigned i = 0; i < jobs->len; i++) {
+        const epi_job *job = &g_array_index(jobs, epi_job, i);
+        if (epi_is_dealt(pending->stage, job))
+            continue;
+        mould from = mould_of(pending->stage, job, shift);
+        for (uint32_t index = 0; index < epi_job_size(pending->stage, job); index++) {
+            member one;
+            fetch_member(pending->stage, job, index, &one);
+            if (!add_member(pending, &from, &one, error))
+                return false;
         }
     }
+    return true;
+}
+
+static bool add_share(batch *pending, const epi_job *jobs, const epi_pick *picks, size_t count, const epi_shift *shift,
+                      epi_error *error)
+{
+    mould from = {0};
+    member members[FETCHED_TOGETHER];
+    for (size_t i = 0; i < count; i++) {
+        // They lie far apart in memory, and fetching many in a row lets the waits overlap.
+        for (size_t k = 0; i % FETCHED_TOGETHER == 0 && k < MIN(count - i, FETCHED_TOGETHER); k++)
+            fetch_member(pending->stage, &jobs[picks[i + k].job], picks[i + k].index, &members[k]);
+        if (from.job != &jobs[picks[i].job])
+            from = mould_of(pending->stage, &jobs[picks[i].job], shift);
+        if (!add_member(pending, &from, &members[i % FETCHED_TOGETHER], error))
+            return false;
+    }
+    return flush(pending, error);
+}
+
+static bool add_in_shares(batch *pending, const GArray *jobs, const epi_shift *shift, epi_error *error)
+{
+    g_auto(epi_shares) shares = {0};
+    if (!epi_deal_shares(pending->stage, jobs, &shares))
+        return epi_stage_check(pending->stage, EPI_NO_MEMORY, error);
+    for (size_t i = 0, start = 0; i < shares.count; start = shares.ends[i++])
+        if (!add_share(pending, (const epi_job *)jobs->data, shares.picks + start, shares.ends[i] - start, shift,
+                       error))
+            return false;
     return true;
 }
 
@@ -214,8 +285,6 @@ bool epi_place_riders(epi_stage *stage, GArray *jobs, const epi_shift *shift, ep
     if (!descs || !ids || !targets)
         return epi_stage_check(stage, EPI_NO_MEMORY, error);
     batch pending = {stage, descs, ids, targets, 0, capacity};
-    for (unsigned i = 0; i < jobs->len; i++)
-        if (!add_job(&pending, &g_array_index(jobs, epi_job, i), shift, error))
-            return false;
-    return flush(&pending, error) && epi_link_carriers(stage, jobs, error);
+    return add_in_order(&pending, jobs, shift, error) && add_in_shares(&pending, jobs, shift, error) &&
+           flush(&pending, error) && epi_link_carriers(stage, jobs, error);
 }
