@@ -25,6 +25,7 @@ epi_status epi_stage(epi_world *world, const staged *item, const destination *to
         local = rigid_local(&frame, &to->transform);
     }
     staged *entry = &world->batch.at[batch->length];
+    prefetch_ahead(entry);
     *entry = *item;
     affine_store_matrix(&local, entry->matrix.m);
     uint32_t flags = (affine_determinant(&local) < 0 ? GROUP_MIRRORED : 0) | (to->hidden ? GROUP_HIDDEN : 0);
@@ -92,17 +93,16 @@ static epi_status make_room(epi_world *world, uint32_t added)
 }
 
 // A counting sort, which leaves the groups in the order that they were touched. Each group's
-// `incoming` ends up as the start of its stretch.
+// `incoming` goes from the start of its stretch to the end.
 static void sort_by_group(epi_world *world)
 {
-    uint32_t count = table_length(world, TABLE_BATCH), end = count;
-    for (uint32_t index = world->first_touched; index != NONE; index = next_touched(world, index)) {
-        uint32_t incoming = world->groups.at[index].incoming;
-        world->groups.at[index].incoming = end;
-        end -= incoming;
+    uint32_t count = table_length(world, TABLE_BATCH), start = count;
+    for (uint32_t index = world->first_touched; index != NONE; index = next_touched(world, index))
+        world->groups.at[index].incoming = start -= world->groups.at[index].incoming;
+    for (uint32_t i = 0; i < count; i++) {
+        prefetch_ahead(&world->batch.at[i]);
+        world->batch_order.at[world->groups.at[world->batch.at[i].group].incoming++].item = i;
     }
-    for (uint32_t i = count; i-- > 0;)
-        world->batch_order.at[--world->groups.at[world->batch.at[i].group].incoming].item = i;
 }
 
 static void take_slots(epi_world *world, staged *items, uint32_t count)
@@ -119,8 +119,10 @@ static void lift_all(epi_world *world, const staged *items, uint32_t count)
 {
     for (uint32_t start = 0, end = 0; start < count; start = end) {
         uint32_t run = run_of(world, items[start].slot);
-        for (; end < count && run_of(world, items[end].slot) == run; end++)
+        for (; end < count && run_of(world, items[end].slot) == run; end++) {
+            prefetch_ahead(&items[end]);
             prefetch(&world->slots.at[items[min_count(end + LOOK_AHEAD, count - 1)].slot]);
+        }
         if (end - start == world->nodes.at[run].count) {
             epi_lift_run(world, run);
             continue;

@@ -97,6 +97,9 @@ static epi_status stage_fate(epi_world *world, breaking *whole, const rider *one
     const group_summary *summary = &world->summaries.at[one->item.group];
     affine transform = affine_multiply(&whole->frame, &one->local);
     epi_event *event = &world->events.at[table_length(world, TABLE_EVENTS) + whole->event_count++];
+    prefetch_ahead(event);
+    prefetch_ahead(&event->transform.basis);
+    memset(event, 0, sizeof *event); // the padding too, so that hosts can compare and hash events
     event->type = decided->type;
     event->policy = decided->policy;
     event->decor = decor_id(world, one->item.slot);
@@ -127,8 +130,6 @@ static epi_status stage_break(epi_world *world, breaking *whole)
     uint32_t count = world->carriers.at[whole->body.index].decor_count;
     TRY(epi_make_room(world, TABLE_EVENTS, count, world->reserved.events));
     TRY(epi_expect_batch(world, count));
-    if (count > 0) // the padding too, so that hosts can compare and hash events
-        memset(&world->events.at[table_length(world, TABLE_EVENTS)], 0, count * sizeof(epi_event));
     carrier_walk walk = start_carrier_walk(world, whole->body.index);
     for (uint32_t root; (root = epi_next_on_carrier(world, &walk)) != NONE;) {
         if (whole->pieces && walk.offset == 0)

@@ -124,7 +124,12 @@ uint32_t epi_next_on_carrier(const epi_world *world, carrier_walk *walk)
     }
     const node *run = &world->nodes.at[walk->run];
     const uint32_t *owners = &world->owners.at[run->first];
-    for (uint32_t i = 1; walk->offset == 0 && i < run->count; i++)
+    // Runs that follow each other in a tree tend to in the table too, but their slots are anywhere.
+    for (uint32_t i = 1; walk->offset == 0 && i < run->count; i++) {
         prefetch(&world->slots.at[owners[i]]);
+        prefetch(&world->users.at[run->first + i]);
+        prefetch(&world->styles.at[run->first + i]);
+    }
+    prefetch_ahead(&world->matrices.at[run->first + walk->offset]);
     return owners[walk->offset];
 }

@@ -4,14 +4,15 @@
 #include "bits.h"
 #include "box.h"
 
-static int longest_axis(const sort_point *points, uint32_t count)
+#define GUESSES 4
+
+// A few dozen samples tell a long side from a short one.
+static epi_box sample_box(const sort_point *points, uint32_t count)
 {
-    // A few hundred samples tell a long side from a short one.
     epi_box box = EMPTY_BOX;
-    for (uint32_t i = 0; i < count; i += count / 256 + 1)
+    for (uint32_t i = 0, stride = count / 32 + 1; i < count; i += stride)
         box_add_point(&box, points[i].at);
-    vec half = box_half(&box);
-    return half.x >= half.y && half.x >= half.z ? 0 : half.y >= half.z ? 1 : 2;
+    return box;
 }
 
 // Moves the points below `limit`, or at it too, to the front and returns their number. It always
@@ -31,11 +32,17 @@ static inline uint32_t move_below(sort_point *points, uint32_t count, int axis, 
 
 void epi_partition(sort_point *points, uint32_t count, uint32_t low_count)
 {
-    int axis = longest_axis(points, count);
-    while (low_count > 0 && low_count < count) {
-        float pivot = points[scramble(count) % count].at[axis];
+    epi_box box = sample_box(points, count);
+    vec half = box_half(&box);
+    int axis = half.x >= half.y && half.x >= half.z ? 0 : half.y >= half.z ? 1 : 2;
+    float low = box.min[axis], high = box.max[axis];
+    for (int turn = 0; low_count > 0 && low_count < count; turn++) {
+        // Among evenly spread points a guess lands close. A point at random makes headway among any.
+        bool is_guess = turn < GUESSES && count > 8;
+        float share = ((float)low_count + (2 * low_count < count ? 1 : -1) * sqrtf((float)count) / 2) / (float)count;
+        float pivot = is_guess ? low + (high - low) * share : points[scramble(count) % count].at[axis];
         uint32_t below = move_below(points, count, axis, pivot, false);
-        if (below == 0) {
+        if (below == 0 && !is_guess) {
             // The pivot is the lowest value, so set aside all that equal it.
             below = move_below(points, count, axis, pivot, true);
             if (below >= low_count)
@@ -43,10 +50,12 @@ void epi_partition(sort_point *points, uint32_t count, uint32_t low_count)
         }
         if (low_count <= below) {
             count = below;
+            high = pivot;
         } else {
             points += below;
             count -= below;
             low_count -= below;
+            low = pivot;
         }
     }
 }
