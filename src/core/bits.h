@@ -26,7 +26,7 @@ static inline uint32_t lowest_bit(uint64_t bits)
 static inline void prefetch(const void *address)
 {
 #ifdef __GNUC__
-    __builtin_prefetch(address, 0, 2);
+    __builtin_prefetch(address, 0, 3);
 #else
     (void)address;
 #endif

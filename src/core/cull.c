@@ -49,28 +49,43 @@ static void normalise_planes(culling *cull)
     }
 }
 
-// Copies out every group of a block as one span, and returns whether all were plain runs.
-static bool copy_whole_block(const group_summary *groups, epi_span *spans)
+typedef enum verdict { OUT_OF_VIEW, PARTLY_IN_VIEW, IN_VIEW } verdict;
+
+// With twice the spheres' margin for rounding, so that it never decides what they would not.
+static verdict judge_block(const culling *cull, const block_bounds *bounds)
 {
-    unsigned flags = 0;
+    vec half = vec_scale(vec_sub(vec_of(bounds->max), vec_of(bounds->min)), 0.5);
+    vec center = vec_sub(vec_add(vec_of(bounds->min), half), vec_of(cull->view->frame.origin));
+    vec furthest = vec_add(vec_abs(center), half);
+    double radius = bounds->radius + (double)cull->view->bend * bounds->sway;
+    radius += 2 * ROUNDING * (furthest.x + furthest.y + furthest.z + radius);
+    verdict found = IN_VIEW;
+    for (uint32_t i = 0; i < cull->plane_count; i++) {
+        vec normal = vec_of_floats(cull->planes[i]);
+        double depth = vec_dot(normal, center) + cull->planes[i][3], reach = vec_dot(vec_abs(normal), half) + radius;
+        if (depth < -reach)
+            return OUT_OF_VIEW;
+        found = depth < reach ? PARTLY_IN_VIEW : found;
+    }
+    return found;
+}
+
+static void copy_whole_block(culling *cull, const group_summary *groups)
+{
+    epi_span *spans = cull->spans + cull->count;
 #pragma GCC unroll 8
     for (int i = 0; i < SPHERE_BLOCK; i++) {
         if (i % 4 == 0)
             prefetch_ahead(&spans[i]);
         memcpy(&spans[i], &groups[i], sizeof *spans);
-        flags |= groups[i].flags;
     }
-    return flags <= GROUP_MIRRORED;
+    cull->count += SPHERE_BLOCK;
 }
 
 // Copies out the plain runs among the chosen groups, with no branch to mispredict, and returns a bit for each.
 static uint64_t copy_plain_runs(culling *cull, const group_summary *groups, uint64_t chosen)
 {
     epi_span *next = cull->spans + cull->count;
-    if (chosen == UINT64_MAX && copy_whole_block(groups, next)) {
-        cull->count += SPHERE_BLOCK;
-        return chosen;
-    }
     uint64_t copied = 0;
     for (; chosen; chosen &= chosen - 1) {
         const group_summary *summary = &groups[lowest_bit(chosen)];
@@ -83,17 +98,37 @@ static uint64_t copy_plain_runs(culling *cull, const group_summary *groups, uint
     return copied;
 }
 
-static void cull_block(culling *cull, uint32_t first, uint32_t count, sphere_block *block)
+static void emit_groups(culling *cull, uint32_t first, sphere_verdicts verdicts)
 {
-    const kernels *simd = cull->world->kernels;
-    const group_summary *groups = &cull->world->summaries.at[first];
-    simd->place_spheres(poses_of(cull->world), cull->view, groups, count, block);
-    sphere_verdicts verdicts = simd->test_spheres(block, (const float(*)[4])cull->planes, cull->plane_count);
-    uint64_t unsettled = verdicts.touching & UINT64_MAX >> (SPHERE_BLOCK - count);
+    uint64_t unsettled = verdicts.touching;
     if (cull->count + SPHERE_BLOCK <= cull->capacity)
-        unsettled ^= copy_plain_runs(cull, groups, unsettled & verdicts.inside);
+        unsettled ^= copy_plain_runs(cull, &cull->world->summaries.at[first], unsettled & verdicts.inside);
     for (; unsettled; unsettled &= unsettled - 1)
         epi_cull_group(cull, first + lowest_bit(unsettled));
+}
+
+// Each of these two returns whether the block was wholly in or wholly out of view.
+
+static bool cull_by_box(culling *cull, uint32_t first)
+{
+    const group_summary *groups = &cull->world->summaries.at[first];
+    block_bounds bounds = cull->world->kernels->bound_block(poses_of(cull->world), groups, cull->view->frame.alpha < 1);
+    verdict found = judge_block(cull, &bounds);
+    if (found == IN_VIEW && bounds.flags <= GROUP_MIRRORED && cull->count + SPHERE_BLOCK <= cull->capacity)
+        copy_whole_block(cull, groups);
+    else if (found == IN_VIEW)
+        emit_groups(cull, first, (sphere_verdicts){UINT64_MAX, UINT64_MAX});
+    return found != PARTLY_IN_VIEW;
+}
+
+static bool cull_by_spheres(culling *cull, uint32_t first, uint32_t count, sphere_block *block)
+{
+    const kernels *simd = cull->world->kernels;
+    simd->place_spheres(poses_of(cull->world), cull->view, &cull->world->summaries.at[first], count, block);
+    sphere_verdicts verdicts = simd->test_spheres(block, (const float(*)[4])cull->planes, cull->plane_count);
+    verdicts.touching &= UINT64_MAX >> (SPHERE_BLOCK - count);
+    emit_groups(cull, first, verdicts);
+    return verdicts.touching == 0 || verdicts.inside == UINT64_MAX;
 }
 
 epi_status epi_cull(const epi_world *world, const epi_view *view, epi_span *spans, size_t capacity, size_t *count)
@@ -107,9 +142,14 @@ epi_status epi_cull(const epi_world *world, const epi_view *view, epi_span *span
     // Parts take blocks in turn, since neighbours in the table tend to be in view together.
     sphere_block spheres = {0};
     uint32_t length = table_length(world, TABLE_GROUPS);
+    bool was_whole = false;
     for (uint64_t first = (uint64_t)view->part * SPHERE_BLOCK; first < length;
-         first += (uint64_t)view->parts * SPHERE_BLOCK)
-        cull_block(&cull, (uint32_t)first, min_count(length - (uint32_t)first, SPHERE_BLOCK), &spheres);
+         first += (uint64_t)view->parts * SPHERE_BLOCK) {
+        // One box is quicker than the spheres, but is only worth trying where blocks are not cut by the view.
+        uint32_t in_block = min_count(length - (uint32_t)first, SPHERE_BLOCK);
+        if (!was_whole || in_block < SPHERE_BLOCK || !cull_by_box(&cull, (uint32_t)first))
+            was_whole = cull_by_spheres(&cull, (uint32_t)first, in_block, &spheres);
+    }
     *count = cull.count;
     return EPI_OK;
 }

@@ -34,10 +34,28 @@ static void draw_poses(pose_table poses, const epi_frame *frame, epi_range range
         epi_pose pose = pose_at(&poses, range.first + i, frame->alpha);
         vec_store_floats(vec_sub(vec_of(pose.position), vec_of(frame->origin)), out[i].position);
         out[i].opacity = 1;
-        float length = sqrtf(rotation_norm(pose.rotation));
+        float scale = 1 / sqrtf(rotation_norm(pose.rotation));
         for (int k = 0; k < 4; k++)
-            out[i].rotation[k] = pose.rotation[k] / length;
+            out[i].rotation[k] = pose.rotation[k] * scale;
     }
+}
+
+static block_bounds bound_block(pose_table poses, const group_summary *groups, bool since_last_step)
+{
+    block_bounds bounds = {0};
+    vec low = vec_of(pose_now(&poses, groups->carrier)->position), high = low;
+    for (const group_summary *at = groups; at < groups + SPHERE_BLOCK; at++) {
+        vec now = vec_of(pose_now(&poses, at->carrier)->position);
+        vec before = since_last_step ? vec_of(pose_before(&poses, at->carrier)->position) : now;
+        low = vec_min(low, vec_min(now, before));
+        high = vec_max(high, vec_max(now, before));
+        bounds.radius = max_float(bounds.radius, at->radius);
+        bounds.sway = max_float(bounds.sway, at->sway);
+        bounds.flags = at->flags > bounds.flags ? at->flags : bounds.flags;
+    }
+    vec_store(low, bounds.min);
+    vec_store(high, bounds.max);
+    return bounds;
 }
 
 static void place_spheres(pose_table poses, const epi_view *view, const group_summary *groups, uint32_t count,
@@ -64,8 +82,8 @@ static sphere_verdicts test_spheres(const sphere_block *block, const float (*pla
     return verdicts;
 }
 
-const kernels epi_portable_kernels = {EPI_SIMD_PORTABLE, check_moves,   transform,   finish_streaming,
-                                      draw_poses,        place_spheres, test_spheres};
+const kernels epi_portable_kernels = {EPI_SIMD_PORTABLE, check_moves, transform,     finish_streaming,
+                                      draw_poses,        bound_block, place_spheres, test_spheres};
 
 const kernels *epi_choose_kernels(epi_simd most)
 {

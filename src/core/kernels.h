@@ -59,6 +59,13 @@ typedef struct sphere_verdicts {
     uint64_t touching, inside;
 } sphere_verdicts;
 
+// What is known of some groups without placing each.
+typedef struct block_bounds {
+    double min[3], max[3]; // of their carriers' positions, in world space
+    float radius, sway;    // the largest of each
+    uint8_t flags;         // the highest
+} block_bounds;
+
 typedef struct kernels {
     epi_simd simd;
 
@@ -73,6 +80,9 @@ typedef struct kernels {
     // Writes poses as they are in a frame, normalised and fully opaque.
     void (*draw_poses)(pose_table poses, const epi_frame *frame, epi_range range, epi_draw_pose *out);
 
+    // Bounds SPHERE_BLOCK groups now, or with `since_last_step` all the way from their previous poses.
+    block_bounds (*bound_block)(pose_table poses, const group_summary *groups, bool since_last_step);
+
     // Writes the groups' spheres as they are in a view, with their sway.
     void (*place_spheres)(pose_table poses, const epi_view *view, const group_summary *groups, uint32_t count,
                           sphere_block *block);
@@ -85,12 +95,12 @@ static inline uint32_t step_of(pose_state state)
     return state.stamp >> STAMP_STEP_SHIFT;
 }
 
-static inline const epi_pose *pose_now(const pose_table *poses, uint32_t index)
+static inline const epi_pose *pose_now(const pose_table *poses, size_t index)
 {
     return &poses->sides[poses->states[index].stamp & STAMP_SIDE][index];
 }
 
-static inline const epi_pose *pose_before(const pose_table *poses, uint32_t index)
+static inline const epi_pose *pose_before(const pose_table *poses, size_t index)
 {
     pose_state state = poses->states[index];
     return &poses->sides[(state.stamp & STAMP_SIDE) ^ (step_of(state) == poses->step)][index];

@@ -17,6 +17,13 @@ AVX2 static __m256 dots_of(__m256 a, __m256 b)
     return _mm256_add_ps(pairs, _mm256_permute_ps(pairs, _MM_SHUFFLE(1, 0, 3, 2)));
 }
 
+// Of four pairs, summed in that order too. Lane i of each half is for that half of pair i.
+AVX2 static inline __m256 norms_of(const __m256 pairs[4])
+{
+    return _mm256_hadd_ps(_mm256_hadd_ps(_mm256_mul_ps(pairs[0], pairs[0]), _mm256_mul_ps(pairs[1], pairs[1])),
+                          _mm256_hadd_ps(_mm256_mul_ps(pairs[2], pairs[2]), _mm256_mul_ps(pairs[3], pairs[3])));
+}
+
 AVX2 static bool check_moves(const epi_move *moves, size_t count, const pose_state *states, uint32_t state_count)
 {
     // A move's first 32 bytes are its id and position. The mask clears the id and the signs.
@@ -94,7 +101,7 @@ static void finish_streaming(void)
 // The last lane is zero, in place of half a rotation.
 AVX2 static __m256d position_of(const epi_pose *pose)
 {
-    return _mm256_blend_pd(_mm256_loadu_pd((const double *)pose), _mm256_setzero_pd(), 8);
+    return _mm256_and_pd(_mm256_castsi256_pd(_mm256_setr_epi64x(-1, -1, -1, 0)), _mm256_loadu_pd((const double *)pose));
 }
 
 // What a frame takes from a position, which also leaves 1 in the last lane.
@@ -103,7 +110,7 @@ AVX2 static __m256d origin_of(const epi_frame *frame)
     return _mm256_setr_pd(frame->origin[0], frame->origin[1], frame->origin[2], -1);
 }
 
-AVX2 static inline __m128 position_in(const pose_table *poses, uint32_t index, __m256d origin, float back)
+AVX2 static inline __m128 position_in(const pose_table *poses, size_t index, __m256d origin, float back)
 {
     __m256d position = position_of(pose_now(poses, index));
     if (back > 0)
@@ -113,31 +120,82 @@ AVX2 static inline __m128 position_in(const pose_table *poses, uint32_t index, _
     return _mm256_cvtpd_ps(_mm256_sub_pd(position, origin));
 }
 
+// Draws eight poses, which share one square root and one division, since those are slow.
+AVX2 static inline void finish_rotations(const __m256 pairs[4], epi_draw_pose *out)
+{
+    __m256 scales = _mm256_div_ps(_mm256_set1_ps(1), _mm256_sqrt_ps(norms_of(pairs)));
+    _mm256_storeu2_m128(out[1].rotation, out[0].rotation, _mm256_mul_ps(pairs[0], _mm256_permute_ps(scales, 0x00)));
+    _mm256_storeu2_m128(out[3].rotation, out[2].rotation, _mm256_mul_ps(pairs[1], _mm256_permute_ps(scales, 0x55)));
+    _mm256_storeu2_m128(out[5].rotation, out[4].rotation, _mm256_mul_ps(pairs[2], _mm256_permute_ps(scales, 0xaa)));
+    _mm256_storeu2_m128(out[7].rotation, out[6].rotation, _mm256_mul_ps(pairs[3], _mm256_permute_ps(scales, 0xff)));
+}
+
+// Writes the positions of the table's pose `index` and the next, and returns their rotations, not normalised.
+AVX2 static inline __m256 draw_pair(const pose_table *poses, size_t index, __m256d origin, float back,
+                                    epi_draw_pose *out)
+{
+    const epi_pose *a = pose_now(poses, index), *b = pose_now(poses, index + 1);
+    prefetch_ahead(a);
+    prefetch_ahead(out);
+    __m256 now = _mm256_loadu2_m128(b->rotation, a->rotation);
+    __m128 first = position_in(poses, index, origin, back), second = position_in(poses, index + 1, origin, back);
+    if (back > 0) {
+        __m256 before =
+            _mm256_loadu2_m128(pose_before(poses, index + 1)->rotation, pose_before(poses, index)->rotation);
+        __m256 opposed = _mm256_cmp_ps(dots_of(before, now), _mm256_setzero_ps(), _CMP_LT_OQ);
+        __m256 turn = _mm256_sub_ps(_mm256_xor_ps(before, _mm256_and_ps(opposed, _mm256_set1_ps(-0.0f))), now);
+        now = _mm256_add_ps(now, _mm256_mul_ps(turn, _mm256_set1_ps(back)));
+    }
+    _mm_storeu_ps((float *)&out[0], first);
+    _mm_storeu_ps((float *)&out[1], second);
+    return now;
+}
+
+AVX2 __attribute__((always_inline)) static inline void draw_eights(pose_table poses, size_t first, size_t end,
+                                                                   __m256d origin, float back, epi_draw_pose *out)
+{
+    for (size_t index = first; index < end; index += 8, out += 8) {
+        __m256 pairs[4];
+#pragma GCC unroll 4
+        for (size_t i = 0; i < 8; i += 2)
+            pairs[i / 2] = draw_pair(&poses, index + i, origin, back, out + i);
+        finish_rotations(pairs, out);
+    }
+}
+
 AVX2 static void draw_poses(pose_table poses, const epi_frame *frame, epi_range range, epi_draw_pose *out)
 {
-    const __m256d origin = origin_of(frame);
-    const float back = 1 - frame->alpha;
-    for (; range.count >= 2; range.first += 2, range.count -= 2, out += 2) {
-        uint32_t a = range.first, b = a + 1;
-        prefetch_ahead(pose_now(&poses, a));
-        prefetch_ahead(pose_now(&poses, b));
-        prefetch_ahead(out);
-        __m128 first = position_in(&poses, a, origin, back), second = position_in(&poses, b, origin, back);
-        __m256 rotations = _mm256_loadu2_m128(pose_now(&poses, b)->rotation, pose_now(&poses, a)->rotation);
-        if (back > 0) {
-            __m256 before = _mm256_loadu2_m128(pose_before(&poses, b)->rotation, pose_before(&poses, a)->rotation);
-            __m256 opposed = _mm256_cmp_ps(dots_of(before, rotations), _mm256_setzero_ps(), _CMP_LT_OQ);
-            __m256 turn =
-                _mm256_sub_ps(_mm256_xor_ps(before, _mm256_and_ps(opposed, _mm256_set1_ps(-0.0f))), rotations);
-            rotations = _mm256_add_ps(rotations, _mm256_mul_ps(turn, _mm256_set1_ps(back)));
-        }
-        rotations = _mm256_div_ps(rotations, _mm256_sqrt_ps(dots_of(rotations, rotations)));
-        _mm_storeu_ps((float *)&out[0], first);
-        _mm_storeu_ps(out[0].rotation, _mm256_castps256_ps128(rotations));
-        _mm_storeu_ps((float *)&out[1], second);
-        _mm_storeu_ps(out[1].rotation, _mm256_extractf128_ps(rotations, 1));
+    uint32_t rest = range.count % 8, end = range.first + range.count - rest;
+    if (frame->alpha == 1) // so that the blending is compiled out
+        draw_eights(poses, range.first, end, origin_of(frame), 0, out);
+    else
+        draw_eights(poses, range.first, end, origin_of(frame), 1 - frame->alpha, out);
+    epi_sse2_kernels.draw_poses(poses, frame, (epi_range){end, rest}, out + (end - range.first));
+}
+
+AVX2 static block_bounds bound_block(pose_table poses, const group_summary *groups, bool since_last_step)
+{
+    // A summary ends in words that compare as integers do: its flags on top of one, its radius and its sway.
+    __m128i most = _mm_setzero_si128();
+    __m256d low = position_of(pose_now(&poses, groups->carrier)), high = low;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < SPHERE_BLOCK; i++) {
+        if (i % 2 == 0)
+            prefetch_ahead(&groups[i]);
+        most = _mm_max_epu32(most, _mm_loadu_si128((const __m128i *)&groups[i].kind));
+        __m256d position = position_of(pose_now(&poses, groups[i].carrier));
+        low = _mm256_min_pd(low, position);
+        high = _mm256_max_pd(high, position);
     }
-    epi_sse2_kernels.draw_poses(poses, frame, range, out);
+    for (size_t i = 0; since_last_step && i < SPHERE_BLOCK; i++) {
+        __m256d position = position_of(pose_before(&poses, groups[i].carrier));
+        low = _mm256_min_pd(low, position);
+        high = _mm256_max_pd(high, position);
+    }
+    group_summary largest;
+    memcpy((char *)&largest + offsetof(group_summary, kind), &most, sizeof most);
+    return (block_bounds){
+        {low[0], low[1], low[2]}, {high[0], high[1], high[2]}, largest.radius, largest.sway, largest.flags};
 }
 
 AVX2 static void place_spheres(pose_table poses, const epi_view *view, const group_summary *groups, uint32_t count,
@@ -182,7 +240,7 @@ AVX2 static sphere_verdicts test_spheres(const sphere_block *block, const float 
     return verdicts;
 }
 
-const kernels epi_avx2_kernels = {EPI_SIMD_AVX2, check_moves,   transform,   finish_streaming,
-                                  draw_poses,    place_spheres, test_spheres};
+const kernels epi_avx2_kernels = {EPI_SIMD_AVX2, check_moves, transform,     finish_streaming,
+                                  draw_poses,    bound_block, place_spheres, test_spheres};
 
 #endif

@@ -104,8 +104,14 @@ static void draw_poses(pose_table poses, const epi_frame *host_frame, epi_range 
             rotation = _mm_add_ps(rotation, _mm_mul_ps(turn, _mm_set1_ps(1 - frame.alpha)));
         }
         _mm_storeu_ps((float *)out, position_in(&poses, i, &frame));
-        _mm_storeu_ps(out->rotation, _mm_div_ps(rotation, _mm_sqrt_ps(dot_of(rotation, rotation))));
+        _mm_storeu_ps(out->rotation,
+                      _mm_mul_ps(rotation, _mm_div_ps(_mm_set1_ps(1), _mm_sqrt_ps(dot_of(rotation, rotation)))));
     }
+}
+
+static block_bounds bound_block(pose_table poses, const group_summary *groups, bool since_last_step)
+{
+    return epi_portable_kernels.bound_block(poses, groups, since_last_step);
 }
 
 static void place_spheres(pose_table poses, const epi_view *view, const group_summary *groups, uint32_t count,
@@ -144,7 +150,7 @@ static sphere_verdicts test_spheres(const sphere_block *block, const float (*pla
     return verdicts;
 }
 
-const kernels epi_sse2_kernels = {EPI_SIMD_SSE2, check_moves,   transform,   finish_streaming,
-                                  draw_poses,    place_spheres, test_spheres};
+const kernels epi_sse2_kernels = {EPI_SIMD_SSE2, check_moves, transform,     finish_streaming,
+                                  draw_poses,    bound_block, place_spheres, test_spheres};
 
 #endif

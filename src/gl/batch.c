@@ -63,6 +63,17 @@ static size_t bucket_of_span(const epi_span *span)
     return bucket_index(span->kind, span->lod, span->flags & EPI_SPAN_MIRRORED);
 }
 
+// A span's kind, level, fade and flags, as one word.
+static uint64_t look_of(const epi_span *span)
+{
+    static const epi_span kept = {.kind = UINT32_MAX, .lod = UINT8_MAX, .fade = UINT8_MAX, .flags = UINT8_MAX};
+    _Static_assert(sizeof kept - offsetof(epi_span, kind) == sizeof(uint64_t), "a span ends with those and its count");
+    uint64_t word, mask;
+    memcpy(&word, (const char *)span + offsetof(epi_span, kind), sizeof word);
+    memcpy(&mask, (const char *)&kept + offsetof(epi_span, kind), sizeof mask);
+    return word & mask;
+}
+
 static gl_bucket *bucket_of(const gl_sorter *sorter, const gl_batch *batch)
 {
     return &sorter->buckets[bucket_index(batch->kind, batch->lod, batch->mirrored)];
@@ -77,28 +88,27 @@ static gint compare_batches(gconstpointer left, gconstpointer right)
     return a->kind != b->kind ? (a->kind < b->kind ? -1 : 1) : a->mirrored - b->mirrored;
 }
 
-// Here and below, a stretch of spans with one bucket is taken in an inner loop that keeps it in registers.
+// Here and below, a stretch of spans with one look is taken in an inner loop that keeps its bucket in registers.
 static void count_spans(gl_sorter *sorter, uint32_t kinds, GArray *list)
 {
     for (const epi_span *span = sorter->spans.items, *end = span + sorter->spans.count; span != end;) {
         const epi_span *first = span;
-        size_t index = bucket_of_span(first);
-        uint32_t instances = 0, repeats = 0;
-        do {
+        uint64_t look = look_of(first);
+        uint32_t instances = 0;
+        do
             instances += span->count;
-            repeats += span->flags & EPI_SPAN_FADING_IN ? span->count : 0;
-        } while (++span != end && bucket_of_span(span) == index);
+        while (++span != end && look_of(span) == look);
         if (first->kind >= kinds)
             continue;
 
-        gl_bucket *bucket = &sorter->buckets[index];
+        gl_bucket *bucket = &sorter->buckets[bucket_of_span(first)];
         if (bucket->entries == 0) {
             gl_batch batch = {.kind = first->kind, .lod = first->lod, .mirrored = first->flags & EPI_SPAN_MIRRORED};
             g_array_append_val(list, batch);
         }
         bucket->entries += (uint32_t)(span - first);
         bucket->instances += instances;
-        bucket->repeats += repeats;
+        bucket->repeats += first->flags & EPI_SPAN_FADING_IN ? instances : 0;
     }
     g_array_sort(list, compare_batches);
 }
@@ -135,36 +145,42 @@ static size_t lay_out(gl_sorter *sorter, GArray *list)
     return words;
 }
 
-static uint32_t entry_of(const epi_span *span, uint32_t instance)
+static uint32_t fade_bits(const epi_span *span)
 {
-    return ((span->first - instance) & (ENTRY_RECORDS - 1)) | (span->flags & EPI_SPAN_FADING_IN ? ENTRY_RECORDS : 0) |
-           (uint32_t)(span->fade >> 2) << 26;
+    return (span->flags & EPI_SPAN_FADING_IN ? ENTRY_RECORDS : 0) | (uint32_t)(span->fade >> 2) << 26;
+}
+
+static uint32_t entry_of(const epi_span *span, uint32_t instance, uint32_t fade)
+{
+    return ((span->first - instance) & (ENTRY_RECORDS - 1)) | fade;
 }
 
 // Each of these two writes the stretch that starts at `span`, and returns its end.
 
 static const epi_span *write_listed(gl_bucket *bucket, const epi_span *span, const epi_span *end, uint32_t *words)
 {
-    size_t index = bucket_of_span(span);
+    uint64_t look = look_of(span);
+    uint32_t fade = fade_bits(span);
     uint32_t instance = bucket->instances, *entries = words + bucket->entries;
     do {
-        uint32_t entry = entry_of(span, instance);
+        uint32_t entry = entry_of(span, instance, fade);
         for (uint32_t stop = instance + span->count; instance != stop; instance++)
             entries[instance] = entry;
-    } while (++span != end && bucket_of_span(span) == index);
+    } while (++span != end && look_of(span) == look);
     bucket->instances = instance;
     return span;
 }
 
 static const epi_span *write_grouped(gl_bucket *bucket, const epi_span *span, const epi_span *end, uint32_t *words)
 {
-    size_t index = bucket_of_span(span);
+    uint64_t look = look_of(span);
+    uint32_t fade = fade_bits(span);
     gl_group *groups = (gl_group *)words + bucket->first_group, open = bucket->open;
     uint32_t instance = bucket->instances, entry = bucket->entries;
     do {
         uint32_t next = instance + span->count;
         uint32_t first = instance / GROUP_INSTANCES, last = (next - 1) / GROUP_INSTANCES;
-        words[entry] = entry_of(span, instance);
+        words[entry] = entry_of(span, instance, fade);
         // A span touches at most three groups. Where it touches fewer, the last write wins, with no branch.
         const gl_group continued = {entry++, 0};
         open.starts |= 1u << instance % GROUP_INSTANCES;
@@ -173,7 +189,7 @@ static const epi_span *write_grouped(gl_bucket *bucket, const epi_span *span, co
         groups[first] = open;
         open = next / GROUP_INSTANCES == first ? open : continued;
         instance = next;
-    } while (++span != end && bucket_of_span(span) == index);
+    } while (++span != end && look_of(span) == look);
     *bucket = (gl_bucket){entry, instance, 0, bucket->first_group, open};
     return span;
 }
