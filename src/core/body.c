@@ -48,39 +48,46 @@ bool epi_has_body(const epi_world *world, epi_body body)
     return world && has_body(world, body);
 }
 
-static epi_status check_moves(const epi_world *world, const epi_move *moves, size_t count)
+static epi_status check_moves(const epi_world *world, const epi_move *moves, size_t first, size_t end)
+{
+    bool are_poses = true;
+    for (size_t i = first; i < end; i++) {
+        if (!has_body(world, moves[i].body))
+            return EPI_STALE_ID;
+        are_poses &= is_pose(&moves[i].pose);
+    }
+    return are_poses ? EPI_OK : EPI_BAD_NUMBER;
+}
+
+// Nearly all moves are sound, and a body's first in the step, so one pass checks and makes them. What it
+// leaves cannot be undone, and is checked first.
+epi_status epi_move_bodies(epi_world *world, const epi_move *moves, size_t count)
 {
     if (!world || (count > 0 && !moves))
         return EPI_BAD_ARGUMENT;
-    if (count == 0 ||
-        world->kernels->check_moves(moves, count, world->pose_states.at, table_length(world, TABLE_CARRIERS)))
-        return EPI_OK;
-    for (size_t i = 0; i < count; i++) {
-        if (!has_body(world, moves[i].body))
-            return EPI_STALE_ID;
+    const move_table to = {{world->poses[0].at, world->poses[1].at},
+                           world->pose_states.at,
+                           world->old_stamps.at,
+                           table_length(world, TABLE_CARRIERS),
+                           world->state.step};
+    size_t made = world->kernels->make_first_moves(to, moves, count);
+    epi_status status = check_moves(world, moves, made, count);
+    if (status != EPI_OK) {
+        for (size_t i = 0; i < made; i++)
+            to.states[moves[i].body.index].stamp = to.old_stamps[moves[i].body.index];
+        return status;
     }
-    return EPI_BAD_NUMBER;
-}
-
-epi_status epi_move_bodies(epi_world *world, const epi_move *moves, size_t count)
-{
-    TRY(check_moves(world, moves, count));
-    epi_pose *const sides[2] = {world->poses[0].at, world->poses[1].at};
-    pose_state *states = world->pose_states.at;
-    uint32_t step = world->state.step;
-    for (size_t i = 0; i < count; i++) {
-        uint32_t index = moves[i].body.index;
-        epi_pose *pose = &sides[stamp_move(&states[index], step)][index];
-        prefetch_ahead(pose);
-        *pose = moves[i].pose;
-    }
+    for (size_t i = made; i < count; i++)
+        to.sides[stamp_move(&to.states[moves[i].body.index], to.step)][moves[i].body.index] = moves[i].pose;
     world->changes.any_pose |= count > 0;
     return EPI_OK;
 }
 
 epi_status epi_teleport_bodies(epi_world *world, const epi_move *moves, size_t count)
 {
-    TRY(check_moves(world, moves, count));
+    if (!world || (count > 0 && !moves))
+        return EPI_BAD_ARGUMENT;
+    TRY(check_moves(world, moves, 0, count));
     for (size_t i = 0; i < count; i++)
         set_poses(world, moves[i].body.index, moves[i].pose, moves[i].pose);
     return EPI_OK;

@@ -3,14 +3,12 @@
 
 #include "pose.h"
 
-static bool check_moves(const epi_move *moves, size_t count, const pose_state *states, uint32_t state_count)
+static size_t make_first_moves(move_table to, const epi_move *moves, size_t count)
 {
-    for (const epi_move *move = moves; move < moves + count; move++) {
-        if (move->body.index >= state_count || !is_alive(states[move->body.index].generation, move->body.generation) ||
-            !is_pose(&move->pose))
-            return false;
-    }
-    return true;
+    size_t made = 0;
+    while (made < count && is_pose(&moves[made].pose) && make_first_move(&to, &moves[made]))
+        made++;
+    return made;
 }
 
 static void transform(const float pose[12], const float *matrices, uint32_t count, float *out, bool stream)
@@ -82,8 +80,8 @@ static sphere_verdicts test_spheres(const sphere_block *block, const float (*pla
     return verdicts;
 }
 
-const kernels epi_portable_kernels = {EPI_SIMD_PORTABLE, check_moves, transform,     finish_streaming,
-                                      draw_poses,        bound_block, place_spheres, test_spheres};
+const kernels epi_portable_kernels = {EPI_SIMD_PORTABLE, make_first_moves, transform,     finish_streaming,
+                                      draw_poses,        bound_block,      place_spheres, test_spheres};
 
 const kernels *epi_choose_kernels(epi_simd most)
 {

@@ -25,6 +25,14 @@ typedef struct pose_table {
     uint32_t step;
 } pose_table;
 
+// A body's first move in a step overwrites a pose that nothing reads, so its old stamp undoes it.
+typedef struct move_table {
+    epi_pose *sides[2];
+    pose_state *states;
+    uint32_t *old_stamps;
+    uint32_t length, step;
+} move_table;
+
 enum {
     GROUP_MIRRORED = EPI_SPAN_MIRRORED,
     GROUP_HIDDEN = 2,
@@ -69,8 +77,9 @@ typedef struct block_bounds {
 typedef struct kernels {
     epi_simd simd;
 
-    // True if every id is alive and every pose passes is_pose.
-    bool (*check_moves)(const epi_move *moves, size_t count, const pose_state *states, uint32_t state_count);
+    // Makes moves and returns their number. It stops at or shortly before the first that fails is_pose or
+    // make_first_move, or the end.
+    size_t (*make_first_moves)(move_table to, const epi_move *moves, size_t count);
 
     // Multiplies 3x4 matrices by `pose`. With `stream`, `out` is aligned to 16 bytes and the writes
     // may go around the cache, until `finish_streaming`.
@@ -110,6 +119,33 @@ static inline const epi_pose *pose_before(const pose_table *poses, size_t index)
 static inline void prefetch_ahead(const void *address)
 {
     prefetch((const void *)((uintptr_t)address + 2048)); // NOLINT(performance-no-int-to-ptr): see above
+}
+
+static inline bool is_unmoved(const move_table *to, uint32_t stamp)
+{
+    return stamp < to->step << STAMP_STEP_SHIFT;
+}
+
+static inline uint32_t stamp_after(const move_table *to, uint32_t stamp)
+{
+    return to->step << STAMP_STEP_SHIFT | STAMP_CHANGED | (~stamp & STAMP_SIDE);
+}
+
+// False, with nothing done, unless it is a living body's first move in this step. The pose must be sound.
+static inline bool make_first_move(const move_table *to, const epi_move *move)
+{
+    epi_body body = move->body;
+    if (body.index >= to->length)
+        return false;
+    pose_state state = to->states[body.index];
+    if (state.generation != body.generation || body.generation % 2 == 0 || !is_unmoved(to, state.stamp))
+        return false;
+    to->old_stamps[body.index] = state.stamp;
+    to->states[body.index].stamp = stamp_after(to, state.stamp);
+    epi_pose *pose = &to->sides[~state.stamp & STAMP_SIDE][body.index];
+    prefetch_ahead(pose);
+    *pose = move->pose;
+    return true;
 }
 
 extern const kernels epi_portable_kernels, epi_sse2_kernels, epi_avx2_kernels;

@@ -9,6 +9,14 @@
 
 #define AVX2 __attribute__((target("avx2,fma")))
 
+// For a loop that takes this many bytes at a turn.
+__attribute__((always_inline)) static inline void prefetch_lines_ahead(const void *address, size_t bytes)
+{
+#pragma GCC unroll 8
+    for (size_t offset = 0; offset < bytes; offset += 64)
+        prefetch_ahead((const char *)address + offset);
+}
+
 // Of two pairs of rotations, each in its four lanes, and summed in the order that the portable code uses.
 AVX2 static __m256 dots_of(__m256 a, __m256 b)
 {
@@ -24,33 +32,91 @@ AVX2 static inline __m256 norms_of(const __m256 pairs[4])
                           _mm256_hadd_ps(_mm256_mul_ps(pairs[2], pairs[2]), _mm256_mul_ps(pairs[3], pairs[3])));
 }
 
-AVX2 static bool check_moves(const epi_move *moves, size_t count, const pose_state *states, uint32_t state_count)
+// Whether eight poses all pass is_pose.
+AVX2 static inline bool are_sound(const epi_move *moves)
 {
     // A move's first 32 bytes are its id and position. The mask clears the id and the signs.
     const __m256d magnitude = _mm256_castsi256_pd(_mm256_setr_epi64x(0, INT64_MAX, INT64_MAX, INT64_MAX));
-    const __m256d most = _mm256_set1_pd(MAX_POSITION);
-    __m256 valid = _mm256_castsi256_ps(_mm256_set1_epi32(-1));
-    uint32_t wrong = 0, odd = 1;
-    for (; count >= 2; count -= 2, moves += 2) {
-        prefetch_ahead(&moves[0]);
-        prefetch_ahead(&moves[1]);
-        epi_body a = moves[0].body, b = moves[1].body;
-        if (a.index >= state_count || b.index >= state_count)
-            return false;
-        wrong |= (states[a.index].generation ^ a.generation) | (states[b.index].generation ^ b.generation);
-        odd &= a.generation & b.generation;
-        __m256d first = _mm256_and_pd(_mm256_loadu_pd((const double *)&moves[0]), magnitude);
-        __m256d second = _mm256_and_pd(_mm256_loadu_pd((const double *)&moves[1]), magnitude);
-        __m256d in_range =
-            _mm256_and_pd(_mm256_cmp_pd(first, most, _CMP_LE_OQ), _mm256_cmp_pd(second, most, _CMP_LE_OQ));
-        __m256 rotations = _mm256_loadu2_m128(moves[1].pose.rotation, moves[0].pose.rotation);
-        __m256 norms = dots_of(rotations, rotations);
-        __m256 unit = _mm256_and_ps(_mm256_cmp_ps(norms, _mm256_set1_ps(MIN_ROTATION_NORM), _CMP_GE_OQ),
-                                    _mm256_cmp_ps(norms, _mm256_set1_ps(MAX_ROTATION_NORM), _CMP_LE_OQ));
-        valid = _mm256_and_ps(valid, _mm256_and_ps(unit, _mm256_castpd_ps(in_range)));
+    __m256d in_range = _mm256_castsi256_pd(_mm256_set1_epi32(-1));
+    __m256 pairs[4];
+#pragma GCC unroll 8
+    for (size_t i = 0; i < 8; i++) {
+        __m256d position = _mm256_and_pd(_mm256_loadu_pd((const double *)&moves[i]), magnitude);
+        in_range = _mm256_and_pd(in_range, _mm256_cmp_pd(position, _mm256_set1_pd(MAX_POSITION), _CMP_LE_OQ));
+        if (i % 2 == 0)
+            pairs[i / 2] = _mm256_loadu2_m128(moves[i + 1].pose.rotation, moves[i].pose.rotation);
     }
-    return wrong == 0 && odd && _mm256_movemask_ps(valid) == 255 &&
-           epi_sse2_kernels.check_moves(moves, count, states, state_count);
+    __m256 norms = norms_of(pairs);
+    __m256 unit = _mm256_and_ps(_mm256_cmp_ps(norms, _mm256_set1_ps(MIN_ROTATION_NORM), _CMP_GE_OQ),
+                                _mm256_cmp_ps(norms, _mm256_set1_ps(MAX_ROTATION_NORM), _CMP_LE_OQ));
+    return _mm256_movemask_ps(_mm256_and_ps(unit, _mm256_castpd_ps(in_range))) == 255;
+}
+
+// The ids of four moves.
+AVX2 static inline __m256i ids_of(const epi_move *moves)
+{
+    __m256i low = _mm256_unpacklo_epi64(_mm256_loadu_si256((const __m256i *)&moves[0]),
+                                        _mm256_loadu_si256((const __m256i *)&moves[1]));
+    __m256i high = _mm256_unpacklo_epi64(_mm256_loadu_si256((const __m256i *)&moves[2]),
+                                         _mm256_loadu_si256((const __m256i *)&moves[3]));
+    return _mm256_permute2x128_si256(low, high, 0x20);
+}
+
+// The states of four bodies with these ids and one stamp.
+AVX2 static inline __m256i states_of(__m256i ids, uint32_t stamp)
+{
+    return _mm256_blend_epi32(_mm256_srli_epi64(ids, 32), _mm256_set1_epi32((int)stamp), 0xaa);
+}
+
+// Bodies that were made together and move together are reported in a row, and have the same stamp.
+// This is make_first_move for eight such, and does nothing for any others.
+AVX2 static inline bool move_row(const move_table *to, const epi_move *moves)
+{
+    size_t first = moves->body.index;
+    if (moves[7].body.index != first + 7 || first + 7 >= to->length || !is_unmoved(to, to->states[first].stamp))
+        return false;
+    uint32_t stamp = to->states[first].stamp;
+    __m256i *states = (__m256i *)&to->states[first], ids[2] = {ids_of(moves), ids_of(moves + 4)};
+    __m256i wrong = _mm256_setzero_si256();
+    for (int half = 0; half < 2; half++) {
+        // Of each id, its index and whether its generation is odd.
+        int at = 4 * half;
+        __m256i seen = _mm256_and_si256(ids[half], _mm256_set1_epi64x(0x1ffffffff));
+        __m256i wanted = _mm256_add_epi64(_mm256_set1_epi64x((int64_t)first + 0x100000000),
+                                          _mm256_setr_epi64x(at, at + 1, at + 2, at + 3));
+        wrong = _mm256_or_si256(wrong, _mm256_xor_si256(seen, wanted));
+        wrong =
+            _mm256_or_si256(wrong, _mm256_xor_si256(states_of(ids[half], stamp), _mm256_loadu_si256(states + half)));
+    }
+    if (!_mm256_testz_si256(wrong, wrong))
+        return false;
+
+    _mm256_storeu_si256((__m256i *)&to->old_stamps[first], _mm256_set1_epi32((int)stamp));
+    for (int half = 0; half < 2; half++)
+        _mm256_storeu_si256(states + half, states_of(ids[half], stamp_after(to, stamp)));
+    epi_pose *poses = &to->sides[~stamp & STAMP_SIDE][first];
+    prefetch_lines_ahead(poses, 8 * sizeof *poses);
+#pragma GCC unroll 8
+    for (size_t i = 0; i < 8; i++) {
+        _mm256_storeu_si256((__m256i *)&poses[i], _mm256_loadu_si256((const __m256i *)&moves[i].pose));
+        memcpy(&poses[i].rotation[2], &moves[i].pose.rotation[2], 2 * sizeof(float));
+    }
+    return true;
+}
+
+AVX2 static size_t make_first_moves(move_table to, const epi_move *moves, size_t count)
+{
+    size_t made = 0;
+    for (; count - made >= 8 && are_sound(moves); made += 8, moves += 8) {
+        prefetch_lines_ahead(moves, 8 * sizeof *moves);
+        if (move_row(&to, moves))
+            continue;
+        for (size_t i = 0; i < 8; i++) {
+            if (!make_first_move(&to, &moves[i]))
+                return made + i;
+        }
+    }
+    return made;
 }
 
 // One core of these writes around the cache more slowly than through it.
@@ -135,8 +201,6 @@ AVX2 static inline __m256 draw_pair(const pose_table *poses, size_t index, __m25
                                     epi_draw_pose *out)
 {
     const epi_pose *a = pose_now(poses, index), *b = pose_now(poses, index + 1);
-    prefetch_ahead(a);
-    prefetch_ahead(out);
     __m256 now = _mm256_loadu2_m128(b->rotation, a->rotation);
     __m128 first = position_in(poses, index, origin, back), second = position_in(poses, index + 1, origin, back);
     if (back > 0) {
@@ -155,6 +219,8 @@ AVX2 __attribute__((always_inline)) static inline void draw_eights(pose_table po
                                                                    __m256d origin, float back, epi_draw_pose *out)
 {
     for (size_t index = first; index < end; index += 8, out += 8) {
+        prefetch_lines_ahead(pose_now(&poses, index), 8 * sizeof(epi_pose));
+        prefetch_lines_ahead(out, 8 * sizeof *out);
         __m256 pairs[4];
 #pragma GCC unroll 4
         for (size_t i = 0; i < 8; i += 2)
@@ -178,14 +244,16 @@ AVX2 static block_bounds bound_block(pose_table poses, const group_summary *grou
     // A summary ends in words that compare as integers do: its flags on top of one, its radius and its sway.
     __m128i most = _mm_setzero_si128();
     __m256d low = position_of(pose_now(&poses, groups->carrier)), high = low;
+    for (const group_summary *eight = groups; eight < groups + SPHERE_BLOCK; eight += 8) {
+        prefetch_lines_ahead(eight, 8 * sizeof *eight);
+        prefetch_lines_ahead(pose_now(&poses, eight->carrier), 8 * sizeof(epi_pose));
 #pragma GCC unroll 8
-    for (size_t i = 0; i < SPHERE_BLOCK; i++) {
-        if (i % 2 == 0)
-            prefetch_ahead(&groups[i]);
-        most = _mm_max_epu32(most, _mm_loadu_si128((const __m128i *)&groups[i].kind));
-        __m256d position = position_of(pose_now(&poses, groups[i].carrier));
-        low = _mm256_min_pd(low, position);
-        high = _mm256_max_pd(high, position);
+        for (size_t i = 0; i < 8; i++) {
+            most = _mm_max_epu32(most, _mm_loadu_si128((const __m128i *)&eight[i].kind));
+            __m256d position = position_of(pose_now(&poses, eight[i].carrier));
+            low = _mm256_min_pd(low, position);
+            high = _mm256_max_pd(high, position);
+        }
     }
     for (size_t i = 0; since_last_step && i < SPHERE_BLOCK; i++) {
         __m256d position = position_of(pose_before(&poses, groups[i].carrier));
@@ -240,7 +308,7 @@ AVX2 static sphere_verdicts test_spheres(const sphere_block *block, const float 
     return verdicts;
 }
 
-const kernels epi_avx2_kernels = {EPI_SIMD_AVX2, check_moves, transform,     finish_streaming,
-                                  draw_poses,    bound_block, place_spheres, test_spheres};
+const kernels epi_avx2_kernels = {EPI_SIMD_AVX2, make_first_moves, transform,     finish_streaming,
+                                  draw_poses,    bound_block,      place_spheres, test_spheres};
 
 #endif

@@ -17,23 +17,23 @@ static __m128 dot_of(__m128 a, __m128 b)
     return _mm_add_ps(pairs, SWIZZLE(pairs, 2, 3, 0, 1));
 }
 
-static bool check_moves(const epi_move *moves, size_t count, const pose_state *states, uint32_t state_count)
+static bool is_sound(const epi_pose *pose)
 {
     const __m128d sign = _mm_set1_pd(-0.0), most = _mm_set1_pd(MAX_POSITION);
-    __m128 valid = _mm_castsi128_ps(_mm_set1_epi32(-1));
-    uint32_t wrong = 0;
-    for (const epi_move *move = moves; move < moves + count; move++) {
-        if (move->body.index >= state_count)
-            return false;
-        wrong |= (states[move->body.index].generation ^ move->body.generation) | (~move->body.generation & 1);
-        __m128d xy = _mm_cmple_pd(_mm_andnot_pd(sign, _mm_loadu_pd(move->pose.position)), most);
-        __m128d yz = _mm_cmple_pd(_mm_andnot_pd(sign, _mm_loadu_pd(move->pose.position + 1)), most);
-        __m128 rotation = _mm_loadu_ps(move->pose.rotation), norm = dot_of(rotation, rotation);
-        __m128 unit = _mm_and_ps(_mm_cmpge_ps(norm, _mm_set1_ps(MIN_ROTATION_NORM)),
-                                 _mm_cmple_ps(norm, _mm_set1_ps(MAX_ROTATION_NORM)));
-        valid = _mm_and_ps(valid, _mm_and_ps(unit, _mm_castpd_ps(_mm_and_pd(xy, yz))));
-    }
-    return wrong == 0 && _mm_movemask_ps(valid) == 15;
+    __m128d xy = _mm_cmple_pd(_mm_andnot_pd(sign, _mm_loadu_pd(pose->position)), most);
+    __m128d yz = _mm_cmple_pd(_mm_andnot_pd(sign, _mm_loadu_pd(pose->position + 1)), most);
+    __m128 rotation = _mm_loadu_ps(pose->rotation), norm = dot_of(rotation, rotation);
+    __m128 unit = _mm_and_ps(_mm_cmpge_ps(norm, _mm_set1_ps(MIN_ROTATION_NORM)),
+                             _mm_cmple_ps(norm, _mm_set1_ps(MAX_ROTATION_NORM)));
+    return _mm_movemask_ps(_mm_and_ps(unit, _mm_castpd_ps(_mm_and_pd(xy, yz)))) == 15;
+}
+
+static size_t make_first_moves(move_table to, const epi_move *moves, size_t count)
+{
+    size_t made = 0;
+    while (made < count && is_sound(&moves[made].pose) && make_first_move(&to, &moves[made]))
+        made++;
+    return made;
 }
 
 // A matrix is four vectors of three floats, which three registers hold as 0001, 1122 and 2333. Each
@@ -150,7 +150,7 @@ static sphere_verdicts test_spheres(const sphere_block *block, const float (*pla
     return verdicts;
 }
 
-const kernels epi_sse2_kernels = {EPI_SIMD_SSE2, check_moves, transform,     finish_streaming,
-                                  draw_poses,    bound_block, place_spheres, test_spheres};
+const kernels epi_sse2_kernels = {EPI_SIMD_SSE2, make_first_moves, transform,     finish_streaming,
+                                  draw_poses,    bound_block,      place_spheres, test_spheres};
 
 #endif

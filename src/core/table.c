@@ -27,6 +27,7 @@ const column_layout epi_columns[] = {
     LAYOUT(TABLE_CARRIERS, pose_states, 1),
     LAYOUT(TABLE_CARRIERS, poses[0], 1),
     LAYOUT(TABLE_CARRIERS, poses[1], 1),
+    LAYOUT(TABLE_CARRIERS, old_stamps, 1),
     LAYOUT(TABLE_GROUPS, summaries, 1),
     LAYOUT(TABLE_RECORDS, styles, 1),
     LAYOUT(TABLE_RECORDS, users, 1),

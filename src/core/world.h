@@ -210,6 +210,7 @@ struct epi_world {
     COLUMN(carrier) carriers;
     COLUMN(pose_state) pose_states;
     COLUMN(epi_pose) poses[2];
+    COLUMN(uint32_t) old_stamps; // working memory of epi_move_bodies
     COLUMN(cloud) clouds;
 
     COLUMN(group) groups;

@@ -115,6 +115,63 @@ TEST(a_lawn_is_culled_in_parts_whether_static_on_one_body_or_added_singly)
     free(tufts);
 }
 
+// Bodies a metre apart along x, each with a reed that leans 2 m either way in a bend of 1. A few are odd ones.
+enum { POSTS = 1000, LEAPER = 300, TALL = 500, HIDDEN = 650, GONE = 800 };
+
+static void plant_posts(epi_world *world, epi_decor reeds[POSTS])
+{
+    epi_kind_desc reed = EPI_KIND_DEFAULTS;
+    reed.bounds.max[1] = 2;
+    reed.sway = 1;
+    epi_kind kind = add_kind(world, reed);
+    for (int i = 0; i < POSTS; i++) {
+        epi_decor_desc desc = decor_desc(kind, add_box(world, pose_xyz(i, 0, 0), 1, 1, 1), i, 0, 0);
+        desc.transform.basis[4] = i == TALL ? 100 : 1;
+        desc.hidden = i == HIDDEN;
+        ok(epi_add_decor(world, &desc, 1, &reeds[i]));
+    }
+    ok(epi_remove_decor(world, &reeds[GONE], 1));
+    ok(epi_begin_step(world, 1));
+    move_body(world, read_decor(world, reeds[LEAPER]).body, pose_xyz(LEAPER - 200, 0, 0));
+}
+
+// The view holds all past `edge`, or with a `side` of -1 all before it.
+static void check_posts(const epi_world *world, const epi_decor reeds[POSTS], float alpha, float edge, float side)
+{
+    epi_view view = EPI_VIEW_DEFAULTS;
+    view.frame = (epi_frame){{7, 0, 0}, alpha};
+    view.plane_count = 1;
+    view.planes[0][0] = side;
+    view.planes[0][3] = side * (7 - edge);
+    view.bend = 1;
+    int times_drawn[POSTS] = {0};
+    spans seen = cull(world, &view);
+    for (size_t i = 0; i < seen.count; i++)
+        times_drawn[epi_record_decor(world, seen.at[i].first).index] += seen.at[i].count;
+    for (int i = 0; i < POSTS; i++) {
+        double x = i == LEAPER ? LEAPER - 200.0 * alpha : i, lean = i == TALL ? 200 : 2;
+        assert_int_equal(times_drawn[reeds[i].index], i != HIDDEN && i != GONE && side * (x - edge) > -lean);
+    }
+    free(seen.at);
+}
+
+TEST(rows_of_bodies_are_culled_exactly_with_every_instruction_set_though_some_leap_or_lean_far)
+{
+    for (epi_simd simd = EPI_SIMD_PORTABLE; simd <= EPI_SIMD_AVX2; simd++) {
+        epi_world_desc desc = EPI_WORLD_DEFAULTS;
+        desc.simd = simd;
+        epi_world *world;
+        ok(epi_create_world(&desc, &world));
+        epi_decor reeds[POSTS];
+        plant_posts(world, reeds);
+        for (int trial = 0; trial < 4 * 160; trial++) {
+            int edge = trial / 4 * 7 - 50;
+            check_posts(world, reeds, trial & 1 ? 1 : 0.25f, (float)edge + 0.5f, trial & 2 ? 1 : -1);
+        }
+        epi_destroy_world(world);
+    }
+}
+
 // The sizes of a ball of radius 1 at 10 m and at 40 m.
 static epi_kind add_detailed_kind(epi_world *world)
 {
@@ -218,6 +275,7 @@ int main(void)
         cmocka_unit_test(a_reed_that_wind_can_bend_into_view_is_drawn),
         cmocka_unit_test(a_tree_behind_the_camera_is_in_the_lights_list_alone),
         cmocka_unit_test(a_lawn_is_culled_in_parts_whether_static_on_one_body_or_added_singly),
+        cmocka_unit_test(rows_of_bodies_are_culled_exactly_with_every_instruction_set_though_some_leap_or_lean_far),
         cmocka_unit_test(scattered_trees_each_get_the_level_for_their_size_on_screen),
         cmocka_unit_test(between_two_levels_decor_comes_in_both_with_a_fade),
         cmocka_unit_test(decor_thins_out_towards_its_view_distance_in_a_stable_order),

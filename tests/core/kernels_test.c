@@ -1,7 +1,7 @@
 // Each instruction set against the portable reference.
 #include "fixture.h"
 
-// Odd, for the kernels that work in pairs, and with enough decor for output to be streamed.
+// Odd, for the kernels that work in pairs or eights, and with enough decor for output to be streamed.
 #define BODIES 601
 #define TUFTS 40001
 
@@ -86,6 +86,36 @@ TEST(every_instruction_set_draws_what_the_reference_draws)
     compare_with_reference(0.7f);
 }
 
+enum { ROW = 27, SPOILINGS = 18 };
+
+// Bodies with what their poses should be.
+typedef struct row {
+    epi_world *world;
+    epi_move moves[ROW];
+    epi_pose poses[ROW], previous[ROW];
+} row;
+
+static void start_row(row *bodies, epi_simd simd)
+{
+    epi_world_desc desc = EPI_WORLD_DEFAULTS;
+    desc.simd = simd;
+    ok(epi_create_world(&desc, &bodies->world));
+    for (int i = 0; i < ROW; i++) {
+        bodies->poses[i] = bodies->previous[i] = random_pose(40);
+        bodies->moves[i] = (epi_move){add_box(bodies->world, bodies->poses[i], 1, 1, 1), random_pose(40)};
+    }
+}
+
+static void check_row(const row *bodies)
+{
+    for (int i = 0; i < ROW; i++) {
+        epi_body_state state;
+        ok(epi_read_body(bodies->world, bodies->moves[i].body, &state, sizeof state));
+        assert_memory_equal(&state.pose, &bodies->poses[i], sizeof state.pose);
+        assert_memory_equal(&state.previous, &bodies->previous[i], sizeof state.pose);
+    }
+}
+
 static epi_status spoil(epi_move *move, int way)
 {
     const double bad_numbers[] = {NAN, -INFINITY, 2e12};
@@ -95,24 +125,76 @@ static epi_status spoil(epi_move *move, int way)
         move->pose.rotation[way - 9] = way % 2 ? NAN : 2;
     else if (way == 13)
         memset(move->pose.rotation, 0, sizeof move->pose.rotation);
+    else if (way < 16)
+        move->body = way == 14 ? NO_BODY : (epi_body){ROW, 1};
     else
-        move->body = way == 14 ? NO_BODY : way == 15 ? (epi_body){BODIES, 1} : (epi_body){0, 3};
+        move->body.generation += (uint32_t)way - 15;
     return way < 14 ? EPI_BAD_NUMBER : EPI_STALE_ID;
 }
 
-TEST(every_instruction_set_refuses_a_batch_with_one_bad_move)
+TEST(every_instruction_set_refuses_whole_a_batch_with_one_bad_move)
+{
+    const epi_frame frame = {.alpha = 1};
+    for (epi_simd simd = EPI_SIMD_PORTABLE; simd <= EPI_SIMD_AVX2; simd++) {
+        row bodies;
+        start_row(&bodies, simd);
+        epi_clear_changes(bodies.world, &frame);
+        for (int trial = 0; trial < SPOILINGS * ROW; trial++) {
+            epi_move moves[ROW];
+            memcpy(moves, bodies.moves, sizeof moves);
+            epi_status expected = spoil(&moves[trial % ROW], trial / ROW);
+            assert_int_equal(epi_move_bodies(bodies.world, moves, ROW), expected);
+            check_row(&bodies);
+        }
+        ok(epi_move_bodies(bodies.world, &bodies.moves[ROW - 1], 1));
+        epi_range changed = {0, 0};
+        assert_true(epi_next_changed_poses(bodies.world, &frame, &changed));
+        assert_true(changed.first == ROW - 1 && changed.count == 1);
+        epi_destroy_world(bodies.world);
+    }
+}
+
+TEST(every_instruction_set_refuses_a_row_of_destroyed_bodies_whatever_their_generation)
 {
     for (epi_simd simd = EPI_SIMD_PORTABLE; simd <= EPI_SIMD_AVX2; simd++) {
-        scene *tried = new_scene(simd);
-        epi_clear_changes(tried->world, &(epi_frame){.alpha = 1});
-        for (int trial = 0; trial < 17 * 3; trial++) {
-            epi_move moves[3];
-            memcpy(moves, tried->moves, sizeof moves);
-            epi_status expected = spoil(&moves[trial % 3], trial / 3);
-            assert_int_equal(epi_move_bodies(tried->world, moves, 3), expected);
+        row bodies;
+        start_row(&bodies, simd);
+        ok(epi_break_body(bodies.world, bodies.moves[5].body, NULL, 0));
+        assert_int_equal(epi_move_bodies(bodies.world, bodies.moves, ROW), EPI_STALE_ID);
+        bodies.moves[5].body.generation++;
+        assert_int_equal(epi_move_bodies(bodies.world, bodies.moves, ROW), EPI_STALE_ID);
+        epi_destroy_world(bodies.world);
+    }
+}
+
+// Half of the reports name all bodies in their order. The others skip, repeat and swap some.
+static void report_some(row *bodies, bool is_tidy)
+{
+    epi_move moves[ROW];
+    uint32_t first = is_tidy ? 0 : random_below(8), count = ROW - first;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t which = is_tidy || random_below(20) ? first + i : random_below(ROW);
+        bodies->poses[which] = random_pose(40);
+        moves[i] = (epi_move){bodies->moves[which].body, bodies->poses[which]};
+    }
+    ok(epi_move_bodies(bodies->world, moves, count));
+}
+
+TEST(every_instruction_set_keeps_the_last_pose_of_a_step_and_the_one_before_that_step)
+{
+    for (epi_simd simd = EPI_SIMD_PORTABLE; simd <= EPI_SIMD_AVX2; simd++) {
+        for (int trial = 0; trial < 100; trial++) {
+            row bodies;
+            start_row(&bodies, simd);
+            for (int step = 0; step < 6; step++) {
+                ok(epi_begin_step(bodies.world, 0.1f));
+                memcpy(bodies.previous, bodies.poses, sizeof bodies.poses);
+                for (uint32_t reports = random_below(3); reports > 0; reports--)
+                    report_some(&bodies, random_below(2));
+                check_row(&bodies);
+            }
+            epi_destroy_world(bodies.world);
         }
-        assert_false(epi_next_changed_poses(tried->world, &(epi_frame){.alpha = 1}, &(epi_range){0, 0}));
-        free_scene(tried);
     }
 }
 
@@ -120,7 +202,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_instruction_set_draws_what_the_reference_draws),
-        cmocka_unit_test(every_instruction_set_refuses_a_batch_with_one_bad_move),
+        cmocka_unit_test(every_instruction_set_refuses_whole_a_batch_with_one_bad_move),
+        cmocka_unit_test(every_instruction_set_refuses_a_row_of_destroyed_bodies_whatever_their_generation),
+        cmocka_unit_test(every_instruction_set_keeps_the_last_pose_of_a_step_and_the_one_before_that_step),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

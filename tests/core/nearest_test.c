@@ -72,6 +72,63 @@ TEST(what_a_search_learns_of_its_hulls_changes_no_answer)
     epi_destroy_world(world);
 }
 
+enum { BALLS = 600, SEEKERS = 12000 };
+
+// Dense at the middle and sparse further out, so that gaps change abruptly.
+static point uneven_point(void)
+{
+    float spread = random_between(0, 1);
+    return point_of(random_pose(40 * spread * spread).position);
+}
+
+static void assert_nearest(const epi_body *balls, const point *centers, point from, epi_body chosen)
+{
+    int best = 0;
+    for (int i = 1; i < BALLS; i++)
+        best = point_distance(centers[i], from) < point_distance(centers[best], from) ? i : best;
+    assert_same(chosen, balls[best]);
+}
+
+TEST(finding_linking_and_breaking_choose_the_nearest_where_gaps_change_abruptly)
+{
+    epi_world *world = new_world();
+    seed_random(11);
+    epi_body balls[BALLS], whole = add_box(world, (epi_pose){{3, -2, 1}, {0, 0.6f, 0, 0.8f}}, 1, 1, 1);
+    point centers[BALLS], *points = allocate(SEEKERS, sizeof *points);
+    epi_part dot = EPI_PART_DEFAULTS;
+    dot.radius = 0;
+    for (int i = 0; i < BALLS; i++) {
+        centers[i] = uneven_point();
+        balls[i] = add_shaped_body(world, &dot, 1, pose_xyz(centers[i].v[0], centers[i].v[1], centers[i].v[2]));
+    }
+    epi_kind_desc speck = EPI_KIND_DEFAULTS;
+    speck.reach = 1000;
+    epi_kind kind = add_kind(world, speck);
+    epi_decor_desc *descs = allocate(SEEKERS, sizeof *descs);
+    for (int i = 0; i < SEEKERS; i++) {
+        points[i] = uneven_point();
+        descs[i] = decor_desc(kind, i % 2 ? whole : NO_BODY, points[i].v[0], points[i].v[1], points[i].v[2]);
+    }
+    epi_gap *gaps = allocate(SEEKERS, sizeof *gaps);
+    epi_decor *broken = allocate(SEEKERS, sizeof *broken), *linked = allocate(SEEKERS, sizeof *linked);
+    ok(epi_find_nearest(world, points->v, SEEKERS, balls, BALLS, gaps));
+    ok(epi_add_decor(world, descs, SEEKERS, linked));
+    ok(epi_attach_nearest(world, linked, SEEKERS, balls, BALLS));
+    ok(epi_add_decor(world, descs, SEEKERS, broken));
+    ok(epi_break_body(world, whole, balls, BALLS));
+    for (int i = 0; i < SEEKERS; i++) {
+        assert_nearest(balls, centers, points[i], gaps[i].body);
+        assert_same(read_decor(world, linked[i]).body, gaps[i].body);
+        assert_same(read_decor(world, broken[i]).body, i % 2 ? gaps[i].body : NO_BODY);
+    }
+    free(points);
+    free(descs);
+    free(gaps);
+    free(broken);
+    free(linked);
+    epi_destroy_world(world);
+}
+
 TEST(a_hull_of_grid_points_measures_as_the_box_that_it_is)
 {
     epi_world *world = new_world();
@@ -139,6 +196,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nearest_agrees_with_brute_force_on_random_compounds),
         cmocka_unit_test(what_a_search_learns_of_its_hulls_changes_no_answer),
+        cmocka_unit_test(finding_linking_and_breaking_choose_the_nearest_where_gaps_change_abruptly),
         cmocka_unit_test(a_hull_of_grid_points_measures_as_the_box_that_it_is),
         cmocka_unit_test(a_tie_goes_to_the_body_listed_first),
         cmocka_unit_test(impossible_parts_are_refused),

@@ -117,7 +117,7 @@ TEST(a_stage_that_does_not_fit_leaves_the_world_empty)
 
 // --- Against brute force ---
 
-enum { BODIES = 40, BOXES = 3, TUFTS = 3000 };
+enum { BODIES = 40, BOXES = 3, TUFTS = 12000 };
 
 static epi_trs random_place(epi_random *random, float range)
 {
@@ -161,37 +161,57 @@ static void add_compounds(epi_document *document, epi_random *random, epi_transf
     }
 }
 
-TEST(nearest_agrees_with_brute_force_on_random_compounds)
+static uint32_t strew_tufts(epi_document *document, epi_random *random, const char *name)
+{
+    uint32_t node = epi_document_add_node(document, EPI_NONE, name);
+    epi_document_set_mesh(document, node, 0);
+    epi_document_set_choice(document, node, EPI_KEY_ATTACH, "nearest");
+    for (int i = 0; i < TUFTS; i++) {
+        epi_instance tuft = EPI_INSTANCE_DEFAULTS;
+        for (int axis = 0; axis < 3; axis++)
+            tuft.translation[axis] = epi_random_between(random, -20, 20);
+        tuft.tint[0] = (uint8_t)i;
+        epi_document_add_instances(document, node, &tuft, 1);
+    }
+    return node;
+}
+
+static void check_tufts(const scene *in, const epi_document *document, uint32_t node,
+                        epi_transform boxes[BODIES][BOXES])
+{
+    uint32_t count = 0;
+    const epi_instance *tufts = epi_document_instances(document, node, &count);
+    for (uint32_t i = 0; i < count; i++) {
+        epi_decor_desc decor = decor_of(in, epi_level_node_at(in->level, node)->rider, i);
+        assert_vector(decor.transform.position, tufts[i].translation[0], tufts[i].translation[1],
+                      tufts[i].translation[2]);
+        assert_true(EPI_USER_NODE(decor.user) == node && EPI_USER_INSTANCE(decor.user) == i);
+        assert_int_equal(decor.tint[0], tufts[i].tint[0]);
+        double least = INFINITY, chosen = INFINITY;
+        uint32_t carrier = carrier_node(in, &decor);
+        for (uint32_t box = 0; box < BODIES * BOXES; box++) {
+            double gap = gap_to_box(&boxes[box / BOXES][box % BOXES], decor.transform.position);
+            least = fmin(least, gap);
+            chosen = box / BOXES == carrier ? fmin(chosen, gap) : chosen;
+        }
+        assert_near(chosen, least, 1e-4);
+    }
+}
+
+TEST(nearest_agrees_with_brute_force_on_random_compounds_and_wastes_no_record)
 {
     g_autoptr(epi_level) empty = make_level("'nodes':[]");
     epi_document *document = epi_level_document(empty);
     epi_random random = {7};
     epi_transform boxes[BODIES][BOXES];
     add_compounds(document, &random, boxes);
-    uint32_t node = epi_document_add_node(document, EPI_NONE, "Tuft");
-    epi_document_set_mesh(document, node, 0);
-    epi_document_set_choice(document, node, EPI_KEY_ATTACH, "nearest");
-    for (int i = 0; i < TUFTS; i++) {
-        epi_instance tuft = EPI_INSTANCE_DEFAULTS;
-        for (int axis = 0; axis < 3; axis++)
-            tuft.translation[axis] = epi_random_between(&random, -20, 20);
-        epi_document_add_instances(document, node, &tuft, 1);
-    }
+    uint32_t grass = strew_tufts(document, &random, "Grass"), more = strew_tufts(document, &random, "More grass");
     g_auto(scene) in = stage_level(reloaded(document));
-    uint32_t count = 0;
-    const epi_instance *tufts = epi_document_instances(document, node, &count);
-    for (uint32_t i = 0; i < count; i++) {
-        epi_decor_desc decor = decor_named(&in, "Tuft", i);
-        assert_vector(decor.transform.position, tufts[i].translation[0], tufts[i].translation[1],
-                      tufts[i].translation[2]);
-        double least = INFINITY, chosen = INFINITY;
-        for (uint32_t box = 0; box < BODIES * BOXES; box++) {
-            double gap = gap_to_box(&boxes[box / BOXES][box % BOXES], decor.transform.position);
-            least = fmin(least, gap);
-            chosen = box / BOXES == carrier_node(&in, &decor) ? fmin(chosen, gap) : chosen;
-        }
-        assert_near(chosen, least, 1e-4);
-    }
+    check_tufts(&in, document, grass, boxes);
+    check_tufts(&in, document, more, boxes);
+    epi_stats stats;
+    epi_read_stats(in.world, &stats, sizeof stats);
+    assert_int_equal(stats.records, stats.decor);
 }
 
 int main(void)
@@ -204,7 +224,7 @@ int main(void)
         cmocka_unit_test(authored_pieces_appear_where_their_body_has_moved_to),
         cmocka_unit_test(a_surface_made_at_run_time_brings_and_takes_its_kind),
         cmocka_unit_test(a_stage_that_does_not_fit_leaves_the_world_empty),
-        cmocka_unit_test(nearest_agrees_with_brute_force_on_random_compounds),
+        cmocka_unit_test(nearest_agrees_with_brute_force_on_random_compounds_and_wastes_no_record),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
