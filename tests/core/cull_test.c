@@ -115,7 +115,7 @@ TEST(a_lawn_is_culled_in_parts_whether_static_on_one_body_or_added_singly)
     free(tufts);
 }
 
-// Bodies a metre apart along x, each with a reed that leans 2 m either way in a bend of 1. A few are odd ones.
+// Bodies a metre apart along x, each with a reed that leans 6 m either way in a bend of 3. A few are odd ones.
 enum { POSTS = 1000, LEAPER = 300, TALL = 500, HIDDEN = 650, GONE = 800 };
 
 static void plant_posts(epi_world *world, epi_decor reeds[POSTS])
@@ -126,13 +126,15 @@ static void plant_posts(epi_world *world, epi_decor reeds[POSTS])
     epi_kind kind = add_kind(world, reed);
     for (int i = 0; i < POSTS; i++) {
         epi_decor_desc desc = decor_desc(kind, add_box(world, pose_xyz(i, 0, 0), 1, 1, 1), i, 0, 0);
-        desc.transform.basis[4] = i == TALL ? 100 : 1;
+        desc.transform.basis[4] = i == TALL ? 50 : 1;
         desc.hidden = i == HIDDEN;
         ok(epi_add_decor(world, &desc, 1, &reeds[i]));
     }
     ok(epi_remove_decor(world, &reeds[GONE], 1));
-    ok(epi_begin_step(world, 1));
-    move_body(world, read_decor(world, reeds[LEAPER]).body, pose_xyz(LEAPER - 200, 0, 0));
+    for (int step = 0; step < 2; step++) {
+        ok(epi_begin_step(world, 1));
+        move_body(world, read_decor(world, reeds[LEAPER]).body, pose_xyz(step == 0 ? LEAPER - 200 : LEAPER, 0, 0));
+    }
 }
 
 // The view holds all past `edge`, or with a `side` of -1 all before it.
@@ -143,13 +145,13 @@ static void check_posts(const epi_world *world, const epi_decor reeds[POSTS], fl
     view.plane_count = 1;
     view.planes[0][0] = side;
     view.planes[0][3] = side * (7 - edge);
-    view.bend = 1;
+    view.bend = 3;
     int times_drawn[POSTS] = {0};
     spans seen = cull(world, &view);
     for (size_t i = 0; i < seen.count; i++)
         times_drawn[epi_record_decor(world, seen.at[i].first).index] += seen.at[i].count;
     for (int i = 0; i < POSTS; i++) {
-        double x = i == LEAPER ? LEAPER - 200.0 * alpha : i, lean = i == TALL ? 200 : 2;
+        double x = i == LEAPER ? LEAPER - 200.0 * (1 - alpha) : i, lean = i == TALL ? 300 : 6;
         assert_int_equal(times_drawn[reeds[i].index], i != HIDDEN && i != GONE && side * (x - edge) > -lean);
     }
     free(seen.at);
