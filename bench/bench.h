@@ -35,6 +35,10 @@ extern int timing_rounds;
 // machine's speed meets them all; the first run of each turn warms the caches and is not counted.
 void race(const runner *runners, size_t count, double *seconds);
 
+// The same for a work and one ten times its size. Ten runs of the first make one sample, so that both
+// meet as much of whatever else the machine does.
+void race_tenfold(runner small, runner large, double seconds[2]);
+
 double time_runner(runner one);
 double cpu_seconds(void);
 
@@ -49,8 +53,22 @@ void expect_ok(epi_status status);
 
 epi_stats stats_of(const epi_world *world);
 
+// --- Memory ---
+
 // What the C library's allocator has given out, to anyone.
 double heap_bytes(void);
+
+// Afterwards every allocation gets pages that it must fault in, as in a new process.
+void give_back_free_memory(void);
+
+// The C library's, with a tally. Every world here has it.
+extern const epi_allocator counting_allocator;
+
+// The most that a world holds during some work.
+double core_peak(const epi_world *world, work_function *work, void *context);
+
+// The most that some work adds to the process's resident memory.
+double process_peak(work_function *work, void *context);
 
 // --- Reporting ---
 

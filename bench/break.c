@@ -95,42 +95,42 @@ void break_rock(void *context)
     expect_ok(epi_break_body(r->world, r->body, r->pieces, r->piece_count));
 }
 
-typedef struct brute_force {
-    const rock *rock;
-    epi_gap *nearest;
-} brute_force;
+static double least_gap(const rock *r, size_t decor)
+{
+    double least = INFINITY;
+    for (uint32_t piece = 0; piece < r->piece_count; piece++) {
+        epi_gap gap;
+        expect_ok(epi_measure_gap(r->world, r->pieces[piece], r->anchors[decor], &gap));
+        least = gap.distance < least ? gap.distance : least;
+    }
+    return least;
+}
 
 static void measure_all(void *context)
 {
-    brute_force *rival = context;
-    const rock *r = rival->rock;
-    for (uint32_t i = 0; i < r->decor_count; i++) {
-        rival->nearest[i].distance = INFINITY;
-        for (uint32_t piece = 0; piece < r->piece_count; piece++) {
-            epi_gap gap;
-            expect_ok(epi_measure_gap(r->world, r->pieces[piece], r->anchors[i], &gap));
-            if (gap.distance < rival->nearest[i].distance)
-                rival->nearest[i] = gap;
-        }
+    const rock *r = context;
+    for (uint32_t i = 0; i < r->decor_count; i++)
+        least_gap(r, i);
+}
+
+void expect_nearest_pieces(const rock *r, uint32_t stride)
+{
+    size_t count;
+    const epi_event *events = epi_events(r->world, &count);
+    expect(count == r->decor_count, "the break did not tell of every decor");
+    for (size_t i = 0; i < count; i += stride) {
+        epi_gap gap;
+        expect_ok(epi_measure_gap(r->world, events[i].to, r->anchors[events[i].user], &gap));
+        expect(gap.distance <= least_gap(r, events[i].user) + 2e-6, "the break chose a piece that is not the nearest");
     }
 }
 
 void bench_break(void)
 {
     g_autoptr(rock) r = new_rock(10000, 50);
-    g_autofree epi_gap *nearest = g_new(epi_gap, r->decor_count);
     double seconds[2];
-    race((runner[]){{break_rock, mend_rock, r, false}, {measure_all, NULL, &(brute_force){r, nearest}, false}}, 2,
-         seconds);
-
-    size_t count;
-    const epi_event *events = epi_events(r->world, &count);
-    expect(count == r->decor_count, "the break did not tell of every decor");
-    for (const epi_event *event = events; event < events + count; event++) {
-        epi_gap gap;
-        expect_ok(epi_measure_gap(r->world, event->to, r->anchors[event->user], &gap));
-        expect(gap.distance <= nearest[event->user].distance + 2e-6, "the break chose a piece that is not the nearest");
-    }
+    race((runner[]){{break_rock, mend_rock, r, false}, {measure_all, NULL, r, false}}, 2, seconds);
+    expect_nearest_pieces(r, 1);
     report_ratio("break_speedup", seconds[0], seconds[1], "the whole break, with events",
                  "the distances alone, each to each");
 }

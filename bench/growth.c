@@ -9,10 +9,12 @@
 #include "level/rig.h"
 #include "mesh/primitives.h"
 
-#include <malloc.h>
 #include <math.h>
 
 #define DECOR_EACH 64
+
+// Decor lies this far from a body on each axis, and so is nearer to that body than to any other.
+#define STREWN 1.9f
 
 // Bodies on a grid, with decor strewn among them that is to ride the nearest.
 typedef struct yard {
@@ -25,7 +27,6 @@ typedef struct yard {
     epi_world *loaded; // from the file
     epi_level *level;
     epi_stage *stage;
-    double loaded_bytes;
 } yard;
 
 static epi_part crate_part(void)
@@ -67,8 +68,8 @@ static void add_decor(yard *y, epi_document *document)
     epi_random random = {4};
     for (uint32_t i = 0; i < y->decor_count; i++) {
         epi_pose near = grid_pose(epi_random_below(&random, y->body_count), y->body_count);
-        double x = near.position[0] + epi_random_between(&random, -1.9f, 1.9f);
-        descs[i] = random_tuft(&random, kind, x, 0.5, near.position[2] + epi_random_between(&random, -1.9f, 1.9f));
+        double x = near.position[0] + epi_random_between(&random, -STREWN, STREWN);
+        descs[i] = random_tuft(&random, kind, x, 0.5, near.position[2] + epi_random_between(&random, -STREWN, STREWN));
         instances[i] = EPI_INSTANCE_DEFAULTS;
         epi_instance_place(&instances[i], &descs[i].transform);
     }
@@ -104,6 +105,8 @@ static void unload_yard(void *context)
     g_clear_pointer(&y->stage, epi_destroy_stage);
     g_clear_pointer(&y->loaded, epi_destroy_world);
     g_clear_pointer(&y->level, epi_destroy_level);
+    // Or else the small size would fit in memory that the allocator has kept, and only the large fault pages in.
+    give_back_free_memory();
 }
 
 static void free_yard(yard *y)
@@ -119,22 +122,19 @@ static void free_yard(yard *y)
 static void load_yard(void *context)
 {
     yard *y = context;
-    double before = heap_bytes();
     epi_error error = {""};
     y->loaded = new_world();
     y->level = epi_load_level_memory(g_bytes_get_data(y->file, NULL), g_bytes_get_size(y->file), NULL, &error);
     expect(y->level, error.message);
     y->stage = epi_create_stage(y->level, y->loaded, &error);
     expect(y->stage, error.message);
-    y->loaded_bytes = heap_bytes() - before;
-    epi_stats stats = stats_of(y->loaded);
-    expect(stats.decor == y->decor_count && stats.cells == 0, "not all decor was linked at load");
 }
 
 static void unlink_yard(void *context)
 {
     yard *y = context;
     expect_ok(epi_restore_snapshot(y->world, y->unlinked));
+    give_back_free_memory();
 }
 
 static void link_yard(void *context)
@@ -143,12 +143,24 @@ static void link_yard(void *context)
     expect_ok(epi_attach_nearest(y->world, y->decor, y->decor_count, y->bodies, y->body_count));
 }
 
+static void expect_linked(const yard *y, const epi_world *world)
+{
+    g_autofree epi_decor *all = g_new(epi_decor, y->decor_count);
+    expect(epi_list_decor(world, (epi_body){0}, all, y->decor_count) == y->decor_count, "decor was lost");
+    for (uint32_t i = 0; i < y->decor_count; i++) {
+        epi_decor_desc tuft;
+        expect_ok(epi_read_decor(world, &all[i], 1, EPI_SPACE_BODY, &tuft, sizeof tuft));
+        double furthest = fmax(fabs(tuft.transform.position[0]), fabs(tuft.transform.position[2]));
+        expect(!EPI_IS_NULL(tuft.body) && furthest < BODY_SPACING / 2, "decor does not ride the nearest body");
+    }
+}
+
 static void report_time(const char *name, const char *work, runner small, void *large_context)
 {
     runner large = small;
     large.context = large_context;
     double seconds[2];
-    race((runner[]){small, large}, 2, seconds);
+    race_tenfold(small, large, seconds);
     g_autofree char *key = g_strconcat(name, "_time_growth", NULL);
     report_ratio(key, seconds[0], seconds[1], work, "ten times that");
 }
@@ -156,42 +168,46 @@ static void report_time(const char *name, const char *work, runner small, void *
 static void report_memory(const char *name, double small, double large)
 {
     g_autofree char *key = g_strconcat(name, "_memory_growth", NULL);
-    report(key, large / small, "%.1f MB to %.1f MB", small / 1e6, large / 1e6);
-}
-
-static double bytes_of(const epi_world *world)
-{
-    return (double)stats_of(world).bytes;
+    report(key, large / small, "a peak of %.1f MB, and of %.1f MB", small / 1e6, large / 1e6);
 }
 
 static void grow_yards(void)
 {
     yard small = new_yard(1600), large = new_yard(16000);
+    double small_peak = process_peak(load_yard, &small);
+    report_memory("load", small_peak, process_peak(load_yard, &large));
     report_time("load", "a .glb of 102,400 decor nearest to 1,600 bodies",
                 (runner){load_yard, unload_yard, &small, false}, &large);
-    report_memory("load", small.loaded_bytes, large.loaded_bytes);
+    expect_linked(&small, small.loaded);
+    expect_linked(&large, large.loaded);
+
+    report_memory("nearest", core_peak(small.world, link_yard, &small), core_peak(large.world, link_yard, &large));
     report_time("nearest", "linking those in the core", (runner){link_yard, unlink_yard, &small, false}, &large);
-    report_memory("nearest", bytes_of(small.world), bytes_of(large.world));
+    expect_linked(&small, small.world);
+    expect_linked(&large, large.world);
     free_yard(&small);
     free_yard(&large);
 }
 
+// The view grows with the meadow, so that ten times as much is in it.
+static void grow_meadows(void)
+{
+    g_autoptr(meadow) small = new_meadow(1000000, 300 / sqrtf(10)), large = new_meadow(10000000, 300);
+    report_memory("cull", core_peak(small->world, cull_meadow, small), core_peak(large->world, cull_meadow, large));
+    report_time("cull", "a million, seen to 95 m", (runner){cull_meadow, NULL, small, false}, large);
+}
+
+static void grow_rocks(void)
+{
+    g_autoptr(rock) small = new_rock(10000, 50), large = new_rock(100000, 500);
+    report_memory("break", core_peak(small->world, break_rock, small), core_peak(large->world, break_rock, large));
+    report_time("break", "10,000 decor onto 50 pieces", (runner){break_rock, mend_rock, small, false}, large);
+    expect_nearest_pieces(large, 100);
+}
+
 void bench_growth(void)
 {
-    // Large blocks always come fresh from the system, as in a new process. Left alone, the allocator
-    // would keep the small size's memory warm between runs, and not the large one's.
-    mallopt(M_MMAP_THRESHOLD, 128 << 10);
-    int rounds = timing_rounds;
-    timing_rounds = 2; // a run takes seconds
     grow_yards();
-    timing_rounds = rounds;
-
-    // The view grows with the meadow, so that ten times as much is in it.
-    g_autoptr(meadow) field = new_meadow(1000000, 300 / sqrtf(10)), prairie = new_meadow(10000000, 300);
-    report_time("cull", "a million, seen to 95 m", (runner){cull_meadow, NULL, field, false}, prairie);
-    report_memory("cull", bytes_of(field->world), bytes_of(prairie->world));
-
-    g_autoptr(rock) stone = new_rock(10000, 50), boulder = new_rock(100000, 500);
-    report_time("break", "10,000 decor onto 50 pieces", (runner){break_rock, mend_rock, stone, false}, boulder);
-    report_memory("break", bytes_of(stone->world), bytes_of(boulder->world));
+    grow_meadows();
+    grow_rocks();
 }

@@ -2,7 +2,6 @@
 #include "bench.h"
 
 #include <jansson.h>
-#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -26,12 +25,6 @@ epi_stats stats_of(const epi_world *world)
     epi_stats stats;
     epi_read_stats(world, &stats, sizeof stats);
     return stats;
-}
-
-double heap_bytes(void)
-{
-    struct mallinfo2 heap = mallinfo2();
-    return (double)(heap.uordblks + heap.hblkhd);
 }
 
 void start_report(bool as_json)

@@ -20,4 +20,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(rock, free_rock)
 void mend_rock(void *context);
 void break_rock(void *context);
 
+// After a break, stops the program unless one decor in each `stride` went to its nearest piece.
+void expect_nearest_pieces(const rock *r, uint32_t stride);
+
 #endif

@@ -6,7 +6,9 @@
 epi_world *new_world(void)
 {
     epi_world *world = NULL;
-    expect_ok(epi_create_world(NULL, &world));
+    epi_world_desc desc = EPI_WORLD_DEFAULTS;
+    desc.allocator = counting_allocator;
+    expect_ok(epi_create_world(&desc, &world));
     return world;
 }
 

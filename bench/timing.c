@@ -59,6 +59,21 @@ void race(const runner *runners, size_t count, double *seconds)
         seconds[i] = median(&samples[i * runs], runs);
 }
 
+void race_tenfold(runner small, runner large, double seconds[2])
+{
+    size_t rounds = (size_t)timing_rounds / 2;
+    g_autofree double *smalls = g_new0(double, rounds), *larges = g_new(double, rounds);
+    for (size_t round = 0; round < rounds; round++) {
+        time_once(&small);
+        for (int run = 0; run < 10; run++)
+            smalls[round] += time_once(&small) / 10;
+        time_once(&large);
+        larges[round] = time_once(&large);
+    }
+    seconds[0] = median(smalls, rounds);
+    seconds[1] = median(larges, rounds);
+}
+
 double time_runner(runner one)
 {
     double seconds = 0;
