@@ -45,12 +45,18 @@ epi_status epi_read_matrices(const epi_world *world, const epi_frame *frame, con
     return EPI_OK;
 }
 
-static epi_record record_for_gpu(const epi_world *world, uint32_t index)
+// The run that holds a record, or NULL for a hole. `last` held the record before, and saves looking most up.
+static const node *run_holding(const epi_world *world, uint32_t record, const node *last)
+{
+    if (last && record - last->first < last->count)
+        return last;
+    uint32_t slot_index = slot_in(world, record);
+    return slot_index == NONE ? NULL : &world->nodes.at[run_of(world, slot_index)];
+}
+
+static epi_record record_for_gpu(const epi_world *world, const node *run, uint32_t index)
 {
     epi_record record = {0};
-    uint32_t slot_index = slot_in(world, index);
-    if (slot_index == NONE)
-        return record;
     const matrix *transform = &world->matrices.at[index];
     memcpy(record.x_axis, transform->m, sizeof record.x_axis);
     memcpy(record.y_axis, transform->m + 3, sizeof record.y_axis);
@@ -58,14 +64,14 @@ static epi_record record_for_gpu(const epi_world *world, uint32_t index)
     memcpy(record.position, transform->m + 9, sizeof record.position);
     memcpy(record.tint, world->styles.at[index].tint, sizeof record.tint);
 
-    const kind_entry *kind = kind_of(world, slot_index);
-    const chain *link = chain_of(world, slot_index);
+    const kind_entry *kind = &world->kinds.at[world->summaries.at[run->group].kind];
+    const chain *link = chain_of(world, world->owners.at[index]);
     float length = sway_length(kind, transform);
     record.sway = length > 0 ? kind->desc.sway / length : 0;
     record.carried_sway = link ? link->carried_sway : 0;
     record.phase = link && link->carried_sway > 0 ? link->carried_phase : world->styles.at[index].phase;
     if (has_view_distance(kind))
-        record.view_distance = view_distance_at(kind, world->slots.at[slot_index].place % RUN_SIZE);
+        record.view_distance = view_distance_at(kind, index - run->first);
     return record;
 }
 
@@ -75,8 +81,12 @@ epi_status epi_read_records(const epi_world *world, epi_range range, epi_record 
         return EPI_BAD_ARGUMENT;
     if (!is_within(world, TABLE_RECORDS, range.first, range.count))
         return EPI_BAD_NUMBER;
-    for (uint32_t i = 0; i < range.count; i++)
-        records[i] = record_for_gpu(world, range.first + i);
+    const node *run = NULL;
+    for (uint32_t i = 0; i < range.count; i++) {
+        prefetch(&world->matrices.at[range.first + i]); // while its run is looked up
+        run = run_holding(world, range.first + i, run);
+        records[i] = run ? record_for_gpu(world, run, range.first + i) : (epi_record){0};
+    }
     return EPI_OK;
 }
 
@@ -86,9 +96,10 @@ epi_status epi_read_record_poses(const epi_world *world, epi_range range, uint32
         return EPI_BAD_ARGUMENT;
     if (!is_within(world, TABLE_RECORDS, range.first, range.count))
         return EPI_BAD_NUMBER;
+    const node *run = NULL;
     for (uint32_t i = 0; i < range.count; i++) {
-        uint32_t slot_index = slot_in(world, range.first + i);
-        poses[i] = slot_index == NONE ? 0 : summary_of(world, slot_index)->carrier;
+        run = run_holding(world, range.first + i, run);
+        poses[i] = run ? world->summaries.at[run->group].carrier : 0;
     }
     return EPI_OK;
 }
