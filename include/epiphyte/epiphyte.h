@@ -299,8 +299,8 @@ typedef struct epi_gap {
 
 EPI_API epi_status epi_measure_gap(const epi_world *world, epi_body body, const double point[3], epi_gap *gap);
 
-// For each of `count` world points (xyz), the nearest of `bodies`. Gaps within a micrometre tie, and
-// a tie goes to the body listed first. Uses the world's working memory, so it is not a const call.
+// For each of `count` world points (xyz), the nearest of `bodies`. Gaps within a micrometre of the least
+// tie, and a tie goes to the body listed first. Uses the world's working memory, so it is not a const call.
 EPI_API epi_status epi_find_nearest(epi_world *world, const double *points, size_t count, const epi_body *bodies,
                                     size_t body_count, epi_gap *gaps);
 

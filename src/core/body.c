@@ -59,8 +59,8 @@ static epi_status check_moves(const epi_world *world, const epi_move *moves, siz
     return are_poses ? EPI_OK : EPI_BAD_NUMBER;
 }
 
-// Nearly all moves are sound, and a body's first in the step, so one pass checks and makes them. What it
-// leaves cannot be undone, and is checked first.
+// Nearly all moves are sound, and a body's first in the step, so one pass checks and makes them. The
+// remaining moves may overwrite a current pose, which could not be undone, so they are all checked first.
 epi_status epi_move_bodies(epi_world *world, const epi_move *moves, size_t count)
 {
     if (!world || (count > 0 && !moves))

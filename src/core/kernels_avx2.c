@@ -186,7 +186,7 @@ AVX2 static inline __m128 position_in(const pose_table *poses, size_t index, __m
     return _mm256_cvtpd_ps(_mm256_sub_pd(position, origin));
 }
 
-// Draws eight poses, which share one square root and one division, since those are slow.
+// Normalises and writes eight rotations, which share one square root and one division, since those are slow.
 AVX2 static inline void finish_rotations(const __m256 pairs[4], epi_draw_pose *out)
 {
     __m256 scales = _mm256_div_ps(_mm256_set1_ps(1), _mm256_sqrt_ps(norms_of(pairs)));
@@ -241,7 +241,9 @@ AVX2 static void draw_poses(pose_table poses, const epi_frame *frame, epi_range 
 
 AVX2 static block_bounds bound_block(pose_table poses, const group_summary *groups, bool since_last_step)
 {
-    // A summary ends in words that compare as integers do: its flags on top of one, its radius and its sway.
+    // A summary ends in words that compare as integers do: one with its flags on top, and two floats with no sign.
+    _Static_assert(sizeof *groups - offsetof(group_summary, kind) == sizeof(__m128i), "one register holds them");
+    _Static_assert(offsetof(group_summary, flags) % 4 == 3, "the flags are a word's highest byte");
     __m128i most = _mm_setzero_si128();
     __m256d low = position_of(pose_now(&poses, groups->carrier)), high = low;
     for (const group_summary *eight = groups; eight < groups + SPHERE_BLOCK; eight += 8) {

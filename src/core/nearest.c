@@ -66,26 +66,34 @@ static hull_memory *memory_of(nearest_search *search, uint32_t index)
     return &search->lessons[body->lesson].memory;
 }
 
-// Leaves `gap` as it is if no body is within `bound`. The point is relative to the search's origin.
-static void search_within(nearest_search *search, bvh_walk *walk, vec point, double bound, epi_gap *gap)
+// Of the bodies that tie with the nearest, finds the one listed first, in whatever order the walk offers
+// them. Leaves `gap` as it is if none is within `least`. The point is relative to the search's origin.
+// False if it may have passed the right one; `least` is then lower, for a new walk.
+static bool search_within(nearest_search *search, bvh_walk *walk, vec point, double *least, epi_gap *gap)
 {
     uint32_t listed = NONE;
-    for (uint32_t index; (index = epi_next_in_bvh(walk, bound + GAP_TOLERANCE)) != NONE;) {
+    for (uint32_t index; (index = epi_next_in_bvh(walk, *least + GAP_TOLERANCE)) != NONE;) {
         candidate *body = &search->candidates[index];
-        double limit = bound + (body->listed < listed ? GAP_TOLERANCE : -GAP_TOLERANCE);
-        if (limit < 0)
+        bool is_earlier = body->listed < listed; // or else it matters only by being the nearest yet
+        if (!is_earlier && *least == 0)
             continue;
-        vec closest;
-        double distance = epi_geometry_gap(body->geometry, rigid_local_point(&body->frame, point), limit,
-                                           memory_of(search, index), &closest);
-        if (distance < INFINITY) {
-            listed = body->listed;
-            gap->body = search->bodies[listed];
-            gap->distance = bound = distance;
-            vec_store(closest, gap->point);
-            search->found = body;
-        }
+        vec local = rigid_local_point(&body->frame, point), closest;
+        double before = *least, limit = is_earlier ? before + GAP_TOLERANCE : before;
+        double distance = epi_geometry_gap(body->geometry, local, limit, memory_of(search, index), &closest);
+        if (distance == INFINITY)
+            continue;
+        *least = distance < before ? distance : before;
+        if (!is_earlier && gap->distance <= distance + GAP_TOLERANCE) // the chosen one still ties
+            continue;
+        if (!is_earlier && before <= distance + GAP_TOLERANCE) // it does not, but one that it beat may
+            return false;
+        listed = body->listed;
+        gap->body = search->bodies[listed];
+        gap->distance = distance;
+        vec_store(closest, gap->point);
+        search->found = body;
     }
+    return true;
 }
 
 // The centre is relative to the search's origin.
@@ -120,10 +128,13 @@ epi_gap epi_search_nearest(nearest_search *search, vec point)
         epi_start_short_bvh_walk(&walk, search->tree, &search->neighbours, point, search->hope + GAP_TOLERANCE);
     else
         epi_start_bvh_walk(&walk, search->tree, point);
-    search_within(search, &walk, point, search->hope, &gap);
-    if (gap.distance > search->hope || (sure > 0 && gap.distance > sure)) {
+    double least = search->hope;
+    bool is_found = search_within(search, &walk, point, &least, &gap) && gap.distance <= search->hope &&
+                    (sure <= 0 || gap.distance <= sure);
+    least = gap.distance;
+    while (!is_found) {
         epi_start_bvh_walk(&walk, search->tree, point);
-        search_within(search, &walk, point, gap.distance + GAP_TOLERANCE, &gap);
+        is_found = search_within(search, &walk, point, &least, &gap);
     }
     search->hope = 1.25 * gap.distance > 0.99 * search->hope ? 1.25 * gap.distance : 0.99 * search->hope;
     search->hope = search->hope < GAP_TOLERANCE ? GAP_TOLERANCE : search->hope;
@@ -172,10 +183,10 @@ epi_status epi_find_nearest(epi_world *world, const double *points, size_t count
     }
     nearest_search search;
     TRY(epi_start_search(world, bodies, body_count, &search));
-    if (world->reserved.size == 0)
-        TRY(epi_grow_table(world, TABLE_BATCH, count < MOST_ORDERED ? count : MOST_ORDERED));
-    keyed alone[2], *keys = world->capacities[TABLE_BATCH] > 0 ? batch_keys(world) : alone;
-    for (size_t done = 0, share = keys == alone ? 1 : world->capacities[TABLE_BATCH]; done < count; done += share) {
+    size_t most = world->reserved.size > 0 ? world->reserved.batch : MOST_ORDERED;
+    TRY(epi_grow_table(world, TABLE_BATCH, count < most ? count : most));
+    keyed alone[2], *keys = most > 0 ? batch_keys(world) : alone;
+    for (size_t done = 0, share = most > 0 ? most : 1; done < count; done += share) {
         share = count - done < share ? count - done : share;
         search_in_order(&search, points + 3 * done, (uint32_t)share, keys, gaps + done);
     }

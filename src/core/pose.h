@@ -28,8 +28,8 @@ static inline const epi_pose *previous_pose(const epi_world *world, uint32_t ind
 // Stamps a carrier as moved in `step`, and returns the side that its new pose goes on.
 static inline uint32_t stamp_move(pose_state *state, uint32_t step)
 {
-    uint32_t fresh = step << STAMP_STEP_SHIFT, side = (state->stamp + (state->stamp < fresh)) & STAMP_SIDE;
-    state->stamp = (fresh | STAMP_CHANGED) + side;
+    uint32_t side = (state->stamp & STAMP_SIDE) ^ (step_of(*state) != step);
+    state->stamp = step << STAMP_STEP_SHIFT | STAMP_CHANGED | side;
     return side;
 }
 

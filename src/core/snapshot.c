@@ -19,10 +19,11 @@ static size_t padded(size_t bytes)
     return (bytes + 15) / 16 * 16;
 }
 
-// What the host's copies lack is no part of the world's state.
+// Neither what the host's copies lack nor working memory is a part of the world's state.
 static size_t kept_bytes(const world_state *state, const column_layout *layout)
 {
-    bool is_kept = layout->offset != offsetof(epi_world, changed_records);
+    bool is_kept =
+        layout->offset != offsetof(epi_world, changed_records) && layout->offset != offsetof(epi_world, old_stamps);
     return is_kept ? epi_column_bytes(layout, state->tables[layout->table].length) : 0;
 }
 

@@ -116,10 +116,8 @@ void epi_free_table(epi_world *world, table_name name)
 
 void epi_trim_working_memory(epi_world *world)
 {
-    // A world keeps the room of its largest break's events, and less again spares the next any allocation.
-    size_t kept = world->events.raw.bytes > KEPT_WORKING_BYTES ? world->events.raw.bytes : KEPT_WORKING_BYTES;
     for (table_name name = TABLE_BATCH; name < TABLE_COUNT && world->reserved.size == 0; name++) {
-        if (epi_column(world, &epi_columns[name])->bytes > kept)
+        if (epi_column(world, &epi_columns[name])->bytes > KEPT_WORKING_BYTES)
             epi_free_table(world, name);
     }
 }

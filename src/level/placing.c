@@ -214,7 +214,7 @@ static bool add_in_order(batch *pending, const GArray *jobs, const epi_shift *sh
 {
     for (unsigned i = 0; i < jobs->len; i++) {
         const epi_job *job = &g_array_index(jobs, epi_job, i);
-        if (epi_is_dealt(pending->stage, job))
+        if (job->is_dealt)
             continue;
         mould from = mould_of(pending->stage, job, shift);
         for (uint32_t index = 0; index < epi_job_size(pending->stage, job); index++) {
@@ -244,16 +244,18 @@ static bool add_share(batch *pending, const epi_job *jobs, const epi_pick *picks
     return flush(pending, error);
 }
 
-static bool add_in_shares(batch *pending, const GArray *jobs, const epi_shift *shift, epi_error *error)
+static bool add_all(batch *pending, GArray *jobs, const epi_shift *shift, epi_error *error)
 {
     g_auto(epi_shares) shares = {0};
     if (!epi_deal_shares(pending->stage, jobs, &shares))
         return epi_stage_check(pending->stage, EPI_NO_MEMORY, error);
+    if (!add_in_order(pending, jobs, shift, error))
+        return false;
     for (size_t i = 0, start = 0; i < shares.count; start = shares.ends[i++])
         if (!add_share(pending, (const epi_job *)jobs->data, shares.picks + start, shares.ends[i] - start, shift,
                        error))
             return false;
-    return true;
+    return flush(pending, error);
 }
 
 static bool prepare(epi_stage *stage, const epi_job *job, epi_error *error)
@@ -285,6 +287,5 @@ bool epi_place_riders(epi_stage *stage, GArray *jobs, const epi_shift *shift, ep
     if (!descs || !ids || !targets)
         return epi_stage_check(stage, EPI_NO_MEMORY, error);
     batch pending = {stage, descs, ids, targets, 0, capacity};
-    return add_in_order(&pending, jobs, shift, error) && add_in_shares(&pending, jobs, shift, error) &&
-           flush(&pending, error) && epi_link_carriers(stage, jobs, error);
+    return add_all(&pending, jobs, shift, error) && epi_link_carriers(stage, jobs, error);
 }

@@ -4,9 +4,29 @@
 // A share ends with the body that brings it to this many.
 #define SHARE 8192u
 
+// Such instances have no parent and no riders, so they may be added in any order.
+static bool is_strewn(const epi_stage *stage, const epi_job *job)
+{
+    return job->bodies && epi_rider_data_at(stage->level, job->rider)->instances;
+}
+
+// The core packs only the first decor of a kind that a body gets, so a kind that also reaches bodies in
+// some other way is left to one large batch.
+static void choose_jobs(const epi_stage *stage, epi_job *jobs, uint32_t count)
+{
+    g_autofree bool *is_mixed = g_new0(bool, epi_stage_kind_limit(stage));
+    for (uint32_t i = 0; i < count; i++) {
+        const epi_level_rider *rider = epi_level_rider_at(stage->level, jobs[i].rider);
+        if (!is_strewn(stage, &jobs[i]) && (jobs[i].bodies || rider->body != EPI_NONE || rider->rider != EPI_NONE))
+            is_mixed[stage->riders[jobs[i].rider].kind.index] = true;
+    }
+    for (uint32_t i = 0; i < count; i++)
+        jobs[i].is_dealt = is_strewn(stage, &jobs[i]) && !is_mixed[stage->riders[jobs[i].rider].kind.index];
+}
+
 static uint32_t dealt_count(const epi_stage *stage, const epi_job *job)
 {
-    return epi_is_dealt(stage, job) ? epi_job_size(stage, job) : 0;
+    return job->is_dealt ? epi_job_size(stage, job) : 0;
 }
 
 // Turns each body's number of instances into its share, and leaves each share's start in `ends`.
@@ -26,9 +46,10 @@ static size_t assign_bodies(uint32_t *by_body, uint32_t body_count, epi_shares *
     return total;
 }
 
-bool epi_deal_shares(const epi_stage *stage, const GArray *jobs, epi_shares *shares)
+bool epi_deal_shares(const epi_stage *stage, GArray *jobs, epi_shares *shares)
 {
-    const epi_job *all = (const epi_job *)jobs->data;
+    epi_job *all = (epi_job *)jobs->data;
+    choose_jobs(stage, all, jobs->len);
     epi_stats world;
     epi_read_stats(stage->world, &world, sizeof world);
     g_autofree uint32_t *by_body = g_new0(uint32_t, world.poses); // by the index of its id

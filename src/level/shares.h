@@ -17,14 +17,8 @@ typedef struct epi_shares {
     uint32_t count;
 } epi_shares;
 
-// Such instances have no parent and no riders, so they may be added in any order.
-static inline bool epi_is_dealt(const epi_stage *stage, const epi_job *job)
-{
-    return job->bodies && epi_rider_data_at(stage->level, job->rider)->instances;
-}
-
-// False if there is no memory. `shares` must be cleared either way.
-bool epi_deal_shares(const epi_stage *stage, const GArray *jobs, epi_shares *shares);
+// Marks the jobs that it deals. False if there is no memory. `shares` must be cleared either way.
+bool epi_deal_shares(const epi_stage *stage, GArray *jobs, epi_shares *shares);
 
 void epi_clear_shares(epi_shares *shares);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(epi_shares, epi_clear_shares)

@@ -146,7 +146,7 @@ static bool catch_up(epi_stage *stage, uint32_t rider, GArray *jobs, epi_error *
     const epi_instance_set *set = epi_rider_data_at(stage->level, rider)->instances;
     if (!set || (placed->seen == set->touched->len && placed->count == set->count))
         return true;
-    epi_job job = {rider, g_array_new(FALSE, FALSE, sizeof(uint32_t)), NULL};
+    epi_job job = {.rider = rider, .instances = g_array_new(FALSE, FALSE, sizeof(uint32_t))};
     g_array_append_val(jobs, job);
     g_autoptr(GArray) stale = g_array_new(FALSE, FALSE, sizeof(epi_decor));
     for (; placed->seen < set->touched->len; placed->seen++) {

@@ -173,24 +173,17 @@ TEST(after_reserving_moves_culls_links_and_breaks_allocate_nothing)
     epi_destroy_world(s.world);
 }
 
-TEST(a_large_add_gives_its_working_memory_back_and_a_large_break_keeps_it_for_the_next)
+TEST(a_large_add_or_break_gives_its_working_memory_back)
 {
     enum { MANY = 50000 };
     heap counted = {0};
     epi_world *world;
     ok(create_on(&counted, &world));
-    epi_body bodies[4];
-    for (size_t i = 0; i < COUNT(bodies); i++)
-        bodies[i] = add_box(world, pose_xyz(0, 0, 0), 50, 1, 50);
-    add_lawn(world, add_kind(world, tuft_desc()), bodies[0], MANY, 50, NULL);
+    epi_body whole = add_box(world, pose_xyz(0, 0, 0), 50, 1, 50), piece = add_box(world, pose_xyz(0, 0, 0), 50, 1, 50);
+    add_lawn(world, add_kind(world, tuft_desc()), whole, MANY, 50, NULL);
     assert_in_range(counted.bytes, 0, 80 * MANY);
-    size_t calls = 0;
-    for (size_t i = 0; i + 1 < COUNT(bodies); i++) {
-        calls = counted.calls;
-        epi_clear_events(world);
-        ok(epi_break_body(world, bodies[i], &bodies[i + 1], 1));
-    }
-    assert_int_equal(counted.calls, calls);
+    ok(epi_break_body(world, whole, &piece, 1));
+    assert_in_range(counted.bytes, 0, (96 + sizeof(epi_event)) * MANY);
     assert_int_equal(stats_of(world).decor, MANY);
     epi_destroy_world(world);
 }
@@ -296,7 +289,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_allocation_failing_in_turn_is_reported_changes_nothing_and_leaks_nothing),
         cmocka_unit_test(after_reserving_moves_culls_links_and_breaks_allocate_nothing),
-        cmocka_unit_test(a_large_add_gives_its_working_memory_back_and_a_large_break_keeps_it_for_the_next),
+        cmocka_unit_test(a_large_add_or_break_gives_its_working_memory_back),
         cmocka_unit_test(a_fixed_world_refuses_whole_any_call_that_would_pass_its_capacity),
         cmocka_unit_test(after_a_rollback_the_same_calls_give_the_same_ids_links_and_events),
         cmocka_unit_test(a_rollback_replays_alike_though_the_world_has_grown_since),

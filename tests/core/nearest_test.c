@@ -169,6 +169,38 @@ TEST(a_tie_goes_to_the_body_listed_first)
     epi_destroy_world(world);
 }
 
+// The tiles overlap, and their tops are so nearly level that one may tie with a second, and that with a third.
+TEST(of_all_that_tie_with_the_nearest_the_first_is_chosen_whatever_else_is_searched_for)
+{
+    enum { TILES = 64, POINTS = 5000 };
+    epi_world *world = new_world();
+    epi_body tiles[TILES];
+    for (int i = 0; i < TILES; i++)
+        tiles[i] =
+            add_box(world, pose_xyz(random_between(0, 3), random_between(0, 3e-6f), random_between(0, 3)), 1, 0.5f, 1);
+    double(*points)[3] = allocate(POINTS, sizeof *points);
+    epi_gap *gaps = allocate(POINTS, sizeof *gaps);
+    for (int i = 0; i < POINTS; i++)
+        memcpy(points[i], (double[]){random_between(0, 3), i % 2 ? 0.52 : 0.500002, random_between(0, 3)},
+               sizeof *points);
+    ok(epi_find_nearest(world, points[0], POINTS, tiles, TILES, gaps));
+    for (int i = 0; i < POINTS; i++) {
+        epi_gap each[TILES];
+        double least = INFINITY;
+        for (int k = 0; k < TILES; k++) {
+            ok(epi_measure_gap(world, tiles[k], points[i], &each[k]));
+            least = fmin(least, each[k].distance);
+        }
+        int first = 0;
+        while (first + 1 < TILES && each[first].distance > least + 1e-6)
+            first++;
+        assert_same(gaps[i].body, tiles[first]);
+    }
+    free(points);
+    free(gaps);
+    epi_destroy_world(world);
+}
+
 TEST(impossible_parts_are_refused)
 {
     epi_world *world = new_world();
@@ -199,6 +231,7 @@ int main(void)
         cmocka_unit_test(finding_linking_and_breaking_choose_the_nearest_where_gaps_change_abruptly),
         cmocka_unit_test(a_hull_of_grid_points_measures_as_the_box_that_it_is),
         cmocka_unit_test(a_tie_goes_to_the_body_listed_first),
+        cmocka_unit_test(of_all_that_tie_with_the_nearest_the_first_is_chosen_whatever_else_is_searched_for),
         cmocka_unit_test(impossible_parts_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

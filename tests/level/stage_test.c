@@ -206,12 +206,16 @@ TEST(nearest_agrees_with_brute_force_on_random_compounds_and_wastes_no_record)
     epi_transform boxes[BODIES][BOXES];
     add_compounds(document, &random, boxes);
     uint32_t grass = strew_tufts(document, &random, "Grass"), more = strew_tufts(document, &random, "More grass");
-    g_auto(scene) in = stage_level(reloaded(document));
-    check_tufts(&in, document, grass, boxes);
-    check_tufts(&in, document, more, boxes);
-    epi_stats stats;
-    epi_read_stats(in.world, &stats, sizeof stats);
-    assert_int_equal(stats.records, stats.decor);
+    for (int trial = 0; trial < 2; trial++) {
+        for (uint32_t body = 0; trial == 1 && body < BODIES; body++) // each has one of their kind already
+            epi_document_set_mesh(document, epi_document_add_node(document, body, NULL), 0);
+        g_auto(scene) in = stage_level(reloaded(document));
+        check_tufts(&in, document, grass, boxes);
+        check_tufts(&in, document, more, boxes);
+        epi_stats stats;
+        epi_read_stats(in.world, &stats, sizeof stats);
+        assert_int_equal(stats.records, stats.decor);
+    }
 }
 
 int main(void)
