@@ -81,6 +81,9 @@ void report(const char *key, double value, const char *format, ...) G_GNUC_PRINT
 // The rival's time over ours. JSON also gets both times, as KEY_ours_ms and KEY_rival_ms.
 void report_ratio(const char *key, double ours, double rival, const char *work, const char *rival_name);
 
+// The large size's time over the small one's, with both in JSON as KEY_small_ms and KEY_large_ms.
+void report_growth(const char *key, double small, double large, const char *work);
+
 void end_report(void);
 
 #endif

@@ -24,53 +24,66 @@ static epi_body add_hull(epi_world *world, const epi_hull *hull)
     return body;
 }
 
-static void add_pieces(rock *r, const epi_hull *block, epi_random *random)
+static void cut_cells(rock *r, const epi_hull *block, epi_random *random)
 {
     g_autofree float *sites = g_new(float, 3 * r->piece_count);
     g_autofree epi_plane *planes = g_new(epi_plane, r->piece_count);
     epi_voronoi_sites(&block, 1, random, sites, r->piece_count);
-    for (uint32_t i = 0; i < r->piece_count; i++) {
-        g_autoptr(epi_hull) cell = epi_hull_clip(block, planes, epi_voronoi_cell(sites, r->piece_count, i, planes));
-        r->pieces[i] = add_hull(r->world, cell);
-    }
+    for (uint32_t i = 0; i < r->piece_count; i++)
+        g_ptr_array_add(r->hulls, epi_hull_clip(block, planes, epi_voronoi_cell(sites, r->piece_count, i, planes)));
 }
 
 // Each tuft is rooted from a centimetre under one of the faces to three above it.
-static void add_moss(rock *r, float half, epi_random *random)
+static void strew_moss(rock *r, float half, epi_random *random)
 {
-    epi_kind_desc desc = tuft_desc();
-    epi_kind kind;
-    expect_ok(epi_add_kind(r->world, &desc, &kind));
-    g_autofree epi_decor_desc *descs = g_new(epi_decor_desc, r->decor_count);
     for (uint32_t i = 0; i < r->decor_count; i++) {
         double *at = r->anchors[i];
         for (int axis = 0; axis < 3; axis++)
             at[axis] = epi_random_between(random, -half, half);
         at[i % 3] = (i % 2 ? 1 : -1) * (double)(half + epi_random_between(random, -0.01f, 0.03f));
-        descs[i] = random_tuft(random, kind, at[0], at[1], at[2]);
-        descs[i].body = r->body;
-        descs[i].user = i;
+        r->moss[i] = random_tuft(random, (epi_kind){0}, at[0], at[1], at[2]);
+        r->moss[i].user = i;
     }
-    expect_ok(epi_add_decor(r->world, descs, r->decor_count, NULL));
+}
+
+void rebuild_rock(void *context)
+{
+    rock *r = context;
+    g_clear_pointer(&r->whole, epi_destroy_snapshot);
+    epi_destroy_world(r->world);
+    r->world = new_world();
+    r->body = add_hull(r->world, r->hulls->pdata[0]);
+    for (uint32_t i = 0; i < r->piece_count; i++)
+        r->pieces[i] = add_hull(r->world, r->hulls->pdata[1 + i]);
+    epi_kind_desc desc = tuft_desc();
+    epi_kind kind;
+    expect_ok(epi_add_kind(r->world, &desc, &kind));
+    for (uint32_t i = 0; i < r->decor_count; i++) {
+        r->moss[i].kind = kind;
+        r->moss[i].body = r->body;
+    }
+    expect_ok(epi_add_decor(r->world, r->moss, r->decor_count, NULL));
+    expect_ok(epi_take_snapshot(r->world, &r->whole));
+    give_back_free_memory();
 }
 
 rock *new_rock(uint32_t decor_count, uint32_t piece_count)
 {
     rock *r = g_new(rock, 1);
-    *r = (rock){.world = new_world(),
-                .pieces = g_new(epi_body, piece_count),
+    *r = (rock){.hulls = g_ptr_array_new_with_free_func((GDestroyNotify)epi_hull_free),
+                .moss = g_new(epi_decor_desc, decor_count),
+                .anchors = g_malloc_n(decor_count, sizeof *r->anchors),
                 .piece_count = piece_count,
                 .decor_count = decor_count,
-                .anchors = g_malloc_n(decor_count, sizeof *r->anchors)};
+                .pieces = g_new(epi_body, piece_count)};
     float half = cbrtf((float)piece_count) / 2, corners[8][3]; // a cubic metre for each piece
     for (int i = 0; i < 24; i++)
         corners[i / 3][i % 3] = i / 3 >> i % 3 & 1 ? half : -half;
-    g_autoptr(epi_hull) block = epi_hull_new(corners[0], 8, sizeof *corners, 0);
+    g_ptr_array_add(r->hulls, epi_hull_new(corners[0], 8, sizeof *corners, 0));
     epi_random random = {3};
-    r->body = add_hull(r->world, block);
-    add_pieces(r, block, &random);
-    add_moss(r, half, &random);
-    expect_ok(epi_take_snapshot(r->world, &r->whole));
+    cut_cells(r, r->hulls->pdata[0], &random);
+    strew_moss(r, half, &random);
+    rebuild_rock(r);
     return r;
 }
 
@@ -78,8 +91,10 @@ void free_rock(rock *r)
 {
     epi_destroy_snapshot(r->whole);
     epi_destroy_world(r->world);
-    g_free(r->pieces);
+    g_ptr_array_unref(r->hulls);
+    g_free(r->moss);
     g_free(r->anchors);
+    g_free(r->pieces);
     g_free(r);
 }
 
@@ -128,9 +143,14 @@ void expect_nearest_pieces(const rock *r, uint32_t stride)
 void bench_break(void)
 {
     g_autoptr(rock) r = new_rock(10000, 50);
-    double seconds[2];
-    race((runner[]){{break_rock, mend_rock, r, false}, {measure_all, NULL, r, false}}, 2, seconds);
+    double seconds[3];
+    race((runner[]){{break_rock, mend_rock, r, false},
+                    {measure_all, NULL, r, false},
+                    {break_rock, rebuild_rock, r, false}},
+         3, seconds);
     expect_nearest_pieces(r, 1);
     report_ratio("break_speedup", seconds[0], seconds[1], "the whole break, with events",
                  "the distances alone, each to each");
+    report_ratio("break_first_speedup", seconds[2], seconds[1], "a world's first, which must find its memory",
+                 "the same");
 }

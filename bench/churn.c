@@ -40,6 +40,18 @@ static void churn_frame(void *context)
     c->frames++;
 }
 
+static void expect_true_copy(const churning *c)
+{
+    const epi_world *world = c->scene->world;
+    for (uint32_t index = 0, records = stats_of(world).records; index < records; index++) {
+        epi_record record;
+        expect_ok(epi_read_records(world, (epi_range){index, 1}, &record));
+        expect(EPI_IS_NULL(epi_record_decor(world, index)) ||
+                   memcmp((const char *)&record, (const char *)&c->copy[index], sizeof record) == 0,
+               "a record changed and was not reported");
+    }
+}
+
 static void report_churn(uint32_t bodies, const char *size)
 {
     scene_shape shape = FIRST_SCENE;
@@ -58,6 +70,7 @@ static void report_churn(uint32_t bodies, const char *size)
     double seconds = time_runner((runner){churn_frame, plan_frame, c, false});
     epi_stats stats = stats_of(s->world);
     expect(stats.decor == s->decor_count, "decor was lost");
+    expect_true_copy(c);
 
     g_autofree char *time_key = g_strconcat("churn_", size, "_ms", NULL);
     g_autofree char *upload_key = g_strconcat("churn_", size, "_uploads", NULL);

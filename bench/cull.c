@@ -118,6 +118,7 @@ void bench_cull(void)
     double seconds[2];
     race((runner[]){{cull_meadow, NULL, m, false}, {cull_each_sphere, NULL, m, false}}, 2, seconds);
     verdict sum = judge(m);
+    expect(sum.same_lod > 0.9 * sum.in_view, "the levels of detail differ from the rival's");
     report_ratio("cull_speedup", seconds[0], seconds[1], "by runs", "a SIMD sphere test of each");
     report("cull_excess", sum.kept / sum.in_view, "%.0f kept in %zu spans; %.0f in view, and none of those dropped",
            sum.kept, m->span_count, sum.in_view);

@@ -45,6 +45,20 @@ static void copy_bytes(void *context)
     memcpy(job->matrices, job->scene->locals, bytes_of(job->scene));
 }
 
+// The scene's own check has compared each span's matrices with the rival's.
+static void expect_all_written(work_function *work, export_job *job)
+{
+    memset(job->matrices, 0, bytes_of(job->scene));
+    work(job);
+    const float *written = job->matrices;
+    for (const epi_span *span = job->spans; span < job->spans + job->span_count; written += 12 * span++->count) {
+        float alone[64][12];
+        expect_ok(epi_read_matrices(job->scene->world, &(epi_frame){.alpha = 1}, span, 1, alone[0]));
+        expect(memcmp((const char *)alone, (const char *)written, span->count * sizeof *alone) == 0,
+               "matrices read in bulk differ from those read a span at a time");
+    }
+}
+
 void bench_export(void)
 {
     g_autoptr(bench_scene) s = new_scene(FIRST_SCENE);
@@ -56,14 +70,8 @@ void bench_export(void)
                     {export_all, NULL, &job, true},
                     {export_on_two_threads, NULL, &job, true}},
          4, seconds);
-
-    const float *written = job.matrices;
-    for (const epi_span *span = s->spans; span < s->spans + s->span_count; written += 12 * span++->count) {
-        float alone[64][12];
-        expect_ok(epi_read_matrices(s->world, &(epi_frame){.alpha = 1}, span, 1, alone[0]));
-        expect(memcmp((const char *)alone, (const char *)written, span->count * sizeof *alone) == 0,
-               "matrices read in bulk differ from those read a span at a time");
-    }
+    expect_all_written(export_all, &job);
+    expect_all_written(export_on_two_threads, &job);
     report_ratio("export_vs_memcpy", seconds[1], seconds[0], "3x4 matrices", "memcpy");
     report_ratio("export_two_threads_speedup", seconds[3], seconds[2], "two threads", "one");
     g_aligned_free(job.matrices);

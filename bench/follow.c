@@ -59,6 +59,7 @@ static void report_share_in_view(bench_scene *s)
     double kept = 0;
     for (size_t i = 0; i < s->span_count; i++)
         kept += s->spans[i].count;
+    expect(kept > 0 && kept < 0.05 * (double)s->decor_count, "the one body was not culled in parts");
     report("one_body_kept_percent", 100 * kept / (double)s->decor_count,
            "of them, by a camera that sees 60 m of its 600");
 }

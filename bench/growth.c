@@ -162,7 +162,7 @@ static void report_time(const char *name, const char *work, runner small, void *
     double seconds[2];
     race_tenfold(small, large, seconds);
     g_autofree char *key = g_strconcat(name, "_time_growth", NULL);
-    report_ratio(key, seconds[0], seconds[1], work, "ten times that");
+    report_growth(key, seconds[0], seconds[1], work);
 }
 
 static void report_memory(const char *name, double small, double large)
@@ -202,6 +202,7 @@ static void grow_rocks(void)
     g_autoptr(rock) small = new_rock(10000, 50), large = new_rock(100000, 500);
     report_memory("break", core_peak(small->world, break_rock, small), core_peak(large->world, break_rock, large));
     report_time("break", "10,000 decor onto 50 pieces", (runner){break_rock, mend_rock, small, false}, large);
+    report_time("break_first", "as a world's first break", (runner){break_rock, rebuild_rock, small, false}, large);
     expect_nearest_pieces(large, 100);
 }
 

@@ -107,8 +107,9 @@ void bench_physics(void)
     cost decor = measure(PHYSICS_TREE, false), bodies[3];
     for (physics_broadphase broadphase = PHYSICS_TREE; broadphase <= PHYSICS_SWEEP32; broadphase++)
         bodies[broadphase] = measure(broadphase, true);
-    report_ratio("decor_step_speedup", decor.step_seconds, bodies[0].step_seconds, "a step with 16,000 tufts as decor",
-                 "as static bodies");
+    double best = MIN(bodies[0].step_seconds, MIN(bodies[1].step_seconds, bodies[2].step_seconds));
+    report_ratio("decor_step_speedup", decor.step_seconds, best, "a step with 16,000 tufts as decor",
+                 "as static bodies, in the fastest broadphase");
     report("decor_bytes_per_tuft", decor.added_bytes / TUFTS, "added one at a time");
     report("body_bytes_per_tuft", bodies[0].added_bytes / TUFTS, "in the physics engine");
 

@@ -51,15 +51,25 @@ void report(const char *key, double value, const char *format, ...)
     fflush(stdout);
 }
 
+static void add_time(const char *key, const char *whose, double seconds)
+{
+    g_autofree char *name = g_strdup_printf("%s_%s_ms", key, whose);
+    if (figures)
+        json_object_set_new(figures, name, json_real(seconds * 1e3));
+}
+
 void report_ratio(const char *key, double ours, double rival, const char *work, const char *rival_name)
 {
     report(key, rival / ours, "%s: %.3f ms; %s: %.3f ms", work, ours * 1e3, rival_name, rival * 1e3);
-    if (figures) {
-        g_autofree char *ours_key = g_strconcat(key, "_ours_ms", NULL),
-                        *rival_key = g_strconcat(key, "_rival_ms", NULL);
-        json_object_set_new(figures, ours_key, json_real(ours * 1e3));
-        json_object_set_new(figures, rival_key, json_real(rival * 1e3));
-    }
+    add_time(key, "ours", ours);
+    add_time(key, "rival", rival);
+}
+
+void report_growth(const char *key, double small, double large, const char *work)
+{
+    report(key, large / small, "%s: %.3f ms; ten times that: %.3f ms", work, small * 1e3, large * 1e3);
+    add_time(key, "small", small);
+    add_time(key, "large", large);
 }
 
 void end_report(void)

@@ -5,19 +5,22 @@
 #include "scene.h"
 
 typedef struct rock {
+    GPtrArray *hulls; // the block, and then its cells
+    epi_decor_desc *moss;
+    double (*anchors)[3];
+    uint32_t piece_count, decor_count;
     epi_world *world;
     epi_snapshot *whole;
     epi_body body, *pieces;
-    uint32_t piece_count, decor_count;
-    double (*anchors)[3];
 } rock;
 
 rock *new_rock(uint32_t decor_count, uint32_t piece_count);
 void free_rock(rock *r);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(rock, free_rock)
 
-// Both are a work_function of a rock.
-void mend_rock(void *context);
+// Each is a work_function of a rock.
+void mend_rock(void *context);    // by a snapshot, so that its world keeps the room of its events
+void rebuild_rock(void *context); // in a new world, whose first break must find all its memory
 void break_rock(void *context);
 
 // After a break, stops the program unless one decor in each `stride` went to its nearest piece.

@@ -162,10 +162,30 @@ static epi_draw_stats last_frame(const stand *s)
     return stats;
 }
 
-static void race_frames(stand *s, double seconds[2])
+static void frame_between_steps(void *context)
 {
-    race((runner[]){{our_frame, prepare_frame, s, s->waits}, {rival_frame, prepare_frame, s, s->waits}}, 2, seconds);
+    stand *s = context;
+    s->picture.frame.alpha = 0.5f;
+    our_frame(s);
+    s->picture.frame.alpha = 1;
+}
+
+// Ours, the rival's, and with a `count` of 4 two harder frames of ours.
+static void race_frames(stand *s, size_t count, double *seconds)
+{
+    race((runner[]){{our_frame, prepare_frame, s, s->waits},
+                    {rival_frame, prepare_frame, s, s->waits},
+                    {frame_between_steps, prepare_frame, s, s->waits},
+                    {our_frame, prepare_changed_frame, s, s->waits}},
+         count, seconds);
+
+    prepare_frame(s);
+    expect_ok(epi_hide_decor(s->scene->world, s->scene->decor, 1, false));
+    our_frame(s);
+    rival_frame(s);
     expect(last_frame(s).drawn == s->scene->decor_count, "the renderer did not draw all decor");
+    expect(last_frame(s).pose_bytes == s->scene->move_count * sizeof(epi_draw_pose),
+           "the renderer did not upload every pose");
     const void *uploaded = glMapBufferRange(GL_ARRAY_BUFFER, 0, matrix_bytes(s), GL_MAP_READ_BIT);
     expect(uploaded, "cannot read the rival's buffer");
     memcpy(s->scene->worlds, uploaded, (size_t)matrix_bytes(s));
@@ -178,17 +198,16 @@ void bench_submit(void)
     g_setenv("GALLIUM_NOOP", "1", TRUE);
     g_setenv("GALLIUM_THREAD", "0", TRUE);
     stand s = set_up(false);
-    double seconds[2];
-    race_frames(&s, seconds);
-    epi_draw_stats moving = last_frame(&s);
+    double seconds[4];
+    race_frames(&s, 4, seconds);
     report_ratio("submit_speedup", seconds[0], seconds[1], "poses, cull, upload and draw", "every matrix uploaded");
-    report("moving_uploaded_bytes", (double)moving.uploaded_bytes, "in %u draw call; the rival uploads %ld",
-           moving.draw_calls, (long)matrix_bytes(&s));
+    report_ratio("submit_blended_speedup", seconds[2], seconds[1], "halfway between two steps", "the same");
+    report_ratio("submit_changed_speedup", seconds[3], seconds[1], "when what is in view changes too", "the same");
 
-    report_ratio("submit_changed_speedup", time_runner((runner){our_frame, prepare_changed_frame, &s, false}),
-                 seconds[1], "when what is in view changes too", "every matrix uploaded");
-
-    draw(&s);
+    prepare_frame(&s);
+    our_frame(&s);
+    report("moving_uploaded_bytes", (double)last_frame(&s).uploaded_bytes, "in %u draw call; the rival uploads %ld",
+           last_frame(&s).draw_calls, (long)matrix_bytes(&s));
     expect_ok(epi_begin_step(s.scene->world, 1 / 60.0f));
     s.picture.seconds++;
     draw(&s);
@@ -200,7 +219,7 @@ void bench_draw(void)
 {
     stand s = set_up(true);
     double seconds[2];
-    race_frames(&s, seconds);
+    race_frames(&s, 2, seconds);
     report_ratio("draw_speedup", seconds[0], seconds[1], (const char *)glGetString(GL_RENDERER),
                  "every matrix uploaded, unlit");
     take_down(&s);
