@@ -31,7 +31,7 @@ typedef struct runner {
 
 extern int timing_rounds;
 
-// Gives each runner's median seconds. They take turns, a few runs at a time, so that a change in the
+// Gives each runner's typical seconds. They take turns, a few runs at a time, so that a change in the
 // machine's speed meets them all; the first run of each turn warms the caches and is not counted.
 void race(const runner *runners, size_t count, double *seconds);
 
@@ -42,8 +42,9 @@ void race_tenfold(runner small, runner large, double seconds[2]);
 double time_runner(runner one);
 double cpu_seconds(void);
 
-// Sorts the samples.
-double median(double *samples, size_t count);
+// The mean of the middle half, which sorts the samples. Like a median it ignores outliers, but it does not
+// leap between two values when the machine switches between two speeds.
+double typical(double *samples, size_t count);
 
 // --- Checking ---
 

@@ -60,7 +60,7 @@ int main(int argc, char **argv)
            "the rivals need a processor with AVX2 and FMA");
 #endif
 
-    timing_rounds = quick ? 4 : timing_rounds;
+    timing_rounds = quick ? 6 : timing_rounds;
     start_report(json);
     bool ran = false;
     for (const struct section *section = sections; section < sections + G_N_ELEMENTS(sections); section++) {

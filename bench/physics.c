@@ -96,7 +96,7 @@ static cost measure(physics_broadphase broadphase, bool as_bodies)
         step(p);
         samples[i] = cpu_seconds() - start;
     }
-    spent.step_seconds = median(samples, STEPS);
+    spent.step_seconds = typical(samples, STEPS);
     physics_destroy(p->engine);
     epi_destroy_world(p->world);
     return spent;

@@ -38,10 +38,14 @@ static int compare_doubles(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-double median(double *samples, size_t count)
+double typical(double *samples, size_t count)
 {
     qsort(samples, count, sizeof *samples, compare_doubles);
-    return samples[count / 2];
+    size_t first = count / 4, end = count - first;
+    double sum = 0;
+    for (size_t i = first; i < end; i++)
+        sum += samples[i];
+    return sum / (double)(end - first);
 }
 
 void race(const runner *runners, size_t count, double *seconds)
@@ -56,7 +60,7 @@ void race(const runner *runners, size_t count, double *seconds)
         }
     }
     for (size_t i = 0; i < count; i++)
-        seconds[i] = median(&samples[i * runs], runs);
+        seconds[i] = typical(&samples[i * runs], runs);
 }
 
 void race_tenfold(runner small, runner large, double seconds[2])
@@ -70,8 +74,8 @@ void race_tenfold(runner small, runner large, double seconds[2])
         time_once(&large);
         larges[round] = time_once(&large);
     }
-    seconds[0] = median(smalls, rounds);
-    seconds[1] = median(larges, rounds);
+    seconds[0] = typical(smalls, rounds);
+    seconds[1] = typical(larges, rounds);
 }
 
 double time_runner(runner one)
