@@ -97,8 +97,10 @@ static epi_status make_room(epi_world *world, uint32_t added)
 static void sort_by_group(epi_world *world)
 {
     uint32_t count = table_length(world, TABLE_BATCH), start = count;
-    for (uint32_t index = world->first_touched; index != NONE; index = next_touched(world, index))
-        world->groups.at[index].incoming = start -= world->groups.at[index].incoming;
+    for (uint32_t index = world->first_touched; index != NONE; index = next_touched(world, index)) {
+        start -= world->groups.at[index].incoming;
+        world->groups.at[index].incoming = start;
+    }
     for (uint32_t i = 0; i < count; i++) {
         prefetch_ahead(&world->batch.at[i]);
         world->batch_order.at[world->groups.at[world->batch.at[i].group].incoming++].item = i;

@@ -30,6 +30,13 @@ static inline uint32_t move_below(sort_point *points, uint32_t count, int axis, 
     return below;
 }
 
+// It aims a little towards the middle, so that what is left to do is most often the smaller side.
+static float guess_pivot(float low, float high, uint32_t count, uint32_t low_count)
+{
+    float margin = (2 * low_count < count ? 1.0f : -1.0f) * sqrtf((float)count) / 2;
+    return low + (high - low) * (((float)low_count + margin) / (float)count);
+}
+
 void epi_partition(sort_point *points, uint32_t count, uint32_t low_count)
 {
     epi_box box = sample_box(points, count);
@@ -39,8 +46,7 @@ void epi_partition(sort_point *points, uint32_t count, uint32_t low_count)
     for (int turn = 0; low_count > 0 && low_count < count; turn++) {
         // Among evenly spread points a guess lands close. A point at random makes headway among any.
         bool is_guess = turn < GUESSES && count > 8;
-        float share = ((float)low_count + (2 * low_count < count ? 1 : -1) * sqrtf((float)count) / 2) / (float)count;
-        float pivot = is_guess ? low + (high - low) * share : points[scramble(count) % count].at[axis];
+        float pivot = is_guess ? guess_pivot(low, high, count, low_count) : points[scramble(count) % count].at[axis];
         uint32_t below = move_below(points, count, axis, pivot, false);
         if (below == 0 && !is_guess) {
             // The pivot is the lowest value, so set aside all that equal it.

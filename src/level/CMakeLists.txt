@@ -12,7 +12,7 @@ epi_add_part(level
     # The level
     bodies.c colliders.c geometry.c joints.c level.c riders.c walk.c
     # The stage
-    nearest.c placing.c shares.c stage.c update.c
+    nearest.c placing.c placing_bodies.c shares.c stage.c update.c
   PUBLIC epiphyte-core epiphyte-mesh PkgConfig::glib PkgConfig::jansson m
   # stb comes before Draco, which exports a copy of its own.
   PRIVATE PkgConfig::cglm PkgConfig::stb PkgConfig::draco PkgConfig::webp ${MESHOPTIMIZER_LIBRARY})
