@@ -46,7 +46,8 @@ void epi_partition(sort_point *points, uint32_t count, uint32_t low_count)
     for (int turn = 0; low_count > 0 && low_count < count; turn++) {
         // Among evenly spread points a guess lands close. A point at random makes headway among any.
         bool is_guess = turn < GUESSES && count > 8;
-        float pivot = is_guess ? guess_pivot(low, high, count, low_count) : points[scramble(count) % count].at[axis];
+        size_t at_random = (size_t)((uint64_t)scramble(count) * count >> 32);
+        float pivot = is_guess ? guess_pivot(low, high, count, low_count) : points[at_random].at[axis];
         uint32_t below = move_below(points, count, axis, pivot, false);
         if (below == 0 && !is_guess) {
             // The pivot is the lowest value, so set aside all that equal it.

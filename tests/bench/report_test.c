@@ -2,7 +2,7 @@
 #include "support/program.h"
 #include "support/test.h"
 
-#define BENCH(...) RUN(EPI_BINARY_DIR "/epiphyte-bench", __VA_ARGS__)
+#define BENCH(...) RUN((EPI_BINARY_DIR "/epiphyte-bench"), __VA_ARGS__)
 
 static void skip_without_rivals(void)
 {
