@@ -37,7 +37,7 @@ static void cut_cells(rock *r, const epi_hull *block, epi_random *random)
 static void strew_moss(rock *r, float half, epi_random *random)
 {
     for (uint32_t i = 0; i < r->decor_count; i++) {
-        double *at = r->anchors[i];
+        double at[3];
         for (int axis = 0; axis < 3; axis++)
             at[axis] = epi_random_between(random, -half, half);
         at[i % 3] = (i % 2 ? 1 : -1) * (double)(half + epi_random_between(random, -0.01f, 0.03f));
@@ -72,7 +72,6 @@ rock *new_rock(uint32_t decor_count, uint32_t piece_count)
     rock *r = g_new(rock, 1);
     *r = (rock){.hulls = g_ptr_array_new_with_free_func((GDestroyNotify)epi_hull_free),
                 .moss = g_new(epi_decor_desc, decor_count),
-                .anchors = g_malloc_n(decor_count, sizeof *r->anchors),
                 .piece_count = piece_count,
                 .decor_count = decor_count,
                 .pieces = g_new(epi_body, piece_count)};
@@ -93,7 +92,6 @@ void free_rock(rock *r)
     epi_destroy_world(r->world);
     g_ptr_array_unref(r->hulls);
     g_free(r->moss);
-    g_free(r->anchors);
     g_free(r->pieces);
     g_free(r);
 }
@@ -115,7 +113,7 @@ static double least_gap(const rock *r, size_t decor)
     double least = INFINITY;
     for (uint32_t piece = 0; piece < r->piece_count; piece++) {
         epi_gap gap;
-        expect_ok(epi_measure_gap(r->world, r->pieces[piece], r->anchors[decor], &gap));
+        expect_ok(epi_measure_gap(r->world, r->pieces[piece], r->moss[decor].transform.position, &gap));
         least = gap.distance < least ? gap.distance : least;
     }
     return least;
@@ -135,7 +133,7 @@ void expect_nearest_pieces(const rock *r, uint32_t stride)
     expect(count == r->decor_count, "the break did not tell of every decor");
     for (size_t i = 0; i < count; i += stride) {
         epi_gap gap;
-        expect_ok(epi_measure_gap(r->world, events[i].to, r->anchors[events[i].user], &gap));
+        expect_ok(epi_measure_gap(r->world, events[i].to, r->moss[events[i].user].transform.position, &gap));
         expect(gap.distance <= least_gap(r, events[i].user) + 2e-6, "the break chose a piece that is not the nearest");
     }
 }

@@ -5,9 +5,8 @@
 #include "scene.h"
 
 typedef struct rock {
-    GPtrArray *hulls; // the block, and then its cells
-    epi_decor_desc *moss;
-    double (*anchors)[3];
+    GPtrArray *hulls;     // the block, and then its cells
+    epi_decor_desc *moss; // each anchored at its position
     uint32_t piece_count, decor_count;
     epi_world *world;
     epi_snapshot *whole;

@@ -2,6 +2,7 @@
 #ifndef EPI_CORE_BITS_H
 #define EPI_CORE_BITS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 // No index: the end of a list, an empty tree, a missing key.
@@ -38,6 +39,12 @@ static inline uint32_t scramble(uint64_t key)
     key = (key ^ key >> 31) * 0x9e3779b97f4a7c15u;
     key = (key ^ key >> 29) * 0x9e3779b97f4a7c15u;
     return (uint32_t)(key >> 32);
+}
+
+// A generation is odd while its id lives.
+static inline bool is_alive(uint32_t generation, uint32_t id_generation)
+{
+    return generation == id_generation && generation % 2 == 1;
 }
 
 static inline uint32_t min_count(uint32_t a, uint32_t b)

@@ -37,7 +37,7 @@ typedef struct rider {
 static void read_rider(const epi_world *world, const breaking *whole, uint32_t slot_index, rider *one)
 {
     one->item = epi_copy_decor(world, slot_index);
-    one->kind = &world->kinds.at[world->summaries.at[one->item.group].kind];
+    one->kind = kind_of_group(world, one->item.group);
     one->local = affine_of_matrix(one->item.matrix.m);
     one->local_anchor = affine_point(&one->local, vec_of_floats(one->kind->desc.anchor));
     one->anchor = affine_point(&whole->frame, one->local_anchor);

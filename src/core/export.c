@@ -64,7 +64,7 @@ static epi_record record_for_gpu(const epi_world *world, const node *run, uint32
     memcpy(record.position, transform->m + 9, sizeof record.position);
     memcpy(record.tint, world->styles.at[index].tint, sizeof record.tint);
 
-    const kind_entry *kind = &world->kinds.at[world->summaries.at[run->group].kind];
+    const kind_entry *kind = kind_of_group(world, run->group);
     const chain *link = chain_of(world, world->owners.at[index]);
     float length = sway_length(kind, transform);
     record.sway = length > 0 ? kind->desc.sway / length : 0;

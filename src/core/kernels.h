@@ -138,7 +138,7 @@ static inline bool make_first_move(const move_table *to, const epi_move *move)
     if (body.index >= to->length)
         return false;
     pose_state state = to->states[body.index];
-    if (state.generation != body.generation || body.generation % 2 == 0 || !is_unmoved(to, state.stamp))
+    if (!is_alive(state.generation, body.generation) || !is_unmoved(to, state.stamp))
         return false;
     to->old_stamps[body.index] = state.stamp;
     to->states[body.index].stamp = stamp_after(to, state.stamp);

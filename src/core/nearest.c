@@ -96,20 +96,25 @@ static bool search_within(nearest_search *search, bvh_walk *walk, vec point, dou
     return true;
 }
 
-// The centre is relative to the search's origin.
-static void focus(nearest_search *search, vec center, vec half, uint32_t count)
+static bool is_worth_focus(const nearest_search *search, uint32_t count)
+{
+    return search->tree && count >= FEWEST_IN_FOCUS;
+}
+
+static void focus(nearest_search *search, vec center, vec half)
 {
     vec reach = vec_add(half, (vec){search->hope, search->hope, search->hope});
-    if (search->tree && count >= FEWEST_IN_FOCUS)
-        epi_shortlist_bvh(search->tree, box_around(center, reach), &search->neighbours);
+    epi_shortlist_bvh(search->tree, box_around(vec_sub(center, search->origin), reach), &search->neighbours);
 }
 
 void epi_focus_on_run(nearest_search *search, const epi_world *world, uint32_t run, uint32_t count)
 {
+    if (!is_worth_focus(search, count))
+        return;
     const node *leaf = &world->nodes.at[run];
     affine frame = carrier_transform(world, world->summaries.at[leaf->group].carrier);
-    vec center = affine_point(&frame, box_center(&leaf->extent.box));
-    focus(search, vec_sub(center, search->origin), affine_extents(&frame, box_half(&leaf->extent.box)), count);
+    focus(search, affine_point(&frame, box_center(&leaf->extent.box)),
+          affine_extents(&frame, box_half(&leaf->extent.box)));
 }
 
 epi_gap epi_search_nearest(nearest_search *search, vec point)
@@ -152,7 +157,8 @@ static void search_neighbours(nearest_search *search, const double *points, cons
         high = vec_max(high, at[i]);
     }
     vec half = vec_scale(vec_sub(high, low), 0.5);
-    focus(search, vec_sub(vec_add(low, half), search->origin), half, count);
+    if (is_worth_focus(search, count))
+        focus(search, vec_add(low, half), half);
 
     epi_gap found[POINTS_IN_FOCUS];
     for (uint32_t i = 0; i < count; i++) {

@@ -18,11 +18,6 @@ static uint32_t with_spare_room(uint32_t count)
     return min_count(count + count / 8 + 1, RUN_SIZE);
 }
 
-static const kind_entry *kind_of_group(const epi_world *world, uint32_t group_index)
-{
-    return &world->kinds.at[world->summaries.at[group_index].kind];
-}
-
 staged epi_copy_decor(const epi_world *world, uint32_t slot_index)
 {
     uint32_t record = record_of(world, slot_index);

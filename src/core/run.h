@@ -27,6 +27,11 @@ static inline const group_summary *summary_of(const epi_world *world, uint32_t s
     return &world->summaries.at[world->nodes.at[run_of(world, slot_index)].group];
 }
 
+static inline const kind_entry *kind_of_group(const epi_world *world, uint32_t group_index)
+{
+    return &world->kinds.at[world->summaries.at[group_index].kind];
+}
+
 static inline const kind_entry *kind_of(const epi_world *world, uint32_t slot_index)
 {
     return &world->kinds.at[summary_of(world, slot_index)->kind];

@@ -16,7 +16,6 @@
 _Static_assert(RUN_SIZE <= EPI_MAX_SPAN, "a run is drawn as one span");
 
 // Most tables reuse freed entries, and thread their free list through an entry's first four bytes.
-// A generation is odd while its id lives.
 
 typedef struct kind_entry {
     uint32_t group_count;
@@ -244,11 +243,6 @@ static inline uint32_t table_length(const epi_world *world, table_name name)
 static inline uint32_t table_live(const epi_world *world, table_name name)
 {
     return world->state.tables[name].live;
-}
-
-static inline bool is_alive(uint32_t generation, uint32_t id_generation)
-{
-    return generation == id_generation && generation % 2 == 1;
 }
 
 static inline bool has_kind(const epi_world *world, epi_kind id)

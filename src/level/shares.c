@@ -11,8 +11,8 @@ static bool is_strewn(const epi_stage *stage, const epi_job *job)
 }
 
 // The core packs only the first decor of a kind that a body gets, so a kind that also reaches bodies in
-// some other way is left to one large batch.
-static void choose_jobs(const epi_stage *stage, epi_job *jobs, uint32_t count)
+// some other way is left to one large batch. False if no job is dealt.
+static bool choose_jobs(const epi_stage *stage, epi_job *jobs, uint32_t count)
 {
     g_autofree bool *is_mixed = g_new0(bool, epi_stage_kind_limit(stage));
     for (uint32_t i = 0; i < count; i++) {
@@ -20,8 +20,12 @@ static void choose_jobs(const epi_stage *stage, epi_job *jobs, uint32_t count)
         if (!is_strewn(stage, &jobs[i]) && (jobs[i].bodies || rider->body != EPI_NONE || rider->rider != EPI_NONE))
             is_mixed[stage->riders[jobs[i].rider].kind.index] = true;
     }
-    for (uint32_t i = 0; i < count; i++)
+    bool any = false;
+    for (uint32_t i = 0; i < count; i++) {
         jobs[i].is_dealt = is_strewn(stage, &jobs[i]) && !is_mixed[stage->riders[jobs[i].rider].kind.index];
+        any |= jobs[i].is_dealt;
+    }
+    return any;
 }
 
 static uint32_t dealt_count(const epi_stage *stage, const epi_job *job)
@@ -49,7 +53,9 @@ static size_t assign_bodies(uint32_t *by_body, uint32_t body_count, epi_shares *
 bool epi_deal_shares(const epi_stage *stage, GArray *jobs, epi_shares *shares)
 {
     epi_job *all = (epi_job *)jobs->data;
-    choose_jobs(stage, all, jobs->len);
+    *shares = (epi_shares){0};
+    if (!choose_jobs(stage, all, jobs->len))
+        return true;
     epi_stats world;
     epi_read_stats(stage->world, &world, sizeof world);
     g_autofree uint32_t *by_body = g_new0(uint32_t, world.poses); // by the index of its id
@@ -57,7 +63,7 @@ bool epi_deal_shares(const epi_stage *stage, GArray *jobs, epi_shares *shares)
         for (uint32_t index = 0, count = dealt_count(stage, &all[job]); index < count; index++)
             by_body[all[job].bodies[index].index]++;
 
-    *shares = (epi_shares){.ends = g_new(size_t, world.poses)};
+    shares->ends = g_new(size_t, world.poses);
     shares->picks = g_try_new(epi_pick, assign_bodies(by_body, world.poses, shares) + 1);
     for (uint32_t job = 0; shares->picks && job < jobs->len; job++)
         for (uint32_t index = 0, count = dealt_count(stage, &all[job]); index < count; index++)

@@ -12,15 +12,7 @@ static double area_at(const studio *s, double side, double distance)
 TEST(levels_of_detail_cross_fade_with_no_holes)
 {
     g_auto(studio) s = open_studio(EPI_QUALITY_LOW);
-    epi_kind_desc desc = EPI_KIND_DEFAULTS;
-    desc.lod_count = 2;
-    desc.lod_sizes[0] = 0.25f;
-    epi_model_desc model = EPI_MODEL_DEFAULTS;
-    model.lod_count = 2;
-    model.lods[0] = card(&s, 4, 4, &red);
-    model.lods[1] = card(&s, 4, 4, &green);
-    epi_kind kind = add_kind(&s, model.lods[0], &desc);
-    assert_true(epi_set_model(s.renderer, kind, &model, NULL));
+    epi_kind kind = add_two_levels(&s, card(&s, 4, 4, &red), card(&s, 4, 4, &green), 0.25f);
     add_decor(&s, decor_at(kind, NO_BODY, 0, 0, 0));
 
     double coarse_share = 0;

@@ -121,15 +121,8 @@ TEST(shadows_are_cast_by_a_coarser_level)
 TEST(ground_that_fills_the_view_is_not_shaded_by_its_own_coarse_level)
 {
     g_auto(studio) s = open_studio(EPI_QUALITY_HIGH);
-    epi_kind_desc desc = EPI_KIND_DEFAULTS;
-    desc.lod_count = 2;
-    desc.lod_sizes[0] = 0.5f;
-    epi_model_desc model = EPI_MODEL_DEFAULTS;
-    model.lod_count = 2;
-    model.lods[0] = keep(&s, epi_mesh_box((float[]){100, 1, 100}, &grey));
-    model.lods[1] = keep(&s, epi_mesh_box((float[]){100, 2, 100}, &grey));
-    epi_kind kind = add_kind(&s, model.lods[1], &desc);
-    assert_true(epi_set_model(s.renderer, kind, &model, NULL));
+    epi_kind kind = add_two_levels(&s, keep(&s, epi_mesh_box((float[]){100, 1, 100}, &grey)),
+                                   keep(&s, epi_mesh_box((float[]){100, 2, 100}, &grey)), 0.5f);
     add_decor(&s, decor_at(kind, NO_BODY, 0, -1, 0));
     look_from(&s, 0, 10, 30);
     take_picture(&s);

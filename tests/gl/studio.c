@@ -96,6 +96,20 @@ epi_kind add_kind(studio *s, const epi_mesh *mesh, const epi_kind_desc *given)
     return kind;
 }
 
+epi_kind add_two_levels(studio *s, const epi_mesh *fine, const epi_mesh *coarse, float size)
+{
+    epi_kind_desc desc = EPI_KIND_DEFAULTS;
+    desc.lod_count = 2;
+    desc.lod_sizes[0] = size;
+    epi_model_desc model = EPI_MODEL_DEFAULTS;
+    model.lod_count = 2;
+    model.lods[0] = fine;
+    model.lods[1] = coarse;
+    epi_kind kind = add_kind(s, coarse, &desc);
+    assert_true(epi_set_model(s->renderer, kind, &model, NULL));
+    return kind;
+}
+
 epi_body add_body(studio *s, double x, double y, double z)
 {
     epi_body_desc desc = EPI_BODY_DEFAULTS;

@@ -44,6 +44,10 @@ const epi_mesh *card(studio *s, float width, float height, const epi_material *m
 
 // A kind that is drawn as the mesh. The description may be NULL, and its bounds are filled in.
 epi_kind add_kind(studio *s, const epi_mesh *mesh, const epi_kind_desc *given);
+
+// One with two levels of detail, which change at this size on screen. Its bounds are the coarse one's.
+epi_kind add_two_levels(studio *s, const epi_mesh *fine, const epi_mesh *coarse, float size);
+
 epi_body add_body(studio *s, double x, double y, double z);
 void move_body(studio *s, epi_body body, double x, double y, double z);
 
