@@ -2,7 +2,7 @@
 #ifndef EPI_CORE_BVH_H
 #define EPI_CORE_BVH_H
 
-#include "box.h"
+#include "math/box.h"
 #include "partition.h"
 
 #define BVH_WIDTH 4

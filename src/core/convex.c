@@ -1,6 +1,8 @@
 // The Gilbert-Johnson-Keerthi distance, which needs no faces and so accepts any cloud of points.
 #include "convex.h"
 
+#include "math/triangle.h"
+
 #include <float.h>
 
 #define MAX_ITERATIONS 100
@@ -13,41 +15,6 @@ typedef struct simplex {
     uint32_t indices[4];
     unsigned count;
 } simplex;
-
-static vec closest_on_segment(vec a, vec b, unsigned *corners)
-{
-    vec edge = vec_sub(b, a);
-    double along = -vec_dot(a, edge), length_squared = vec_dot(edge, edge);
-    *corners = along <= 0 ? 1 : along >= length_squared ? 2 : 3;
-    return *corners == 1 ? a : *corners == 2 ? b : vec_add(a, vec_scale(edge, along / length_squared));
-}
-
-vec epi_closest_on_triangle(vec a, vec b, vec c, unsigned *corners)
-{
-    const vec points[4] = {a, b, c, a};
-    vec ab = vec_sub(b, a), ac = vec_sub(c, a), normal = vec_cross(ab, ac);
-    double area_squared = vec_dot(normal, normal);
-    bool is_sliver = area_squared <= 1e-20 * vec_dot(ab, ab) * vec_dot(ac, ac);
-
-    // The answer is on an edge that the origin lies outside of, or else on the face.
-    vec closest = {0, 0, 0};
-    double best = INFINITY;
-    for (unsigned i = 0; i < 3; i++) {
-        if (!is_sliver && vec_dot(vec_cross(points[i], vec_sub(points[i + 1], points[i])), normal) >= 0)
-            continue;
-        unsigned ends;
-        vec on_edge = closest_on_segment(points[i], points[i + 1], &ends);
-        if (vec_dot(on_edge, on_edge) < best) {
-            best = vec_dot(on_edge, on_edge);
-            closest = on_edge;
-            *corners = (ends << i | ends << i >> 3) & 7;
-        }
-    }
-    if (best < INFINITY)
-        return closest;
-    *corners = 7;
-    return vec_scale(normal, vec_dot(a, normal) / area_squared);
-}
 
 // The last corner is the newest, so the answer is on one of its three faces, or inside.
 static vec closest_on_tetrahedron(const vec points[4], unsigned *corners)
@@ -64,7 +31,7 @@ static vec closest_on_tetrahedron(const vec points[4], unsigned *corners)
         if (!is_flat && depth * vec_dot(normal, points[3]) <= 0)
             continue;
         unsigned used = 0;
-        vec on_face = epi_closest_on_triangle(points[i], points[j], points[3], &used);
+        vec on_face = closest_on_triangle(points[i], points[j], points[3], &used);
         if (vec_dot(on_face, on_face) < best) {
             best = vec_dot(on_face, on_face);
             closest = on_face;
@@ -81,7 +48,7 @@ static vec reduce(simplex *shape)
     unsigned used = 1;
     vec closest = shape->count == 1   ? points[0]
                   : shape->count == 2 ? closest_on_segment(points[0], points[1], &used)
-                  : shape->count == 3 ? epi_closest_on_triangle(points[0], points[1], points[2], &used)
+                  : shape->count == 3 ? closest_on_triangle(points[0], points[1], points[2], &used)
                                       : closest_on_tetrahedron(points, &used);
     unsigned kept = 0;
     for (unsigned i = 0; i < shape->count; i++) {

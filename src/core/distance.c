@@ -3,6 +3,7 @@
 #include "bits.h"
 #include "convex.h"
 #include "geometry.h"
+#include "math/triangle.h"
 
 // Each of these gives the offset from a point to the part, in the part's frame.
 
@@ -31,7 +32,7 @@ static bool offset_to_mesh(const geometry_part *part, vec p, double limit, vec *
             corners[i] =
                 vec_sub(vec_of_floats(&part->hull.points[3 * (size_t)part->indices[3 * (size_t)triangle + i]]), p);
         unsigned unused;
-        vec closest = epi_closest_on_triangle(corners[0], corners[1], corners[2], &unused);
+        vec closest = closest_on_triangle(corners[0], corners[1], corners[2], &unused);
         if (vec_length(closest) <= limit) {
             limit = vec_length(closest);
             *offset = closest;

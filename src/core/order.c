@@ -1,7 +1,10 @@
 // A radix sort, and Morton's curve.
 #include "order.h"
 
-#include "vector.h"
+#include "math/morton.h"
+#include "math/vector.h"
+
+#include <stddef.h>
 
 #define DIGIT_BITS 10
 #define DIGITS (1u << DIGIT_BITS)
@@ -50,17 +53,6 @@ const keyed *epi_sort_by_key(keyed *entries, uint32_t count)
     return entries;
 }
 
-#define CURVE_SIDE 1024
-
-// Moves each of ten bits to three times its place.
-static uint32_t spread_bits(uint32_t bits)
-{
-    bits = (bits | bits << 16) & 0x030000ffu;
-    bits = (bits | bits << 8) & 0x0300f00fu;
-    bits = (bits | bits << 4) & 0x030c30c3u;
-    return (bits | bits << 2) & 0x09249249u;
-}
-
 const keyed *epi_sort_by_place(const double *points, keyed *entries, uint32_t count)
 {
     vec low = vec_of(points), high = low;
@@ -69,12 +61,10 @@ const keyed *epi_sort_by_place(const double *points, keyed *entries, uint32_t co
         high = vec_max(high, vec_of(&points[3 * i]));
     }
     // A metre is added, so that the points may all be in one place.
-    double scale = (CURVE_SIDE - 1) / (1 + vec_most(vec_sub(high, low)));
+    double scale = (MORTON_SIDE - 1) / (1 + vec_most(vec_sub(high, low)));
     for (uint32_t i = 0; i < count; i++) {
         vec cell = vec_scale(vec_sub(vec_of(&points[3 * (size_t)i]), low), scale);
-        uint32_t key =
-            spread_bits((uint32_t)cell.x) | spread_bits((uint32_t)cell.y) << 1 | spread_bits((uint32_t)cell.z) << 2;
-        entries[i] = (keyed){key, i};
+        entries[i] = (keyed){morton_code((uint32_t)cell.x, (uint32_t)cell.y, (uint32_t)cell.z), i};
     }
     return epi_sort_by_key(entries, count);
 }

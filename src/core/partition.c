@@ -2,7 +2,7 @@
 #include "partition.h"
 
 #include "bits.h"
-#include "box.h"
+#include "math/box.h"
 
 #define GUESSES 4
 

@@ -1,8 +1,8 @@
 // Axis-aligned boxes.
-#ifndef EPI_CORE_BOX_H
-#define EPI_CORE_BOX_H
+#ifndef EPI_MATH_BOX_H
+#define EPI_MATH_BOX_H
 
-#include "vector.h"
+#include "math/affine.h"
 
 #include <float.h>
 
