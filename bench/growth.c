@@ -2,11 +2,12 @@
 #include "meadow.h"
 #include "rock.h"
 
-#include "level/art.h"
-#include "level/instances.h"
+#include "author/rig.h"
+#include "author/save.h"
+#include "gltf/art.h"
+#include "gltf/instances.h"
+#include "gltf/nodes.h"
 #include "level/keys.h"
-#include "level/nodes.h"
-#include "level/rig.h"
 #include "mesh/primitives.h"
 
 #include <math.h>

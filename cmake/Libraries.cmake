@@ -5,16 +5,19 @@
 
 include(GNUInstallDirs)
 
-# epi_add_library(NAME FILE file PARTS parts... NEEDS libraries...)
+# epi_add_library(NAME FILE file PARTS parts... [USES parts...] NEEDS libraries...)
+# PARTS define its public functions, and USES are the parts beneath them.
 # NEEDS is all that a host must add to link the static library, as the linker names it.
 function(epi_add_library name)
-  cmake_parse_arguments(arg "" "FILE" "PARTS;NEEDS" ${ARGN})
+  cmake_parse_arguments(arg "" "FILE" "PARTS;USES;NEEDS" ${ARGN})
   list(TRANSFORM arg_PARTS PREPEND epiphyte-)
-  list(TRANSFORM arg_PARTS REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
+  list(TRANSFORM arg_USES PREPEND epiphyte-)
+  list(TRANSFORM arg_PARTS REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE own_objects)
+  list(TRANSFORM arg_USES REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE used_objects)
   set(static ${arg_FILE}-static)
   set(shared ${arg_FILE}-shared)
 
-  add_library(${static} STATIC ${objects})
+  add_library(${static} STATIC ${own_objects} ${used_objects})
   add_library(epiphyte::${name} ALIAS ${static})
   add_library(epiphyte::${name}-static ALIAS ${static})
   set_target_properties(${static} PROPERTIES EXPORT_NAME ${name}-static EPI_NEEDS "${arg_NEEDS}")
@@ -27,13 +30,13 @@ function(epi_add_library name)
   set(kinds static)
 
   if(EPI_BUILD_SHARED)
-    # The other parts come from their archives, so only what is called is taken.
-    list(GET objects 0 own_objects)
+    # The parts that it uses come from their archives, so only what is called is taken.
     add_library(${shared} SHARED ${own_objects})
     set_target_properties(${shared} PROPERTIES EXPORT_NAME ${name} INSTALL_RPATH "$ORIGIN"
       VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
-    list(GET arg_PARTS 0 own_part)
-    target_compile_definitions(${own_part} PRIVATE $<$<BOOL:${WIN32}>:EPI_BUILDING_SHARED>)
+    foreach(part ${arg_PARTS})
+      target_compile_definitions(${part} PRIVATE $<$<BOOL:${WIN32}>:EPI_BUILDING_SHARED>)
+    endforeach()
     if(CMAKE_SYSTEM_NAME STREQUAL Linux)
       # Hidden visibility alone would still export the C++ templates that Draco's headers instantiate.
       target_link_options(${shared} PRIVATE LINKER:--as-needed
@@ -65,7 +68,7 @@ if(NOT MSVC)
 endif()
 epi_add_library(epiphyte FILE epiphyte PARTS core NEEDS ${libm})
 if(EPI_BUILD_LEVEL)
-  epi_add_library(level FILE epiphyte-level PARTS level mesh
+  epi_add_library(level FILE epiphyte-level PARTS stage level USES gltf mesh
     NEEDS jansson glib-2.0 stb webp meshoptimizer qhull_r draco stdc++)
 endif()
 if(EPI_BUILD_GL)

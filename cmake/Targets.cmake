@@ -25,12 +25,16 @@ function(epi_configure target)
   endif()
 endfunction()
 
-# epi_add_part(NAME SOURCES ... [PUBLIC libraries] [PRIVATE libraries]) makes the library epiphyte-NAME.
+# epi_add_part(NAME [EXACT] SOURCES ... [PUBLIC libraries] [PRIVATE libraries]) makes the library epiphyte-NAME.
+# EXACT forbids fused multiply-adds, with which the same seed or edits would give other bytes on another processor.
 function(epi_add_part name)
-  cmake_parse_arguments(arg "" "" "SOURCES;PUBLIC;PRIVATE" ${ARGN})
+  cmake_parse_arguments(arg "EXACT" "" "SOURCES;PUBLIC;PRIVATE" ${ARGN})
   add_library(epiphyte-${name} STATIC ${arg_SOURCES})
   epi_configure(epiphyte-${name})
   target_link_libraries(epiphyte-${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  if(arg_EXACT)
+    target_compile_options(epiphyte-${name} PRIVATE -ffp-contract=off)
+  endif()
 endfunction()
 
 # epi_add_program(TARGET SOURCES ... LIBRARIES ...) makes a program at the top of the build tree.

@@ -20,7 +20,8 @@ epi_add_program(epiphyte
   LIBRARIES
     epiphyte-core
     epiphyte-mesh
-    epiphyte-level
+    epiphyte-stage
+    epiphyte-author
     epiphyte-sim
     epiphyte-view
     PkgConfig::glib

@@ -3,6 +3,7 @@
 #include "load.h"
 #include "options.h"
 #include "output.h"
+#include "stage/stage.h"
 
 #include <inttypes.h>
 

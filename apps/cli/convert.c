@@ -1,6 +1,8 @@
 // `epiphyte convert`: reads a level and writes it, as the editor's Save does.
+#include "author/save.h"
 #include "commands.h"
-#include "level/json.h"
+#include "gltf/json.h"
+#include "level/level.h"
 #include "load.h"
 #include "options.h"
 #include "output.h"

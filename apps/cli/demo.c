@@ -4,7 +4,8 @@
 #include "options.h"
 #include "output.h"
 
-#include "level/scatter.h"
+#include "author/save.h"
+#include "author/scatter.h"
 
 int demo_command(int argc, char **argv)
 {

@@ -2,7 +2,7 @@
 #ifndef EPI_CLI_LOAD_H
 #define EPI_CLI_LOAD_H
 
-#include "level/document.h"
+#include "gltf/document.h"
 
 // Takes an epi_level_desc.
 #define LOAD_OPTIONS(desc)                                                                                            \

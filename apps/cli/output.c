@@ -1,7 +1,7 @@
 // What the program prints: results on standard output, and messages on standard error.
 #include "output.h"
 
-#include "level/message.h"
+#include "gltf/message.h"
 
 #include <epiphyte/epiphyte.h>
 #include <errno.h>

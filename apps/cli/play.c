@@ -1,7 +1,7 @@
 // `epiphyte play`: the sandbox's options, its loop, and what it reports at the end.
+#include "author/scatter.h"
 #include "commands.h"
 #include "demo/demo.h"
-#include "level/scatter.h"
 #include "options.h"
 #include "output.h"
 #include "play/input.h"

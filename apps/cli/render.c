@@ -1,6 +1,6 @@
 // `epiphyte render`: runs a level and draws it to PNG files, with no display.
 #include "commands.h"
-#include "level/document.h"
+#include "level/level.h"
 #include "options.h"
 #include "output.h"
 #include "run.h"

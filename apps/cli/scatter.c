@@ -4,9 +4,10 @@
 #include "options.h"
 #include "output.h"
 
+#include "author/import.h"
+#include "author/save.h"
+#include "author/scatter_nodes.h"
 #include "level/keys.h"
-#include "level/nodes.h"
-#include "level/scatter_nodes.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,6 +1,8 @@
 // A recovery copy is ID.glb, beside ID.origin, which holds the level's path and carries the lock.
 #include "edit/autosave.h"
 
+#include "author/save.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>

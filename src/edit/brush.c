@@ -3,8 +3,8 @@
 
 #include "edit/nodes.h"
 #include "edit/selection.h"
+#include "gltf/nodes.h"
 #include "level/keys.h"
-#include "level/nodes.h"
 
 #include <cglm/util.h>
 

@@ -2,9 +2,9 @@
 #ifndef EPI_EDIT_BRUSH_H
 #define EPI_EDIT_BRUSH_H
 
+#include "author/scatter.h"
 #include "edit/model.h"
 #include "edit/pick.h"
-#include "level/scatter.h"
 
 typedef struct edit_brush {
     float radius;                 // metres

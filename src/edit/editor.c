@@ -1,8 +1,9 @@
 // Opening and saving a level, keeping its stage in step with its document, and undo.
 #include "edit/editor.h"
 
+#include "author/save.h"
 #include "edit/item.h"
-#include "level/change.h"
+#include "gltf/change.h"
 
 struct edit_step {
     const char *label;

@@ -5,8 +5,8 @@
 #ifndef EPI_EDIT_EDITOR_H
 #define EPI_EDIT_EDITOR_H
 
-#include "level/document.h"
-#include "level/stage.h"
+#include "gltf/document.h"
+#include "stage/stage.h"
 
 typedef struct edit_step edit_step;
 

@@ -2,7 +2,7 @@
 #ifndef EPI_EDIT_GEOMETRY_H
 #define EPI_EDIT_GEOMETRY_H
 
-#include "level/transform.h"
+#include "gltf/transform.h"
 #include "view/camera.h"
 
 #include <cglm/struct/vec3.h>

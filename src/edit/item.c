@@ -1,7 +1,7 @@
 // Finding, measuring and placing one node or instance.
 #include "edit/item.h"
 
-#include "level/nodes.h"
+#include "author/tree.h"
 
 enum { MOST_SAMPLES = 512 };
 

@@ -4,7 +4,7 @@
 
 #include "edit/editor.h"
 #include "edit/geometry.h"
-#include "level/instances.h"
+#include "gltf/instances.h"
 
 typedef struct edit_item {
     uint32_t node;

@@ -1,11 +1,11 @@
 // Links, which are the node hierarchy and epi_attach.
 #include "edit/link.h"
 
+#include "author/tree.h"
 #include "edit/nodes.h"
 #include "edit/pick.h"
 #include "edit/selection.h"
 #include "level/keys.h"
-#include "level/nodes.h"
 
 static uint32_t body_node(const editor *e, uint32_t body)
 {

@@ -1,11 +1,13 @@
 // Importing models, finding those of a level, and placing them.
 #include "edit/model.h"
 
+#include "author/import.h"
+#include "author/save.h"
+#include "author/tree.h"
 #include "edit/nodes.h"
 #include "edit/selection.h"
-#include "level/change.h"
+#include "gltf/change.h"
 #include "level/keys.h"
-#include "level/nodes.h"
 
 // In a mesh's extras, so that importing a file again, in any session, shares the mesh.
 #define CHECKSUM_KEY "imported_checksum"

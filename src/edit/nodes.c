@@ -1,9 +1,10 @@
 // Commands that add nodes and instances, or take them away.
 #include "edit/nodes.h"
 
+#include "author/import.h"
+#include "author/tree.h"
 #include "edit/selection.h"
-#include "level/change.h"
-#include "level/nodes.h"
+#include "gltf/change.h"
 
 GHashTable *edit_used_names(const editor *e)
 {

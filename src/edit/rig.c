@@ -1,11 +1,11 @@
 // Grounds, bodies and joints.
 #include "edit/rig.h"
 
+#include "author/rig.h"
+#include "author/tree.h"
 #include "edit/nodes.h"
 #include "edit/selection.h"
-#include "level/art.h"
-#include "level/nodes.h"
-#include "level/rig.h"
+#include "gltf/art.h"
 #include "mesh/mass.h"
 #include "mesh/primitives.h"
 

@@ -1,7 +1,7 @@
 // The selection, as a sorted array.
 #include "edit/selection.h"
 
-#include "level/nodes.h"
+#include "author/tree.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 // Reading and writing settings.
 #include "edit/setting.h"
 
+#include "author/rig.h"
 #include "edit/rig.h"
-#include "level/rig.h"
 
 static bool is_spring_key(epi_key key)
 {

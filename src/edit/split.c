@@ -1,11 +1,11 @@
 // The split command.
 #include "edit/split.h"
 
+#include "author/tree.h"
 #include "edit/nodes.h"
 #include "edit/rig.h"
 #include "edit/selection.h"
-#include "level/art.h"
-#include "level/nodes.h"
+#include "gltf/art.h"
 #include "mesh/parts.h"
 
 enum { MOST_PARTS = 4096 };

@@ -3,7 +3,7 @@
 
 #include "edit/pick.h"
 #include "edit/selection.h"
-#include "level/nodes.h"
+#include "gltf/nodes.h"
 
 #include <cglm/euler.h>
 #include <cglm/quat.h>

@@ -1,6 +1,5 @@
 // Reads a level's bodies: from KHR_physics_rigid_bodies, OMI_physics_body and the epi_ keys.
 #include "level/level_data.h"
-#include "level/rig.h"
 
 #include <cglm/cglm.h>
 

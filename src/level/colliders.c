@@ -1,6 +1,5 @@
 // Reads and fits a level's colliders, with their scale baked in.
 #include "level/geometry.h"
-#include "level/rig.h"
 
 #include <cglm/cglm.h>
 

@@ -1,7 +1,7 @@
 // The epi_ keys of a node's or a scene's extras: what each means, and reading and writing them.
-#include "level/change.h"
-#include "level/limit.h"
-#include "level/nodes.h"
+#include "gltf/change.h"
+#include "gltf/limit.h"
+#include "gltf/nodes.h"
 #include "level/settings.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
 #ifndef EPI_LEVEL_KEYS_H
 #define EPI_LEVEL_KEYS_H
 
-#include "level/document.h"
+#include "level/level.h"
 
 typedef enum epi_key {
     EPI_KEY_ATTACH,

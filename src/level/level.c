@@ -1,6 +1,8 @@
 // A level's life, and reading what it holds.
 #include "level/geometry.h"
 
+#include <math.h>
+
 epi_level *epi_load_level(const char *path, const epi_level_desc *desc, epi_error *error)
 {
     g_autoptr(epi_document) document = epi_document_open(path, desc, error);
@@ -24,8 +26,8 @@ void epi_destroy_level(epi_level *level)
 {
     if (!level || --level->holders > 0)
         return;
-    if (level->document->current == level)
-        level->document->current = NULL;
+    if (level->document->derived == level)
+        level->document->derived = NULL;
     for (unsigned i = 0; i < level->riders->len; i++)
         epi_instance_set_release(epi_rider_data_at(level, i)->instances);
     GArray *arrays[] = {level->nodes, level->bodies, level->colliders, level->joints, level->riders, level->instanced};
@@ -39,6 +41,32 @@ void epi_destroy_level(epi_level *level)
     epi_warnings_clear(&level->warnings);
     epi_document_unref(level->document);
     g_free(level);
+}
+
+epi_level_body epi_level_body_defaults(void)
+{
+    return (epi_level_body){.node = EPI_NONE,
+                            .pose = EPI_POSE_IDENTITY,
+                            .piece = EPI_NONE,
+                            .rider = EPI_NONE,
+                            .inertia_rotation = {0, 0, 0, 1},
+                            .gravity_factor = 1,
+                            .strength = (float)epi_key_about(EPI_KEY_STRENGTH)->fallback,
+                            .impact_speed = INFINITY,
+                            .density = (float)epi_key_about(EPI_KEY_DENSITY)->fallback,
+                            .cells = (uint32_t)epi_key_about(EPI_KEY_CELLS)->fallback};
+}
+
+epi_level_collider epi_level_collider_defaults(void)
+{
+    return (epi_level_collider){.node = EPI_NONE,
+                                .body = EPI_NONE,
+                                .static_friction = 0.6f,
+                                .dynamic_friction = 0.6f,
+                                .friction_combine = EPI_COMBINE_UNSET,
+                                .restitution_combine = EPI_COMBINE_UNSET,
+                                .systems = EPI_NO_SYSTEM,
+                                .meets = UINT64_MAX};
 }
 
 epi_document *epi_level_document(const epi_level *level)

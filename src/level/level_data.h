@@ -2,9 +2,9 @@
 #ifndef EPI_LEVEL_LEVEL_DATA_H
 #define EPI_LEVEL_LEVEL_DATA_H
 
-#include "level/assets.h"
-#include "level/document_data.h"
-#include "level/limit.h"
+#include "gltf/decode/assets.h"
+#include "gltf/document_data.h"
+#include "gltf/limit.h"
 #include "level/settings.h"
 
 typedef struct epi_node_data {

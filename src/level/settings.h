@@ -2,8 +2,8 @@
 #ifndef EPI_LEVEL_SETTINGS_H
 #define EPI_LEVEL_SETTINGS_H
 
+#include "gltf/reader.h"
 #include "level/keys.h"
-#include "level/reader.h"
 
 // In the order of each key's choices.
 enum { EPI_ATTACH_PARENT, EPI_ATTACH_NEAREST };

@@ -1,5 +1,5 @@
 // Makes a level from a document, in one walk down its scene.
-#include "level/accessor.h"
+#include "gltf/accessor.h"
 #include "level/level_data.h"
 
 #include <cglm/cglm.h>
@@ -316,9 +316,9 @@ static epi_level *make_level(epi_document *document, epi_error *error)
 
 epi_level *epi_document_level(epi_document *document, epi_error *error)
 {
-    epi_level *level = document->current;
+    epi_level *level = document->derived;
     if (!level)
-        return document->current = make_level(document, error);
+        return document->derived = make_level(document, error);
     for (unsigned i = 0; i < level->instanced->len; i++) {
         epi_rider_data *data = epi_rider_data_at(level, g_array_index(level->instanced, uint32_t, i));
         data->rider.count = data->instances->count;

@@ -2,7 +2,7 @@
 #ifndef EPI_SIM_POSE_H
 #define EPI_SIM_POSE_H
 
-#include "level/transform.h"
+#include "gltf/transform.h"
 #include "mesh/vector.h"
 #include "physics/physics.h"
 

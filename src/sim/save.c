@@ -3,9 +3,11 @@
 // or broken.
 #include "sim/save.h"
 
-#include "level/art.h"
-#include "level/json.h"
-#include "level/rig.h"
+#include "author/rig.h"
+#include "author/save.h"
+#include "author/tree.h"
+#include "gltf/art.h"
+#include "gltf/json.h"
 #include "sim/wreck.h"
 
 uint32_t sim_wreck_home(const sim_wreck *wreck, uint32_t node)

@@ -1,5 +1,6 @@
 // Writes the wreck's riders, each beneath what now carries it, with `nearest` settled and its sway phase.
-#include "level/instances.h"
+#include "author/tree.h"
+#include "gltf/instances.h"
 #include "sim/wreck.h"
 
 // The node that a decor must lie beneath.

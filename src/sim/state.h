@@ -2,10 +2,10 @@
 #ifndef EPI_SIM_STATE_H
 #define EPI_SIM_STATE_H
 
-#include "level/message.h"
-#include "level/stage.h"
+#include "gltf/message.h"
 #include "sim/sim.h"
 #include "sim/solid.h"
+#include "stage/stage.h"
 
 typedef struct sim_body {
     sim_id id;

@@ -2,9 +2,9 @@
 #ifndef EPI_SIM_WRECK_H
 #define EPI_SIM_WRECK_H
 
-#include "level/change.h"
+#include "gltf/change.h"
+#include "gltf/nodes.h"
 #include "level/keys.h"
-#include "level/nodes.h"
 #include "sim/state.h"
 
 typedef struct sim_wreck {

@@ -1,9 +1,9 @@
 // Sketches what a picture does not show: colliders, links and culling bounds.
 #include "view/overlay.h"
 
-#include "level/stage.h"
-#include "level/transform.h"
+#include "gltf/transform.h"
 #include "sim/sim.h"
+#include "stage/stage.h"
 
 #include <cglm/cglm.h>
 

@@ -1,7 +1,7 @@
 // Draws a level, at rest or running, with its overlays.
 #include "view/view.h"
 
-#include "level/stage.h"
+#include "stage/stage.h"
 #include "view/effects.h"
 #include "view/offscreen.h"
 #include "view/overlay.h"

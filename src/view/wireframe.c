@@ -1,7 +1,7 @@
 // Boxes, circles and colliders, as lines in a sketch.
 #include "view/sketch.h"
 
-#include "level/transform.h"
+#include "gltf/transform.h"
 #include "mesh/hull.h"
 
 #include <cglm/cglm.h>

@@ -9,4 +9,4 @@ epi_add_tests(cli LIBRARIES test-support PROGRAMS epiphyte NAMES
   convert
   blender
 )
-epi_add_tests(cli LIBRARIES test-support epiphyte-level PROGRAMS epiphyte NAMES art)
+epi_add_tests(cli LIBRARIES test-support epiphyte-author PROGRAMS epiphyte NAMES art)

@@ -2,9 +2,11 @@
 #include "support/test.h"
 
 #include "../mesh/measures.h"
-#include "level/art.h"
+#include "author/import.h"
+#include "author/save.h"
+#include "gltf/art.h"
+#include "gltf/nodes.h"
 #include "level/keys.h"
-#include "level/nodes.h"
 #include "mesh/cut.h"
 #include "support/files.h"
 #include "support/picture.h"

@@ -1,9 +1,9 @@
 // Linking and unlinking.
+#include "author/tree.h"
 #include "edit/link.h"
 #include "edit/nodes.h"
 #include "edit/transform.h"
 #include "edit/workshop.h"
-#include "level/nodes.h"
 
 TEST(a_click_on_any_part_links_to_the_nearest_body_of_the_whole)
 {

@@ -6,7 +6,7 @@
 #include "edit/setting.h"
 #include "edit/split.h"
 #include "edit/workshop.h"
-#include "level/change.h"
+#include "gltf/change.h"
 #include "sim/sim.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sim, sim_destroy)

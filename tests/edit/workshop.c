@@ -1,11 +1,12 @@
 // Models and levels for the editor's tests.
 #include "edit/workshop.h"
 
+#include "author/save.h"
 #include "edit/rig.h"
 #include "edit/setting.h"
 #include "edit/split.h"
-#include "level/art.h"
-#include "level/nodes.h"
+#include "gltf/art.h"
+#include "gltf/nodes.h"
 #include "mesh/primitives.h"
 
 epi_error why;

@@ -1,7 +1,7 @@
 // Drives the editor's real window. It logs each message that it shows, which is what the tests wait for.
 #include "edit/workshop.h"
-#include "level/change.h"
-#include "level/nodes.h"
+#include "gltf/change.h"
+#include "gltf/nodes.h"
 #include "support/program.h"
 #include "support/window.h"
 

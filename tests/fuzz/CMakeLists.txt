@@ -6,7 +6,7 @@
 option(EPI_FUZZ "Link the fuzz targets with libFuzzer (needs clang)" OFF)
 
 if(EPI_FUZZ)
-  foreach(part core mesh level physics sim)
+  foreach(part core mesh gltf level stage author physics sim)
     if(TARGET epiphyte-${part})
       target_compile_options(epiphyte-${part} PRIVATE -fsanitize=fuzzer-no-link)
     endif()
@@ -32,5 +32,5 @@ function(epi_add_fuzzer name)
 endfunction()
 
 epi_add_fuzzer(cut LIBRARIES epiphyte-mesh)
-epi_add_fuzzer(level LIBRARIES epiphyte-level SEEDS ${PROJECT_SOURCE_DIR}/tests/levels)
+epi_add_fuzzer(level LIBRARIES epiphyte-stage epiphyte-author SEEDS ${PROJECT_SOURCE_DIR}/tests/levels)
 epi_add_fuzzer(script LIBRARIES epiphyte-sim SEEDS ${PROJECT_SOURCE_DIR}/tests/levels)

@@ -1,9 +1,11 @@
 // Fuzzes the level reader. Whatever loads must also be written, and load again with the same counts.
+#include "author/import.h"
+#include "author/save.h"
+#include "author/tree.h"
 #include "fuzz/target.h"
-#include "level/document.h"
-#include "level/instances.h"
-#include "level/nodes.h"
-#include "level/stage.h"
+#include "gltf/document.h"
+#include "gltf/instances.h"
+#include "stage/stage.h"
 
 #include <stdio.h>
 

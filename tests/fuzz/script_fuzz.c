@@ -1,6 +1,6 @@
 // Reads any bytes as a script, and plays what is accepted on the example levels.
 #include "fuzz/target.h"
-#include "level/document.h"
+#include "gltf/document.h"
 #include "sim/script.h"
 
 #include <math.h>

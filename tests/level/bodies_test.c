@@ -1,7 +1,7 @@
 // Bodies, colliders and joints, from either extension or from keys.
+#include "author/rig.h"
+#include "author/tree.h"
 #include "level/fixture.h"
-#include "level/nodes.h"
-#include "level/rig.h"
 
 #define QUARTER_TURN "'rotation':[0,0.70710678,0,0.70710678]"
 

@@ -1,6 +1,9 @@
 // Small levels for tests, written as JSON with ' for ".
 #include "level/fixture.h"
 
+#include "author/save.h"
+#include "level/level.h"
+
 char *level_text(const char *members)
 {
     struct {

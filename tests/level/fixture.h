@@ -2,7 +2,7 @@
 #ifndef EPI_TESTS_LEVEL_FIXTURE_H
 #define EPI_TESTS_LEVEL_FIXTURE_H
 
-#include "level/document.h"
+#include "gltf/document.h"
 #include "support/files.h"
 #include "support/program.h"
 #include "support/test.h"

@@ -1,6 +1,8 @@
 // Bad files are refused, with the file, the place and the cause.
+#include "author/save.h"
+#include "gltf/limit.h"
 #include "level/fixture.h"
-#include "level/limit.h"
+#include "level/level.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

@@ -1,8 +1,9 @@
 // Published models: trees that are cut, and physics examples that run.
-#include "level/stage.h"
+#include "author/import.h"
 #include "mesh/mass.h"
 #include "sim/scene.h"
 #include "sim/solid.h"
+#include "stage/stage.h"
 #include "support/files.h"
 
 #include <glob.h>

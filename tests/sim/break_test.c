@@ -1,5 +1,5 @@
 // The ways that bodies break, what sets them off, and what their pieces keep.
-#include "level/rig.h"
+#include "author/rig.h"
 #include "mesh/primitives.h"
 #include "sim/scene.h"
 

@@ -1,5 +1,7 @@
 // A saved wreck loads, in a new process, to the state that it was saved in.
-#include "level/instances.h"
+#include "author/save.h"
+#include "author/tree.h"
+#include "gltf/instances.h"
 #include "mesh/mesh.h"
 #include "sim/save.h"
 #include "sim/scene.h"

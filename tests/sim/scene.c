@@ -1,10 +1,11 @@
 // Builds small levels for the simulation's tests, runs them, and reads what happened.
 #include "sim/scene.h"
 
-#include "level/art.h"
-#include "level/stage.h"
+#include "author/tree.h"
+#include "gltf/art.h"
 #include "mesh/mass.h"
 #include "mesh/primitives.h"
+#include "stage/stage.h"
 
 static void check(bool done, const epi_error *error)
 {

@@ -2,8 +2,8 @@
 #ifndef EPI_TESTS_SIM_SCENE_H
 #define EPI_TESTS_SIM_SCENE_H
 
+#include "gltf/nodes.h"
 #include "level/keys.h"
-#include "level/nodes.h"
 #include "sim/pose.h"
 #include "sim/script.h"
 #include "support/test.h"

@@ -1,7 +1,7 @@
 // Random shots and blasts on the demo level. EPI_SOAK_ACTIONS sets how many.
-#include "level/stage.h"
 #include "mesh/random.h"
 #include "sim/scene.h"
+#include "stage/stage.h"
 #include "support/files.h"
 #include "support/program.h"
 

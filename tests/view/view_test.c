@@ -3,8 +3,8 @@
 
 #include "gl/studio.h"
 
-#include "level/stage.h"
 #include "sim/sim.h"
+#include "stage/stage.h"
 #include "support/files.h"
 #include "view/picture.h"
 #include "view/view.h"

@@ -2,7 +2,7 @@
 #ifndef EPI_CLI_DEMO_H
 #define EPI_CLI_DEMO_H
 
-#include "level/document.h"
+#include "gltf/document.h"
 
 #define DEMO_TUFTS 200000u
 #define DEMO_SEED 1u

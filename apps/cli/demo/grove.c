@@ -3,9 +3,9 @@
 
 #include "terrain.h"
 
-#include "level/art.h"
-#include "level/nodes.h"
-#include "level/scatter.h"
+#include "author/scatter.h"
+#include "gltf/art.h"
+#include "gltf/nodes.h"
 
 #include <string.h>
 

@@ -4,9 +4,9 @@
 
 #include "sculpt.h"
 
-#include "level/instances.h"
+#include "author/rig.h"
+#include "gltf/instances.h"
 #include "level/keys.h"
-#include "level/rig.h"
 
 typedef struct grove {
     epi_document *document;

@@ -5,8 +5,8 @@
 #include "plants.h"
 #include "terrain.h"
 
-#include "level/change.h"
-#include "level/nodes.h"
+#include "gltf/change.h"
+#include "gltf/nodes.h"
 
 static const d3 start = {0.4, 1.7, 9.5};
 

@@ -3,8 +3,8 @@
 #include "plants.h"
 #include "terrain.h"
 
-#include "level/art.h"
-#include "level/scatter_nodes.h"
+#include "author/scatter_nodes.h"
+#include "gltf/art.h"
 
 // For each square metre. More tufts make the meadow wider before they make it thicker, which keeps it quick to draw.
 #define TUFT_DENSITY 30

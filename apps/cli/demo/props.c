@@ -3,7 +3,7 @@
 #include "plants.h"
 #include "terrain.h"
 
-#include "level/nodes.h"
+#include "gltf/nodes.h"
 
 #define CRATE_HALF 0.42
 #define DRUMS 4

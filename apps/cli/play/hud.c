@@ -2,7 +2,7 @@
 #include "hud.h"
 
 #include "../output.h"
-#include "level/message.h"
+#include "gltf/message.h"
 
 #include <inttypes.h>
 

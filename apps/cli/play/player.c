@@ -1,8 +1,8 @@
 // The person in the sandbox: where they stand or fly, and what they do to what is in the crosshair.
 #include "player.h"
 
-#include "level/document.h"
-#include "level/stage.h"
+#include "gltf/document.h"
+#include "stage/stage.h"
 #include "view/view.h"
 
 #include <cglm/cglm.h>

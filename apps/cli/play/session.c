@@ -2,6 +2,8 @@
 #include "session.h"
 
 #include "../demo/demo.h"
+#include "author/save.h"
+#include "level/level.h"
 
 #include <math.h>
 

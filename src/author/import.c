@@ -1,0 +1,182 @@
+// Copies nodes, within a document or from another, with all that they need.
+#include "author/import.h"
+
+#include "author/tree.h"
+#include "gltf/art.h"
+#include "gltf/references.h"
+#include "level/level_data.h"
+#include "mesh/mesh.h"
+
+// Appends a copy of each listed node, which `numbering` already numbers in that order.
+static void copy_nodes(epi_document *document, const epi_document *from, const GArray *nodes,
+                       const epi_numbering *numbering)
+{
+    for (unsigned i = 0; i < nodes->len; i++) {
+        uint32_t node = g_array_index(nodes, uint32_t, i);
+        json_t *item = json_deep_copy(epi_document_item(from, EPI_LIST_NODES, node));
+        epi_slot slot = epi_slot_copy(epi_document_slot(from, EPI_LIST_NODES, node));
+        if (slot.parent != EPI_NONE)
+            slot.parent = numbering->of[EPI_LIST_NODES][slot.parent];
+        epi_renumber(item, EPI_LIST_NODES, numbering);
+        epi_document_append_slot(document, EPI_LIST_NODES, item, slot);
+    }
+}
+
+static void number_nodes(const epi_document *document, const GArray *nodes, epi_numbering *numbering)
+{
+    for (unsigned i = 0; i < nodes->len; i++)
+        numbering->of[EPI_LIST_NODES][g_array_index(nodes, uint32_t, i)] =
+            epi_document_count(document, EPI_LIST_NODES) + i;
+}
+
+uint32_t epi_document_duplicate(epi_document *document, uint32_t node)
+{
+    uint32_t parent = epi_document_link_parent(document, node);
+    uint32_t top = parent == epi_document_parent(document, node) ? node : epi_document_parent(document, node);
+    g_autoptr(GArray) subtree = epi_document_subtree(document, top);
+    g_auto(epi_numbering) numbering = epi_numbering_new(document);
+    for (epi_list list = 0; list < EPI_LIST_COUNT; list++)
+        for (uint32_t i = 0; i < numbering.count[list]; i++)
+            numbering.of[list][i] = i;
+    number_nodes(document, subtree, &numbering);
+    copy_nodes(document, document, subtree, &numbering);
+    epi_document_hang(document, numbering.of[EPI_LIST_NODES][top], parent);
+    return numbering.of[EPI_LIST_NODES][node];
+}
+
+// Each list refers only to those before it.
+static const epi_list import_order[] = {
+    EPI_LIST_REQUIRED,   EPI_LIST_BUFFERS,       EPI_LIST_VIEWS,       EPI_LIST_ACCESSORS,
+    EPI_LIST_IMAGES,     EPI_LIST_SAMPLERS,      EPI_LIST_TEXTURES,    EPI_LIST_MATERIALS,
+    EPI_LIST_MESHES,     EPI_LIST_CAMERAS,       EPI_LIST_LIGHTS,      EPI_LIST_SHAPES,
+    EPI_LIST_FILTERS,    EPI_LIST_JOINTS,        EPI_LIST_OMI_SHAPES,  EPI_LIST_PHYSICS_MATERIALS,
+    EPI_LIST_OMI_JOINTS, EPI_LIST_OMI_MATERIALS, EPI_LIST_OMI_FILTERS,
+};
+
+// What refers to lists that stay behind.
+static void drop_foreign(json_t *item, epi_list list)
+{
+    if (list == EPI_LIST_MATERIALS)
+        epi_json_drop_extension(item, "MSFT_lod");
+    const json_t *primitives = list == EPI_LIST_MESHES ? json_object_get(item, "primitives") : NULL;
+    for (size_t i = 0; i < json_array_size(primitives); i++)
+        epi_json_drop_extension(json_array_get(primitives, i), "KHR_materials_variants");
+}
+
+// Turns the marks of `numbering` into indices of `document`, for all but nodes.
+static void import_data(epi_document *document, const epi_document *other, epi_numbering *numbering)
+{
+    for (uint32_t i = 0; i < numbering->count[EPI_LIST_REQUIRED]; i++)
+        numbering->of[EPI_LIST_REQUIRED][i] = 0;
+    for (uint32_t i = 0; i < numbering->count[EPI_LIST_SKINS]; i++)
+        numbering->of[EPI_LIST_SKINS][i] = EPI_NONE;
+    for (size_t k = 0; k < G_N_ELEMENTS(import_order); k++) {
+        epi_list list = import_order[k];
+        for (uint32_t i = 0; i < numbering->count[list]; i++) {
+            if (numbering->of[list][i] == EPI_NONE)
+                continue;
+            json_t *item = json_deep_copy(epi_document_item(other, list, i));
+            drop_foreign(item, list);
+            epi_renumber(item, list, numbering);
+            GBytes *bytes = list == EPI_LIST_VIEWS ? NULL : epi_document_slot(other, list, i)->bytes;
+            numbering->of[list][i] = epi_document_intern(document, list, item, bytes ? g_bytes_ref(bytes) : NULL);
+        }
+    }
+}
+
+static bool has_skin(const epi_document *document, uint32_t node)
+{
+    return json_object_get(epi_document_item(document, EPI_LIST_NODES, node), "skin") != NULL;
+}
+
+// A copy has no skin, so its own transform must put it where the skin did, and leave its children where they were.
+static void place_unskinned(epi_document *document, const epi_level *other, uint32_t node, uint32_t copy)
+{
+    uint32_t parent = epi_document_link_parent(other->document, node);
+    const epi_level_node *own = epi_level_node_at(other, node), *above = epi_level_node_at(other, parent);
+    epi_transform local;
+    if (own->used && (has_skin(other->document, node) || has_skin(other->document, parent)) &&
+        epi_transform_relative(above ? &above->world : &EPI_TRANSFORM_IDENTITY, &own->world, &local))
+        epi_document_set_local(document, copy, &local);
+}
+
+uint32_t epi_document_import(epi_document *document, epi_document *other, uint32_t parent, const char *name,
+                             epi_error *error)
+{
+    g_autoptr(epi_level) checked = epi_document_level(other, error);
+    if (!checked)
+        return EPI_NONE;
+    g_autoptr(GArray) roots = epi_document_children(other, EPI_NONE);
+    g_auto(epi_numbering) numbering = epi_numbering_new(other);
+    for (unsigned i = 0; i < roots->len; i++)
+        epi_mark_used(other, &numbering, EPI_LIST_NODES, g_array_index(roots, uint32_t, i));
+    import_data(document, other, &numbering);
+
+    uint32_t holder = epi_document_add_node(document, parent, name);
+    g_autoptr(GArray) nodes = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (uint32_t i = 0; i < numbering.count[EPI_LIST_NODES]; i++)
+        if (numbering.of[EPI_LIST_NODES][i] != EPI_NONE)
+            g_array_append_val(nodes, i);
+    number_nodes(document, nodes, &numbering);
+    copy_nodes(document, other, nodes, &numbering);
+    for (unsigned i = 0; i < roots->len; i++)
+        epi_document_hang(document, numbering.of[EPI_LIST_NODES][g_array_index(roots, uint32_t, i)], holder);
+    for (unsigned i = 0; i < nodes->len; i++) {
+        uint32_t node = g_array_index(nodes, uint32_t, i);
+        place_unskinned(document, checked, node, numbering.of[EPI_LIST_NODES][node]);
+    }
+    return holder;
+}
+
+// NULL if the level draws nothing.
+static epi_mesh *merge_scene(const epi_level *level)
+{
+    g_autoptr(GPtrArray) meshes = g_ptr_array_new();
+    g_autoptr(GArray) matrices = g_array_new(FALSE, FALSE, sizeof(float));
+    size_t bytes = 0;
+    for (uint32_t i = 0; i < level->info.rider_count; i++) {
+        const epi_rider_data *data = epi_rider_data_at(level, i);
+        const epi_level_rider *rider = &data->rider;
+        for (uint32_t k = 0; rider->model && !rider->hidden && rider->piece == EPI_NONE && k < rider->count; k++) {
+            const epi_mesh *mesh = rider->model->lods[0];
+            bytes += epi_mesh_work_bytes(mesh);
+            if (bytes > 4 * EPI_MAX_MESH_BYTES)
+                return NULL;
+            epi_transform world = epi_place_instance(&data->world, epi_rider_instance(data, k));
+            float matrix[16];
+            epi_transform_to_matrix(&world, matrix);
+            g_array_append_vals(matrices, matrix, 16);
+            g_ptr_array_add(meshes, (void *)mesh);
+        }
+    }
+    return meshes->len && epi_has_memory(bytes)
+               ? epi_mesh_merge((const epi_mesh *const *)meshes->pdata, (float *)matrices->data, meshes->len)
+               : NULL;
+}
+
+uint32_t epi_document_import_mesh(epi_document *document, epi_document *other, const char *name, epi_error *error)
+{
+    g_autoptr(epi_level) level = epi_document_level(other, error);
+    if (!level)
+        return EPI_NONE;
+    g_autoptr(epi_mesh) mesh = merge_scene(level);
+    if (!mesh) {
+        epi_set_error(error, "%s: its scene has no triangles, or too many for one mesh", other->name);
+        return EPI_NONE;
+    }
+    g_auto(epi_numbering) numbering = epi_numbering_new(other);
+    g_autofree uint32_t *sources = g_new(uint32_t, mesh->section_count);
+    for (uint32_t i = 0; i < mesh->section_count; i++) {
+        sources[i] = epi_assets_find_material(other->assets, mesh->sections[i].material);
+        epi_mark_used(other, &numbering, EPI_LIST_MATERIALS, sources[i]);
+    }
+    import_data(document, other, &numbering);
+    epi_outcome outcome = {.error = error};
+    epi_reader reader = epi_reader_of(document, &outcome);
+    for (uint32_t i = 0; i < mesh->section_count; i++) {
+        const epi_paint *paint =
+            sources[i] == EPI_NONE ? NULL : epi_asset_paint(&reader, numbering.of[EPI_LIST_MATERIALS][sources[i]]);
+        mesh->sections[i].material = paint ? &paint->material : &epi_plain_material;
+    }
+    return epi_document_add_mesh(document, mesh, name);
+}

@@ -1,0 +1,197 @@
+// The meshes, materials and images of a document, each decoded once and kept for its life.
+#include "gltf/decode/assets.h"
+
+#include "gltf/document_data.h"
+#include "gltf/limit.h"
+#include "mesh/simplify.h"
+
+#include <math.h>
+
+struct epi_assets {
+    GHashTable *images, *paints, *meshes, *models; // by glTF index
+    GHashTable *material_indices;                  // by address
+    GHashTable *authored_models;                   // by their own bytes
+    GHashTable *geometry;
+    GPtrArray *kept_meshes, *kept_memory;
+};
+
+epi_assets *epi_assets_new(void)
+{
+    epi_assets *assets = g_new(epi_assets, 1);
+    GDestroyNotify unref = (GDestroyNotify)g_bytes_unref;
+    *assets = (epi_assets){.images = g_hash_table_new(NULL, NULL),
+                           .paints = g_hash_table_new(NULL, NULL),
+                           .meshes = g_hash_table_new(NULL, NULL),
+                           .models = g_hash_table_new(NULL, NULL),
+                           .material_indices = g_hash_table_new(NULL, NULL),
+                           .authored_models = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, unref, NULL),
+                           .geometry = g_hash_table_new(g_bytes_hash, g_bytes_equal),
+                           .kept_meshes = g_ptr_array_new_with_free_func((GDestroyNotify)epi_mesh_free),
+                           .kept_memory = g_ptr_array_new_with_free_func(g_free)};
+    return assets;
+}
+
+void epi_assets_free(epi_assets *assets)
+{
+    GHashTable *tables[] = {assets->images,           assets->paints,          assets->meshes,  assets->models,
+                            assets->material_indices, assets->authored_models, assets->geometry};
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
+        g_hash_table_unref(tables[i]);
+    g_ptr_array_unref(assets->kept_meshes);
+    g_ptr_array_unref(assets->kept_memory);
+    g_free(assets);
+}
+
+// NOLINTNEXTLINE(performance-no-int-to-ptr): GLib's tables hold numbers as pointers
+#define KEY(index) GUINT_TO_POINTER(index)
+
+void epi_assets_forget(epi_assets *assets, epi_list list, uint32_t index, bool altered)
+{
+    if (list == EPI_LIST_MESHES) {
+        g_hash_table_remove(assets->meshes, KEY(index));
+        g_hash_table_remove(assets->models, KEY(index));
+    } else if (altered && list >= EPI_LIST_MATERIALS && list <= EPI_LIST_BUFFERS) {
+        GHashTable *tables[] = {assets->images, assets->paints, assets->meshes, assets->models};
+        for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
+            g_hash_table_remove_all(tables[i]);
+    } else if (list == EPI_LIST_MATERIALS || list == EPI_LIST_IMAGES) {
+        g_hash_table_remove(list == EPI_LIST_IMAGES ? assets->images : assets->paints, KEY(index));
+    }
+}
+
+GHashTable *epi_assets_geometry(const epi_assets *assets)
+{
+    return assets->geometry;
+}
+
+static void *keep(epi_assets *assets, const void *value, size_t size)
+{
+    void *copy = g_memdup2(value, size);
+    g_ptr_array_add(assets->kept_memory, copy);
+    return copy;
+}
+
+// What is decoded once warns once, so its warnings belong to the document and not to one level.
+static epi_reader decoder_at(const epi_reader *reader, epi_list list, uint32_t index)
+{
+    epi_reader result = epi_reader_at(reader, list, index);
+    result.warnings = &reader->document->warnings;
+    return result;
+}
+
+const epi_image *epi_asset_image(const epi_reader *reader, uint32_t index)
+{
+    epi_assets *assets = reader->document->assets;
+    epi_image *image = g_hash_table_lookup(assets->images, KEY(index));
+    if (!image) {
+        epi_reader at = decoder_at(reader, EPI_LIST_IMAGES, index);
+        image = keep(assets, &(epi_image){0}, sizeof *image);
+        if (epi_decode_image(&at, image))
+            g_ptr_array_add(assets->kept_memory, image->rgba);
+        g_hash_table_insert(assets->images, KEY(index), image);
+    }
+    return image->rgba ? image : NULL;
+}
+
+const epi_paint *epi_asset_paint(const epi_reader *reader, uint32_t index)
+{
+    epi_assets *assets = reader->document->assets;
+    epi_paint *paint = g_hash_table_lookup(assets->paints, KEY(index)), decoded;
+    if (paint)
+        return paint;
+    epi_reader at = decoder_at(reader, EPI_LIST_MATERIALS, index);
+    if (!epi_decode_paint(&at, &decoded))
+        return NULL;
+    paint = keep(assets, &decoded, sizeof decoded);
+    g_hash_table_insert(assets->paints, KEY(index), paint);
+    g_hash_table_insert(assets->material_indices, &paint->material, KEY(index));
+    return paint;
+}
+
+uint32_t epi_assets_find_material(const epi_assets *assets, const epi_material *material)
+{
+    void *index = g_hash_table_lookup(assets->material_indices, material);
+    const epi_paint *paint = g_hash_table_lookup(assets->paints, index);
+    return paint && &paint->material == material ? GPOINTER_TO_UINT(index) : EPI_NONE;
+}
+
+const epi_mesh *epi_asset_mesh(const epi_reader *reader, uint32_t index)
+{
+    epi_assets *assets = reader->document->assets;
+    epi_mesh *mesh = g_hash_table_lookup(assets->meshes, KEY(index));
+    if (mesh || !epi_reader_ok(reader))
+        return mesh;
+    epi_reader at = decoder_at(reader, EPI_LIST_MESHES, index);
+    mesh = epi_decode_mesh(&at);
+    if (mesh) {
+        g_ptr_array_add(assets->kept_meshes, mesh);
+        g_hash_table_insert(assets->meshes, KEY(index), mesh);
+    }
+    return mesh;
+}
+
+static const epi_level_model *simplified_model(const epi_reader *reader, uint32_t index)
+{
+    epi_assets *assets = reader->document->assets;
+    epi_level_model *model = g_hash_table_lookup(assets->models, KEY(index));
+    const epi_mesh *mesh = model ? NULL : epi_asset_mesh(reader, index);
+    if (!mesh)
+        return model;
+    model = keep(assets, &(epi_level_model){.mesh = index, .lod_count = 1, .lods = {mesh}}, sizeof *model);
+    epi_lod lods[EPI_MAX_LODS - 1];
+    bool wanted =
+        reader->document->options.make_lods && mesh->index_count > 0 && epi_has_memory(epi_mesh_work_bytes(mesh));
+    uint32_t count = wanted ? epi_mesh_make_lods(mesh, lods, G_N_ELEMENTS(lods)) : 0;
+    for (uint32_t i = 0; i < count; i++) {
+        g_ptr_array_add(assets->kept_meshes, lods[i].mesh);
+        model->lod_sizes[i] = lods[i].size;
+        model->lods[model->lod_count++] = lods[i].mesh;
+    }
+    g_hash_table_insert(assets->models, KEY(index), model);
+    return model;
+}
+
+// MSFT_screencoverage is a share of the screen's area, and a kind's sizes are shares of its height.
+static float lod_size(const json_t *coverage, float previous)
+{
+    double size = sqrt(json_number_value(coverage));
+    return size > 1e-6 && size < previous * 0.99 ? (float)size : fminf(previous / 2, 0.25f);
+}
+
+const epi_level_model *epi_asset_model(const epi_reader *node, uint32_t mesh)
+{
+    const json_t *ids = epi_field_array(node, epi_json_extension(node->item, "MSFT_lod"), "ids");
+    const json_t *coverages = json_object_get(json_object_get(node->item, "extras"), "MSFT_screencoverage");
+    if (json_array_size(ids) == 0)
+        return simplified_model(node, mesh);
+    epi_level_model model;
+    memset(&model, 0, sizeof model); // padding too, since its bytes are its key
+    model.mesh = mesh;
+    model.lods[model.lod_count++] = epi_asset_mesh(node, mesh);
+    for (size_t i = 0; i < MIN(json_array_size(ids), EPI_MAX_LODS - 1); i++) {
+        epi_reader coarser = epi_reader_at(node, EPI_LIST_NODES, epi_json_whole(json_array_get(ids, i)));
+        uint32_t index = epi_field_index(&coarser, coarser.item, "mesh", EPI_LIST_MESHES);
+        const epi_mesh *lod = index == EPI_NONE ? NULL : epi_asset_mesh(node, index);
+        if (!lod || lod->index_count == 0)
+            break;
+        model.lod_sizes[i] = lod_size(json_array_get(coverages, i), i ? model.lod_sizes[i - 1] : 100);
+        model.lods[model.lod_count++] = lod;
+    }
+    if (!epi_reader_ok(node))
+        return NULL;
+    GHashTable *models = node->document->assets->authored_models;
+    g_autoptr(GBytes) key = g_bytes_new(&model, sizeof model);
+    if (!g_hash_table_contains(models, key))
+        g_hash_table_add(models, g_bytes_ref(key));
+    return g_bytes_get_data(g_hash_table_lookup(models, key), NULL);
+}
+
+const epi_level_model *epi_document_model(epi_document *document, uint32_t mesh, epi_error *error)
+{
+    epi_outcome outcome = {.error = error};
+    epi_reader reader = epi_reader_of(document, &outcome);
+    if (epi_document_item(document, EPI_LIST_MESHES, mesh))
+        return simplified_model(&reader, mesh);
+    epi_reader_fail(&reader, "it has no mesh %u", mesh);
+    return NULL;
+}

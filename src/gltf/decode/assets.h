@@ -1,0 +1,63 @@
+// The meshes, materials and images of a document, each decoded once and kept for its life.
+#ifndef EPI_GLTF_DECODE_ASSETS_H
+#define EPI_GLTF_DECODE_ASSETS_H
+
+#include "gltf/reader.h"
+
+enum { EPI_MODE_TRIANGLES = 4, EPI_MODE_STRIP, EPI_MODE_FAN };
+enum {
+    EPI_FILTER_NEAREST = 9728,
+    EPI_WRAP_CODE_CLAMP = 33071,
+    EPI_WRAP_CODE_MIRROR = 33648,
+    EPI_WRAP_CODE_REPEAT = 10497
+};
+
+typedef struct epi_assets epi_assets;
+
+epi_assets *epi_assets_new(void);
+void epi_assets_free(epi_assets *assets);
+
+// The item was added or taken away, or with `altered` changed in place. What was decoded from it stays
+// in memory, but is not given out again.
+void epi_assets_forget(epi_assets *assets, epi_list list, uint32_t index, bool altered);
+
+// A material, with how it wants a mesh's texture coordinates.
+typedef struct epi_paint {
+    epi_material material;
+    uint32_t uv_set;
+    float uv_rows[2][3];
+} epi_paint;
+
+// Each is NULL on failure. A paint of EPI_NONE is the default one, and a mesh may have no triangles.
+const epi_paint *epi_asset_paint(const epi_reader *reader, uint32_t index);
+const epi_mesh *epi_asset_mesh(const epi_reader *reader, uint32_t index);
+
+// The mesh of the node at the reader's place, with the levels of detail of its MSFT_lod if it has that.
+const epi_level_model *epi_asset_model(const epi_reader *node, uint32_t mesh);
+
+// NULL, with a warning, if it cannot be decoded.
+const epi_image *epi_asset_image(const epi_reader *reader, uint32_t index);
+
+// The index of a material that this document decoded, or EPI_NONE.
+uint32_t epi_assets_find_material(const epi_assets *assets, const epi_material *material);
+
+// Shared with the document's levels, which count their uses of each value.
+GHashTable *epi_assets_geometry(const epi_assets *assets);
+
+// --- The decoders, which cache nothing ---
+
+bool epi_decode_paint(const epi_reader *material, epi_paint *paint);
+epi_mesh *epi_decode_mesh(const epi_reader *mesh);
+
+// The textureInfo that colours a material, or NULL, and the image behind it, or EPI_NONE.
+json_t *epi_material_texture(const json_t *material);
+uint32_t epi_material_image(const epi_document *document, uint32_t material);
+
+// Free the pixels with free().
+bool epi_decode_image(const epi_reader *image, epi_image *decoded);
+bool epi_measure_image(const epi_reader *image, uint32_t *width, uint32_t *height);
+
+// By its first bytes; NULL if they are not known.
+const char *epi_image_mime_type(const uint8_t *data, size_t size);
+
+#endif

@@ -1,0 +1,23 @@
+// The checked level that is made from a document, beyond its public calls.
+#ifndef EPI_LEVEL_LEVEL_H
+#define EPI_LEVEL_LEVEL_H
+
+#include "gltf/document.h"
+
+// The level keeps a reference to the document. It shares meshes and instances with it, so after an
+// edit it may only be read for its plain data, given to epi_stage_update, or destroyed. Meshes,
+// materials and images are decoded once, and keep their addresses for the document's life.
+// If only instances were edited since a level that still lives, the result is that level again, with
+// its counts brought up to date. Destroy it once for each time that it was returned.
+epi_level *epi_document_level(epi_document *document, epi_error *error);
+epi_document *epi_level_document(const epi_level *level);
+
+// A static body with no colliders and every default, to start from.
+epi_level_body epi_level_body_defaults(void);
+
+// The default material and filter, with no part.
+epi_level_collider epi_level_collider_defaults(void);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(epi_level, epi_destroy_level)
+
+#endif

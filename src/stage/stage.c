@@ -1,0 +1,216 @@
+// A stage's life, its look-ups and its table of kinds.
+#include "stage/stage_data.h"
+
+typedef struct kind_entry {
+    epi_stage_kind kind;
+    GBytes *key; // NULL for a surface made at run time, whose model is the one below
+    epi_level_model model;
+    unsigned users;
+} kind_entry;
+
+static void free_entry(void *memory)
+{
+    if (memory)
+        g_bytes_unref(((kind_entry *)memory)->key);
+    g_free(memory);
+}
+
+bool epi_stage_check(const epi_stage *stage, epi_status status, epi_error *error)
+{
+    return status == EPI_OK ||
+           EPI_FAIL(error, "%s: cannot place it in the world: %s", stage->level->info.name, epi_status_text(status));
+}
+
+// --- Kinds ---
+
+static kind_entry *add_kind(epi_stage *stage, const epi_kind_data *data, epi_error *error)
+{
+    epi_kind id;
+    if (!epi_stage_check(stage, epi_add_kind(stage->world, &data->desc, &id), error))
+        return NULL;
+    if (id.index >= stage->kinds->len)
+        g_ptr_array_set_size(stage->kinds, (int)id.index + 1);
+    kind_entry *entry = stage->kinds->pdata[id.index] = g_new0(kind_entry, 1);
+    entry->kind = (epi_stage_kind){id, data->role, data->model};
+    stage->kind_revision++;
+    return entry;
+}
+
+bool epi_stage_take_kind(epi_stage *stage, GBytes *key, epi_kind *kind, epi_error *error)
+{
+    kind_entry *entry = g_hash_table_lookup(stage->kinds_by_key, key);
+    if (!entry) {
+        entry = add_kind(stage, g_bytes_get_data(key, NULL), error);
+        if (!entry)
+            return false;
+        entry->key = g_bytes_ref(key);
+        g_hash_table_insert(stage->kinds_by_key, key, entry);
+    }
+    entry->users++;
+    *kind = entry->kind.id;
+    return true;
+}
+
+void epi_stage_release_kind(epi_stage *stage, epi_kind kind)
+{
+    kind_entry *entry = (kind_entry *)epi_stage_kind_at(stage, kind.index);
+    if (!entry || !EPI_SAME(entry->kind.id, kind) || --entry->users > 0 ||
+        epi_remove_kind(stage->world, kind) != EPI_OK)
+        return;
+    if (entry->key)
+        g_hash_table_remove(stage->kinds_by_key, entry->key);
+    g_clear_pointer(&stage->kinds->pdata[kind.index], free_entry);
+    stage->kind_revision++;
+}
+
+const epi_stage_kind *epi_stage_kind_at(const epi_stage *stage, uint32_t index)
+{
+    return index < stage->kinds->len ? stage->kinds->pdata[index] : NULL;
+}
+
+uint32_t epi_stage_kind_limit(const epi_stage *stage)
+{
+    return stage->kinds->len;
+}
+
+uint64_t epi_stage_kind_revision(const epi_stage *stage)
+{
+    return stage->kind_revision;
+}
+
+epi_decor epi_stage_add_surface(epi_stage *stage, epi_body body, const epi_mesh *mesh, uint32_t node, epi_error *error)
+{
+    epi_level_model model = {.mesh = EPI_NONE, .lod_count = 1, .lods = {mesh}};
+    epi_kind_data data;
+    epi_describe_kind(EPI_ROLE_SURFACE, &model, &data);
+    kind_entry *entry = add_kind(stage, &data, error);
+    epi_decor surface = {0};
+    if (!entry)
+        return surface;
+    entry->model = model;
+    entry->kind.model = &entry->model;
+    entry->users = 1;
+    epi_decor_desc desc = EPI_DECOR_DEFAULTS;
+    desc.space = EPI_SPACE_BODY;
+    desc.kind = entry->kind.id;
+    desc.body = body;
+    desc.user = node;
+    const epi_level_node *source = epi_level_node_at(stage->level, node);
+    if (source && source->rider != EPI_NONE)
+        memcpy(desc.tint, epi_rider_data_at(stage->level, source->rider)->tint, sizeof desc.tint);
+    if (!epi_stage_check(stage, epi_add_decor(stage->world, &desc, 1, &surface), error))
+        epi_stage_release_kind(stage, desc.kind);
+    return surface;
+}
+
+void epi_stage_remove_surface(epi_stage *stage, epi_decor surface)
+{
+    epi_decor_desc desc;
+    if (epi_read_decor(stage->world, &surface, 1, EPI_SPACE_BODY, &desc, sizeof desc) != EPI_OK)
+        return;
+    epi_remove_decor(stage->world, &surface, 1);
+    epi_stage_release_kind(stage, desc.kind);
+}
+
+// --- Life ---
+
+void epi_stage_remove_rider_decor(epi_stage *stage, epi_placed_rider *placed)
+{
+    uint32_t living = 0;
+    for (uint32_t i = 0; i < placed->count; i++)
+        if (epi_has_decor(stage->world, placed->decor[i]))
+            placed->decor[living++] = placed->decor[i];
+    epi_remove_decor(stage->world, placed->decor, living);
+    placed->count = 0;
+}
+
+static bool place_range(epi_stage *stage, epi_range bodies, epi_range riders, uint32_t piece, const epi_shift *shift,
+                        epi_error *error)
+{
+    g_autoptr(GArray) jobs = epi_new_jobs();
+    for (uint32_t i = riders.first; i < riders.first + riders.count; i++)
+        if (epi_level_rider_at(stage->level, i)->piece == piece)
+            g_array_append_vals(jobs, &(epi_job){.rider = i}, 1);
+    if (epi_place_bodies(stage, bodies, piece, shift, error) && epi_place_riders(stage, jobs, shift, error))
+        return true;
+    for (unsigned i = jobs->len; i-- > 0;) {
+        epi_placed_rider *placed = &stage->riders[g_array_index(jobs, epi_job, i).rider];
+        epi_stage_remove_rider_decor(stage, placed);
+        epi_stage_release_kind(stage, placed->kind);
+        placed->kind = (epi_kind){0};
+    }
+    for (uint32_t i = bodies.first; i < bodies.first + bodies.count; i++) {
+        epi_break_body(stage->world, stage->bodies[i], NULL, 0);
+        stage->bodies[i] = (epi_body){0};
+    }
+    return false;
+}
+
+epi_stage *epi_create_stage(const epi_level *level, epi_world *world, epi_error *error)
+{
+    g_autoptr(epi_stage) stage = g_new(epi_stage, 1);
+    *stage = (epi_stage){.level = level,
+                         .world = world,
+                         .bodies = g_new0(epi_body, level->info.body_count + 1),
+                         .riders = g_new0(epi_placed_rider, level->info.rider_count + 1),
+                         .rider_count = level->info.rider_count,
+                         .kinds = g_ptr_array_new_with_free_func(free_entry),
+                         .kinds_by_key = g_hash_table_new(g_bytes_hash, g_bytes_equal)};
+    bool placed = place_range(stage, epi_bodies_within(level, EPI_NONE), (epi_range){0, level->info.rider_count},
+                              EPI_NONE, NULL, error);
+    return placed ? g_steal_pointer(&stage) : NULL;
+}
+
+bool epi_stage_pieces(epi_stage *stage, uint32_t body, epi_error *error)
+{
+    const epi_level_body *whole = epi_level_body_at(stage->level, body);
+    epi_body_state state;
+    if (!epi_stage_check(stage, epi_read_body(stage->world, epi_stage_body(stage, body), &state, sizeof state), error))
+        return false;
+    epi_shift shift = {whole->pose, epi_transform_of_pose(&state.pose)};
+    for (uint32_t i = 0; i < whole->piece_count; i++) {
+        uint32_t piece = whole->pieces[i], node = epi_level_body_at(stage->level, piece)->node;
+        const epi_node_data *data = epi_node_data_at(stage->level, node);
+        epi_range riders = {data->first_rider, data->rider_end - data->first_rider};
+        if (EPI_IS_NULL(stage->bodies[piece]) &&
+            !place_range(stage, epi_bodies_within(stage->level, node), riders, piece, &shift, error))
+            return false;
+    }
+    return true;
+}
+
+void epi_destroy_stage(epi_stage *stage)
+{
+    if (!stage)
+        return;
+    for (uint32_t i = 0; i < stage->rider_count; i++)
+        g_free(stage->riders[i].decor);
+    g_free(stage->riders);
+    g_free(stage->bodies);
+    g_hash_table_unref(stage->kinds_by_key);
+    g_ptr_array_unref(stage->kinds);
+    g_free(stage);
+}
+
+// --- Look-ups ---
+
+const epi_level *epi_stage_level(const epi_stage *stage)
+{
+    return stage->level;
+}
+
+epi_world *epi_stage_world(const epi_stage *stage)
+{
+    return stage->world;
+}
+
+epi_body epi_stage_body(const epi_stage *stage, uint32_t body)
+{
+    return body < stage->level->info.body_count ? stage->bodies[body] : (epi_body){0};
+}
+
+epi_decor epi_stage_decor(const epi_stage *stage, uint32_t rider, uint32_t instance)
+{
+    return rider < stage->rider_count && instance < stage->riders[rider].count ? stage->riders[rider].decor[instance]
+                                                                               : (epi_decor){0};
+}

@@ -1,0 +1,33 @@
+// What the simulation, the view and the editor do with a stage, beyond its public calls.
+#ifndef EPI_STAGE_STAGE_H
+#define EPI_STAGE_STAGE_H
+
+#include "level/level.h"
+
+const epi_level *epi_stage_level(const epi_stage *stage);
+epi_world *epi_stage_world(const epi_stage *stage);
+
+// Changes whenever a kind is added or removed.
+uint64_t epi_stage_kind_revision(const epi_stage *stage);
+
+// Draws a mesh, given in the body's frame, as the surface of a body made at run time. The mesh and
+// its materials must last until the surface is removed. `node` goes into the decor's user value.
+// The id is null on failure.
+epi_decor epi_stage_add_surface(epi_stage *stage, epi_body body, const epi_mesh *mesh, uint32_t node, epi_error *error);
+
+// Removes such a surface and its kind, or one of the level's own surfaces.
+void epi_stage_remove_surface(epi_stage *stage, epi_decor surface);
+
+// Brings the stage from its level to a newer one of the same document, and changes in the world only
+// the bodies, riders and instances that differ. The old level may be destroyed afterwards. Nothing in
+// the stage may have been moved or broken by other means.
+// After a failure the stage is fit only to be destroyed.
+bool epi_stage_update(epi_stage *stage, const epi_level *newer, epi_error *error);
+
+// The level's bodies that a node's `nearest` would choose among, in order. Like the core's lists, it
+// returns how many there are.
+size_t epi_stage_candidates(const epi_stage *stage, uint32_t node, epi_body *bodies, size_t capacity);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(epi_stage, epi_destroy_stage)
+
+#endif

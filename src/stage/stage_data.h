@@ -1,0 +1,77 @@
+// The inside of a stage, for the files that make it up.
+#ifndef EPI_STAGE_STAGE_DATA_H
+#define EPI_STAGE_STAGE_DATA_H
+
+#include "level/level_data.h"
+#include "stage/stage.h"
+
+typedef struct epi_placed_rider {
+    epi_kind kind; // null while it is not placed
+    epi_decor *decor;
+    uint32_t count, capacity;
+    uint32_t seen; // how much of its set's `touched` it reflects
+} epi_placed_rider;
+
+struct epi_stage {
+    const epi_level *level;
+    epi_world *world;
+    epi_body *bodies;         // by the level's index
+    epi_placed_rider *riders; // likewise
+    uint32_t rider_count;
+    GPtrArray *kinds;         // by the index of their ids
+    GHashTable *kinds_by_key; // those of the level's riders, by their epi_kind_data
+    uint64_t kind_revision;
+};
+
+// Takes what lay in one pose to where it would be in another.
+typedef struct epi_shift {
+    epi_pose from;
+    epi_transform to;
+} epi_shift;
+
+// Instances of one rider that have no decor yet.
+typedef struct epi_job {
+    uint32_t rider;
+    GArray *instances; // NULL: all
+    epi_body *bodies;  // what `nearest` chose for each, or NULL
+    bool is_dealt;     // see shares.h
+} epi_job;
+
+// An array of epi_job that frees what they hold.
+GArray *epi_new_jobs(void);
+
+// True if the core succeeded; otherwise it fills the error.
+bool epi_stage_check(const epi_stage *stage, epi_status status, epi_error *error);
+
+// Each kind is counted, and removed with its last user.
+bool epi_stage_take_kind(epi_stage *stage, GBytes *key, epi_kind *kind, epi_error *error);
+void epi_stage_release_kind(epi_stage *stage, epi_kind kind);
+
+bool epi_stage_reserve(epi_stage *stage, epi_placed_rider *placed, uint32_t count, epi_error *error);
+void epi_stage_remove_rider_decor(epi_stage *stage, epi_placed_rider *placed);
+
+// Adds the bodies of a range that belong to the piece and have no id. `shift` may be NULL, here and below.
+bool epi_place_bodies(epi_stage *stage, epi_range range, uint32_t piece, const epi_shift *shift, epi_error *error);
+
+// Jobs are in the level's order.
+bool epi_place_riders(epi_stage *stage, GArray *jobs, const epi_shift *shift, epi_error *error);
+
+epi_transform epi_shifted(const epi_shift *shift, const epi_transform *transform);
+
+static inline uint32_t epi_job_size(const epi_stage *stage, const epi_job *job)
+{
+    return job->instances ? job->instances->len : stage->riders[job->rider].count;
+}
+
+static inline uint32_t epi_job_instance(const epi_job *job, uint32_t index)
+{
+    return job->instances ? g_array_index(job->instances, uint32_t, index) : index;
+}
+
+// Fills the `bodies` of the jobs that are linked by `nearest`, but for riders that may carry a body.
+bool epi_choose_bodies(epi_stage *stage, GArray *jobs, const epi_shift *shift, epi_error *error);
+
+// Links those riders, once all are placed, each to a body that it does not carry.
+bool epi_link_carriers(epi_stage *stage, const GArray *jobs, epi_error *error);
+
+#endif

@@ -1,0 +1,1 @@
+epi_add_tests(author LIBRARIES test-level-fixture NAMES edit scatter)
