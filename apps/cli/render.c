@@ -1,6 +1,8 @@
 // `epiphyte render`: runs a level and draws it to PNG files, with no display.
 #include "commands.h"
 #include "level/level.h"
+#include "math/frame.h"
+#include "math/vector.h"
 #include "options.h"
 #include "output.h"
 #include "run.h"
@@ -48,8 +50,8 @@ static bool look_from_node(job *j, const char *name, bool cameras_only)
         const json_t *item = epi_document_item(epi_level_document(j->run.level), EPI_LIST_NODES, i);
         bool suits = cameras_only ? json_object_get(item, "camera") != NULL : !(rider && rider->model);
         if (node->used && strcmp(node->name, name) == 0 && suits) {
-            double ahead[3] = {0, 0, -1};
-            epi_transform_point(&node->world, ahead, ahead);
+            double ahead[3];
+            vec_store(transform_point(&node->world, (vec){0, 0, -1}), ahead);
             memcpy(j->camera.eye, node->world.position, sizeof j->camera.eye);
             camera_look_at(&j->camera, ahead);
             return true;
@@ -72,7 +74,7 @@ static void frame_level(job *j)
         target[i] = r->has_target ? r->target[i] : (min[i] + max[i]) / 2;
     if (r->has_eye) {
         memcpy(j->camera.eye, r->eye, sizeof r->eye);
-        double distance = hypot(target[0] - r->eye[0], hypot(target[1] - r->eye[1], target[2] - r->eye[2]));
+        double distance = vec_distance(vec_of(target), vec_of(r->eye));
         camera_turn(&j->camera, -j->camera.yaw, 0);
         j->camera.near = (float)CLAMP(distance / 50, 0.001, fmax(CAMERA_DEFAULTS.near, distance / 2000));
         j->camera.far += (float)distance;

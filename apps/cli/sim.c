@@ -18,9 +18,9 @@ static void print_bodies(const sim *s)
         if (!sim_read_body(s, id, &body))
             continue;
         print_line("%6u  %-9s  %-6s  %9.3f %9.3f %9.3f  %s", id, sim_motion_name(body.motion),
-                   body.motion == SIM_STATIC ? ""
-                   : body.asleep             ? "asleep"
-                                             : "awake",
+                   body.motion == EPI_MOTION_STATIC ? ""
+                   : body.asleep                    ? "asleep"
+                                                    : "awake",
                    body.pose.position[0], body.pose.position[1], body.pose.position[2], body.name);
         listed++;
     }

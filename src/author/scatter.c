@@ -16,14 +16,14 @@
 
 // A triangle that has been trimmed by up to six planes.
 typedef struct polygon {
-    d3 corners[16];
+    vec corners[16];
     int count;
 } polygon;
 
 typedef struct scattering {
     const epi_scatter_settings *settings;
     const epi_scatter_job *job;
-    d3 min, max; // the box that the heights and the brush allow
+    vec min, max; // the box that the heights and the brush allow
     epi_sampler *sampler;
     epi_random random;
     epi_spacing *taken;    // NULL without a spacing
@@ -42,37 +42,32 @@ epi_scatter_settings epi_scatter_defaults(void)
                                   .tints = {{255, 255, 255}, {255, 255, 255}}};
 }
 
-static d3 load_point(const double point[3])
-{
-    return (d3){point[0], point[1], point[2]};
-}
-
 // Keeps the part where dot(normal, p) <= offset.
-static void trim(polygon *shape, d3 normal, double offset)
+static void trim(polygon *shape, vec normal, double offset)
 {
     bool crosses = false;
     for (int i = 0; i < shape->count; i++)
-        crosses = crosses || d3_dot(normal, shape->corners[i]) > offset;
+        crosses = crosses || vec_dot(normal, shape->corners[i]) > offset;
     if (!crosses)
         return;
     polygon kept = {.count = 0};
     for (int i = 0; i < shape->count && kept.count + 2 <= (int)G_N_ELEMENTS(kept.corners); i++) {
-        d3 from = shape->corners[i], to = shape->corners[(i + 1) % shape->count];
-        double start = d3_dot(normal, from) - offset, end = d3_dot(normal, to) - offset;
+        vec from = shape->corners[i], to = shape->corners[(i + 1) % shape->count];
+        double start = vec_dot(normal, from) - offset, end = vec_dot(normal, to) - offset;
         if (start <= 0)
             kept.corners[kept.count++] = from;
         if ((start < 0 && end > 0) || (start > 0 && end < 0))
-            kept.corners[kept.count++] = d3_mix(from, to, start / (start - end));
+            kept.corners[kept.count++] = vec_mix(from, to, start / (start - end));
     }
     *shape = kept;
 }
 
-static bool misses_box(const scattering *s, const d3 *points, int count)
+static bool misses_box(const scattering *s, const vec *points, int count)
 {
-    d3 low = points[0], high = low;
+    vec low = points[0], high = low;
     for (int i = 1; i < count; i++) {
-        low = d3_min(low, points[i]);
-        high = d3_max(high, points[i]);
+        low = vec_min(low, points[i]);
+        high = vec_max(high, points[i]);
     }
     return low.x > s->max.x || low.y > s->max.y || low.z > s->max.z || high.x < s->min.x || high.y < s->min.y ||
            high.z < s->min.z;
@@ -82,17 +77,17 @@ static void add_triangle(scattering *s, const epi_triangle *triangle, uint32_t s
 {
     if (misses_box(s, triangle->corners, 3))
         return;
-    d3 normal = epi_triangle_cross(triangle);
+    vec normal = epi_triangle_cross(triangle);
     double slope = atan2(sqrt(normal.x * normal.x + normal.z * normal.z), normal.y), rounding = 1e-5;
     if (slope < RADIANS(s->settings->min_slope) - rounding || slope > RADIANS(s->settings->max_slope) + rounding)
         return;
 
-    static const d3 axes[3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+    static const vec axes[3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
     const double low[3] = {s->min.x, s->min.y, s->min.z}, high[3] = {s->max.x, s->max.y, s->max.z};
     polygon shape = {{triangle->corners[0], triangle->corners[1], triangle->corners[2]}, 3};
     for (int axis = 0; axis < 3; axis++) {
         trim(&shape, axes[axis], high[axis]);
-        trim(&shape, d3_scale(axes[axis], -1), -low[axis]);
+        trim(&shape, vec_scale(axes[axis], -1), -low[axis]);
     }
     for (int i = 2; i < shape.count; i++)
         epi_sampler_add(s->sampler, &(epi_triangle){{shape.corners[0], shape.corners[i - 1], shape.corners[i]}},
@@ -102,26 +97,26 @@ static void add_triangle(scattering *s, const epi_triangle *triangle, uint32_t s
 static void add_surface(scattering *s, uint32_t index)
 {
     const epi_mesh *mesh = s->job->surfaces[index].mesh;
-    const double *matrix = s->job->surfaces[index].matrix;
-    d3 bounds[8];
+    const affine *place = &s->job->surfaces[index].place;
+    vec bounds[8];
     for (int i = 0; i < 8; i++)
-        bounds[i] = d3_transform(matrix, (d3){(i & 1 ? mesh->max : mesh->min)[0], (i & 2 ? mesh->max : mesh->min)[1],
+        bounds[i] = affine_point(place, (vec){(i & 1 ? mesh->max : mesh->min)[0], (i & 2 ? mesh->max : mesh->min)[1],
                                               (i & 4 ? mesh->max : mesh->min)[2]});
     if (misses_box(s, bounds, 8))
         return;
 
-    bool mirrored = d3_dot(load_point(matrix), d3_cross(load_point(matrix + 4), load_point(matrix + 8))) < 0;
+    bool mirrored = affine_determinant(place) < 0;
     for (uint32_t t = 0; t < mesh->index_count / 3; t++) {
         epi_triangle local = epi_mesh_triangle(mesh, t), world;
         for (int i = 0; i < 3; i++)
-            world.corners[mirrored ? 2 - i : i] = d3_transform(matrix, local.corners[i]);
+            world.corners[mirrored ? 2 - i : i] = affine_point(place, local.corners[i]);
         add_triangle(s, &world, index);
     }
 }
 
-static bool is_under_brush(const epi_scatter_job *job, d3 point)
+static bool is_under_brush(const epi_scatter_job *job, vec point)
 {
-    return job->radius <= 0 || d3_distance(point, load_point(job->center)) <= job->radius;
+    return job->radius <= 0 || vec_distance(point, vec_of(job->center)) <= job->radius;
 }
 
 static size_t count_wanted(scattering *s)
@@ -136,7 +131,7 @@ static size_t count_wanted(scattering *s)
         wanted *= (double)inside / probes;
     }
     for (size_t i = 0; i < s->job->existing_count; i++)
-        wanted -= is_under_brush(s->job, load_point(&s->job->existing[3 * i]));
+        wanted -= is_under_brush(s->job, s->job->existing[i]);
     // Rounding at random gives a small brush its share on average.
     return (size_t)fmin(fmax(wanted + epi_random_unit(&s->random), 0), UINT32_MAX);
 }
@@ -145,11 +140,11 @@ static epi_spacing *index_existing(const epi_scatter_job *job, double radius, si
 {
     epi_spacing *spacing = epi_spacing_new(radius, job->existing_count + more);
     for (size_t i = 0; i < job->existing_count; i++)
-        epi_spacing_add(spacing, load_point(&job->existing[3 * i]));
+        epi_spacing_add(spacing, job->existing[i]);
     return spacing;
 }
 
-static bool has_room(scattering *s, d3 point)
+static bool has_room(scattering *s, vec point)
 {
     if (!is_under_brush(s->job, point) || (s->taken && epi_spacing_count(s->taken, point, 1)))
         return false;
@@ -159,12 +154,12 @@ static bool has_room(scattering *s, d3 point)
 }
 
 // Turns about +Y, and then leans +Y the given share of the way to the normal.
-static void orient(d3 normal, double align, double turn, float rotation[4])
+static void orient(vec normal, double align, double turn, float rotation[4])
 {
     double level = hypot(normal.x, normal.z), lean = align * atan2(level, normal.y) / 2;
     double x = sin(lean) * (level > 0 ? normal.z / level : 1), z = sin(lean) * (level > 0 ? -normal.x / level : 0);
     double w = cos(lean), sine = sin(turn / 2), cosine = cos(turn / 2);
-    d3_store((d3){x * cosine - z * sine, w * sine, z * cosine + x * sine}, rotation);
+    vec_store_canonical((vec){x * cosine - z * sine, w * sine, z * cosine + x * sine}, rotation);
     rotation[3] = (float)(w * cosine);
 }
 
@@ -218,8 +213,8 @@ GArray *epi_scatter(const epi_scatter_settings *settings, const epi_scatter_job 
                     .sampler = sampler,
                     .random = {settings->seed}};
     if (job->radius > 0) {
-        s.min = d3_max(s.min, d3_step(load_point(job->center), (d3){1, 1, 1}, -job->radius));
-        s.max = d3_min(s.max, d3_step(load_point(job->center), (d3){1, 1, 1}, job->radius));
+        s.min = vec_max(s.min, vec_step(vec_of(job->center), (vec){1, 1, 1}, -job->radius));
+        s.max = vec_min(s.max, vec_step(vec_of(job->center), (vec){1, 1, 1}, job->radius));
     }
     for (uint32_t i = 0; i < job->surface_count; i++)
         add_surface(&s, i);

@@ -3,6 +3,7 @@
 #ifndef EPI_AUTHOR_SCATTER_H
 #define EPI_AUTHOR_SCATTER_H
 
+#include "math/affine.h"
 #include "mesh/mesh.h"
 
 // Angles are in degrees, and +Y is up.
@@ -24,7 +25,7 @@ epi_scatter_settings epi_scatter_defaults(void);
 
 typedef struct epi_scatter_surface {
     const epi_mesh *mesh;
-    double matrix[16]; // to world space, column-major
+    affine place; // to world space
 } epi_scatter_surface;
 
 // One instance, in world space.
@@ -42,10 +43,10 @@ typedef struct epi_scatter_job {
     // A brush's sphere; a radius of 0 means everywhere.
     double center[3];
     float radius;
-    // World positions (xyz) of the instances already there; for a brush, those within radius + spacing of its
+    // World positions of the instances already there; for a brush, those within radius + spacing of its
     // centre. New ones keep their spacing from these, and those in the sphere count towards the density, so that
     // painting a spot twice does not double it.
-    const double *existing;
+    const vec *existing;
     size_t existing_count;
     // Called now and then, unless NULL.
     void (*progress)(size_t placed, size_t wanted, void *user);

@@ -3,19 +3,14 @@
 
 #include "author/tree.h"
 #include "level/level.h"
-#include "mesh/vector.h"
+#include "math/vector.h"
 
 #include <string.h>
 
 static void add_target(epi_scatter_targets *targets, const epi_level *level, const epi_level_rider *rider)
 {
     const epi_transform *world = &epi_level_node_at(level, rider->node)->world;
-    epi_scatter_surface surface = {.mesh = rider->model->lods[0], .matrix[15] = 1};
-    for (int row = 0; row < 3; row++) {
-        for (int column = 0; column < 3; column++)
-            surface.matrix[4 * column + row] = world->basis[3 * column + row];
-        surface.matrix[12 + row] = world->position[row];
-    }
+    epi_scatter_surface surface = {rider->model->lods[0], affine_of_transform(world)};
     uint32_t carrier = EPI_NONE;
     if (rider->nearest || rider->rider != EPI_NONE)
         carrier = rider->node;
@@ -101,8 +96,8 @@ static GPtrArray *fill_holders(const epi_document *document, const GArray *place
             epi_transform world = epi_document_world(document, held->carrier);
             held->pose = epi_transform_to_pose(&world);
             // Instances are floats, which are too coarse when the carrier's origin is far from its mesh.
-            d3 origin = {world.position[0], world.position[1], world.position[2]};
-            if (d3_distance(origin, (d3){placement->position[0], placement->position[1], placement->position[2]}) >
+            vec origin = {world.position[0], world.position[1], world.position[2]};
+            if (vec_distance(origin, (vec){placement->position[0], placement->position[1], placement->position[2]}) >
                 1000)
                 memcpy(held->pose.position, placement->position, sizeof held->pose.position);
             held->instances = g_array_new(FALSE, FALSE, sizeof(epi_instance));

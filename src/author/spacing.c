@@ -2,7 +2,7 @@
 #include "author/spacing.h"
 
 typedef struct entry {
-    d3 point;
+    vec point;
     uint32_t earlier; // the entry before it in its bucket, counted from 1
 } entry;
 
@@ -42,7 +42,7 @@ static size_t bucket_of(const epi_spacing *spacing, uint64_t x, uint64_t y, uint
     return ((mixed >> 32) << 3 | (x & 1) << 2 | (y & 1) << 1 | (z & 1)) & (spacing->bucket_count - 1);
 }
 
-void epi_spacing_add(epi_spacing *spacing, d3 point)
+void epi_spacing_add(epi_spacing *spacing, vec point)
 {
     uint32_t *bucket = &spacing->buckets[bucket_of(spacing, cube_along(spacing, point.x), cube_along(spacing, point.y),
                                                    cube_along(spacing, point.z))];
@@ -51,7 +51,7 @@ void epi_spacing_add(epi_spacing *spacing, d3 point)
     *bucket = spacing->entries->len;
 }
 
-uint32_t epi_spacing_count(const epi_spacing *spacing, d3 point, uint32_t enough)
+uint32_t epi_spacing_count(const epi_spacing *spacing, vec point, uint32_t enough)
 {
     double radius = spacing->radius;
     uint64_t x = cube_along(spacing, point.x - radius), y = cube_along(spacing, point.y - radius),
@@ -62,7 +62,7 @@ uint32_t epi_spacing_count(const epi_spacing *spacing, d3 point, uint32_t enough
             spacing->buckets[bucket_of(spacing, x + (corner >> 2), y + (corner >> 1 & 1), z + (corner & 1))];
         while (next && count < enough) {
             const entry *other = &g_array_index(spacing->entries, entry, next - 1);
-            count += d3_distance(other->point, point) < radius;
+            count += vec_distance(other->point, point) < radius;
             next = other->earlier;
         }
     }

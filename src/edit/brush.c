@@ -18,7 +18,7 @@ struct edit_stroke {
     bool erasing;
     uint32_t mesh;    // the model's; EPI_NONE until the level has it
     uint32_t surface; // the node that the last dab was on; EPI_NONE before the first
-    edit_point last;
+    vec last;
     size_t count;
 };
 
@@ -56,13 +56,13 @@ bool edit_aim_brush(const editor *e, const edit_stroke *stroke, edit_ray ray, ed
 
 // Calls `found` for each instance of the stroke's model within `radius`. With `on_surface`, only for those that go
 // where the stroke's surface goes.
-static void for_instances(const edit_stroke *stroke, edit_point center, float radius, bool on_surface,
+static void for_instances(const edit_stroke *stroke, vec center, float radius, bool on_surface,
                           void (*found)(const epi_decor_desc *decor, GArray *list), GArray *list)
 {
     const editor *e = stroke->editor;
     epi_body body = edit_read_decor(e, edit_decor(e, EDIT_NODE(stroke->surface))).body;
     epi_query query = EPI_QUERY_DEFAULTS;
-    memcpy(query.point, center.at, sizeof query.point);
+    vec_store(center, query.point);
     query.radius = radius;
     g_autoptr(GArray) hits = edit_find_decor(e, &query);
     for (guint i = 0; i < hits->len; i++) {
@@ -84,7 +84,7 @@ static void note_item(const epi_decor_desc *decor, GArray *items)
     g_array_append_val(items, item);
 }
 
-static void erase_dabs(edit_stroke *stroke, const edit_point *centers, int count)
+static void erase_dabs(edit_stroke *stroke, const vec *centers, int count)
 {
     editor *e = stroke->editor;
     g_autoptr(GArray) items = g_array_new(FALSE, FALSE, sizeof(edit_item));
@@ -131,7 +131,7 @@ static uint32_t make_set(edit_stroke *stroke, const epi_level_rider *surface, ep
     uint32_t parent =
         surface->role == EPI_ROLE_SURFACE ? epi_level_body_at(e->level, surface->body)->node : surface->node;
     // The set is unscaled in the world, so that no instance needs shear.
-    edit_point origin = edit_point_of(epi_level_node_at(e->level, parent)->world.position);
+    vec origin = vec_of(epi_level_node_at(e->level, parent)->world.position);
     uint32_t set = edit_add_node_at(e, parent, stroke->model->name, origin, error);
     if (set == EPI_NONE)
         return EPI_NONE;
@@ -173,17 +173,11 @@ static bool store(edit_stroke *stroke, const GArray *placements, epi_error *erro
 
 static epi_scatter_surface surface_of(const editor *e, uint32_t node)
 {
-    epi_scatter_surface surface = {.mesh = edit_rider(e, node)->model->lods[0], .matrix[15] = 1};
     const epi_transform *world = &epi_level_node_at(e->level, node)->world;
-    for (int row = 0; row < 3; row++) {
-        for (int column = 0; column < 3; column++)
-            surface.matrix[4 * column + row] = world->basis[3 * column + row];
-        surface.matrix[12 + row] = world->position[row];
-    }
-    return surface;
+    return (epi_scatter_surface){edit_rider(e, node)->model->lods[0], affine_of_transform(world)};
 }
 
-static bool paint_dabs(edit_stroke *stroke, const edit_point *centers, int count, epi_error *error)
+static bool paint_dabs(edit_stroke *stroke, const vec *centers, int count, epi_error *error)
 {
     edit_brush *brush = stroke->brush;
     if (brush->scatter.density * GLM_PIf * brush->radius * brush->radius > MOST_PER_DAB)
@@ -193,19 +187,19 @@ static bool paint_dabs(edit_stroke *stroke, const edit_point *centers, int count
     float reach = brush->radius + brush->scatter.spacing;
     g_autoptr(GArray) placements = g_array_new(FALSE, FALSE, sizeof(epi_placement));
     for (int i = 0; i < count; i++) {
-        g_autoptr(GArray) existing = g_array_new(FALSE, FALSE, sizeof(edit_point));
+        g_autoptr(GArray) existing = g_array_new(FALSE, FALSE, sizeof(vec));
         for_instances(stroke, centers[i], reach, true, note_position, existing);
         for (guint j = 0; j < placements->len; j++) {
-            edit_point point = edit_point_of(g_array_index(placements, epi_placement, j).position);
+            vec point = vec_of(g_array_index(placements, epi_placement, j).position);
             if (glms_vec3_norm(edit_between(centers[i], point)) <= reach)
                 g_array_append_val(existing, point);
         }
         epi_scatter_job job = {.surfaces = &surface,
                                .surface_count = 1,
                                .radius = brush->radius,
-                               .existing = (double *)existing->data,
+                               .existing = (vec *)existing->data,
                                .existing_count = existing->len};
-        memcpy(job.center, centers[i].at, sizeof job.center);
+        vec_store(centers[i], job.center);
         brush->scatter.seed++;
         g_autoptr(GArray) dab = epi_scatter(&brush->scatter, &job, NULL);
         g_array_append_vals(placements, dab->data, dab->len);
@@ -216,7 +210,7 @@ static bool paint_dabs(edit_stroke *stroke, const edit_point *centers, int count
 // --- Strokes ---
 
 // Spaces dabs half a radius apart up to the hit, and returns how many: none until the brush has moved a little.
-static int plan_dabs(const edit_stroke *stroke, const edit_hit *hit, edit_point centers[MOST_DABS])
+static int plan_dabs(const edit_stroke *stroke, const edit_hit *hit, vec centers[MOST_DABS])
 {
     vec3s sweep = edit_between(stroke->last, hit->point);
     float steps = glms_vec3_norm(sweep) / (stroke->brush->radius / 2);
@@ -233,7 +227,7 @@ static int plan_dabs(const edit_stroke *stroke, const edit_hit *hit, edit_point 
 bool edit_stroke_to(edit_stroke *stroke, edit_ray ray, epi_error *error)
 {
     edit_hit hit;
-    edit_point centers[MOST_DABS];
+    vec centers[MOST_DABS];
     int count = edit_aim_brush(stroke->editor, stroke, ray, &hit) ? plan_dabs(stroke, &hit, centers) : 0;
     if (count == 0)
         return true;

@@ -7,7 +7,7 @@
 #define LEAST_SCALE 0.01f
 enum { RING_SEGMENTS = 48 };
 
-gizmo gizmo_make(gizmo_mode mode, edit_point pivot, const epi_transform *frame)
+gizmo gizmo_make(gizmo_mode mode, vec pivot, const epi_transform *frame)
 {
     epi_pose pose = mode == GIZMO_SCALE ? epi_transform_to_pose(frame) : EPI_POSE_IDENTITY;
     epi_transform turned = epi_transform_of_pose(&pose);
@@ -22,15 +22,15 @@ float gizmo_size(const gizmo *g, const edit_lens *lens)
     return GIZMO_ARM * lens->scale * edit_pixel_size(lens, g->pivot);
 }
 
-edit_point gizmo_ring_point(const gizmo *g, int axis, float angle, float radius)
+vec gizmo_ring_point(const gizmo *g, int axis, float angle, float radius)
 {
-    edit_point point = edit_along(g->pivot, g->axes[(axis + 1) % 3], radius * cosf(angle));
+    vec point = edit_along(g->pivot, g->axes[(axis + 1) % 3], radius * cosf(angle));
     return edit_along(point, g->axes[(axis + 2) % 3], radius * sinf(angle));
 }
 
 // --- What is under the pointer ---
 
-static float pixels_to_segment(const edit_lens *lens, edit_point a, edit_point b, const double pixel[2])
+static float pixels_to_segment(const edit_lens *lens, vec a, vec b, const double pixel[2])
 {
     double start[2], end[2];
     if (!edit_project(lens, a, start) || !edit_project(lens, b, end))
@@ -45,10 +45,10 @@ static float pixels_to_segment(const edit_lens *lens, edit_point a, edit_point b
 static float pixels_to_ring(const gizmo *g, const edit_lens *lens, int axis, const double pixel[2], float *angle)
 {
     float size = gizmo_size(g, lens), step = 2 * GLM_PIf / RING_SEGMENTS, best = INFINITY;
-    vec3s away = glms_vec3_normalize(edit_between(edit_point_of(lens->camera.eye), g->pivot));
+    vec3s away = glms_vec3_normalize(edit_between(vec_of(lens->camera.eye), g->pivot));
     for (int i = 0; i < RING_SEGMENTS; i++) {
-        edit_point a = gizmo_ring_point(g, axis, step * (float)i, size);
-        edit_point b = gizmo_ring_point(g, axis, step * (float)(i + 1), size);
+        vec a = gizmo_ring_point(g, axis, step * (float)i, size);
+        vec b = gizmo_ring_point(g, axis, step * (float)(i + 1), size);
         // Where two arcs overlap on screen, the nearer one is meant.
         float behind = fmaxf(glms_vec3_dot(edit_between(g->pivot, a), away) / size, 0);
         float distance = pixels_to_segment(lens, a, b, pixel) + 3 * behind;
@@ -62,7 +62,7 @@ static float pixels_to_ring(const gizmo *g, const edit_lens *lens, int axis, con
 
 static bool is_on_square(const gizmo *g, const edit_lens *lens, int axis, const double pixel[2])
 {
-    edit_point point;
+    vec point;
     if (!edit_meet_plane(edit_pixel_ray(lens, pixel[0], pixel[1]), g->pivot, g->axes[axis], &point))
         return false;
     for (int i = 1; i < 3; i++) {
@@ -82,7 +82,7 @@ int gizmo_handle_at(const gizmo *g, const edit_lens *lens, const double pixel[2]
     for (int axis = 0; axis < 3; axis++) {
         if (g->mode == GIZMO_MOVE && is_on_square(g, lens, axis, pixel))
             return GIZMO_PLANE + axis;
-        edit_point tip = edit_along(g->pivot, g->axes[axis], gizmo_size(g, lens));
+        vec tip = edit_along(g->pivot, g->axes[axis], gizmo_size(g, lens));
         float distance = g->mode == GIZMO_ROTATE ? pixels_to_ring(g, lens, axis, pixel, &angle)
                                                  : pixels_to_segment(lens, g->pivot, tip, pixel);
         if (distance < best) {
@@ -106,7 +106,7 @@ static bool meet_both(const gizmo *g, const edit_lens *lens, vec3s normal, const
 {
     for (int i = 0; i < 2; i++) {
         const double *pixel = i == 0 ? from : to;
-        edit_point point;
+        vec point;
         if (!edit_meet_plane(edit_pixel_ray(lens, pixel[0], pixel[1]), g->pivot, normal, &point))
             return false;
         offsets[i] = edit_between(g->pivot, point);
@@ -117,7 +117,7 @@ static bool meet_both(const gizmo *g, const edit_lens *lens, vec3s normal, const
 // The normal of the plane that a handle is dragged in. That of an arrow holds its axis and faces the eye.
 static vec3s drag_plane(const gizmo *g, const edit_lens *lens, int handle)
 {
-    vec3s away = glms_vec3_normalize(edit_between(edit_point_of(lens->camera.eye), g->pivot));
+    vec3s away = glms_vec3_normalize(edit_between(vec_of(lens->camera.eye), g->pivot));
     if (handle == GIZMO_CENTER)
         return away;
     if (handle >= GIZMO_PLANE)
@@ -131,25 +131,23 @@ static bool drag_move(const gizmo *g, const edit_lens *lens, int handle, const d
     vec3s offsets[2];
     if (!meet_both(g, lens, drag_plane(g, lens, handle), from, to, offsets))
         return false;
-    edit_point shift = {{0}};
+    double pivot[3], shift[3] = {0};
+    vec_store(g->pivot, pivot);
     for (int axis = 0; axis < 3; axis++) {
         bool moves = handle < GIZMO_PLANE ? axis == handle : axis != handle - GIZMO_PLANE;
-        double start = g->pivot.at[axis];
+        double start = pivot[axis];
         if (moves)
-            shift.at[axis] = snapped(start + offsets[1].raw[axis] - offsets[0].raw[axis], snap) - start;
+            shift[axis] = snapped(start + offsets[1].raw[axis] - offsets[0].raw[axis], snap) - start;
     }
-    result->change = edit_translation(shift);
-    result->amount = glms_vec3_norm(edit_between((edit_point){{0}}, shift));
+    result->change = edit_translation(vec_of(shift));
+    result->amount = (float)vec_length(vec_of(shift));
     return true;
 }
 
 // Completes a change whose basis is set, so that it leaves the pivot where it is.
 static void keep_pivot(const gizmo *g, epi_transform *change)
 {
-    edit_point moved;
-    epi_transform_point(change, g->pivot.at, moved.at);
-    for (int i = 0; i < 3; i++)
-        change->position[i] = g->pivot.at[i] - moved.at[i];
+    vec_store(vec_sub(g->pivot, transform_point(change, g->pivot)), change->position);
 }
 
 // A ring seen edge on is turned by pulling along it, as its plane gives no steady angle.

@@ -17,18 +17,18 @@ enum { GIZMO_NONE = -1, GIZMO_PLANE = 3, GIZMO_CENTER = 6 };
 
 typedef struct gizmo {
     gizmo_mode mode;
-    edit_point pivot;
+    vec pivot;
     vec3s axes[3]; // unit length, at right angles
 } gizmo;
 
 // A scale gizmo takes the axes of `frame`, so that it adds no shear. The others take the world's.
-gizmo gizmo_make(gizmo_mode mode, edit_point pivot, const epi_transform *frame);
+gizmo gizmo_make(gizmo_mode mode, vec pivot, const epi_transform *frame);
 
 // The length of an arm in metres.
 float gizmo_size(const gizmo *g, const edit_lens *lens);
 
 // The point of the ring around an axis, at an angle in radians.
-edit_point gizmo_ring_point(const gizmo *g, int axis, float angle, float radius);
+vec gizmo_ring_point(const gizmo *g, int axis, float angle, float radius);
 
 int gizmo_handle_at(const gizmo *g, const edit_lens *lens, const double pixel[2]);
 

@@ -82,18 +82,16 @@ bool edit_set_world(editor *e, edit_item item, const epi_transform *world, epi_e
     return true;
 }
 
-static void add_point(edit_bounds *bounds, const double point[3])
+static void add_point(edit_bounds *bounds, vec point)
 {
-    for (int i = 0; i < 3; i++) {
-        bounds->min[i] = fmin(bounds->min[i], point[i]);
-        bounds->max[i] = fmax(bounds->max[i], point[i]);
-    }
+    vec_store(vec_min(point, vec_of(bounds->min)), bounds->min);
+    vec_store(vec_max(point, vec_of(bounds->max)), bounds->max);
 }
 
 static void add_vertices(edit_bounds *bounds, const epi_mesh *mesh, const epi_transform *world)
 {
     for (uint32_t i = 0; i < mesh->vertex_count; i++)
-        add_point(bounds, edit_place_point(world, mesh->vertices[i].position).at);
+        add_point(bounds, edit_place_point(world, mesh->vertices[i].position));
 }
 
 static void add_corners(edit_bounds *bounds, const epi_mesh *mesh, const epi_transform *world)
@@ -102,7 +100,7 @@ static void add_corners(edit_bounds *bounds, const epi_mesh *mesh, const epi_tra
         float point[3];
         for (int i = 0; i < 3; i++)
             point[i] = corner >> i & 1 ? mesh->max[i] : mesh->min[i];
-        add_point(bounds, edit_place_point(world, point).at);
+        add_point(bounds, edit_place_point(world, point));
     }
 }
 
@@ -137,20 +135,18 @@ void edit_add_bounds(const editor *e, edit_item item, edit_bounds *bounds)
     }
     if (!drawn) {
         epi_transform world = edit_world(e, item);
-        add_point(bounds, world.position);
+        add_point(bounds, vec_of(world.position));
     }
 }
 
-edit_point edit_pivot(const editor *e, edit_item item)
+vec edit_pivot(const editor *e, edit_item item)
 {
     epi_transform world = edit_world(e, item);
-    edit_point pivot = edit_point_of(world.position);
+    vec pivot = vec_of(world.position);
     if (item.instance != EPI_NONE)
         return pivot;
     edit_bounds bounds = EDIT_NO_BOUNDS;
     if (!add_own_bounds(e, item, &bounds))
         edit_add_bounds(e, item, &bounds);
-    for (int i = 0; i < 3; i++)
-        pivot.at[i] = CLAMP(pivot.at[i], bounds.min[i], bounds.max[i]);
-    return pivot;
+    return vec_min(vec_max(pivot, vec_of(bounds.min)), vec_of(bounds.max));
 }

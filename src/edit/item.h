@@ -49,6 +49,6 @@ typedef struct edit_bounds {
 void edit_add_bounds(const editor *e, edit_item item, edit_bounds *bounds);
 
 // Its origin, clamped into its bounds: a leaf that was split from a tree has its origin at the root.
-edit_point edit_pivot(const editor *e, edit_item item);
+vec edit_pivot(const editor *e, edit_item item);
 
 #endif

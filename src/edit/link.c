@@ -98,7 +98,7 @@ void edit_clear_target(edit_target *target)
 // Gives jointed bodies that are loose among others a parent of their own, so that `nearest` sees them alone.
 static bool group_object(editor *e, edit_target *target, epi_error *error)
 {
-    edit_point origin = edit_point_of(epi_level_node_at(e->level, target->node)->world.position);
+    vec origin = vec_of(epi_level_node_at(e->level, target->node)->world.position);
     g_autofree char *name = g_strconcat(edit_name(e, target->node), " Group", NULL);
     target->node = edit_add_node_at(e, ancestor_of_bodies(e, target->bodies), name, origin, error);
     bool ok = target->node != EPI_NONE;
@@ -186,7 +186,7 @@ bool edit_unlink(editor *e, epi_error *error)
 
 // --- Rides ---
 
-edit_point edit_anchor(const editor *e, const epi_decor_desc *decor)
+vec edit_anchor(const editor *e, const epi_decor_desc *decor)
 {
     epi_kind_desc kind = EPI_KIND_DEFAULTS;
     epi_read_kind(e->world, decor->kind, &kind, sizeof kind);
@@ -234,16 +234,16 @@ GArray *edit_list_rides(const editor *e, const edit_target *target, guint limit)
     GArray *rides = g_array_new(FALSE, FALSE, sizeof(edit_ride));
     for (guint i = 0; i < selected->len; i++) {
         epi_decor_desc decor = edit_read_decor(e, g_array_index(selected, epi_decor, i));
-        edit_point anchor = edit_anchor(e, &decor);
+        vec anchor = edit_anchor(e, &decor);
         epi_gap gap;
         epi_body_state body;
-        epi_status status =
-            candidates ? epi_find_nearest(e->world, anchor.at, 1, (epi_body *)candidates->data, candidates->len, &gap)
-                       : epi_measure_gap(e->world, decor.body, anchor.at, &gap);
+        epi_status status = candidates ? epi_find_nearest(e->world, VEC_ARRAY(anchor), 1, (epi_body *)candidates->data,
+                                                          candidates->len, &gap)
+                                       : epi_measure_gap(e->world, decor.body, VEC_ARRAY(anchor), &gap);
         if (status != EPI_OK || !isfinite(gap.distance) ||
             epi_read_body(e->world, gap.body, &body, sizeof body) != EPI_OK)
             continue;
-        edit_ride ride = {anchor, edit_point_of(gap.point), EPI_USER_NODE(body.user)};
+        edit_ride ride = {anchor, vec_of(gap.point), EPI_USER_NODE(body.user)};
         g_array_append_val(rides, ride);
     }
     return rides;

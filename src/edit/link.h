@@ -23,14 +23,14 @@ bool edit_unlink(editor *e, epi_error *error);
 
 // One selected decor or marker, and the body that it rides or would ride.
 typedef struct edit_ride {
-    edit_point anchor, contact; // the contact is the body's nearest point
-    uint32_t body;              // its node
+    vec anchor, contact; // the contact is the body's nearest point
+    uint32_t body;       // its node
 } edit_ride;
 
 // A new array of at most `limit` rides: those there are now, or with a target those that linking to it would make.
 GArray *edit_list_rides(const editor *e, const edit_target *target, guint limit);
 
 // The world position of a decor's anchor.
-edit_point edit_anchor(const editor *e, const epi_decor_desc *decor);
+vec edit_anchor(const editor *e, const epi_decor_desc *decor);
 
 #endif

@@ -176,9 +176,9 @@ static uint32_t unwrap(editor *e, uint32_t root, epi_error *error)
     return node;
 }
 
-epi_transform edit_model_at(const edit_model *model, edit_point point, float scale)
+epi_transform edit_model_at(const edit_model *model, vec point, float scale)
 {
-    epi_transform frame = {{point.at[0], point.at[1], point.at[2]}, {scale, 0, 0, 0, scale, 0, 0, 0, scale}};
+    epi_transform frame = {{point.x, point.y, point.z}, {scale, 0, 0, 0, scale, 0, 0, 0, scale}};
     return epi_transform_multiply(&frame, &model->upright);
 }
 
@@ -201,7 +201,7 @@ static uint32_t add_model(editor *e, const edit_model *model, epi_transform worl
     return unwrap(e, node, error);
 }
 
-bool edit_place(editor *e, const edit_model *model, edit_point point, float scale, epi_error *error)
+bool edit_place(editor *e, const edit_model *model, vec point, float scale, epi_error *error)
 {
     g_autoptr(GHashTable) used = edit_used_names(e);
     edit_begin(e, "Place");

@@ -31,11 +31,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(edit_model, edit_free_model)
 GPtrArray *edit_level_models(const editor *e);
 
 // Stands the model's mesh with its origin at a point.
-epi_transform edit_model_at(const edit_model *model, edit_point point, float scale);
+epi_transform edit_model_at(const edit_model *model, vec point, float scale);
 
 // Adds the model to the scene like that, and selects it. An imported file brings its hierarchy,
 // bodies and keys.
-bool edit_place(editor *e, const edit_model *model, edit_point point, float scale, epi_error *error);
+bool edit_place(editor *e, const edit_model *model, vec point, float scale, epi_error *error);
 
 // The level's mesh of the whole model, or EPI_NONE if it has none yet.
 uint32_t edit_find_model_mesh(const editor *e, const edit_model *model);

@@ -46,7 +46,7 @@ void edit_name_all_apart(editor *e, GHashTable *used, uint32_t node)
     }
 }
 
-uint32_t edit_add_node_at(editor *e, uint32_t parent, const char *name, edit_point point, epi_error *error)
+uint32_t edit_add_node_at(editor *e, uint32_t parent, const char *name, vec point, epi_error *error)
 {
     g_autoptr(GHashTable) used = edit_used_names(e);
     uint32_t node = epi_document_add_node(e->document, parent, NULL);
@@ -187,7 +187,7 @@ bool edit_group(editor *e, epi_error *error)
         return EPI_FAIL(error, "Select what to group first");
     if (!keeps_links(e, items, parent, error))
         return false;
-    edit_point pivot = edit_selection_pivot(e);
+    vec pivot = edit_selection_pivot(e);
     edit_begin(e, "Group");
     uint32_t group = edit_add_node_at(e, parent, "Group", pivot, error);
     bool ok = group != EPI_NONE;

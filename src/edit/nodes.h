@@ -24,7 +24,7 @@ void edit_name_apart(editor *e, GHashTable *used, uint32_t node, const char *wan
 void edit_name_all_apart(editor *e, GHashTable *used, uint32_t node);
 
 // A new node beneath `parent`, unturned and unscaled at a point of the world. EPI_NONE means failure.
-uint32_t edit_add_node_at(editor *e, uint32_t parent, const char *name, edit_point point, epi_error *error);
+uint32_t edit_add_node_at(editor *e, uint32_t parent, const char *name, vec point, epi_error *error);
 
 // The deepest node that both lie within, or EPI_NONE.
 uint32_t edit_common_ancestor(const editor *e, uint32_t a, uint32_t b);

@@ -68,7 +68,7 @@ static bool pick_marker(const editor *e, edit_ray ray, unsigned skip, edit_hit *
     for (uint32_t i = 0; (rider = epi_level_rider_at(e->level, i)); i++) {
         if (rider->role != EPI_ROLE_MARKER || is_skipped(e, EDIT_NODE(rider->node), skip))
             continue;
-        edit_point point = edit_point_of(epi_level_node_at(e->level, rider->node)->world.position);
+        vec point = vec_of(epi_level_node_at(e->level, rider->node)->world.position);
         vec3s offset = edit_between(ray.from, point);
         float angle = glms_vec3_distance(glms_vec3_normalize(offset), ray.direction);
         if (angle < best) {
@@ -85,7 +85,7 @@ bool edit_pick(const editor *e, edit_ray ray, unsigned skip, edit_hit *hit)
         return true;
     epi_query query = EPI_QUERY_DEFAULTS;
     query.type = EPI_QUERY_RAY;
-    memcpy(query.point, ray.from.at, sizeof query.point);
+    vec_store(ray.from, query.point);
     memcpy(query.direction, ray.direction.raw, sizeof query.direction);
     g_autoptr(GArray) candidates = edit_find_decor(e, &query);
 
@@ -102,11 +102,11 @@ bool edit_pick(const editor *e, edit_ray ray, unsigned skip, edit_hit *hit)
     return isfinite(hit->distance);
 }
 
-bool edit_pick_landing(const editor *e, edit_ray ray, unsigned skip, edit_point *point)
+bool edit_pick_landing(const editor *e, edit_ray ray, unsigned skip, vec *point)
 {
     edit_hit hit;
     if (!edit_pick(e, ray, skip | EDIT_SURFACES, &hit))
-        return edit_meet_plane(ray, (edit_point){{0}}, (vec3s){{0, 1, 0}}, point);
+        return edit_meet_plane(ray, (vec){0}, (vec3s){{0, 1, 0}}, point);
     *point = hit.point;
     return true;
 }
@@ -135,7 +135,7 @@ static epi_view narrow_view(const edit_lens *lens, rectangle area)
     return narrow;
 }
 
-static bool shows_within(const edit_lens *lens, edit_point point, rectangle area)
+static bool shows_within(const edit_lens *lens, vec point, rectangle area)
 {
     double pixel[2];
     return edit_project(lens, point, pixel) && pixel[0] >= area.low[0] && pixel[0] <= area.high[0] &&
@@ -145,9 +145,9 @@ static bool shows_within(const edit_lens *lens, edit_point point, rectangle area
 static bool is_boxed(const edit_lens *lens, edit_item item, const epi_mesh *mesh, const epi_transform *world,
                      rectangle area)
 {
-    edit_point low = edit_place_point(world, mesh->min);
+    vec low = edit_place_point(world, mesh->min);
     vec3s diagonal = edit_between(low, edit_place_point(world, mesh->max));
-    edit_point middle = edit_along(low, diagonal, 0.5);
+    vec middle = edit_along(low, diagonal, 0.5);
     double pixels = BACKDROP_SIZE * hypot(area.high[0] - area.low[0], area.high[1] - area.low[1]);
     return shows_within(lens, middle, area) &&
            (item.instance != EPI_NONE || glms_vec3_norm(diagonal) < pixels * edit_pixel_size(lens, middle));
@@ -181,7 +181,7 @@ GArray *edit_pick_rectangle(const editor *e, const edit_lens *lens, const double
     }
     const epi_level_rider *rider;
     for (uint32_t i = 0; !(skip & EDIT_SKIP_MARKERS) && (rider = epi_level_rider_at(e->level, i)); i++) {
-        edit_point point = edit_point_of(epi_level_node_at(e->level, rider->node)->world.position);
+        vec point = vec_of(epi_level_node_at(e->level, rider->node)->world.position);
         if (rider->role == EPI_ROLE_MARKER && !is_skipped(e, EDIT_NODE(rider->node), skip) &&
             shows_within(lens, point, area))
             g_array_append_val(items, EDIT_NODE(rider->node));

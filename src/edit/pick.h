@@ -16,7 +16,7 @@ enum {
 
 typedef struct edit_hit {
     edit_item item;
-    edit_point point;
+    vec point;
     vec3s normal; // towards the ray's origin
     float distance;
 } edit_hit;
@@ -28,7 +28,7 @@ bool edit_pick(const editor *e, edit_ray ray, unsigned skip, edit_hit *hit);
 bool edit_pick_item(const editor *e, edit_ray ray, edit_item item, edit_hit *hit);
 
 // Where something put down along the ray lands: on a surface, or else on the plane y = 0.
-bool edit_pick_landing(const editor *e, edit_ray ray, unsigned skip, edit_point *point);
+bool edit_pick_landing(const editor *e, edit_ray ray, unsigned skip, vec *point);
 
 // A new array of the items whose middle is within the rectangle between two pixels, but for nodes that dwarf it.
 GArray *edit_pick_rectangle(const editor *e, const edit_lens *lens, const double a[2], const double b[2],

@@ -68,15 +68,15 @@ static GArray *try_break(const editor *e, uint32_t body, const sim_solid *whole,
     return g_steal_pointer(&fates);
 }
 
-static epi_plane plane_in_frame(const epi_pose *pose, edit_point point, vec3s normal)
+static epi_plane plane_in_frame(const epi_pose *pose, vec point, vec3s normal)
 {
-    epi_transform world = edit_translation(point);
-    memcpy(world.basis, normal.raw, sizeof normal.raw);
-    epi_transform local = epi_transform_in_pose(pose, &world);
-    return epi_plane_through(edit_between((edit_point){{0}}, edit_point_of(local.position)).raw, local.basis);
+    float local_point[3], local_normal[3];
+    vec_store_floats(pose_local_point(pose, point), local_point);
+    vec_store_floats(vec_unrotate(pose->rotation, vec_of_floats(normal.raw)), local_normal);
+    return epi_plane_through(local_point, local_normal);
 }
 
-GArray *edit_preview_cut(const editor *e, uint32_t node, edit_point point, vec3s normal)
+GArray *edit_preview_cut(const editor *e, uint32_t node, vec point, vec3s normal)
 {
     uint32_t body = edit_body(e, node);
     epi_world *world;

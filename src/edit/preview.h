@@ -8,12 +8,12 @@ typedef enum edit_side { EDIT_BEHIND, EDIT_IN_FRONT, EDIT_ORPHAN, EDIT_SIDE_COUN
 
 typedef struct edit_fate {
     edit_item item;
-    edit_point anchor;
+    vec anchor;
     edit_side side;
 } edit_fate;
 
 // A new array of edit_fate, one for each decor and marker that the body carries. NULL if `node` is no body, or the
 // plane does not cut it in two.
-GArray *edit_preview_cut(const editor *e, uint32_t node, edit_point point, vec3s normal);
+GArray *edit_preview_cut(const editor *e, uint32_t node, vec point, vec3s normal);
 
 #endif

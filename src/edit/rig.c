@@ -16,7 +16,7 @@ bool edit_add_ground(editor *e, epi_error *error)
     epi_mesh_transform(slab, (const float[]){1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, -0.5f, 0, 1});
 
     edit_begin(e, "Add Ground");
-    uint32_t node = edit_add_node_at(e, EPI_NONE, "Ground", (edit_point){{0}}, error);
+    uint32_t node = edit_add_node_at(e, EPI_NONE, "Ground", (vec){0}, error);
     epi_document_set_mesh(e->document, node, epi_document_add_mesh(e->document, slab, "Ground"));
     epi_document_set_choice(e->document, node, EPI_KEY_BODY, "static");
     epi_document_set_choice(e->document, node, EPI_KEY_COLLIDER, "box");

@@ -134,15 +134,12 @@ guint edit_instance_run(const GArray *items, guint first, GArray *indices)
     return indices->len;
 }
 
-edit_point edit_selection_pivot(const editor *e)
+vec edit_selection_pivot(const editor *e)
 {
     g_autoptr(GArray) roots = edit_selected_roots(e);
-    edit_point mean = {{0}};
-    for (guint i = 0; i < roots->len; i++) {
-        edit_point pivot = edit_pivot(e, g_array_index(roots, edit_item, i));
-        for (int axis = 0; axis < 3; axis++)
-            mean.at[axis] += pivot.at[axis] / roots->len;
-    }
+    vec mean = {0};
+    for (guint i = 0; i < roots->len; i++)
+        mean = vec_step(mean, edit_pivot(e, g_array_index(roots, edit_item, i)), 1.0 / roots->len);
     return mean;
 }
 

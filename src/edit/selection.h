@@ -35,7 +35,7 @@ void edit_sort_items(GArray *items);
 guint edit_instance_run(const GArray *items, guint first, GArray *indices);
 
 // The mean of the roots' pivots. The selection must not be empty.
-edit_point edit_selection_pivot(const editor *e);
+vec edit_selection_pivot(const editor *e);
 edit_bounds edit_selection_bounds(const editor *e);
 
 #endif

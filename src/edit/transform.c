@@ -55,19 +55,19 @@ static double rise_to_surface(const editor *e, edit_item item)
 {
     edit_bounds bounds = EDIT_NO_BOUNDS;
     edit_add_bounds(e, item, &bounds);
-    edit_point foot = edit_pivot(e, item);
-    if (foot.at[1] - bounds.min[1] > FOOTING * (bounds.max[1] - bounds.min[1]))
-        foot.at[1] = bounds.min[1];
+    vec foot = edit_pivot(e, item);
+    if (foot.y - bounds.min[1] > FOOTING * (bounds.max[1] - bounds.min[1]))
+        foot.y = bounds.min[1];
 
-    edit_ray ray = {{{foot.at[0], (foot.at[1] + bounds.max[1]) / 2, foot.at[2]}}, {{0, -1, 0}}};
+    edit_ray ray = {{foot.x, (foot.y + bounds.max[1]) / 2, foot.z}, {{0, -1, 0}}};
     edit_hit hit;
     unsigned skip = EDIT_SURFACES | EDIT_SKIP_CARRIED;
     if (!edit_pick(e, ray, skip, &hit)) {
-        ray.from.at[1] += 1000;
+        ray.from.y += 1000;
         if (!edit_pick(e, ray, skip, &hit))
             return NAN;
     }
-    return hit.point.at[1] - foot.at[1];
+    return hit.point.y - foot.y;
 }
 
 bool edit_drop(editor *e, epi_error *error)

@@ -1,48 +1,36 @@
-// Affine transforms with double-precision positions, which cglm does not have.
+// Transforms as glTF nodes hold them, and as the core does: putting them together and taking them apart.
 #include "gltf/transform.h"
+
+#include "math/affine.h"
 
 #include <cglm/cglm.h>
 
 // The cosine between two axes past which they count as sheared.
 #define SHEAR 1e-5
 
+// An affine's basis, for code that picks an axis by its number.
 typedef struct axes {
-    double column[3][3];
+    vec column[3];
 } axes;
 
 static axes axes_of(const epi_transform *transform)
 {
-    axes result;
-    for (int i = 0; i < 9; i++)
-        result.column[i / 3][i % 3] = transform->basis[i];
+    affine m = affine_of_transform(transform);
+    return (axes){{m.x, m.y, m.z}};
+}
+
+static epi_transform transform_of(affine m)
+{
+    epi_transform result;
+    affine_store_transform(&m, &result);
     return result;
-}
-
-static double dot(const double a[3], const double b[3])
-{
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-}
-
-static void cross(const double a[3], const double b[3], double result[3])
-{
-    for (int i = 0; i < 3; i++)
-        result[i] = a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3];
-}
-
-static axes axes_of_rotation(const float rotation[4])
-{
-    double x = rotation[0], y = rotation[1], z = rotation[2], w = rotation[3];
-    double s = 2 / (x * x + y * y + z * z + w * w);
-    return (axes){{{1 - s * (y * y + z * z), s * (x * y + z * w), s * (x * z - y * w)},
-                   {s * (x * y - z * w), 1 - s * (x * x + z * z), s * (y * z + x * w)},
-                   {s * (x * z + y * w), s * (y * z - x * w), 1 - s * (x * x + y * y)}}};
 }
 
 static void rotation_of_axes(const axes *turned, float rotation[4])
 {
     mat3 matrix;
-    for (int i = 0; i < 9; i++)
-        matrix[i / 3][i % 3] = (float)turned->column[i / 3][i % 3];
+    for (int axis = 0; axis < 3; axis++)
+        vec_store_floats(turned->column[axis], matrix[axis]);
     versor result;
     glm_mat3_quat(matrix, result);
     float factor = (result[3] < 0 ? -1.f : 1.f) / glm_quat_norm(result);
@@ -52,59 +40,31 @@ static void rotation_of_axes(const axes *turned, float rotation[4])
 
 epi_transform epi_transform_of_trs(const epi_trs *trs)
 {
-    epi_transform result;
-    axes turned = axes_of_rotation(trs->rotation);
-    memcpy(result.position, trs->translation, sizeof result.position);
-    for (int i = 0; i < 9; i++)
-        result.basis[i] = (float)(turned.column[i / 3][i % 3] * trs->scale[i / 3]);
-    return result;
+    affine m = rigid_of(vec_of(trs->translation), trs->rotation);
+    return transform_of((affine){vec_scale(m.x, trs->scale[0]), vec_scale(m.y, trs->scale[1]),
+                                 vec_scale(m.z, trs->scale[2]), m.position});
 }
 
 epi_transform epi_transform_of_pose(const epi_pose *pose)
 {
-    epi_trs trs = EPI_TRS_IDENTITY;
-    memcpy(trs.translation, pose->position, sizeof trs.translation);
-    memcpy(trs.rotation, pose->rotation, sizeof trs.rotation);
-    return epi_transform_of_trs(&trs);
-}
-
-void epi_transform_point(const epi_transform *transform, const double point[3], double result[3])
-{
-    double x = point[0], y = point[1], z = point[2];
-    const float *basis = transform->basis;
-    for (int i = 0; i < 3; i++)
-        result[i] = transform->position[i] + (basis[i] * x + basis[3 + i] * y + basis[6 + i] * z);
+    return transform_of(affine_of_pose(pose));
 }
 
 epi_transform epi_transform_multiply(const epi_transform *outer, const epi_transform *inner)
 {
-    epi_transform result;
-    epi_transform_point(outer, inner->position, result.position);
-    for (int column = 0; column < 9; column += 3) {
-        double x = inner->basis[column], y = inner->basis[column + 1], z = inner->basis[column + 2];
-        for (int i = 0; i < 3; i++)
-            result.basis[column + i] = (float)(outer->basis[i] * x + outer->basis[3 + i] * y + outer->basis[6 + i] * z);
-    }
-    return result;
+    affine a = affine_of_transform(outer), b = affine_of_transform(inner);
+    return transform_of(affine_multiply(&a, &b));
 }
 
 bool epi_transform_relative(const epi_transform *frame, const epi_transform *world, epi_transform *local)
 {
-    axes from = axes_of(frame), to = axes_of(world);
-    double rows[3][3], offset[3], size = 1;
-    for (int i = 0; i < 3; i++) {
-        cross(from.column[(i + 1) % 3], from.column[(i + 2) % 3], rows[i]);
-        offset[i] = world->position[i] - frame->position[i];
-        size *= sqrt(dot(from.column[i], from.column[i]));
-    }
-    double volume = dot(rows[0], from.column[0]);
-    if (!(fabs(volume) > 1e-9 * size) || size < 1e-40)
+    affine from = affine_of_transform(frame), to = affine_of_transform(world), inverse;
+    // Subtracting first keeps the precision of two that are near each other and far from the origin.
+    to.position = vec_sub(to.position, from.position);
+    from.position = (vec){0, 0, 0};
+    if (vec_length(from.x) * vec_length(from.y) * vec_length(from.z) < 1e-40 || !affine_invert(&from, &inverse))
         return false;
-    for (int i = 0; i < 3; i++) {
-        local->position[i] = dot(rows[i], offset) / volume;
-        for (int column = 0; column < 3; column++)
-            local->basis[3 * column + i] = (float)(dot(rows[i], to.column[column]) / volume);
-    }
+    *local = transform_of(affine_multiply(&inverse, &to));
     return true;
 }
 
@@ -116,16 +76,12 @@ epi_transform epi_transform_in_pose(const epi_pose *frame, const epi_transform *
 }
 
 // Makes a vector a unit one at right angles to `other`, if that is given. False if nothing is left of it.
-static bool straighten(double vector[3], const double *other)
+static bool straighten(vec *vector, const vec *other)
 {
-    double before = dot(vector, vector), along = other ? dot(vector, other) : 0;
-    for (int i = 0; other && i < 3; i++)
-        vector[i] -= along * other[i];
-    double after = dot(vector, vector);
-    if (!(after > 1e-12 * before))
+    vec rest = other ? vec_flatten(*vector, *other) : *vector;
+    if (!(vec_dot(rest, rest) > 1e-12 * vec_dot(*vector, *vector)))
         return false;
-    for (int i = 0; i < 3; i++)
-        vector[i] /= sqrt(after);
+    *vector = vec_unit(rest);
     return true;
 }
 
@@ -138,14 +94,13 @@ static axes upright_axes(const axes *given)
         int axis = (attempt + 1) % 3;
         if (count == 1 && axis == found[0])
             continue;
-        double *column = result.column[axis];
-        for (int i = 0; i < 3; i++)
-            column[i] = attempt < 3 ? given->column[axis][i] : i == (axis + attempt / 3 - 1) % 3;
-        if (straighten(column, count ? result.column[found[0]] : NULL))
+        int stand_in = (axis + attempt / 3 - 1) % 3;
+        result.column[axis] = attempt < 3 ? given->column[axis] : (vec){stand_in == 0, stand_in == 1, stand_in == 2};
+        if (straighten(&result.column[axis], count ? &result.column[found[0]] : NULL))
             found[count++] = axis;
     }
     int last = count == 2 ? 3 - found[0] - found[1] : 0;
-    cross(result.column[(last + 1) % 3], result.column[(last + 2) % 3], result.column[last]);
+    result.column[last] = vec_cross(result.column[(last + 1) % 3], result.column[(last + 2) % 3]);
     return result;
 }
 
@@ -156,8 +111,8 @@ bool epi_transform_to_trs(const epi_transform *transform, epi_trs *trs)
     rotation_of_axes(&upright, trs->rotation);
     bool exact = true;
     for (int axis = 0; axis < 3; axis++) {
-        double scale = dot(given.column[axis], upright.column[axis]);
-        double square = dot(given.column[axis], given.column[axis]);
+        double scale = vec_dot(given.column[axis], upright.column[axis]);
+        double square = vec_dot(given.column[axis], given.column[axis]);
         exact &= square - scale * scale <= SHEAR * SHEAR * square;
         trs->scale[axis] = fabs(scale - 1) < 3e-7 ? 1 : (float)scale;
     }
@@ -175,11 +130,9 @@ epi_pose epi_transform_to_pose(const epi_transform *transform)
 
 static void turn_columns(axes *matrix, int a, int b, double angle)
 {
-    for (int i = 0; i < 3; i++) {
-        double x = matrix->column[a][i], y = matrix->column[b][i];
-        matrix->column[a][i] = cos(angle) * x + sin(angle) * y;
-        matrix->column[b][i] = cos(angle) * y - sin(angle) * x;
-    }
+    vec x = matrix->column[a], y = matrix->column[b];
+    matrix->column[a] = vec_step(vec_scale(x, cos(angle)), y, sin(angle));
+    matrix->column[b] = vec_step(vec_scale(y, cos(angle)), x, -sin(angle));
 }
 
 // A singular value decomposition by Jacobi's method: turn pairs of columns until all are at right angles.
@@ -188,15 +141,14 @@ void epi_transform_split(const epi_transform *transform, epi_trs *outer, float i
     axes matrix = axes_of(transform), turn = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
     for (int step = 0; step < 24; step++) {
         int a = step % 3, b = (step + 1) % 3;
-        double difference = dot(matrix.column[a], matrix.column[a]) - dot(matrix.column[b], matrix.column[b]);
-        double overlap = dot(matrix.column[a], matrix.column[b]);
+        double difference = vec_dot(matrix.column[a], matrix.column[a]) - vec_dot(matrix.column[b], matrix.column[b]);
+        double overlap = vec_dot(matrix.column[a], matrix.column[b]);
         double angle = overlap == 0 ? 0 : atan2(copysign(2, difference) * overlap, fabs(difference)) / 2;
         turn_columns(&matrix, a, b, angle);
         turn_columns(&turn, a, b, angle);
     }
-    epi_transform straight = *transform;
-    for (int i = 0; i < 9; i++)
-        straight.basis[i] = (float)matrix.column[i / 3][i % 3];
+    epi_transform straight =
+        transform_of((affine){matrix.column[0], matrix.column[1], matrix.column[2], vec_of(transform->position)});
     epi_transform_to_trs(&straight, outer);
     rotation_of_axes(&turn, inner_rotation);
     glm_vec3_negate(inner_rotation);

@@ -1,4 +1,4 @@
-// Affine transforms with double-precision positions, which cglm does not have.
+// Transforms as glTF nodes hold them, and as the core does: putting them together and taking them apart.
 #ifndef EPI_GLTF_TRANSFORM_H
 #define EPI_GLTF_TRANSFORM_H
 
@@ -23,9 +23,6 @@ epi_transform epi_transform_multiply(const epi_transform *outer, const epi_trans
 // `world` as seen from `frame`. False if the frame is flat.
 bool epi_transform_relative(const epi_transform *frame, const epi_transform *world, epi_transform *local);
 epi_transform epi_transform_in_pose(const epi_pose *frame, const epi_transform *world);
-
-// `result` may be `point`.
-void epi_transform_point(const epi_transform *transform, const double point[3], double result[3]);
 
 // The closest that one node comes, with any mirroring on x. False if shear was lost.
 bool epi_transform_to_trs(const epi_transform *transform, epi_trs *trs);

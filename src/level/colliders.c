@@ -1,5 +1,6 @@
 // Reads and fits a level's colliders, with their scale baked in.
 #include "level/geometry.h"
+#include "math/frame.h"
 
 #include <cglm/cglm.h>
 
@@ -337,7 +338,7 @@ static void fit(draft *made, const epi_key_value *choice, const epi_mesh *mesh)
         box.half_extents[i] = (mesh->max[i] - mesh->min[i]) / 2;
         center[i] = ((double)mesh->max[i] + mesh->min[i]) / 2;
     }
-    epi_transform_point(&made->place, center, made->place.position);
+    vec_store(transform_point(&made->place, vec_of(center)), made->place.position);
     if (shape == EPI_FIT_BOX)
         add_solid(made, &box);
     else

@@ -1,5 +1,6 @@
 // Reads a level's joints: from KHR_physics_rigid_bodies, OMI_physics_joint and the epi_joint key.
 #include "level/geometry.h"
+#include "math/frame.h"
 
 #include <math.h>
 
@@ -167,31 +168,20 @@ static bool read_joint(epi_build *build, const epi_reader *at, const epi_pending
 
 // A body and all that is joined to it from below, about its own origin.
 typedef struct load {
-    double mass, moment[3], square; // the sums of m, m x and m |x|²
+    double mass, square; // the sums of m and m |x|²
+    vec moment;          // the sum of m x
 } load;
 
 // The same load about a point `shift` from its origin.
-static load shifted(load from, const double shift[3])
+static load shifted(load from, vec shift)
 {
-    for (int i = 0; i < 3; i++) {
-        from.square += from.mass * shift[i] * shift[i] - 2 * shift[i] * from.moment[i];
-        from.moment[i] -= from.mass * shift[i];
-    }
-    return from;
+    return (load){from.mass, from.square + from.mass * vec_dot(shift, shift) - 2 * vec_dot(shift, from.moment),
+                  vec_step(from.moment, shift, -from.mass)};
 }
 
 static void add_load(load *to, load more)
 {
-    to->mass += more.mass;
-    to->square += more.square;
-    for (int i = 0; i < 3; i++)
-        to->moment[i] += more.moment[i];
-}
-
-static void offset_between(const double from[3], const double to[3], double offset[3])
-{
-    for (int i = 0; i < 3; i++)
-        offset[i] = to[i] - from[i];
+    *to = (load){to->mass + more.mass, to->square + more.square, vec_add(to->moment, more.moment)};
 }
 
 static load *sum_loads(const epi_build *build)
@@ -205,14 +195,11 @@ static load *sum_loads(const epi_build *build)
         uint32_t index = epi_level_node_at(level, pending->node)->body;
         const epi_body_data *data = epi_body_data_at(level, index);
         const epi_level_body *body = &data->body;
-        epi_transform frame = epi_transform_of_pose(&body->pose);
-        double center[3] = {body->center[0], body->center[1], body->center[2]}, shift[3];
-        epi_transform_point(&frame, center, center);
-        offset_between(center, body->pose.position, shift);
+        vec shift = vec_scale(vec_rotate(body->pose.rotation, vec_of_floats(body->center)), -1);
         add_load(&loads[index], shifted((load){body->mass, .square = (double)body->mass * data->spread}, shift));
         if (data->above == EPI_NONE)
             continue;
-        offset_between(body->pose.position, epi_level_body_at(level, data->above)->pose.position, shift);
+        shift = vec_sub(vec_of(epi_level_body_at(level, data->above)->pose.position), vec_of(body->pose.position));
         add_load(&loads[data->above], shifted(loads[index], shift));
     }
     return loads;
@@ -236,10 +223,10 @@ static void find_meeting(epi_build *build, const epi_reader *at, const epi_level
         epi_placed_mesh placed = {.mesh = second->model->lods[0]};
         epi_transform_to_matrix(&relative, placed.matrix);
         const epi_geometry *found = epi_geometry_of_meeting(build, at, first->model->lods[0], &placed);
-        double scale = hypotf(frame->basis[0], hypotf(frame->basis[1], frame->basis[2]));
+        double scale = vec_length(vec_of_floats(frame->basis));
         if (found && found->gap * scale < least) {
             least = found->gap * scale;
-            epi_transform_point(frame, (double[]){found->meeting[0], found->meeting[1], found->meeting[2]}, point);
+            vec_store(transform_point(frame, vec_of_floats(found->meeting)), point);
         }
     }
 }
@@ -260,9 +247,7 @@ static bool make_joint(epi_build *build, const epi_reader *at, const epi_pending
     set_frame(level, joint, 1, index, &pivot);
 
     // The weight's lever is taken to be its whole distance, so that what stands upright is held too.
-    double shift[3];
-    offset_between(data->body.pose.position, pivot.position, shift);
-    load held = shifted(loads[index], shift);
+    load held = shifted(loads[index], vec_sub(vec_of(pivot.position), vec_of(data->body.pose.position)));
     double inertia = fmax(held.square, held.mass * 1e-4);
     double stiffness = pending->stiffness.given ? pending->stiffness.number : GRAVITY * sqrt(held.mass * inertia) / SAG;
     double damping = pending->damping.given ? pending->damping.number : 2 * DAMPING_RATIO * sqrt(stiffness * inertia);

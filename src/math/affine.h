@@ -10,6 +10,8 @@ typedef struct affine {
     vec x, y, z, position;
 } affine;
 
+#define AFFINE_IDENTITY ((affine){{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {0, 0, 0}})
+
 static inline vec affine_direction(const affine *m, vec v)
 {
     return vec_add(vec_add(vec_scale(m->x, v.x), vec_scale(m->y, v.y)), vec_scale(m->z, v.z));

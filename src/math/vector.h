@@ -50,6 +50,25 @@ static inline void vec_store_floats(vec v, float out[3])
     out[2] = (float)v.z;
 }
 
+// Never stores -0, so that equal vectors have equal bytes.
+static inline void vec_store_canonical(vec v, float out[3])
+{
+    out[0] = (float)v.x + 0.0f;
+    out[1] = (float)v.y + 0.0f;
+    out[2] = (float)v.z + 0.0f;
+}
+
+// As an array that lasts to the end of the enclosing expression, for passing to a call.
+#define VEC_ARRAY(v) (vec_array_of(v).values)
+typedef struct vec_array {
+    double values[3];
+} vec_array;
+
+static inline vec_array vec_array_of(vec v)
+{
+    return (vec_array){{v.x, v.y, v.z}};
+}
+
 static inline vec vec_add(vec a, vec b)
 {
     return (vec){a.x + b.x, a.y + b.y, a.z + b.z};
@@ -100,6 +119,46 @@ static inline vec vec_cross(vec a, vec b)
 static inline double vec_length(vec v)
 {
     return sqrt(vec_dot(v, v));
+}
+
+static inline double vec_distance(vec a, vec b)
+{
+    return vec_length(vec_sub(a, b));
+}
+
+// a + b * factor
+static inline vec vec_step(vec a, vec b, double factor)
+{
+    return vec_add(a, vec_scale(b, factor));
+}
+
+static inline vec vec_mix(vec a, vec b, double fraction)
+{
+    return vec_step(a, vec_sub(b, a), fraction);
+}
+
+// +Y for a vector with no direction.
+static inline vec vec_unit(vec v)
+{
+    double length = vec_length(v);
+    return length > 0 && isfinite(length) ? vec_scale(v, 1 / length) : (vec){0, 1, 0};
+}
+
+// Some unit vector at a right angle to a unit vector.
+static inline vec vec_across(vec v)
+{
+    return vec_unit(vec_cross(v, fabs(v.x) < 0.6 ? (vec){1, 0, 0} : (vec){0, 1, 0}));
+}
+
+// The part of `v` that is at a right angle to a unit vector.
+static inline vec vec_flatten(vec v, vec normal)
+{
+    return vec_step(v, normal, -vec_dot(v, normal));
+}
+
+static inline bool vec_is_finite(vec v)
+{
+    return isfinite(vec_dot(v, v));
 }
 
 // Every check is written so that NaN fails it.

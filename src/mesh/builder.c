@@ -49,11 +49,11 @@ void epi_builder_add(epi_builder *builder, const epi_material *material, const e
 void epi_builder_add_flat(epi_builder *builder, const epi_material *material, const epi_vertex *a, const epi_vertex *b,
                           const epi_vertex *c)
 {
-    epi_triangle triangle = {{d3_load(a->position), d3_load(b->position), d3_load(c->position)}};
-    d3 normal = d3_unit(epi_triangle_cross(&triangle));
+    epi_triangle triangle = {{vec_of_floats(a->position), vec_of_floats(b->position), vec_of_floats(c->position)}};
+    vec normal = vec_unit(epi_triangle_cross(&triangle));
     epi_vertex corners[3] = {*a, *b, *c};
     for (int i = 0; i < 3; i++)
-        d3_store(normal, corners[i].normal);
+        vec_store_canonical(normal, corners[i].normal);
     epi_builder_add(builder, material, &corners[0], &corners[1], &corners[2]);
 }
 

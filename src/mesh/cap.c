@@ -17,7 +17,7 @@ typedef struct loop {
 
 typedef struct cross_section {
     GArray *points;    // epi_point2, in the plane
-    GArray *positions; // d3, of the same points
+    GArray *positions; // vec, of the same points
     int64_t effort;
 } cross_section;
 
@@ -42,7 +42,7 @@ static swatch take_swatch(const epi_rim_edge *edge)
 {
     const epi_vertex *a = &edge->ends[0], *b = &edge->ends[1];
     const epi_material *material = edge->material;
-    swatch result = {*a, material, d3_distance(d3_load(a->position), d3_load(b->position)), 0};
+    swatch result = {*a, material, vec_distance(vec_of_floats(a->position), vec_of_floats(b->position)), 0};
     for (int i = 0; i < 2; i++)
         result.vertex.uv[i] = a->uv[i] / 2 + b->uv[i] / 2;
 
@@ -122,16 +122,16 @@ static swatch choose_look(const GArray *edges)
     return look;
 }
 
-static loop flatten(cross_section *section, const GArray *edges, d3 outward)
+static loop flatten(cross_section *section, const GArray *edges, vec outward)
 {
-    d3 right = d3_across(outward), up = d3_cross(outward, right);
+    vec right = vec_across(outward), up = vec_cross(outward, right);
     loop flat = {.edges = edges,
                  .ring = {section->points->len, edges->len},
                  .min = {INFINITY, INFINITY},
                  .max = {-INFINITY, -INFINITY}};
     for (uint32_t i = 0; i < edges->len; i++) {
-        d3 position = d3_load(g_array_index(edges, epi_rim_edge, i).ends[0].position);
-        epi_point2 point = {d3_dot(position, right), d3_dot(position, up)};
+        vec position = vec_of_floats(g_array_index(edges, epi_rim_edge, i).ends[0].position);
+        epi_point2 point = {vec_dot(position, right), vec_dot(position, up)};
         g_array_append_val(section->positions, position);
         g_array_append_val(section->points, point);
         flat.min = (epi_point2){fmin(flat.min.x, point.x), fmin(flat.min.y, point.y)};
@@ -175,7 +175,7 @@ static void nest(cross_section *section, loop *loops, uint32_t count)
     }
 }
 
-static void add_cap(epi_builder *builder, cross_section *section, const loop *outer, d3 outward)
+static void add_cap(epi_builder *builder, cross_section *section, const loop *outer, vec outward)
 {
     epi_point2 *points = (epi_point2 *)section->points->data;
     g_autoptr(GArray) rings = g_array_new(FALSE, FALSE, sizeof(epi_ring));
@@ -188,21 +188,21 @@ static void add_cap(epi_builder *builder, cross_section *section, const loop *ou
     g_autoptr(GArray) triangles = epi_fill_polygon(points, (const epi_ring *)rings->data, rings->len, &section->effort);
 
     swatch look = choose_look(outer->edges);
-    d3_store(d3_scale(outward, inside_out ? -1 : 1), look.vertex.normal);
+    vec_store_canonical(vec_scale(outward, inside_out ? -1 : 1), look.vertex.normal);
     epi_vertex corners[3] = {look.vertex, look.vertex, look.vertex};
     for (uint32_t t = 0; t < triangles->len; t += 3) {
         for (uint32_t i = 0; i < 3; i++)
-            d3_store(g_array_index(section->positions, d3, g_array_index(triangles, uint32_t, t + i)),
-                     corners[i].position);
+            vec_store_canonical(g_array_index(section->positions, vec, g_array_index(triangles, uint32_t, t + i)),
+                                corners[i].position);
         epi_builder_add(builder, look.material, &corners[0], &corners[1], &corners[2]);
     }
 }
 
-void epi_add_caps(epi_builder *builder, const epi_rim_edge *rim, uint32_t count, d3 outward)
+void epi_add_caps(epi_builder *builder, const epi_rim_edge *rim, uint32_t count, vec outward)
 {
     g_autoptr(GPtrArray) outline = epi_trace_outline(rim, count);
     g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(epi_point2));
-    g_autoptr(GArray) positions = g_array_new(FALSE, FALSE, sizeof(d3));
+    g_autoptr(GArray) positions = g_array_new(FALSE, FALSE, sizeof(vec));
     g_autoptr(GArray) loops = g_array_new(FALSE, FALSE, sizeof(loop));
     cross_section section = {points, positions, EFFORT};
     for (uint32_t i = 0; i < outline->len; i++) {

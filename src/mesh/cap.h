@@ -6,6 +6,6 @@
 #include "mesh/outline.h"
 
 // Adds a cap that faces `outward`, a unit vector, wherever the rim closes or nearly does.
-void epi_add_caps(epi_builder *builder, const epi_rim_edge *rim, uint32_t count, d3 outward);
+void epi_add_caps(epi_builder *builder, const epi_rim_edge *rim, uint32_t count, vec outward);
 
 #endif

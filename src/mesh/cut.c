@@ -9,7 +9,7 @@ typedef struct side {
     const epi_mesh *mesh;
     const double *distances; // of its vertices from the plane
     double sign;             // -1 behind the plane, 1 in front
-    d3 outward;              // where the cap faces
+    vec outward;             // where the cap faces
     epi_builder *builder;
     GArray *rim; // epi_rim_edge
 } side;
@@ -27,8 +27,8 @@ static epi_vertex crossing(const side *cut, uint32_t behind, uint32_t in_front)
     const epi_vertex *a = &cut->mesh->vertices[behind], *b = &cut->mesh->vertices[in_front];
     double share = cut->distances[behind] / (cut->distances[behind] - cut->distances[in_front]);
     epi_vertex vertex;
-    d3_store(d3_mix(d3_load(a->position), d3_load(b->position), share), vertex.position);
-    d3_store(d3_unit(d3_mix(d3_load(a->normal), d3_load(b->normal), share)), vertex.normal);
+    vec_store_canonical(vec_mix(vec_of_floats(a->position), vec_of_floats(b->position), share), vertex.position);
+    vec_store_canonical(vec_unit(vec_mix(vec_of_floats(a->normal), vec_of_floats(b->normal), share)), vertex.normal);
     for (int i = 0; i < 2; i++)
         vertex.uv[i] = (float)(a->uv[i] + ((double)b->uv[i] - a->uv[i]) * share);
     for (int i = 0; i < 4; i++)
@@ -55,7 +55,7 @@ static bool has_share(const side *cut, uint32_t triangle)
         return false;
     // A face in the plane belongs to the solid that it bounds.
     epi_triangle corners = epi_mesh_triangle(cut->mesh, triangle);
-    return d3_dot(epi_triangle_cross(&corners), cut->outward) > 0;
+    return vec_dot(epi_triangle_cross(&corners), cut->outward) > 0;
 }
 
 static bool same_place(const epi_vertex *a, const epi_vertex *b)
@@ -97,7 +97,8 @@ static void keep_triangle(side *cut, uint32_t triangle)
 static epi_mesh *keep_side(const epi_mesh *mesh, const epi_plane *plane, const double *distances, double sign)
 {
     g_autoptr(GArray) rim = g_array_new(FALSE, FALSE, sizeof(epi_rim_edge));
-    side cut = {mesh, distances, sign, d3_unit(d3_scale(d3_load(plane->normal), -sign)), epi_builder_new(), rim};
+    side cut = {mesh, distances, sign, vec_unit(vec_scale(vec_of_floats(plane->normal), -sign)), epi_builder_new(),
+                rim};
     for (uint32_t t = 0; t < mesh->index_count / 3; t++)
         if (has_share(&cut, t))
             keep_triangle(&cut, t);

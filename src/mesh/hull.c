@@ -1,7 +1,7 @@
 // Convex hulls, by qhull.
 #include "mesh/hull.h"
 
-#include "mesh/vector.h"
+#include "math/vector.h"
 
 #include <float.h>
 #include <libqhull_r/qhull_ra.h>
@@ -10,20 +10,20 @@
 typedef struct frame {
     int dimensions;
     size_t ends[2]; // two points that are far apart
-    d3 origin, axes[3];
+    vec origin, axes[3];
     double extents[3];
 } frame;
 
 // The point furthest from the space that the frame spans so far, and its offset from that space.
-static size_t find_furthest(const frame *space, const d3 *points, size_t count, d3 *offset)
+static size_t find_furthest(const frame *space, const vec *points, size_t count, vec *offset)
 {
     size_t furthest = 0;
-    *offset = (d3){0};
+    *offset = (vec){0};
     for (size_t i = 0; i < count; i++) {
-        d3 rest = d3_sub(points[i], space->origin);
+        vec rest = vec_sub(points[i], space->origin);
         for (int axis = 0; axis < space->dimensions; axis++)
-            rest = d3_step(rest, space->axes[axis], -d3_dot(rest, space->axes[axis]));
-        if (d3_dot(rest, rest) > d3_dot(*offset, *offset)) {
+            rest = vec_step(rest, space->axes[axis], -vec_dot(rest, space->axes[axis]));
+        if (vec_dot(rest, rest) > vec_dot(*offset, *offset)) {
             *offset = rest;
             furthest = i;
         }
@@ -31,24 +31,24 @@ static size_t find_furthest(const frame *space, const d3 *points, size_t count, 
     return furthest;
 }
 
-static frame fit_frame(const d3 *points, size_t count)
+static frame fit_frame(const vec *points, size_t count)
 {
     frame space = {.origin = points[0]};
-    d3 offset;
+    vec offset;
     space.ends[0] = find_furthest(&space, points, count, &offset);
     space.origin = points[space.ends[0]];
-    double rounding = 2 * FLT_EPSILON * (d3_length(space.origin) + d3_length(offset));
+    double rounding = 2 * FLT_EPSILON * (vec_length(space.origin) + vec_length(offset));
     for (; space.dimensions < 3; space.dimensions++) {
         size_t furthest = find_furthest(&space, points, count, &offset);
-        if (!(d3_length(offset) > rounding))
+        if (!(vec_length(offset) > rounding))
             break;
         if (space.dimensions == 0)
             space.ends[1] = furthest;
-        space.axes[space.dimensions] = d3_unit(offset);
-        space.extents[space.dimensions] = d3_length(offset);
+        space.axes[space.dimensions] = vec_unit(offset);
+        space.extents[space.dimensions] = vec_length(offset);
     }
     // Right-handed, so that triangles keep their winding.
-    space.axes[2] = d3_cross(space.axes[0], space.axes[1]);
+    space.axes[2] = vec_cross(space.axes[0], space.axes[1]);
     return space;
 }
 
@@ -102,13 +102,13 @@ static bool run_qhull(double *coordinates, size_t count, const char *options, GA
 }
 
 // Flat points get an apex, as number `count`, to make a pyramid of them.
-static GArray *find_triangles(const frame *space, const d3 *points, size_t count, uint32_t max_points)
+static GArray *find_triangles(const frame *space, const vec *points, size_t count, uint32_t max_points)
 {
     g_autofree double *coordinates = g_new0(double, 3 * (count + 1));
     for (size_t i = 0; i < count; i++)
         for (int axis = 0; axis < space->dimensions; axis++)
             coordinates[3 * i + (size_t)axis] =
-                d3_dot(d3_sub(points[i], space->origin), space->axes[axis]) / space->extents[axis];
+                vec_dot(vec_sub(points[i], space->origin), space->axes[axis]) / space->extents[axis];
     coordinates[3 * count + 2] = 10;
     uint32_t apexes = space->dimensions == 2;
 
@@ -137,7 +137,7 @@ static void keep_base(GArray *triangles, uint32_t apex)
     }
 }
 
-static epi_hull *gather_corners(const d3 *points, size_t count, const GArray *triangles)
+static epi_hull *gather_corners(const vec *points, size_t count, const GArray *triangles)
 {
     epi_hull *hull = g_new0(epi_hull, 1);
     hull->triangle_count = triangles->len / 3;
@@ -147,7 +147,7 @@ static epi_hull *gather_corners(const d3 *points, size_t count, const GArray *tr
     for (uint32_t i = 0; i < triangles->len; i++) {
         uint32_t source = g_array_index(triangles, uint32_t, i);
         if (!numbers[source]) {
-            d3_store(points[source], &hull->points[3 * (size_t)hull->point_count]);
+            vec_store_canonical(points[source], &hull->points[3 * (size_t)hull->point_count]);
             numbers[source] = ++hull->point_count;
         }
         hull->indices[i] = numbers[source] - 1;
@@ -159,9 +159,9 @@ epi_hull *epi_hull_new(const float *points, size_t count, size_t stride, uint32_
 {
     if (count == 0)
         return NULL;
-    g_autofree d3 *wide = g_new(d3, count);
+    g_autofree vec *wide = g_new(vec, count);
     for (size_t i = 0; i < count; i++)
-        wide[i] = d3_load(&points[i * (stride / sizeof *points)]);
+        wide[i] = vec_of_floats(&points[i * (stride / sizeof *points)]);
 
     frame space = fit_frame(wide, count);
     if (space.dimensions >= 2) {
@@ -175,8 +175,8 @@ epi_hull *epi_hull_new(const float *points, size_t count, size_t stride, uint32_
     epi_hull *line = g_new0(epi_hull, 1);
     line->point_count = space.dimensions ? 2 : 1;
     line->points = g_new(float, 6);
-    d3_store(wide[space.ends[0]], line->points);
-    d3_store(wide[space.ends[1]], line->points + 3);
+    vec_store_canonical(wide[space.ends[0]], line->points);
+    vec_store_canonical(wide[space.ends[1]], line->points + 3);
     return line;
 }
 

@@ -1,7 +1,7 @@
 // Cutting a convex hull by planes.
 #include "mesh/hull.h"
 
-#include "mesh/vector.h"
+#include "math/vector.h"
 
 #define POINT_SIZE (3 * sizeof(float))
 
@@ -11,7 +11,8 @@ static void add_crossing(GArray *points, const epi_hull *hull, const double *dis
         return;
     double share = distances[from] / (distances[from] - distances[to]);
     float crossing[3];
-    d3_store(d3_mix(d3_load(&hull->points[3 * from]), d3_load(&hull->points[3 * to]), share), crossing);
+    vec_store_canonical(vec_mix(vec_of_floats(&hull->points[3 * from]), vec_of_floats(&hull->points[3 * to]), share),
+                        crossing);
     g_array_append_vals(points, crossing, 1);
 }
 
@@ -44,13 +45,13 @@ epi_cut_result epi_hull_cut(const epi_hull *hull, const epi_plane *plane, epi_hu
 
 static void find_bounds(const epi_hull *hull, float min[3], float max[3])
 {
-    d3 low = {INFINITY, INFINITY, INFINITY}, high = d3_scale(low, -1);
+    vec low = {INFINITY, INFINITY, INFINITY}, high = vec_scale(low, -1);
     for (size_t i = 0; hull && i < hull->point_count; i++) {
-        low = d3_min(low, d3_load(&hull->points[3 * i]));
-        high = d3_max(high, d3_load(&hull->points[3 * i]));
+        low = vec_min(low, vec_of_floats(&hull->points[3 * i]));
+        high = vec_max(high, vec_of_floats(&hull->points[3 * i]));
     }
-    d3_store(low, min);
-    d3_store(high, max);
+    vec_store_canonical(low, min);
+    vec_store_canonical(high, max);
 }
 
 epi_hull *epi_hull_clip(const epi_hull *hull, const epi_plane *planes, size_t count)

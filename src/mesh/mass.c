@@ -1,51 +1,51 @@
 // Volume, centre and inertia, as sums over the tetrahedra between a surface and one point.
 #include "mesh/mass.h"
 
-#include "mesh/vector.h"
+#include "math/vector.h"
 
 // Adds the inertia of a point mass.
-static void add_inertia(double inertia[9], d3 offset, double mass)
+static void add_inertia(double inertia[9], vec offset, double mass)
 {
     double r[3] = {offset.x, offset.y, offset.z};
     for (int row = 0; row < 3; row++)
         for (int column = 0; column < 3; column++)
-            inertia[3 * column + row] += mass * ((row == column ? d3_dot(offset, offset) : 0) - r[row] * r[column]);
+            inertia[3 * column + row] += mass * ((row == column ? vec_dot(offset, offset) : 0) - r[row] * r[column]);
 }
 
-static epi_mass empty_at(d3 center)
+static epi_mass empty_at(vec center)
 {
     return (epi_mass){.center = {center.x, center.y, center.z}};
 }
 
 static epi_mass measure(const float *points, size_t point_count, const uint32_t *indices, size_t triangle_count)
 {
-    d3 low = point_count ? d3_load(points) : (d3){0}, high = low;
+    vec low = point_count ? vec_of_floats(points) : (vec){0}, high = low;
     for (size_t i = 1; i < point_count; i++) {
-        low = d3_min(low, d3_load(&points[3 * i]));
-        high = d3_max(high, d3_load(&points[3 * i]));
+        low = vec_min(low, vec_of_floats(&points[3 * i]));
+        high = vec_max(high, vec_of_floats(&points[3 * i]));
     }
-    d3 apex = d3_mix(low, high, 0.5), moment = {0};
+    vec apex = vec_mix(low, high, 0.5), moment = {0};
     double volume = 0, inertia[9] = {0};
     for (size_t t = 0; t < triangle_count; t++) {
-        d3 corners[3];
+        vec corners[3];
         for (size_t i = 0; i < 3; i++)
-            corners[i] = d3_sub(d3_load(&points[3 * (size_t)indices[3 * t + i]]), apex);
-        double part = d3_dot(corners[0], d3_cross(corners[1], corners[2])) / 6;
-        d3 sum = d3_add(d3_add(corners[0], corners[1]), corners[2]);
+            corners[i] = vec_sub(vec_of_floats(&points[3 * (size_t)indices[3 * t + i]]), apex);
+        double part = vec_dot(corners[0], vec_cross(corners[1], corners[2])) / 6;
+        vec sum = vec_add(vec_add(corners[0], corners[1]), corners[2]);
         volume += part;
-        moment = d3_step(moment, sum, part / 4);
+        moment = vec_step(moment, sum, part / 4);
         // A tetrahedron has the second moments of twentieths of its mass at its corners and at their sum.
         for (size_t i = 0; i < 3; i++)
             add_inertia(inertia, corners[i], part / 20);
         add_inertia(inertia, sum, part / 20);
     }
-    if (!(fabs(volume) > 1e-12 * pow(d3_distance(low, high), 3)))
+    if (!(fabs(volume) > 1e-12 * pow(vec_distance(low, high), 3)))
         return empty_at(apex);
 
-    d3 offset = d3_scale(moment, 1 / volume);
+    vec offset = vec_scale(moment, 1 / volume);
     add_inertia(inertia, offset, -volume);
     // The sums of a very open mesh can put the centre anywhere.
-    epi_mass mass = empty_at(d3_min(d3_max(d3_add(apex, offset), low), high));
+    epi_mass mass = empty_at(vec_min(vec_max(vec_add(apex, offset), low), high));
     mass.volume = fabs(volume);
     for (int i = 0; i < 9; i++)
         mass.inertia[i] = volume < 0 ? -inertia[i] : inertia[i];

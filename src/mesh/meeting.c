@@ -1,13 +1,15 @@
 // Where two meshes meet, found by descending a tree of boxes over each.
 #include "mesh/query.h"
 
+#include "math/morton.h"
+#include "math/triangle.h"
 #include "mesh/triangle.h"
 
 // Bounds the time for meshes whose triangles all overlap: the pairs of boxes that one descent may look at.
 #define EFFORT 2000000
 
 typedef struct box {
-    d3 min, max;
+    vec min, max;
 } box;
 
 // Node i has the children 2i and 2i + 1, and the leaves start at `count`.
@@ -28,31 +30,26 @@ typedef struct search {
 
 static box merge(box a, box b)
 {
-    return (box){d3_min(a.min, b.min), d3_max(a.max, b.max)};
+    return (box){vec_min(a.min, b.min), vec_max(a.max, b.max)};
 }
 
 static double gap_between(const box *a, const box *b)
 {
-    return d3_length(d3_max(d3_max(d3_sub(a->min, b->max), d3_sub(b->min, a->max)), (d3){0}));
+    return vec_length(vec_max(vec_max(vec_sub(a->min, b->max), vec_sub(b->min, a->max)), (vec){0}));
 }
 
 static double diagonal(const epi_mesh *mesh)
 {
-    return d3_distance(d3_load(mesh->min), d3_load(mesh->max));
+    return vec_distance(vec_of_floats(mesh->min), vec_of_floats(mesh->max));
 }
 
-// The place of a point along a curve that fills the mesh's bounds, so that sorting keeps neighbours together.
-static uint64_t morton_code(const epi_mesh *mesh, d3 point)
+// Sorting by this keeps neighbours together.
+static uint64_t place_in(const epi_mesh *mesh, vec point)
 {
-    d3 share = d3_scale(d3_sub(point, d3_load(mesh->min)), 1 / fmax(diagonal(mesh), 1e-30));
-    double shares[3] = {share.x, share.y, share.z};
-    uint64_t code = 0;
-    for (int axis = 0; axis < 3; axis++) {
-        uint64_t cell = (uint64_t)(1023 * CLAMP(shares[axis], 0, 1));
-        for (int bit = 0; bit < 10; bit++)
-            code |= (cell >> bit & 1) << (3 * bit + axis);
-    }
-    return code;
+    const double last = MORTON_SIDE - 1;
+    vec fraction = vec_scale(vec_sub(point, vec_of_floats(mesh->min)), 1 / fmax(diagonal(mesh), 1e-30));
+    return morton_code((uint32_t)(last * clamp(fraction.x, 0, 1)), (uint32_t)(last * clamp(fraction.y, 0, 1)),
+                       (uint32_t)(last * clamp(fraction.z, 0, 1)));
 }
 
 static int compare_keys(const void *left, const void *right)
@@ -68,24 +65,24 @@ static tree build_tree(const epi_mesh *mesh)
     g_autofree uint64_t *keys = g_new(uint64_t, count);
     for (uint32_t t = 0; t < count; t++) {
         epi_triangle triangle = epi_mesh_triangle(mesh, t);
-        keys[t] = morton_code(mesh, epi_triangle_center(&triangle)) << 32 | t;
+        keys[t] = place_in(mesh, epi_triangle_center(&triangle)) << 32 | t;
     }
     qsort(keys, count, sizeof *keys, compare_keys);
     for (uint32_t i = 0; i < count; i++) {
         result.triangles[i] = (uint32_t)keys[i];
         epi_triangle triangle = epi_mesh_triangle(mesh, result.triangles[i]);
-        const d3 *c = triangle.corners;
-        result.boxes[count + i] = (box){d3_min(c[0], d3_min(c[1], c[2])), d3_max(c[0], d3_max(c[1], c[2]))};
+        const vec *c = triangle.corners;
+        result.boxes[count + i] = (box){vec_min(c[0], vec_min(c[1], c[2])), vec_max(c[0], vec_max(c[1], c[2]))};
     }
     for (size_t i = count; i-- > 1;)
         result.boxes[i] = merge(result.boxes[2 * i], result.boxes[2 * i + 1]);
     return result;
 }
 
-static void consider(search *state, d3 on_one, d3 on_other)
+static void consider(search *state, vec on_one, vec on_other)
 {
-    double distance = d3_distance(on_one, on_other);
-    d3 middle = d3_mix(on_one, on_other, 0.5);
+    double distance = vec_distance(on_one, on_other);
+    vec middle = vec_mix(on_one, on_other, 0.5);
     if (state->tolerance < 0 && distance < state->distance) {
         state->distance = distance;
         state->contacts = (box){middle, middle};
@@ -94,26 +91,31 @@ static void consider(search *state, d3 on_one, d3 on_other)
     }
 }
 
-static void consider_edges(search *state, d3 from, d3 to, d3 other_from, d3 other_to)
+static void consider_edges(search *state, vec from, vec to, vec other_from, vec other_to)
 {
-    d3 along = d3_sub(to, from), other = d3_sub(other_to, other_from), normal = d3_cross(along, other);
-    double square = d3_dot(normal, normal);
+    vec along = vec_sub(to, from), other = vec_sub(other_to, other_from), normal = vec_cross(along, other);
+    double square = vec_dot(normal, normal);
     if (square == 0)
         return;
-    double share = d3_dot(d3_cross(d3_sub(other_from, from), other), normal) / square;
-    d3 point = d3_step(from, along, CLAMP(share, 0, 1));
-    consider(state, point, epi_segment_closest_point(other_from, other_to, point));
+    double share = vec_dot(vec_cross(vec_sub(other_from, from), other), normal) / square;
+    vec point = vec_step(from, along, CLAMP(share, 0, 1));
+    unsigned ends;
+    consider(state, point,
+             vec_add(point, closest_on_segment(vec_sub(other_from, point), vec_sub(other_to, point), &ends)));
 }
 
 // Two triangles are closest at a corner, between two edges, or where an edge pierces the other.
 static void consider_triangles(search *state, const epi_triangle *one, const epi_triangle *other)
 {
     for (int i = 0; i < 3; i++) {
-        d3 from = one->corners[i], to = one->corners[(i + 1) % 3];
-        consider(state, from, epi_triangle_closest_point(other, from));
-        double share = epi_triangle_raycast(other, from, d3_sub(to, from));
+        vec from = one->corners[i], to = one->corners[(i + 1) % 3];
+        unsigned corners;
+        vec offset = closest_on_triangle(vec_sub(other->corners[0], from), vec_sub(other->corners[1], from),
+                                         vec_sub(other->corners[2], from), &corners);
+        consider(state, from, vec_add(from, offset));
+        double share = epi_triangle_raycast(other, from, vec_sub(to, from));
         if (share <= 1)
-            consider(state, d3_mix(from, to, share), d3_mix(from, to, share));
+            consider(state, vec_mix(from, to, share), vec_mix(from, to, share));
         for (int k = 0; k < 3; k++)
             consider_edges(state, from, to, other->corners[k], other->corners[(k + 1) % 3]);
     }
@@ -133,7 +135,7 @@ static void descend(search *state, size_t a, size_t b)
         epi_triangle other = epi_mesh_triangle(state->b.mesh, state->b.triangles[b - state->b.count]);
         consider_triangles(state, &one, &other);
         consider_triangles(state, &other, &one);
-    } else if (leaf_b || (!leaf_a && d3_distance(box_a->min, box_a->max) > d3_distance(box_b->min, box_b->max))) {
+    } else if (leaf_b || (!leaf_a && vec_distance(box_a->min, box_a->max) > vec_distance(box_b->min, box_b->max))) {
         size_t nearer = gap_between(&state->a.boxes[2 * a + 1], box_b) < gap_between(&state->a.boxes[2 * a], box_b);
         descend(state, 2 * a + nearer, b);
         descend(state, 2 * a + 1 - nearer, b);
@@ -153,7 +155,7 @@ float epi_mesh_meeting_point(const epi_mesh *a, const epi_mesh *b, float point[3
     state.tolerance = 1e-4 * fmin(diagonal(a), diagonal(b));
     state.effort = EFFORT;
     descend(&state, 1, 1);
-    d3_store(d3_mix(state.contacts.min, state.contacts.max, 0.5), point);
+    vec_store_canonical(vec_mix(state.contacts.min, state.contacts.max, 0.5), point);
 
     g_free(state.a.boxes);
     g_free(state.a.triangles);

@@ -60,32 +60,32 @@ epi_mesh *epi_mesh_from_triangles(const float *points, const uint32_t *indices, 
 
 void epi_mesh_update_bounds(epi_mesh *mesh)
 {
-    d3 low = mesh->vertex_count ? d3_load(mesh->vertices[0].position) : (d3){0}, high = low;
+    vec low = mesh->vertex_count ? vec_of_floats(mesh->vertices[0].position) : (vec){0}, high = low;
     for (uint32_t i = 1; i < mesh->vertex_count; i++) {
-        d3 position = d3_load(mesh->vertices[i].position);
-        low = d3_min(low, position);
-        high = d3_max(high, position);
+        vec position = vec_of_floats(mesh->vertices[i].position);
+        low = vec_min(low, position);
+        high = vec_max(high, position);
     }
-    d3_store(low, mesh->min);
-    d3_store(high, mesh->max);
+    vec_store_canonical(low, mesh->min);
+    vec_store_canonical(high, mesh->max);
 }
 
-static d3 combine(const d3 axes[3], const float v[3])
+static vec combine(const vec axes[3], const float v[3])
 {
-    return d3_step(d3_step(d3_scale(axes[0], v[0]), axes[1], v[1]), axes[2], v[2]);
+    return vec_step(vec_step(vec_scale(axes[0], v[0]), axes[1], v[1]), axes[2], v[2]);
 }
 
 void epi_mesh_transform(epi_mesh *mesh, const float matrix[16])
 {
-    d3 axes[3] = {d3_load(matrix), d3_load(matrix + 4), d3_load(matrix + 8)};
+    vec axes[3] = {vec_of_floats(matrix), vec_of_floats(matrix + 4), vec_of_floats(matrix + 8)};
     // The cofactors turn normals as the inverse transpose does, and exist for a flattening matrix too.
-    d3 cofactors[3] = {d3_cross(axes[1], axes[2]), d3_cross(axes[2], axes[0]), d3_cross(axes[0], axes[1])};
-    bool mirrored = d3_dot(axes[0], cofactors[0]) < 0;
+    vec cofactors[3] = {vec_cross(axes[1], axes[2]), vec_cross(axes[2], axes[0]), vec_cross(axes[0], axes[1])};
+    bool mirrored = vec_dot(axes[0], cofactors[0]) < 0;
 
     for (uint32_t i = 0; i < mesh->vertex_count; i++) {
         epi_vertex *vertex = &mesh->vertices[i];
-        d3_store(d3_add(combine(axes, vertex->position), d3_load(matrix + 12)), vertex->position);
-        d3_store(d3_unit(d3_scale(combine(cofactors, vertex->normal), mirrored ? -1 : 1)), vertex->normal);
+        vec_store_canonical(vec_add(combine(axes, vertex->position), vec_of_floats(matrix + 12)), vertex->position);
+        vec_store_canonical(vec_unit(vec_scale(combine(cofactors, vertex->normal), mirrored ? -1 : 1)), vertex->normal);
     }
     for (uint32_t i = 0; mirrored && i + 2 < mesh->index_count; i += 3) {
         uint32_t second = mesh->indices[i + 1];
@@ -110,22 +110,22 @@ epi_mesh *epi_mesh_merge(const epi_mesh *const *meshes, const float *matrices, s
 
 void epi_mesh_smooth_normals(epi_mesh *mesh)
 {
-    g_autofree d3 *sums = g_new0(d3, MAX(mesh->vertex_count, 1));
+    g_autofree vec *sums = g_new0(vec, MAX(mesh->vertex_count, 1));
     for (size_t t = 0; t < mesh->index_count / 3; t++) {
         epi_triangle triangle = epi_mesh_triangle(mesh, t);
-        d3 cross = epi_triangle_cross(&triangle);
+        vec cross = epi_triangle_cross(&triangle);
         for (size_t i = 3 * t; i < 3 * t + 3; i++)
-            sums[mesh->indices[i]] = d3_add(sums[mesh->indices[i]], cross);
+            sums[mesh->indices[i]] = vec_add(sums[mesh->indices[i]], cross);
     }
     for (uint32_t i = 0; i < mesh->vertex_count; i++)
-        d3_store(d3_unit(sums[i]), mesh->vertices[i].normal);
+        vec_store_canonical(vec_unit(sums[i]), mesh->vertices[i].normal);
 }
 
 float *epi_mesh_points(const epi_mesh *mesh)
 {
     float *points = g_new(float, 3 * (size_t)mesh->vertex_count);
     for (size_t i = 0; i < mesh->vertex_count; i++)
-        d3_store(d3_load(mesh->vertices[i].position), &points[3 * i]);
+        vec_store_canonical(vec_of_floats(mesh->vertices[i].position), &points[3 * i]);
     return points;
 }
 

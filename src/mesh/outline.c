@@ -53,7 +53,7 @@ static uint32_t find_arcs(const epi_rim_edge *rim, uint32_t count, arc *arcs)
     g_autofree float *points = g_new(float, 3 * end_count);
     g_autofree uint32_t *numbers = g_new(uint32_t, end_count);
     for (size_t i = 0; i < end_count; i++)
-        d3_store(d3_load(rim[i / 2].ends[i % 2].position), &points[3 * i]);
+        vec_store_canonical(vec_of_floats(rim[i / 2].ends[i % 2].position), &points[3 * i]);
     meshopt_generateVertexRemap(numbers, NULL, end_count, points, end_count, 3 * sizeof *points);
     for (uint32_t i = 0; i < count; i++)
         arcs[i] = (arc){numbers[2 * i], numbers[2 * i + 1], i, NONE};
@@ -81,9 +81,9 @@ static GArray *take_path(tracer *trace, uint32_t first, uint32_t end)
     return edges;
 }
 
-static d3 end_point(const GArray *edges, int end)
+static vec end_point(const GArray *edges, int end)
 {
-    return d3_load(g_array_index(edges, epi_rim_edge, end ? edges->len - 1 : 0).ends[end].position);
+    return vec_of_floats(g_array_index(edges, epi_rim_edge, end ? edges->len - 1 : 0).ends[end].position);
 }
 
 static double measure(const GArray *edges)
@@ -91,7 +91,7 @@ static double measure(const GArray *edges)
     double length = 0;
     for (uint32_t i = 0; i < edges->len; i++) {
         const epi_vertex *ends = g_array_index(edges, epi_rim_edge, i).ends;
-        length += d3_distance(d3_load(ends[0].position), d3_load(ends[1].position));
+        length += vec_distance(vec_of_floats(ends[0].position), vec_of_floats(ends[1].position));
     }
     return length;
 }
@@ -122,13 +122,13 @@ static void walk(tracer *trace, uint32_t position)
     }
 }
 
-static void bridge(GArray *edges, d3 to)
+static void bridge(GArray *edges, vec to)
 {
-    if (d3_distance(end_point(edges, 1), to) == 0)
+    if (vec_distance(end_point(edges, 1), to) == 0)
         return;
     epi_rim_edge edge = g_array_index(edges, epi_rim_edge, edges->len - 1);
     edge.ends[0] = edge.ends[1];
-    d3_store(to, edge.ends[1].position);
+    vec_store_canonical(to, edge.ends[1].position);
     g_array_append_val(edges, edge);
 }
 
@@ -156,13 +156,13 @@ static bool close_chain(chain *head, chain *others, uint32_t count)
 {
     double bridged = 0;
     for (;;) {
-        d3 tip = end_point(head->edges, 1);
-        double own_gap = d3_distance(tip, end_point(head->edges, 0)), gap = own_gap;
+        vec tip = end_point(head->edges, 1);
+        double own_gap = vec_distance(tip, end_point(head->edges, 0)), gap = own_gap;
         chain *nearest = NULL;
         int nearest_end = 0;
         for (uint32_t i = 0; i < count; i++) {
             for (int end = 0; end < 2 && others[i].edges; end++) {
-                double distance = d3_distance(tip, end_point(others[i].edges, end));
+                double distance = vec_distance(tip, end_point(others[i].edges, end));
                 if (distance < gap && distance <= widest_gap(&others[i]) / 2) {
                     gap = distance;
                     nearest = &others[i];

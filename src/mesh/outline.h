@@ -2,8 +2,8 @@
 #ifndef EPI_MESH_OUTLINE_H
 #define EPI_MESH_OUTLINE_H
 
+#include "math/vector.h"
 #include "mesh/mesh.h"
-#include "mesh/vector.h"
 
 // An edge in the plane of a cut. Seen from outside, the solid's cross-section is on its left.
 typedef struct epi_rim_edge {

@@ -1,17 +1,17 @@
 // The plane that meshes and hulls are cut by.
 #include "mesh/plane.h"
 
-#include "mesh/vector.h"
+#include "math/vector.h"
 
 #include <float.h>
 
 epi_plane epi_plane_through(const float point[3], const float normal[3])
 {
     epi_plane plane = {{0, 0, 0}, 0};
-    double length = d3_length(d3_load(normal));
+    double length = vec_length(vec_of_floats(normal));
     if (length > 0 && isfinite(length)) {
-        d3_store(d3_unit(d3_load(normal)), plane.normal);
-        plane.offset = (float)d3_dot(d3_load(plane.normal), d3_load(point));
+        vec_store_canonical(vec_unit(vec_of_floats(normal)), plane.normal);
+        plane.offset = (float)vec_dot(vec_of_floats(plane.normal), vec_of_floats(point));
     }
     return plane;
 }

@@ -1,34 +1,34 @@
 // Closed meshes of simple shapes.
 #include "mesh/primitives.h"
 
+#include "math/vector.h"
 #include "mesh/builder.h"
-#include "mesh/vector.h"
 
 // A point of a profile that is turned about the Y axis, and the elevation of its normal.
 typedef struct ring {
     double radius, height, elevation;
 } ring;
 
-static epi_vertex white_vertex(d3 position, d3 normal, double u, double v)
+static epi_vertex white_vertex(vec position, vec normal, double u, double v)
 {
     epi_vertex vertex = {.uv = {(float)u, (float)v}, .color = {1, 1, 1, 1}};
-    d3_store(position, vertex.position);
-    d3_store(normal, vertex.normal);
+    vec_store_canonical(position, vertex.position);
+    vec_store_canonical(normal, vertex.normal);
     return vertex;
 }
 
 epi_mesh *epi_mesh_box(const float half_extents[3], const epi_material *material)
 {
-    static const d3 axes[3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+    static const vec axes[3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
     static const double square[4][2] = {{-1, -1}, {1, -1}, {1, 1}, {-1, 1}};
     epi_builder *builder = epi_builder_new();
     for (int face = 0; face < 6; face++) {
-        d3 normal = d3_scale(axes[face / 2], face % 2 ? -1 : 1);
-        d3 right = axes[(face / 2 + 1) % 3], up = d3_cross(normal, right);
+        vec normal = vec_scale(axes[face / 2], face % 2 ? -1 : 1);
+        vec right = axes[(face / 2 + 1) % 3], up = vec_cross(normal, right);
         epi_vertex corners[4];
         for (int i = 0; i < 4; i++) {
-            d3 unit = d3_step(d3_step(normal, right, square[i][0]), up, square[i][1]);
-            d3 position = {unit.x * half_extents[0], unit.y * half_extents[1], unit.z * half_extents[2]};
+            vec unit = vec_step(vec_step(normal, right, square[i][0]), up, square[i][1]);
+            vec position = {unit.x * half_extents[0], unit.y * half_extents[1], unit.z * half_extents[2]};
             corners[i] = white_vertex(position, normal, (1 + square[i][0]) / 2, (1 - square[i][1]) / 2);
         }
         epi_builder_add(builder, material, &corners[0], &corners[1], &corners[2]);
@@ -40,8 +40,8 @@ epi_mesh *epi_mesh_box(const float half_extents[3], const epi_material *material
 static epi_vertex ring_vertex(const ring *at, uint32_t segment, uint32_t segments, double v)
 {
     double angle = 2 * G_PI * (segment % segments) / segments, level = cos(at->elevation);
-    return white_vertex((d3){at->radius * sin(angle), at->height, at->radius * cos(angle)},
-                        (d3){level * sin(angle), sin(at->elevation), level * cos(angle)}, (double)segment / segments,
+    return white_vertex((vec){at->radius * sin(angle), at->height, at->radius * cos(angle)},
+                        (vec){level * sin(angle), sin(at->elevation), level * cos(angle)}, (double)segment / segments,
                         v);
 }
 

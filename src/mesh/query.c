@@ -5,7 +5,7 @@
 
 static bool meets_bounds(const epi_mesh *mesh, const float origin[3], const float direction[3], double far)
 {
-    double near = 0, margin = 1e-6 * d3_distance(d3_load(mesh->min), d3_load(mesh->max));
+    double near = 0, margin = 1e-6 * vec_distance(vec_of_floats(mesh->min), vec_of_floats(mesh->max));
     for (int axis = 0; axis < 3; axis++) {
         double low = mesh->min[axis] - margin - origin[axis], high = mesh->max[axis] + margin - origin[axis];
         if (direction[axis] != 0) {
@@ -18,13 +18,13 @@ static bool meets_bounds(const epi_mesh *mesh, const float origin[3], const floa
     return near <= far;
 }
 
-static epi_mesh_hit make_hit(const epi_mesh *mesh, uint32_t number, d3 point, d3 towards, double distance)
+static epi_mesh_hit make_hit(const epi_mesh *mesh, uint32_t number, vec point, vec towards, double distance)
 {
     epi_triangle triangle = epi_mesh_triangle(mesh, number);
-    d3 normal = d3_unit(epi_triangle_cross(&triangle));
+    vec normal = vec_unit(epi_triangle_cross(&triangle));
     epi_mesh_hit hit = {.distance = (float)distance, .triangle = number};
-    d3_store(point, hit.point);
-    d3_store(d3_scale(normal, d3_dot(normal, towards) < 0 ? -1 : 1), hit.normal);
+    vec_store_canonical(point, hit.point);
+    vec_store_canonical(vec_scale(normal, vec_dot(normal, towards) < 0 ? -1 : 1), hit.normal);
     return hit;
 }
 
@@ -33,14 +33,14 @@ bool epi_mesh_raycast(const epi_mesh *mesh, const float origin[3], const float d
 {
     if (!meets_bounds(mesh, origin, direction, max_distance))
         return false;
-    d3 from = d3_load(origin), along = d3_load(direction);
+    vec from = vec_of_floats(origin), along = vec_of_floats(direction);
     double best = INFINITY;
     for (uint32_t t = 0; t < mesh->index_count / 3; t++) {
         epi_triangle triangle = epi_mesh_triangle(mesh, t);
         double distance = epi_triangle_raycast(&triangle, from, along);
         if (distance < best && distance <= max_distance) {
             best = distance;
-            *hit = make_hit(mesh, t, d3_step(from, along, distance), d3_scale(along, -1), distance);
+            *hit = make_hit(mesh, t, vec_step(from, along, distance), vec_scale(along, -1), distance);
         }
     }
     return isfinite(best);

@@ -28,7 +28,7 @@ void epi_sampler_free(epi_sampler *sampler)
 
 void epi_sampler_add(epi_sampler *sampler, const epi_triangle *triangle, uint32_t tag)
 {
-    double area = d3_length(epi_triangle_cross(triangle)) / 2, total = epi_sampler_area(sampler) + area;
+    double area = vec_length(epi_triangle_cross(triangle)) / 2, total = epi_sampler_area(sampler) + area;
     if (!(area > 0) || !isfinite(total))
         return;
     patch next = {*triangle, tag};
@@ -45,8 +45,8 @@ epi_sample epi_sampler_draw(const epi_sampler *sampler, epi_random *random)
 {
     size_t index = epi_random_weighted(random, (const double *)sampler->totals->data, sampler->totals->len);
     const patch *chosen = &g_array_index(sampler->patches, patch, index);
-    const d3 *corners = chosen->triangle.corners;
-    d3 on_edge = d3_mix(corners[1], corners[2], epi_random_unit(random));
-    d3 position = d3_mix(corners[0], on_edge, sqrt(epi_random_unit(random)));
-    return (epi_sample){position, d3_unit(epi_triangle_cross(&chosen->triangle)), chosen->tag};
+    const vec *corners = chosen->triangle.corners;
+    vec on_edge = vec_mix(corners[1], corners[2], epi_random_unit(random));
+    vec position = vec_mix(corners[0], on_edge, sqrt(epi_random_unit(random)));
+    return (epi_sample){position, vec_unit(epi_triangle_cross(&chosen->triangle)), chosen->tag};
 }

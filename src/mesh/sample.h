@@ -8,7 +8,7 @@
 typedef struct epi_sampler epi_sampler;
 
 typedef struct epi_sample {
-    d3 position, normal;
+    vec position, normal;
     uint32_t tag; // its triangle's
 } epi_sample;
 

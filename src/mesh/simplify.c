@@ -28,7 +28,7 @@ static double surface_area(const epi_mesh *mesh)
     double area = 0;
     for (uint32_t t = 0; t < mesh->index_count / 3; t++) {
         epi_triangle triangle = epi_mesh_triangle(mesh, t);
-        area += d3_length(epi_triangle_cross(&triangle)) / 2;
+        area += vec_length(epi_triangle_cross(&triangle)) / 2;
     }
     return area;
 }
@@ -46,11 +46,11 @@ static epi_mesh *weld(const epi_mesh *mesh, seams kept)
     meshopt_remapIndexBuffer(welded->indices, mesh->indices, mesh->index_count, remap);
     meshopt_remapVertexBuffer(welded->vertices, mesh->vertices, mesh->vertex_count, sizeof(epi_vertex), remap);
 
-    g_autofree d3 *normals = g_new0(d3, mesh->vertex_count);
+    g_autofree vec *normals = g_new0(vec, mesh->vertex_count);
     for (uint32_t i = 0; i < mesh->vertex_count; i++)
-        normals[remap[i]] = d3_add(normals[remap[i]], d3_load(mesh->vertices[i].normal));
+        normals[remap[i]] = vec_add(normals[remap[i]], vec_of_floats(mesh->vertices[i].normal));
     for (uint32_t i = 0; i < welded->vertex_count; i++)
-        d3_store(d3_unit(normals[i]), welded->vertices[i].normal);
+        vec_store_canonical(vec_unit(normals[i]), welded->vertices[i].normal);
     return welded;
 }
 
@@ -59,7 +59,8 @@ static bool is_flat_shaded(const epi_mesh *mesh)
     uint32_t count = mesh->index_count / 3, flat = 0;
     for (uint32_t t = 0; t < count; t++) {
         epi_triangle triangle = epi_mesh_triangle(mesh, t);
-        flat += d3_dot(d3_unit(epi_triangle_cross(&triangle)), d3_load(epi_mesh_corner(mesh, t, 0)->normal)) > 0.99;
+        flat +=
+            vec_dot(vec_unit(epi_triangle_cross(&triangle)), vec_of_floats(epi_mesh_corner(mesh, t, 0)->normal)) > 0.99;
     }
     return flat > count / 2;
 }
@@ -93,7 +94,7 @@ static epi_mesh *thin_out(const epi_mesh *mesh, const epi_mesh *whole, uint32_t 
 {
     g_autoptr(GPtrArray) parts = epi_mesh_split_connected(mesh);
     stride = CLAMP(parts->len / (MIN_LOOSE_PARTS / 2), 1, stride);
-    d3 low = d3_load(whole->min), high = d3_load(whole->max);
+    vec low = vec_of_floats(whole->min), high = vec_of_floats(whole->max);
     double whole_area = surface_area(mesh);
     epi_builder *builder = epi_builder_new();
     for (uint32_t i = 0; i < parts->len; i++) {
@@ -102,10 +103,10 @@ static epi_mesh *thin_out(const epi_mesh *mesh, const epi_mesh *whole, uint32_t 
         // The golden ratio picks evenly without falling in step with a pattern in the parts' order.
         if (loose && fmod(i * 0.6180339887, 1) * stride >= 1)
             continue;
-        d3 center = d3_mix(d3_load(part->min), d3_load(part->max), 0.5);
+        vec center = vec_mix(vec_of_floats(part->min), vec_of_floats(part->max), 0.5);
         for (uint32_t v = 0; loose && v < part->vertex_count; v++) {
-            d3 enlarged = d3_mix(center, d3_load(part->vertices[v].position), pow(stride, 0.4));
-            d3_store(d3_min(d3_max(enlarged, low), high), part->vertices[v].position);
+            vec enlarged = vec_mix(center, vec_of_floats(part->vertices[v].position), pow(stride, 0.4));
+            vec_store_canonical(vec_min(vec_max(enlarged, low), high), part->vertices[v].position);
         }
         for (uint32_t t = 0; t < part->index_count / 3; t++)
             epi_builder_add_from(builder, part, t);
@@ -125,7 +126,7 @@ static void prefer(epi_mesh **best, epi_mesh *candidate, double area)
 static epi_mesh *simplify_material(const epi_mesh *mesh, epi_mesh *finer, const epi_mesh *whole, const grade *level)
 {
     const epi_material *material = mesh->sections[0].material;
-    double error = level->error * d3_distance(d3_load(whole->min), d3_load(whole->max));
+    double error = level->error * vec_distance(vec_of_floats(whole->min), vec_of_floats(whole->max));
     double area = level->area * surface_area(mesh);
     epi_mesh *best = finer;
     prefer(&best, collapse_edges(mesh, SEAMS_OF_TEXTURE, error), area);
@@ -146,7 +147,7 @@ static epi_mesh *simplify_material(const epi_mesh *mesh, epi_mesh *finer, const 
 uint32_t epi_mesh_make_lods(const epi_mesh *mesh, epi_lod *lods, uint32_t capacity)
 {
     // meshoptimizer works in floats, which the extent must fit.
-    double diameter = d3_distance(d3_load(mesh->min), d3_load(mesh->max));
+    double diameter = vec_distance(vec_of_floats(mesh->min), vec_of_floats(mesh->max));
     if (mesh->index_count <= 3 * SIMPLE_TRIANGLES || !(diameter > 1e-15 && diameter < 1e15))
         return 0;
 

@@ -1,46 +1,46 @@
 // Voronoi cells, for shattering.
 #include "mesh/voronoi.h"
 
-#include "mesh/vector.h"
+#include "math/vector.h"
 
 // Each site is the one of so many random points that is furthest from the earlier sites.
 #define CANDIDATES 4
 
 // One of the tetrahedra that fill the hulls.
 typedef struct wedge {
-    d3 corners[4];
+    vec corners[4];
 } wedge;
 
 // `totals` has the volume of each wedge and all before it.
 static void add_wedges(GArray *wedges, GArray *totals, const epi_hull *hull)
 {
     double total = totals->len ? g_array_index(totals, double, totals->len - 1) : 0;
-    d3 center = {0};
+    vec center = {0};
     for (size_t i = 0; i < hull->point_count; i++)
-        center = d3_step(center, d3_load(&hull->points[3 * i]), 1.0 / hull->point_count);
+        center = vec_step(center, vec_of_floats(&hull->points[3 * i]), 1.0 / hull->point_count);
     for (size_t t = 0; t < MAX(hull->triangle_count, 1); t++) {
         wedge next = {.corners = {center}};
-        d3 edges[3];
+        vec edges[3];
         for (size_t i = 0; i < 3; i++) {
             size_t point = hull->triangle_count ? hull->indices[3 * t + i] : (i == 0 ? 0 : hull->point_count - 1);
-            next.corners[i + 1] = d3_load(&hull->points[3 * point]);
-            edges[i] = d3_sub(next.corners[i + 1], center);
+            next.corners[i + 1] = vec_of_floats(&hull->points[3 * point]);
+            edges[i] = vec_sub(next.corners[i + 1], center);
         }
         // The last term gives flat hulls and lines a share.
-        total += fabs(d3_dot(edges[0], d3_cross(edges[1], edges[2]))) + 1e-6 * pow(d3_length(edges[0]), 3);
+        total += fabs(vec_dot(edges[0], vec_cross(edges[1], edges[2]))) + 1e-6 * pow(vec_length(edges[0]), 3);
         g_array_append_val(totals, total);
         g_array_append_val(wedges, next);
     }
 }
 
-static d3 draw_point(const GArray *wedges, const GArray *totals, epi_random *random)
+static vec draw_point(const GArray *wedges, const GArray *totals, epi_random *random)
 {
     size_t chosen = epi_random_weighted(random, (const double *)totals->data, totals->len);
     // Even within the tetrahedron, but for its outermost tenth.
-    const d3 *corners = g_array_index(wedges, wedge, chosen).corners;
-    d3 on_edge = d3_mix(corners[2], corners[3], epi_random_unit(random));
-    d3 on_face = d3_mix(corners[1], on_edge, sqrt(epi_random_unit(random)));
-    return d3_mix(corners[0], on_face, 0.9 * cbrt(epi_random_unit(random)));
+    const vec *corners = g_array_index(wedges, wedge, chosen).corners;
+    vec on_edge = vec_mix(corners[2], corners[3], epi_random_unit(random));
+    vec on_face = vec_mix(corners[1], on_edge, sqrt(epi_random_unit(random)));
+    return vec_mix(corners[0], on_face, 0.9 * cbrt(epi_random_unit(random)));
 }
 
 void epi_voronoi_sites(const epi_hull *const *hulls, size_t hull_count, epi_random *random, float *sites,
@@ -54,13 +54,13 @@ void epi_voronoi_sites(const epi_hull *const *hulls, size_t hull_count, epi_rand
     for (size_t i = 0; i < count; i++) {
         double best_room = -1;
         for (int attempt = 0; attempt < CANDIDATES; attempt++) {
-            d3 candidate = draw_point(wedges, totals, random);
+            vec candidate = draw_point(wedges, totals, random);
             double room = INFINITY;
             for (size_t k = 0; k < i; k++)
-                room = fmin(room, d3_distance(candidate, d3_load(&sites[3 * k])));
+                room = fmin(room, vec_distance(candidate, vec_of_floats(&sites[3 * k])));
             if (room > best_room) {
                 best_room = room;
-                d3_store(candidate, &sites[3 * i]);
+                vec_store_canonical(candidate, &sites[3 * i]);
             }
         }
     }
@@ -77,12 +77,12 @@ size_t epi_voronoi_cell(const float *sites, uint32_t count, uint32_t cell, epi_p
     const float *site = &sites[3 * (size_t)cell];
     int found = 0;
     for (size_t i = 0; i < count; i++) {
-        d3 own = d3_load(site), other = d3_load(&sites[3 * i]);
-        if (d3_distance(own, other) == 0)
+        vec own = vec_of_floats(site), other = vec_of_floats(&sites[3 * i]);
+        if (vec_distance(own, other) == 0)
             continue;
         epi_plane *plane = &planes[found++];
-        d3_store(d3_unit(d3_sub(other, own)), plane->normal);
-        plane->offset = (float)d3_dot(d3_load(plane->normal), d3_scale(d3_add(own, other), 0.5));
+        vec_store_canonical(vec_unit(vec_sub(other, own)), plane->normal);
+        plane->offset = (float)vec_dot(vec_of_floats(plane->normal), vec_scale(vec_add(own, other), 0.5));
     }
     g_qsort_with_data(planes, found, sizeof *planes, nearest_first, (void *)site);
     return (size_t)found;

@@ -37,16 +37,16 @@ bool sim_read_body(const sim *s, sim_id id, sim_body_info *info)
                             .name = body->name,
                             .node = body->source->node,
                             .motion = body->motion,
-                            .asleep = state.asleep && body->motion != SIM_STATIC,
+                            .asleep = state.asleep && body->motion != EPI_MOTION_STATIC,
                             .breakable = sim_break_mode(body) != EPI_BREAK_NONE,
                             .body = body->core,
                             .pose = core.pose,
                             .mass = (float)fmin(body->mass.mass, G_MAXFLOAT),
                             .colliders = body->solid.parts,
                             .collider_count = body->solid.count};
-    d3_put(to_world(&core.pose, d3_of(body->mass.center)), info->center);
-    d3_store(d3_of(state.velocity), info->velocity);
-    d3_store(d3_of(state.spin), info->spin);
+    vec_store(pose_world_point(&core.pose, vec_of(body->mass.center)), info->center);
+    vec_store_canonical(vec_of(state.velocity), info->velocity);
+    vec_store_canonical(vec_of(state.spin), info->spin);
     return true;
 }
 
@@ -61,7 +61,7 @@ static sim_body *new_body(sim *s, const epi_level_body *source, sim_solid solid)
                        .carrier = SIM_NO_BODY};
     g_autofree physics_collider *colliders = sim_solid_colliders(&solid, s->level);
     body->mass = physics_measure(colliders, solid.count);
-    d3_put(sim_solid_size(&solid), body->size);
+    vec_store(sim_solid_size(&solid), body->size);
     g_ptr_array_add(s->bodies, body);
     return body;
 }
@@ -78,7 +78,7 @@ static void take_given_mass(sim_body *body, const epi_level_body *source)
 {
     sim_weigh(body, source->mass > 0 ? source->mass : body->mass.mass * source->density);
     if (source->has_center)
-        d3_put(d3_load(source->center), body->mass.center);
+        vec_store(vec_of_floats(source->center), body->mass.center);
     if (!source->has_inertia)
         return;
     memcpy(body->mass.axes, source->inertia_rotation, sizeof body->mass.axes);
@@ -88,12 +88,10 @@ static void take_given_mass(sim_body *body, const epi_level_body *source)
 
 sim_body *sim_new_level_body(sim *s, uint32_t index)
 {
-    static const sim_motion MOTIONS[] = {
-        [EPI_MOTION_STATIC] = SIM_STATIC, [EPI_MOTION_KINEMATIC] = SIM_KINEMATIC, [EPI_MOTION_DYNAMIC] = SIM_DYNAMIC};
     const epi_level_body *source = epi_level_body_at(s->level, index);
     sim_body *body = new_body(s, source, sim_solid_of_level(s->level, index, s->hulls));
     body->name = g_strdup(epi_level_node_at(s->level, source->node)->name);
-    body->motion = MOTIONS[source->motion];
+    body->motion = source->motion;
     take_given_mass(body, source);
     if (source->piece != EPI_NONE && source->piece != index) {
         sim_body *piece = s->bodies->pdata[source->piece];
@@ -110,14 +108,14 @@ sim_body *sim_new_piece(sim *s, const sim_body *parent, sim_solid *solid, uint32
     *solid = (sim_solid){0};
     body->name = g_strdup_printf("%s/%u", parent->name, number);
     body->cut_from = parent->id;
-    body->motion = SIM_DYNAMIC;
+    body->motion = EPI_MOTION_DYNAMIC;
     return body;
 }
 
 static bool needs_stand_in(const sim_body *body, const physics_collider *collider)
 {
     return collider->shape == PHYSICS_MESH
-               ? body->motion == SIM_DYNAMIC
+               ? body->motion == EPI_MOTION_DYNAMIC
                : collider->shape == PHYSICS_HULL && collider->point_count > SIM_MOST_CORNERS;
 }
 
@@ -154,8 +152,9 @@ static GArray *colliders_to_simulate(sim *s, const sim_body *body, GPtrArray *he
 
 void sim_place_body(sim *s, sim_body *body, const sim_velocity *velocity, bool asleep)
 {
-    static const physics_motion MOTIONS[] = {
-        [SIM_STATIC] = PHYSICS_STATIC, [SIM_KINEMATIC] = PHYSICS_KINEMATIC, [SIM_DYNAMIC] = PHYSICS_DYNAMIC};
+    static const physics_motion MOTIONS[] = {[EPI_MOTION_STATIC] = PHYSICS_STATIC,
+                                             [EPI_MOTION_KINEMATIC] = PHYSICS_KINEMATIC,
+                                             [EPI_MOTION_DYNAMIC] = PHYSICS_DYNAMIC};
     epi_body_state core;
     epi_read_body(s->world, body->core, &core, sizeof core);
     g_autoptr(GPtrArray) held = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
@@ -168,9 +167,9 @@ void sim_place_body(sim *s, sim_body *body, const sim_velocity *velocity, bool a
                               .gravity_factor = body->source->gravity_factor,
                               .asleep = asleep,
                               .user = body->id};
-    const d3 arm = d3_sub(to_world(&core.pose, d3_of(body->mass.center)), velocity->at);
-    d3_put(d3_add(velocity->linear, d3_cross(velocity->spin, arm)), desc.velocity);
-    d3_put(velocity->spin, desc.spin);
+    const vec arm = vec_sub(pose_world_point(&core.pose, vec_of(body->mass.center)), velocity->at);
+    vec_store(vec_add(velocity->linear, vec_cross(velocity->spin, arm)), desc.velocity);
+    vec_store(velocity->spin, desc.spin);
     body->physics = physics_add_body(s->physics, &desc);
 
     if (s->ids->len <= body->core.index)

@@ -9,15 +9,15 @@ static const epi_material IRON = {.color = {0.03f, 0.03f, 0.035f, 1}};
 
 void sim_throw_bomb(sim *s, const double from[3], const float velocity[3], float radius, float impulse)
 {
-    sim_bomb bomb = {.position = d3_of(from),
-                     .velocity = d3_load(velocity),
+    sim_bomb bomb = {.position = vec_of(from),
+                     .velocity = vec_of_floats(velocity),
                      .radius = radius,
                      .impulse = impulse,
                      .fuse = FUSE_STEPS};
     epi_body_desc desc = EPI_BODY_DEFAULTS;
-    d3_put(bomb.position, desc.pose.position);
+    vec_store(bomb.position, desc.pose.position);
     desc.user = EPI_NONE;
-    if (!d3_is_finite(bomb.velocity) || epi_add_body(s->world, &desc, &bomb.core) != EPI_OK)
+    if (!vec_is_finite(bomb.velocity) || epi_add_body(s->world, &desc, &bomb.core) != EPI_OK)
         return;
     if (!s->bomb_mesh)
         s->bomb_mesh = epi_mesh_sphere(BOMB_RADIUS, 12, &IRON);
@@ -29,10 +29,10 @@ void sim_throw_bomb(sim *s, const double from[3], const float velocity[3], float
 static bool fly(sim *s, sim_bomb *bomb)
 {
     bomb->velocity.y -= SIM_GRAVITY * SIM_STEP_SECONDS;
-    const d3 to = d3_step(bomb->position, bomb->velocity, SIM_STEP_SECONDS);
+    const vec to = vec_step(bomb->position, bomb->velocity, SIM_STEP_SECONDS);
     physics_hit hit;
-    if (physics_cast_ray(s->physics, D3_ARRAY(bomb->position), D3_ARRAY(to), &hit)) {
-        bomb->position = d3_step(d3_of(hit.point), d3_of(hit.normal), BOMB_RADIUS);
+    if (physics_cast_ray(s->physics, VEC_ARRAY(bomb->position), VEC_ARRAY(to), &hit)) {
+        bomb->position = vec_step(vec_of(hit.point), vec_of(hit.normal), BOMB_RADIUS);
         return false;
     }
     bomb->position = to;
@@ -50,6 +50,6 @@ void sim_step_bombs(sim *s)
         if (!EPI_IS_NULL(bomb.ball))
             epi_stage_remove_surface(s->stage, bomb.ball);
         epi_break_body(s->world, bomb.core, NULL, 0);
-        sim_blast(s, D3_ARRAY(bomb.position), bomb.radius, bomb.impulse);
+        sim_blast(s, VEC_ARRAY(bomb.position), bomb.radius, bomb.impulse);
     }
 }

@@ -38,7 +38,7 @@ static bool gives_root(const physics_body *candidate, const void *context)
 {
     const root_search *search = context;
     const sim_body *body = sim_find(search->s, physics_body_user(candidate));
-    return body != search->parent && body->motion == SIM_STATIC && sim_break_mode(body) == EPI_BREAK_NONE;
+    return body != search->parent && body->motion == EPI_MOTION_STATIC && sim_break_mode(body) == EPI_BREAK_NONE;
 }
 
 static bool takes_root(sim *s, const sim_body *parent, const physics_collider *collider)
@@ -74,24 +74,24 @@ static bool is_supported(sim *s, const sim_body *parent, const sim_solid *piece)
 // Of pieces that reach equally low, the lowest is the one whose centre is.
 static void root_pieces(sim *s, const sim_body *parent, const GPtrArray *pieces)
 {
-    const d3 down = unrotate(sim_body_pose(parent).rotation, (d3){0, -1, 0});
+    const vec down = vec_unrotate(sim_body_pose(parent).rotation, (vec){0, -1, 0});
     sim_body *lowest = NULL;
     double deepest = -INFINITY;
     bool any = false;
     for (guint i = 0; i < pieces->len; i++) {
         sim_body *piece = pieces->pdata[i];
         if (is_supported(s, parent, &piece->solid)) {
-            piece->motion = SIM_STATIC;
+            piece->motion = EPI_MOTION_STATIC;
             any = true;
         }
-        const double depth = sim_solid_reach(&piece->solid, down) + 1e-3 * d3_dot(d3_of(piece->mass.center), down);
+        const double depth = sim_solid_reach(&piece->solid, down) + 1e-3 * vec_dot(vec_of(piece->mass.center), down);
         if (!lowest || depth > deepest) {
             lowest = piece;
             deepest = depth;
         }
     }
     if (!any && lowest)
-        lowest->motion = SIM_STATIC;
+        lowest->motion = EPI_MOTION_STATIC;
 }
 
 static void share_mass(const sim_body *parent, const GPtrArray *pieces)
@@ -148,7 +148,7 @@ static GArray *replace_by_solids(sim *s, sim_body *body, GArray *solids)
             sim_warn(s, "\"%s\" is not drawn: %s", piece->name, error.message);
     }
     share_mass(body, pieces);
-    if (body->motion == SIM_STATIC)
+    if (body->motion == EPI_MOTION_STATIC)
         root_pieces(s, body, pieces);
     return sim_replace(s, body, pieces, pieces->len);
 }
@@ -180,10 +180,10 @@ static GArray *divide(sim *s, sim_body *body, const epi_plane *plane, bool asked
     return fits_budget(s, body, solids->len, asked) ? replace_by_solids(s, body, solids) : NULL;
 }
 
-static epi_plane plane_at(d3 normal, double offset)
+static epi_plane plane_at(vec normal, double offset)
 {
     epi_plane plane = {.offset = (float)CLAMP(offset, -G_MAXFLOAT, G_MAXFLOAT)};
-    d3_store(normal, plane.normal);
+    vec_store_canonical(normal, plane.normal);
     return plane;
 }
 
@@ -192,14 +192,14 @@ static epi_plane plane_at(d3 normal, double offset)
 // Whether it is a tree whose crown is wider than it is tall: rooted, top-heavy, and on a narrow foot.
 static bool is_squat_tree(const sim_body *body, double longest)
 {
-    const d3 up = unrotate(sim_body_pose(body).rotation, (d3){0, 1, 0});
+    const vec up = vec_unrotate(sim_body_pose(body).rotation, (vec){0, 1, 0});
     const double height = sim_solid_width(&body->solid, up), bottom = sim_solid_reach(&body->solid, up) - height;
-    if (body->motion != SIM_STATIC || height < longest / 2 ||
-        d3_dot(d3_of(body->mass.center), up) - bottom < 0.55 * height)
+    if (body->motion != EPI_MOTION_STATIC || height < longest / 2 ||
+        vec_dot(vec_of(body->mass.center), up) - bottom < 0.55 * height)
         return false;
     const epi_plane ankle = plane_at(up, bottom + height / 20);
     g_autoptr(GArray) halves = sim_solid_cut(&body->solid, NULL, &ankle);
-    return halves->len == 2 && d3_length(sim_solid_size(&g_array_index(halves, sim_solid, 0))) < longest / 2;
+    return halves->len == 2 && vec_length(sim_solid_size(&g_array_index(halves, sim_solid, 0))) < longest / 2;
 }
 
 // Where two moments are alike, as in a cube, their axes point wherever rounding left them.
@@ -210,16 +210,16 @@ static bool is_slender_along(const physics_mass *mass, int axis)
 
 // The axes of its frame suit most bodies. A principal axis is taken when it is clearly longer, as for a log
 // that lies askew in its mesh. Between equal lengths, the more upright axis wins.
-d3 sim_long_axis(const sim_body *body)
+vec sim_long_axis(const sim_body *body)
 {
     const epi_pose pose = sim_body_pose(body);
-    d3 best = {0, 1, 0};
+    vec best = {0, 1, 0};
     double longest = 0;
     for (int i = 0; i < 6; i++) {
         if (i >= 3 && !is_slender_along(&body->mass, i - 3))
             continue;
-        const d3 unit = {i % 3 == 0, i % 3 == 1, i % 3 == 2};
-        const d3 axis = i < 3 ? unit : rotate(body->mass.axes, unit), in_world = rotate(pose.rotation, axis);
+        const vec unit = {i % 3 == 0, i % 3 == 1, i % 3 == 2};
+        const vec axis = i < 3 ? unit : vec_rotate(body->mass.axes, unit), in_world = vec_rotate(pose.rotation, axis);
         const double length = sim_solid_width(&body->solid, axis) * (i < 3 ? 1 : 0.85) * (1 + 1e-3 * fabs(in_world.y));
         if (length > longest) {
             longest = length;
@@ -227,13 +227,13 @@ d3 sim_long_axis(const sim_body *body)
         }
     }
     if (fabs(best.y) <= SIM_UPRIGHT && is_squat_tree(body, longest))
-        return (d3){0, 1, 0};
-    return best.y < -1e-6 ? d3_scale(best, -1) : best;
+        return (vec){0, 1, 0};
+    return best.y < -1e-6 ? vec_scale(best, -1) : best;
 }
 
 // A blast on the ground cuts at or below it, where the top would stay rooted. So the plane rises until the top is
 // free. It stays where it is if that takes far, as for a pillar that also meets a ceiling.
-static double clear_of_ground(sim *s, const sim_body *body, d3 normal, double offset)
+static double clear_of_ground(sim *s, const sim_body *body, vec normal, double offset)
 {
     for (double lift = 0; lift <= HIGHEST_LIFT;) {
         const epi_plane plane = plane_at(normal, offset + lift);
@@ -246,18 +246,18 @@ static double clear_of_ground(sim *s, const sim_body *body, d3 normal, double of
 }
 
 // At the very end of a body the plane would only graze it, so it is moved a tenth of the way in.
-static GArray *cut_across(sim *s, sim_body *body, d3 at, bool asked)
+static GArray *cut_across(sim *s, sim_body *body, vec at, bool asked)
 {
     const epi_pose pose = sim_body_pose(body);
-    const d3 axis = sim_long_axis(body), normal = unrotate(pose.rotation, axis);
+    const vec axis = sim_long_axis(body), normal = vec_unrotate(pose.rotation, axis);
     const double top = sim_solid_reach(&body->solid, normal), length = sim_solid_width(&body->solid, normal);
     const double thinnest = fmax(fmin(THINNEST_SLICE, length / 10), length / 200);
-    double offset = d3_dot(to_local(&pose, at), normal);
+    double offset = vec_dot(pose_local_point(&pose, at), normal);
     if (offset > top - thinnest)
         offset = top - length / 10;
     else if (offset < top - length + thinnest)
         offset = top - length + length / 10;
-    if (body->motion == SIM_STATIC && axis.y > SIM_UPRIGHT)
+    if (body->motion == EPI_MOTION_STATIC && axis.y > SIM_UPRIGHT)
         offset = clear_of_ground(s, body, normal, offset);
     const epi_plane plane = plane_at(normal, offset);
     return divide(s, body, &plane, asked);
@@ -296,7 +296,7 @@ static GArray *vanish(sim *s, sim_body *body)
     return sim_replace(s, body, none, 0);
 }
 
-GArray *sim_break_at(sim *s, sim_body *body, d3 at, bool asked)
+GArray *sim_break_at(sim *s, sim_body *body, vec at, bool asked)
 {
     switch (sim_break_mode(body)) {
     case EPI_BREAK_CUT:
@@ -315,11 +315,12 @@ GArray *sim_break_at(sim *s, sim_body *body, d3 at, bool asked)
 bool sim_cut(sim *s, sim_id id, const double at[3], const float normal[3])
 {
     sim_body *body = sim_find(s, id);
-    if (!body || !d3_is_finite(d3_of(at)) || !d3_is_finite(d3_load(normal)) || d3_length(d3_load(normal)) == 0)
+    if (!body || !vec_is_finite(vec_of(at)) || !vec_is_finite(vec_of_floats(normal)) ||
+        vec_length(vec_of_floats(normal)) == 0)
         return false;
     const epi_pose pose = sim_body_pose(body);
-    const d3 local = unrotate(pose.rotation, d3_unit(d3_load(normal)));
-    const epi_plane plane = plane_at(local, d3_dot(to_local(&pose, d3_of(at)), local));
+    const vec local = vec_unrotate(pose.rotation, vec_unit(vec_of_floats(normal)));
+    const epi_plane plane = plane_at(local, vec_dot(pose_local_point(&pose, vec_of(at)), local));
     g_autoptr(GArray) pieces = divide(s, body, &plane, true);
     return pieces != NULL;
 }
@@ -330,7 +331,7 @@ bool sim_break(sim *s, sim_id id)
     if (!body)
         return false;
     const epi_pose pose = sim_body_pose(body);
-    g_autoptr(GArray) pieces = sim_break_at(s, body, to_world(&pose, d3_of(body->mass.center)), true);
+    g_autoptr(GArray) pieces = sim_break_at(s, body, pose_world_point(&pose, vec_of(body->mass.center)), true);
     return pieces != NULL;
 }
 

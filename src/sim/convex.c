@@ -1,9 +1,9 @@
 // Cuts the lump whose hull holds the most air, until little is left or there are enough hulls.
 #include "sim/convex.h"
 
+#include "math/vector.h"
 #include "mesh/cut.h"
 #include "mesh/mass.h"
-#include "mesh/vector.h"
 
 #define MOST_HULLS 24
 #define LUMP_CORNERS 40
@@ -15,28 +15,28 @@ typedef struct lump {
     double volume, air;
 } lump;
 
-static d3 corner(const epi_mesh *mesh, uint32_t index)
+static vec corner(const epi_mesh *mesh, uint32_t index)
 {
-    return d3_load(mesh->vertices[mesh->indices[index]].position);
+    return vec_of_floats(mesh->vertices[mesh->indices[index]].position);
 }
 
 // Twice its area long.
-static d3 normal_at(const epi_mesh *mesh, uint32_t index)
+static vec normal_at(const epi_mesh *mesh, uint32_t index)
 {
-    const d3 first = corner(mesh, index);
-    return d3_cross(d3_sub(corner(mesh, index + 1), first), d3_sub(corner(mesh, index + 2), first));
+    const vec first = corner(mesh, index);
+    return vec_cross(vec_sub(corner(mesh, index + 1), first), vec_sub(corner(mesh, index + 2), first));
 }
 
 // The faces of a solid cancel out. Those of a sheet or an open pot do not.
 static bool is_solid(const epi_mesh *mesh)
 {
-    d3 sum = {0, 0, 0};
+    vec sum = {0, 0, 0};
     double area = 0;
     for (uint32_t i = 0; i < mesh->index_count; i += 3) {
-        sum = d3_add(sum, normal_at(mesh, i));
-        area += d3_length(normal_at(mesh, i));
+        sum = vec_add(sum, normal_at(mesh, i));
+        area += vec_length(normal_at(mesh, i));
     }
-    return d3_length(sum) < 0.05 * area;
+    return vec_length(sum) < 0.05 * area;
 }
 
 static lump make_lump(epi_mesh *mesh, bool solid)
@@ -53,19 +53,19 @@ static void clear_lump(lump *old)
     epi_hull_free(old->hull);
 }
 
-static epi_plane plane_through(d3 point, d3 normal)
+static epi_plane plane_through(vec point, vec normal)
 {
     float at[3], towards[3];
-    d3_store(point, at);
-    d3_store(d3_unit(normal), towards);
+    vec_store_canonical(point, at);
+    vec_store_canonical(vec_unit(normal), towards);
     return epi_plane_through(at, towards);
 }
 
 static epi_plane middle_plane(const epi_mesh *mesh)
 {
-    const d3 min = d3_load(mesh->min), max = d3_load(mesh->max), size = d3_sub(max, min);
+    const vec min = vec_of_floats(mesh->min), max = vec_of_floats(mesh->max), size = vec_sub(max, min);
     const int axis = size.x >= fmax(size.y, size.z) ? 0 : size.z >= size.y ? 2 : 1;
-    return plane_through(d3_mix(min, max, 0.5), (d3){axis == 0, axis == 1, axis == 2});
+    return plane_through(vec_mix(min, max, 0.5), (vec){axis == 0, axis == 1, axis == 2});
 }
 
 // That of the large face that lies deepest in the hull, which takes an L or a U apart exactly.
@@ -74,9 +74,9 @@ static epi_plane hollow_plane(const lump *whole)
     uint32_t best = 0;
     double most = 0;
     for (uint32_t i = 0; i < whole->mesh->index_count; i += 3) {
-        const d3 normal = normal_at(whole->mesh, i), point = corner(whole->mesh, i);
+        const vec normal = normal_at(whole->mesh, i), point = corner(whole->mesh, i);
         for (size_t j = 0; j < whole->hull->point_count; j++) {
-            const double above = d3_dot(d3_sub(d3_load(whole->hull->points + 3 * j), point), normal);
+            const double above = vec_dot(vec_sub(vec_of_floats(whole->hull->points + 3 * j), point), normal);
             best = above > most ? i : best;
             most = above > most ? above : most;
         }

@@ -13,13 +13,13 @@ static void empty(sim_effect_lists *lists)
     g_array_set_size(lists->blasts, 0);
 }
 
-void sim_add_jolt(sim *s, const sim_body *body, d3 impulse)
+void sim_add_jolt(sim *s, const sim_body *body, vec impulse)
 {
-    const double change = fmin(d3_length(impulse) / body->mass.mass, PHYSICS_MAX_SPEED);
+    const double change = fmin(vec_length(impulse) / body->mass.mass, PHYSICS_MAX_SPEED);
     if (change < FAINTEST_JOLT || s->effects.jolts->len >= MOST_JOLTS)
         return;
     sim_jolt jolt = {.body = body->core};
-    d3_store(d3_scale(d3_unit(impulse), change), jolt.velocity_change);
+    vec_store_canonical(vec_scale(vec_unit(impulse), change), jolt.velocity_change);
     g_array_append_val(s->effects.jolts, jolt);
 }
 
@@ -39,15 +39,15 @@ static void add_pushers(sim *s, const sim_body *body)
     const int longest = size[0] > fmax(size[1], size[2]) ? 0 : size[1] >= size[2] ? 1 : 2;
     const double width = fmax(fmax(size[(longest + 1) % 3], size[(longest + 2) % 3]), 0.01);
     const int count = (int)fmin(fmax(round(size[longest] / width), 1), MOST_SPHERES);
-    const d3 axis = rotate(state.pose.rotation, (d3){longest == 0, longest == 1, longest == 2});
+    const vec axis = vec_rotate(state.pose.rotation, (vec){longest == 0, longest == 1, longest == 2});
     for (int i = 0; i < count; i++) {
-        const d3 arm = d3_scale(axis, size[longest] * ((i + 0.5) / count - 0.5));
-        const d3 velocity = d3_add(d3_of(state.velocity), d3_cross(d3_of(state.spin), arm));
-        if (d3_length(velocity) < SLOWEST_PUSHER)
+        const vec arm = vec_scale(axis, size[longest] * ((i + 0.5) / count - 0.5));
+        const vec velocity = vec_add(vec_of(state.velocity), vec_cross(vec_of(state.spin), arm));
+        if (vec_length(velocity) < SLOWEST_PUSHER)
             continue;
         sim_pusher pusher = {.radius = (float)(fmax(width, size[longest] / count) / 2)};
-        d3_put(d3_add(d3_of(state.center), arm), pusher.center);
-        d3_store(velocity, pusher.velocity);
+        vec_store(vec_add(vec_of(state.center), arm), pusher.center);
+        vec_store_canonical(velocity, pusher.velocity);
         g_array_append_val(s->pushers, pusher);
     }
 }

@@ -36,8 +36,9 @@ static epi_hull *placed_hull(const epi_part *part)
 {
     g_autofree float *points = g_new(float, 3 * (size_t)part->point_count);
     for (size_t i = 0; i < part->point_count; i++)
-        d3_store(d3_add(d3_load(part->position), rotate(part->rotation, d3_load(part->points + 3 * i))),
-                 points + 3 * i);
+        vec_store_canonical(
+            vec_add(vec_of_floats(part->position), vec_rotate(part->rotation, vec_of_floats(part->points + 3 * i))),
+            points + 3 * i);
     return epi_hull_new(points, part->point_count, 3 * sizeof(float), 0);
 }
 

@@ -10,7 +10,7 @@ bool sim_grab(sim *s, sim_id id, const double at[3])
 {
     sim_release(s);
     const sim_body *body = sim_find(s, id);
-    if (!body || body->motion != SIM_DYNAMIC || !d3_is_finite(d3_of(at)))
+    if (!body || body->motion != EPI_MOTION_DYNAMIC || !vec_is_finite(vec_of(at)))
         return false;
     const float mass = (float)fmin(body->mass.mass, 1e6),
                 force = fmaxf(GRIP_STRENGTH * SIM_GRAVITY * mass, LEAST_FORCE);
@@ -27,7 +27,7 @@ bool sim_grab(sim *s, sim_id id, const double at[3])
     const physics_joint_desc desc = {
         .bodies = {NULL, body->physics},
         .frames = {to_physics_pose(at, pose.rotation),
-                   to_physics_pose(D3_ARRAY(to_local(&pose, d3_of(at))), (float[4]){0, 0, 0, 1})},
+                   to_physics_pose(VEC_ARRAY(pose_local_point(&pose, vec_of(at))), (float[4]){0, 0, 0, 1})},
         .drives = drives,
         .drive_count = 6};
     s->grip = physics_add_joint(s->physics, &desc);
@@ -37,7 +37,7 @@ bool sim_grab(sim *s, sim_id id, const double at[3])
 
 bool sim_drag(sim *s, const double to[3])
 {
-    if (s->grip && d3_is_finite(d3_of(to)))
+    if (s->grip && vec_is_finite(vec_of(to)))
         physics_move_joint(s->grip, to);
     return s->grip != NULL;
 }

@@ -89,7 +89,7 @@ static bool is_fellow(const physics_body *candidate, const void *context)
 {
     const tangle_search *search = context;
     const sim_body *body = sim_find(search->s, search->id), *other = sim_find(search->s, physics_body_user(candidate));
-    if (other->id <= body->id || other->motion != SIM_DYNAMIC ||
+    if (other->id <= body->id || other->motion != EPI_MOTION_DYNAMIC ||
         root_of(search->links, other->id) != root_of(search->links, body->id))
         return false;
     // A joint of their own says whether they collide.
@@ -113,7 +113,7 @@ void sim_excuse_tangles(sim *s)
     }
     for (sim_id id = 0; id < world; id++) {
         const sim_body *body = sim_find(s, id);
-        if (body && body->joints && body->motion == SIM_DYNAMIC)
+        if (body && body->joints && body->motion == EPI_MOTION_DYNAMIC)
             physics_excuse_overlaps(s->physics, body->physics, TANGLE_DEPTH, is_fellow, &(tangle_search){s, links, id});
     }
 }
@@ -131,7 +131,7 @@ static bool hand_on_end(sim *s, sim_joint *joint, int end, const sim_body *body,
 {
     epi_body_state from, to;
     epi_read_body(s->world, body->core, &from, sizeof from);
-    const d3_values pivot = d3_array(to_world(&from.pose, d3_of(joint->frames[end].position)));
+    const vec_array pivot = vec_array_of(pose_world_point(&from.pose, vec_of(joint->frames[end].position)));
     epi_gap old, nearest;
     if (count == 0 || epi_measure_gap(s->world, body->core, pivot.values, &old) != EPI_OK ||
         epi_find_nearest(s->world, pivot.values, 1, pieces, count, &nearest) != EPI_OK ||

@@ -25,19 +25,19 @@ static void remove_surfaces(sim *s, const sim_body *body)
 static sim_velocity velocity_to_hand_on(const sim_body *body, const GPtrArray *arrivals)
 {
     const physics_state state = physics_read_body(body->physics);
-    sim_velocity velocity = {d3_of(state.center), d3_of(state.velocity), d3_of(state.spin)};
-    d3 moment = {0, 0, 0};
+    sim_velocity velocity = {vec_of(state.center), vec_of(state.velocity), vec_of(state.spin)};
+    vec moment = {0, 0, 0};
     double mass = 0;
     for (guint i = 0; i < arrivals->len; i++) {
         const sim_body *piece = arrivals->pdata[i];
         if (is_level_body(piece))
             return velocity;
-        moment = d3_step(moment, d3_of(piece->mass.center), piece->mass.mass);
+        moment = vec_step(moment, vec_of(piece->mass.center), piece->mass.mass);
         mass += piece->mass.mass;
     }
     const epi_pose pose = from_physics_pose(state.pose);
     if (mass > 0)
-        velocity.at = to_world(&pose, d3_scale(moment, 1 / mass));
+        velocity.at = pose_world_point(&pose, vec_scale(moment, 1 / mass));
     return velocity;
 }
 
@@ -125,7 +125,7 @@ static GArray *replace(sim *s, sim_body *body, const GPtrArray *arrivals, guint 
     g_autofree epi_body *pieces = g_new(epi_body, piece_count);
     for (guint i = 0; i < arrivals->len; i++) {
         sim_body *arrival = arrivals->pdata[i];
-        sim_place_body(s, arrival, arrival->motion == SIM_DYNAMIC ? &velocity : &(sim_velocity){0}, false);
+        sim_place_body(s, arrival, arrival->motion == EPI_MOTION_DYNAMIC ? &velocity : &(sim_velocity){0}, false);
         if (i < piece_count) {
             pieces[i] = arrival->core;
             g_array_append_val(ids, arrival->id);

@@ -47,10 +47,10 @@ static void start_item(FILE *file, bool *first)
     *first = false;
 }
 
-const char *sim_motion_name(sim_motion motion)
+const char *sim_motion_name(epi_level_motion motion)
 {
     static const char *const NAMES[] = {
-        [SIM_STATIC] = "static", [SIM_KINEMATIC] = "kinematic", [SIM_DYNAMIC] = "dynamic"};
+        [EPI_MOTION_STATIC] = "static", [EPI_MOTION_KINEMATIC] = "kinematic", [EPI_MOTION_DYNAMIC] = "dynamic"};
     return NAMES[motion];
 }
 

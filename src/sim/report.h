@@ -9,7 +9,7 @@
 // Writes one object as it goes, so its size costs no memory. There are events only with `keep_history`.
 void sim_write_report(const sim *s, FILE *file);
 
-const char *sim_motion_name(sim_motion motion);
+const char *sim_motion_name(epi_level_motion motion);
 
 typedef struct sim_totals {
     uint64_t decor, riding; // markers too, and those of them that a body carries

@@ -50,17 +50,17 @@ static void write_state(const sim_wreck *wreck, const sim_body *body)
     epi_level_body saved = *body->source;
     saved.pose = info.pose;
     saved.break_mode = sim_break_mode(body);
-    saved.asleep = info.asleep && body->motion == SIM_DYNAMIC;
+    saved.asleep = info.asleep && body->motion == EPI_MOTION_DYNAMIC;
     for (int i = 0; i < 3; i++) {
         saved.velocity[i] = body->carrier == SIM_NO_BODY ? info.velocity[i] : 0;
         saved.spin[i] = body->carrier == SIM_NO_BODY ? info.spin[i] : 0;
     }
     if (body->cut_from != SIM_NO_BODY) {
         const epi_key_info *range = epi_key_about(EPI_KEY_MASS);
-        saved.motion = body->motion == SIM_STATIC ? EPI_MOTION_STATIC : EPI_MOTION_DYNAMIC;
+        saved.motion = body->motion == EPI_MOTION_STATIC ? EPI_MOTION_STATIC : EPI_MOTION_DYNAMIC;
         saved.has_center = saved.has_inertia = false;
         saved.has_mass = true;
-        saved.mass = body->motion == SIM_STATIC ? (float)CLAMP(info.mass, range->min, range->max) : info.mass;
+        saved.mass = body->motion == EPI_MOTION_STATIC ? (float)CLAMP(info.mass, range->min, range->max) : info.mass;
     }
     epi_document_set_body(wreck->document, node, &saved);
     epi_document_set_key(wreck->document, node, EPI_KEY_ASLEEP, &(epi_key_value){.given = saved.asleep, .number = 1});
@@ -76,14 +76,14 @@ static bool move_level_body(sim_wreck *wreck, const sim_body *body)
                         world = epi_transform_multiply(&frame, &scale);
     const uint32_t home = sim_wreck_home(wreck, source->node);
     const bool untouched =
-        body->motion == SIM_STATIC && epi_level_node_at(wreck->s->level, source->node)->parent == home;
+        body->motion == EPI_MOTION_STATIC && epi_level_node_at(wreck->s->level, source->node)->parent == home;
     if (!untouched && !sim_wreck_place(wreck, source->node, home, &world))
         return false;
     if (source->piece == body->id) {
         erase_key(wreck->document, source->node, EPI_KEY_PIECE);
         epi_document_set_visible(wreck->document, source->node, true);
     }
-    if (body->motion != SIM_STATIC)
+    if (body->motion != EPI_MOTION_STATIC)
         write_state(wreck, body);
     return true;
 }
@@ -114,7 +114,7 @@ static bool add_piece(sim_wreck *wreck, const sim_body *body)
         epi_document_add_collider(document, node, &collider);
     }
     // With neither motion nor epi_break, each of its colliders would be a body of its own.
-    if (body->motion == SIM_STATIC && sim_break_mode(body) == EPI_BREAK_NONE)
+    if (body->motion == EPI_MOTION_STATIC && sim_break_mode(body) == EPI_BREAK_NONE)
         epi_document_set_choice(document, node, EPI_KEY_BODY, "static");
     if (body->solid.surface)
         add_surface(document, node, body);

@@ -119,8 +119,8 @@ static bool read_field(const place *at, const char *key, const json_t *value, ac
     double vector[3] = {0};
     if (!read_vector(at, key, value, vector))
         return false;
-    d3_store(is_impulse ? d3_of(vector) : d3_unit(d3_of(vector)), result->vector);
-    return is_impulse || d3_length(d3_of(vector)) > 0 || wrong(at, key, value, "a direction that is not zero");
+    vec_store_canonical(is_impulse ? vec_of(vector) : vec_unit(vec_of(vector)), result->vector);
+    return is_impulse || vec_length(vec_of(vector)) > 0 || wrong(at, key, value, "a direction that is not zero");
 }
 
 static const char *bare(const char *key)

@@ -42,19 +42,19 @@ static void create_physics(sim *s, sim_broadphase broadphase)
 {
     static const physics_broadphase BROADPHASES[] = {
         [SIM_TREE] = PHYSICS_TREE, [SIM_SWEEP16] = PHYSICS_SWEEP16, [SIM_SWEEP32] = PHYSICS_SWEEP32};
-    d3 min = {0, 0, 0}, max = min;
+    vec min = {0, 0, 0}, max = min;
     bool has_ground = false;
     for (guint i = 0; i < s->bodies->len; i++) {
         const sim_body *body = s->bodies->pdata[i];
-        const d3 at = d3_of(body->source->pose.position), ones = {1, 1, 1};
-        const double radius = d3_length(d3_of(body->size)) + SWEEP_ROOM;
-        min = d3_min(i > 0 ? min : at, d3_step(at, ones, -radius));
-        max = d3_max(i > 0 ? max : at, d3_step(at, ones, radius));
-        has_ground |= body->motion == SIM_STATIC;
+        const vec at = vec_of(body->source->pose.position), ones = {1, 1, 1};
+        const double radius = vec_length(vec_of(body->size)) + SWEEP_ROOM;
+        min = vec_min(i > 0 ? min : at, vec_step(at, ones, -radius));
+        max = vec_max(i > 0 ? max : at, vec_step(at, ones, radius));
+        has_ground |= body->motion == EPI_MOTION_STATIC;
     }
     physics_desc desc = {BROADPHASES[broadphase], MIN(s->stats.max_bodies, TREE_BODIES), .gravity = {0, -9.81, 0}};
-    d3_put(min, desc.min);
-    d3_put(d3_add(max, (d3){1, 1, 1}), desc.max);
+    vec_store(min, desc.min);
+    vec_store(vec_add(max, (vec){1, 1, 1}), desc.max);
     s->physics = physics_create(&desc);
     s->lost_below = has_ground ? min.y - LOST_DEPTH : -INFINITY;
 }
@@ -70,8 +70,8 @@ static void place_level(sim *s, sim_broadphase broadphase)
         const epi_level_body *source = body->source;
         if (source->piece != EPI_NONE)
             continue;
-        const sim_velocity velocity = {to_world(&source->pose, d3_of(body->mass.center)), d3_load(source->velocity),
-                                       d3_load(source->spin)};
+        const sim_velocity velocity = {pose_world_point(&source->pose, vec_of(body->mass.center)),
+                                       vec_of_floats(source->velocity), vec_of_floats(source->spin)};
         body->core = epi_stage_body(s->stage, i);
         sim_place_body(s, body, &velocity, source->asleep);
     }
@@ -191,7 +191,7 @@ const char *sim_take_warning(sim *s)
 // A body that must break once the step is over.
 typedef struct casualty {
     sim_id id;
-    d3 at;
+    vec at;
     bool lost;
 } casualty;
 
@@ -218,9 +218,9 @@ static void feel_impact(sim *s, const physics_impact *impact, GArray *casualties
     const bool settling = pair[0]->cut_from != SIM_NO_BODY && pair[0]->cut_from == pair[1]->cut_from &&
                           s->stats.step - pair[0]->born <= SETTLING_STEPS;
     for (int i = 0; i < 2; i++) {
-        sim_add_jolt(s, pair[i], d3_scale(d3_of(impact->normal), i == 0 ? impact->impulse : -impact->impulse));
+        sim_add_jolt(s, pair[i], vec_scale(vec_of(impact->normal), i == 0 ? impact->impulse : -impact->impulse));
         if (!settling && impact->speed >= pair[i]->source->impact_speed)
-            g_array_append_vals(casualties, &(casualty){pair[i]->id, d3_of(impact->point), false}, 1);
+            g_array_append_vals(casualties, &(casualty){pair[i]->id, vec_of(impact->point), false}, 1);
     }
 }
 

@@ -3,14 +3,10 @@
 #ifndef EPI_SIM_SIM_H
 #define EPI_SIM_SIM_H
 
-#include <epiphyte/epiphyte.h>
-#include <epiphyte/error.h>
+#include <epiphyte/level.h>
 
 #define SIM_STEP_SECONDS (1.0f / 60)
 #define SIM_GRAVITY 9.81f
-
-struct epi_level;
-struct epi_stage;
 
 typedef struct sim sim;
 
@@ -26,11 +22,11 @@ typedef struct sim_options {
 } sim_options;
 
 // Makes a stage of its own. The level must outlive the sim. `options` may be NULL.
-sim *sim_create(const struct epi_level *level, const sim_options *options, epi_error *error);
+sim *sim_create(const epi_level *level, const sim_options *options, epi_error *error);
 void sim_destroy(sim *s);
 
 // Kinds come and go in the stage as things break.
-struct epi_stage *sim_stage(const sim *s);
+epi_stage *sim_stage(const sim *s);
 epi_world *sim_world(const sim *s);
 
 // Advances by SIM_STEP_SECONDS, and reports the bodies that moved to the core world.
@@ -55,13 +51,11 @@ const char *sim_take_warning(sim *s);
 typedef uint32_t sim_id;
 #define SIM_NO_BODY UINT32_MAX
 
-typedef enum sim_motion { SIM_STATIC, SIM_KINEMATIC, SIM_DYNAMIC } sim_motion;
-
 typedef struct sim_body_info {
     sim_id id;
     const char *name;
     uint32_t node; // in the glTF document; a cut or shattered piece has its parent's
-    sim_motion motion;
+    epi_level_motion motion;
     bool asleep, breakable;
     epi_body body; // in the core world, which also has its previous pose
     epi_pose pose; // the node's frame

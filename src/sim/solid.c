@@ -55,11 +55,7 @@ epi_mesh *sim_level_surface(const epi_level *level, uint32_t body)
         const epi_level_rider *rider = epi_level_rider_at(level, source->surfaces[i]);
         if (!rider->model || rider->model->lod_count == 0 || rider->hidden)
             continue;
-        float *matrix = matrices + 16 * count;
-        for (int column = 0; column < 3; column++)
-            memcpy(matrix + 4 * column, rider->transform.basis + 3 * column, 3 * sizeof(float));
-        d3_store(d3_of(rider->transform.position), matrix + 12);
-        matrix[15] = 1;
+        epi_transform_to_matrix(&rider->transform, matrices + 16 * count);
         meshes[count++] = rider->model->lods[0];
     }
     return count > 0 ? epi_mesh_merge(meshes, matrices, count) : NULL;
@@ -91,21 +87,22 @@ physics_collider *sim_solid_colliders(const sim_solid *solid, const epi_level *l
     physics_collider *colliders = g_new(physics_collider, solid->count);
     for (uint32_t i = 0; i < solid->count; i++) {
         const epi_part *part = &solid->parts[i];
-        colliders[i] = (physics_collider){.shape = SHAPES[part->type],
-                                          .pose = to_physics_pose(D3_ARRAY(d3_load(part->position)), part->rotation),
-                                          .radius = part->radius,
-                                          .half_height = part->half_height,
-                                          .points = part->points,
-                                          .indices = part->indices,
-                                          .point_count = part->point_count,
-                                          .triangle_count = part->triangle_count,
-                                          .material = to_material(epi_level_collider_at(level, solid->sources[i]))};
+        colliders[i] =
+            (physics_collider){.shape = SHAPES[part->type],
+                               .pose = to_physics_pose(VEC_ARRAY(vec_of_floats(part->position)), part->rotation),
+                               .radius = part->radius,
+                               .half_height = part->half_height,
+                               .points = part->points,
+                               .indices = part->indices,
+                               .point_count = part->point_count,
+                               .triangle_count = part->triangle_count,
+                               .material = to_material(epi_level_collider_at(level, solid->sources[i]))};
         memcpy(colliders[i].half_extents, part->half_extents, sizeof part->half_extents);
     }
     return colliders;
 }
 
-static double part_reach(const epi_part *part, d3 d)
+static double part_reach(const epi_part *part, vec d)
 {
     switch (part->type) {
     case EPI_PART_SPHERE:
@@ -115,7 +112,7 @@ static double part_reach(const epi_part *part, d3 d)
     case EPI_PART_CYLINDER:
         return part->radius * hypot(d.x, d.z) + part->half_height * fabs(d.y);
     case EPI_PART_BOX:
-        return d3_dot(d3_load(part->half_extents), (d3){fabs(d.x), fabs(d.y), fabs(d.z)});
+        return vec_dot(vec_of_floats(part->half_extents), (vec){fabs(d.x), fabs(d.y), fabs(d.z)});
     case EPI_PART_PLANE:
         return -INFINITY;
     default:
@@ -123,28 +120,28 @@ static double part_reach(const epi_part *part, d3 d)
     }
     double reach = -INFINITY;
     for (uint32_t i = 0; i < part->point_count; i++)
-        reach = fmax(reach, d3_dot(d3_load(part->points + 3 * (size_t)i), d));
+        reach = fmax(reach, vec_dot(vec_of_floats(part->points + 3 * (size_t)i), d));
     return reach;
 }
 
-double sim_solid_reach(const sim_solid *solid, d3 direction)
+double sim_solid_reach(const sim_solid *solid, vec direction)
 {
     double reach = -INFINITY;
     for (uint32_t i = 0; i < solid->count; i++) {
         const epi_part *part = &solid->parts[i];
-        reach = fmax(reach, d3_dot(d3_load(part->position), direction) +
-                                part_reach(part, unrotate(part->rotation, direction)));
+        reach = fmax(reach, vec_dot(vec_of_floats(part->position), direction) +
+                                part_reach(part, vec_unrotate(part->rotation, direction)));
     }
     return reach;
 }
 
-double sim_solid_width(const sim_solid *solid, d3 direction)
+double sim_solid_width(const sim_solid *solid, vec direction)
 {
-    return fmax(sim_solid_reach(solid, direction) + sim_solid_reach(solid, d3_scale(direction, -1)), 0);
+    return fmax(sim_solid_reach(solid, direction) + sim_solid_reach(solid, vec_scale(direction, -1)), 0);
 }
 
-d3 sim_solid_size(const sim_solid *solid)
+vec sim_solid_size(const sim_solid *solid)
 {
-    return (d3){sim_solid_width(solid, (d3){1, 0, 0}), sim_solid_width(solid, (d3){0, 1, 0}),
-                sim_solid_width(solid, (d3){0, 0, 1})};
+    return (vec){sim_solid_width(solid, (vec){1, 0, 0}), sim_solid_width(solid, (vec){0, 1, 0}),
+                 sim_solid_width(solid, (vec){0, 0, 1})};
 }

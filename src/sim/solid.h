@@ -28,9 +28,9 @@ epi_mesh *sim_level_surface(const epi_level *level, uint32_t body);
 physics_collider *sim_solid_colliders(const sim_solid *solid, const epi_level *level);
 
 // How far the colliders reach along a unit vector. Planes are left out, and nothing reaches -INFINITY.
-double sim_solid_reach(const sim_solid *solid, d3 direction);
-double sim_solid_width(const sim_solid *solid, d3 direction);
-d3 sim_solid_size(const sim_solid *solid);
+double sim_solid_reach(const sim_solid *solid, vec direction);
+double sim_solid_width(const sim_solid *solid, vec direction);
+vec sim_solid_size(const sim_solid *solid);
 
 // These take the surface to divide, which may be NULL, and return an array of sim_solid that clears them.
 // It has fewer than two if there was nothing to divide.

@@ -13,7 +13,7 @@ typedef struct sim_body {
     const epi_level_body *source; // its own, or that of the body that it was cut or shattered from
     sim_id cut_from;              // SIM_NO_BODY for one of the level's
     uint32_t born;                // the step
-    sim_motion motion;
+    epi_level_motion motion;
     sim_solid solid;
     physics_mass mass;
     double size[3]; // of its colliders, in its frame
@@ -103,7 +103,7 @@ sim_body *sim_new_piece(sim *s, const sim_body *parent, sim_solid *solid, uint32
 void sim_weigh(sim_body *body, double mass);
 
 typedef struct sim_velocity {
-    d3 at, linear, spin; // `linear` is that of the point `at`
+    vec at, linear, spin; // `linear` is that of the point `at`
 } sim_velocity;
 
 // Puts a body that has its core body in the physics engine, where that one is.
@@ -132,12 +132,12 @@ void sim_hand_on_joints(sim *s, const sim_body *body, const epi_body *pieces, si
 
 // Breaks a body by its own mode, which for a cut is through `at`. Returns the ids of its pieces, or
 // NULL if it stays whole. It warns of the budget, and if `asked`, of any other reason.
-GArray *sim_break_at(sim *s, sim_body *body, d3 at, bool asked);
+GArray *sim_break_at(sim *s, sim_body *body, vec at, bool asked);
 
 epi_level_break sim_break_mode(const sim_body *body);
 
 // The direction in the world of its longest axis, towards the upper end. A tree's is up, however wide its crown.
-d3 sim_long_axis(const sim_body *body);
+vec sim_long_axis(const sim_body *body);
 #define SIM_UPRIGHT 0.5 // a body stands if that axis has more Y than this
 
 // --- replace.c ---
@@ -148,7 +148,7 @@ GArray *sim_replace(sim *s, sim_body *body, const GPtrArray *arrivals, guint pie
 
 // --- effects.c ---
 
-void sim_add_jolt(sim *s, const sim_body *body, d3 impulse);
+void sim_add_jolt(sim *s, const sim_body *body, vec impulse);
 void sim_age_effects(sim *s);
 
 // --- bomb.c ---
@@ -156,7 +156,7 @@ void sim_age_effects(sim *s);
 typedef struct sim_bomb {
     epi_body core;
     epi_decor ball;
-    d3 position, velocity;
+    vec position, velocity;
     float radius, impulse;
     uint32_t fuse; // steps
 } sim_bomb;

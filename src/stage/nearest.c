@@ -1,4 +1,5 @@
 // Resolves epi_attach: nearest, with one search for all the riders that choose among the same bodies.
+#include "math/frame.h"
 #include "stage/stage_data.h"
 
 // A batch this small reuses its memory. More bodies need more: each search starts by sorting them, and
@@ -86,7 +87,7 @@ static bool add_anchors(search *pending, epi_job *job, const epi_shift *shift, e
         if (pending->count == pending->capacity && !flush(pending, error))
             return false;
         epi_transform world = epi_place_instance(&node, epi_rider_instance(data, epi_job_instance(job, i)));
-        epi_transform_point(&world, (double[]){anchor[0], anchor[1], anchor[2]}, &pending->points[3 * pending->count]);
+        vec_store(transform_point(&world, vec_of_floats(anchor)), &pending->points[3 * pending->count]);
         pending->targets[pending->count++] = &job->bodies[i];
     }
     return true;

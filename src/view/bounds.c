@@ -1,7 +1,7 @@
 // Boxes around decor, in world space.
 #include "view/bounds.h"
 
-#include <cglm/cglm.h>
+#include "math/box.h"
 
 GArray *view_cull(const epi_world *world, const epi_view *what)
 {
@@ -27,14 +27,6 @@ epi_kind_desc view_span_kind(const epi_world *world, const epi_span *span)
     return kind;
 }
 
-// The half extents of a box with these, once a 3x4 matrix has turned it.
-static void turn_extents(const float matrix[12], const float extents[3], vec3 turned)
-{
-    for (int i = 0; i < 3; i++)
-        turned[i] =
-            fabsf(matrix[i]) * extents[0] + fabsf(matrix[3 + i]) * extents[1] + fabsf(matrix[6 + i]) * extents[2];
-}
-
 epi_box view_span_bounds(const epi_world *world, const epi_frame *frame, const epi_span *span, float bend)
 {
     float matrices[EPI_MAX_SPAN][12];
@@ -42,25 +34,17 @@ epi_box view_span_bounds(const epi_world *world, const epi_frame *frame, const e
     epi_read_matrices(world, frame, span, 1, matrices[0]);
     epi_read_records(world, (epi_range){span->first, span->count}, records);
     epi_kind_desc kind = view_span_kind(world, span);
-    vec3 center, extents, reach;
-    for (int i = 0; i < 3; i++) {
-        center[i] = (kind.bounds.min[i] + kind.bounds.max[i]) / 2;
-        extents[i] = kind.bounds.max[i] - center[i];
-        reach[i] = extents[i] + fabsf(kind.anchor[i] - center[i]);
-    }
+    vec center = box_center(&kind.bounds), half = box_half(&kind.bounds);
+    vec reach = vec_add(half, vec_abs(vec_sub(vec_of_floats(kind.anchor), center)));
 
-    epi_box box = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
+    epi_box box = EMPTY_BOX;
     for (int k = 0; k < span->count; k++) {
-        const float *m = matrices[k];
-        vec3 half, arm;
-        turn_extents(m, extents, half);
-        turn_extents(m, reach, arm);
-        float sway = bend * (records[k].carried_sway + records[k].sway * glm_vec3_norm2(arm));
-        for (int i = 0; i < 3; i++) {
-            float middle = m[i] * center[0] + m[3 + i] * center[1] + m[6 + i] * center[2] + m[9 + i];
-            box.min[i] = fminf(box.min[i], middle - half[i] - sway);
-            box.max[i] = fmaxf(box.max[i], middle + half[i] + sway);
-        }
+        affine place = affine_of_matrix(matrices[k]);
+        vec arm = affine_extents(&place, reach);
+        double sway = bend * (records[k].carried_sway + records[k].sway * vec_dot(arm, arm));
+        epi_box own =
+            box_around(affine_point(&place, center), vec_add(affine_extents(&place, half), (vec){sway, sway, sway}));
+        box_add_box(&box, &own);
     }
     return box;
 }

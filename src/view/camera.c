@@ -1,6 +1,8 @@
 // A perspective camera in a world whose up is Y.
 #include "view/camera.h"
 
+#include "math/vector.h"
+
 #include <cglm/cglm.h>
 #include <string.h>
 
@@ -30,11 +32,6 @@ void camera_look_at(camera *c, const double target[3])
     c->pitch = (float)atan2(y, hypot(x, z));
 }
 
-static double dot(const float axis[3], const double offset[3])
-{
-    return axis[0] * offset[0] + axis[1] * offset[1] + axis[2] * offset[2];
-}
-
 double camera_frame(camera *c, const double min[3], const double max[3], float aspect)
 {
     const double margin = 1.1;
@@ -42,12 +39,13 @@ double camera_frame(camera *c, const double min[3], const double max[3], float a
     camera_axes(c, right, up, forward);
     double slope = tan(c->fov / 2.0) / margin, distance = 0, radius = 0;
     for (int corner = 0; corner < 8; corner++) {
-        double offset[3];
-        for (int i = 0; i < 3; i++)
-            offset[i] = (max[i] - min[i]) / (corner >> i & 1 ? 2 : -2);
-        radius = hypot(offset[0], hypot(offset[1], offset[2]));
-        double clear = fmax(fabs(dot(right, offset)) / aspect, fabs(dot(up, offset))) / slope;
-        distance = fmax(distance, fmax(clear, radius / 4) - dot(forward, offset));
+        vec offset = {(max[0] - min[0]) / (corner & 1 ? 2 : -2), (max[1] - min[1]) / (corner & 2 ? 2 : -2),
+                      (max[2] - min[2]) / (corner & 4 ? 2 : -2)};
+        radius = vec_length(offset);
+        double clear =
+            fmax(fabs(vec_dot(vec_of_floats(right), offset)) / aspect, fabs(vec_dot(vec_of_floats(up), offset))) /
+            slope;
+        distance = fmax(distance, fmax(clear, radius / 4) - vec_dot(vec_of_floats(forward), offset));
     }
     if (distance == 0)
         distance = 1;
@@ -72,13 +70,13 @@ bool camera_project(const camera *c, int width, int height, const double point[3
 {
     vec3 right, up, forward;
     camera_axes(c, right, up, forward);
-    double offset[3] = {point[0] - c->eye[0], point[1] - c->eye[1], point[2] - c->eye[2]};
-    double depth = dot(forward, offset);
+    vec offset = vec_sub(vec_of(point), vec_of(c->eye));
+    double depth = vec_dot(vec_of_floats(forward), offset);
     if (!(depth > 0))
         return false;
     double scale = height / (2 * tan(c->fov / 2.0) * depth);
-    pixel[0] = width / 2.0 + dot(right, offset) * scale;
-    pixel[1] = height / 2.0 - dot(up, offset) * scale;
+    pixel[0] = width / 2.0 + vec_dot(vec_of_floats(right), offset) * scale;
+    pixel[1] = height / 2.0 - vec_dot(vec_of_floats(up), offset) * scale;
     return true;
 }
 
@@ -87,12 +85,12 @@ void camera_matrices(const camera *c, const double origin[3], float aspect, floa
     vec3 axes[3];
     camera_axes(c, axes[0], axes[1], axes[2]);
     glm_vec3_negate(axes[2]);
-    double offset[3] = {origin[0] - c->eye[0], origin[1] - c->eye[1], origin[2] - c->eye[2]};
+    vec offset = vec_sub(vec_of(origin), vec_of(c->eye));
     mat4 matrix = GLM_MAT4_IDENTITY_INIT;
     for (int row = 0; row < 3; row++) {
         for (int column = 0; column < 3; column++)
             matrix[column][row] = axes[row][column];
-        matrix[3][row] = (float)dot(axes[row], offset);
+        matrix[3][row] = (float)vec_dot(vec_of_floats(axes[row]), offset);
     }
     memcpy(view_matrix, matrix, sizeof matrix);
     glm_perspective(c->fov, aspect, c->near, c->far, matrix);

@@ -1,6 +1,8 @@
 // Remembers a sim's jolts, blasts and footprints for as long as they move decor.
 #include "view/effects.h"
 
+#include "math/vector.h"
+
 #include <cglm/cglm.h>
 #include <glib.h>
 
@@ -48,11 +50,6 @@ void effects_destroy(effects *e)
     g_free(e);
 }
 
-static double distance(const double a[3], const double b[3])
-{
-    return sqrt((a[0] - b[0]) * (a[0] - b[0]) + (a[1] - b[1]) * (a[1] - b[1]) + (a[2] - b[2]) * (a[2] - b[2]));
-}
-
 // --- Remembering ---
 
 static void forget_the_spent(effects *e, double now)
@@ -73,7 +70,8 @@ static void tread(effects *e, epi_pusher pusher, double now)
     for (guint i = 0; i < e->prints->len; i++) {
         print *p = &g_array_index(e->prints, print, i);
         // Taking up a print that has begun to fade would make the grass jump.
-        if (!p->blast && now - p->held < 0.25 && distance(p->pusher.position, pusher.position) < pusher.radius) {
+        if (!p->blast && now - p->held < 0.25 &&
+            vec_distance(vec_of(p->pusher.position), vec_of(pusher.position)) < pusher.radius) {
             p->held = now;
             return;
         }
@@ -137,7 +135,7 @@ static epi_pusher push_of(const print *p, double now)
 
 static double prominence(const epi_pusher *pusher, const double eye[3])
 {
-    return pusher->strength * pusher->radius / (distance(pusher->position, eye) + 2);
+    return pusher->strength * pusher->radius / (vec_distance(vec_of(pusher->position), vec_of(eye)) + 2);
 }
 
 static gint compare_pushers(gconstpointer a, gconstpointer b, gpointer eye)

@@ -2,6 +2,7 @@
 #include "view/overlay.h"
 
 #include "gltf/transform.h"
+#include "math/frame.h"
 #include "sim/sim.h"
 #include "stage/stage.h"
 
@@ -55,8 +56,7 @@ static bool show_body(overlay *o, epi_body id, const double center[3], bool scen
     for (int i = 0; i < 3; i++)
         body.pose.position[i] = o->eye[i] + drawn.position[i];
     memcpy(body.pose.rotation, drawn.rotation, sizeof drawn.rotation);
-    epi_transform frame = epi_transform_of_pose(&body.pose);
-    epi_transform_point(&frame, center, body.center);
+    vec_store(pose_world_point(&body.pose, vec_of(center)), body.center);
     if (id.index >= o->bodies->len)
         g_array_set_size(o->bodies, id.index + 1);
     g_array_index(o->bodies, shown_body, id.index) = body;
@@ -91,10 +91,8 @@ static void show_sim_bodies(overlay *o, const sim *running)
         sim_body_info body;
         if (!sim_read_body(running, i, &body))
             continue;
-        epi_transform center = EPI_TRANSFORM_IDENTITY;
-        memcpy(center.position, body.center, sizeof body.center);
-        center = epi_transform_in_pose(&body.pose, &center);
-        if (show_body(o, body.body, center.position, body.motion == SIM_STATIC && !body.breakable))
+        vec center = pose_local_point(&body.pose, vec_of(body.center));
+        if (show_body(o, body.body, VEC_ARRAY(center), body.motion == EPI_MOTION_STATIC && !body.breakable))
             for (uint32_t k = 0; k < body.collider_count; k++)
                 sketch_collider(o, body.body, &body.colliders[k]);
     }

@@ -1,6 +1,7 @@
 // Draws a level, at rest or running, with its overlays.
 #include "view/view.h"
 
+#include "math/vector.h"
 #include "stage/stage.h"
 #include "view/effects.h"
 #include "view/offscreen.h"
@@ -168,10 +169,7 @@ static void follow_eye(view *v, const double eye[3])
 
 static double distance_outside(const view *v, const double eye[3])
 {
-    double distance = 0;
-    for (int i = 0; i < 3; i++)
-        distance = hypot(distance, eye[i] - CLAMP(eye[i], v->min[i], v->max[i]));
-    return distance;
+    return vec_distance(vec_of(eye), vec_min(vec_max(vec_of(eye), vec_of(v->min)), vec_of(v->max)));
 }
 
 static epi_scene compose_scene(view *v, const view_frame *frame)

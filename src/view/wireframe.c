@@ -2,6 +2,7 @@
 #include "view/sketch.h"
 
 #include "gltf/transform.h"
+#include "math/frame.h"
 #include "mesh/hull.h"
 
 #include <cglm/cglm.h>
@@ -17,10 +18,8 @@ typedef struct tracer {
 
 static void trace(const tracer *t, const float a[3], const float b[3])
 {
-    double from[3] = {a[0], a[1], a[2]}, to[3] = {b[0], b[1], b[2]};
-    epi_transform_point(&t->frame, from, from);
-    epi_transform_point(&t->frame, to, to);
-    sketch_line(t->sketch, t->pen, from, to);
+    vec from = transform_point(&t->frame, vec_of_floats(a)), to = transform_point(&t->frame, vec_of_floats(b));
+    sketch_line(t->sketch, t->pen, VEC_ARRAY(from), VEC_ARRAY(to));
 }
 
 // Starts at center + x, and turns towards y.

@@ -5,29 +5,29 @@
 #include "gltf/art.h"
 #include "gltf/nodes.h"
 #include "level/keys.h"
+#include "math/vector.h"
 #include "mesh/primitives.h"
-#include "mesh/vector.h"
 #include "stage/stage.h"
 
 #define PLACEMENTS(array) ((const epi_placement *)(array)->data)
 
-static d3 position_of(const epi_placement *placement)
+static vec position_of(const epi_placement *placement)
 {
-    return (d3){placement->position[0], placement->position[1], placement->position[2]};
+    return (vec){placement->position[0], placement->position[1], placement->position[2]};
 }
 
-static d3 up_of(const epi_placement *placement)
+static vec up_of(const epi_placement *placement)
 {
     epi_pose pose = {.position = {0}};
     memcpy(pose.rotation, placement->rotation, sizeof pose.rotation);
     epi_transform transform = epi_transform_of_pose(&pose);
-    return d3_load(&transform.basis[3]);
+    return vec_of_floats(&transform.basis[3]);
 }
 
 // A box of these half extents whose top is at y = 0.
 static epi_scatter_surface slab(const epi_mesh *unit_box, double x, double y, double z)
 {
-    return (epi_scatter_surface){unit_box, {[0] = x, [5] = y, [10] = z, [13] = -fabs(y), [15] = 1}};
+    return (epi_scatter_surface){unit_box, {{x, 0, 0}, {0, y, 0}, {0, 0, z}, {0, -fabs(y), 0}}};
 }
 
 static epi_mesh *unit_box(void)
@@ -94,15 +94,14 @@ TEST(instances_lean_scale_and_are_tinted_as_asked)
     settings.tints[0][1] = 155;
     for (int halves = 0; halves <= 2; halves++) {
         settings.align = 0.5f * (float)halves;
-        g_autoptr(GArray) placed =
-            scatter_on((epi_scatter_surface){ball, {[0] = 1, [5] = 1, [10] = 1, [15] = 1}}, &settings);
+        g_autoptr(GArray) placed = scatter_on((epi_scatter_surface){ball, AFFINE_IDENTITY}, &settings);
         double green = 0, scale = 0;
         for (uint32_t i = 0; i < placed->len; i++) {
             const epi_placement *placement = &PLACEMENTS(placed)[i];
-            d3 normal = d3_unit(position_of(placement)), up = up_of(placement);
+            vec normal = vec_unit(position_of(placement)), up = up_of(placement);
             double slope = acos(normal.y);
             assert_near(up.y, cos(settings.align * slope), 0.04);
-            assert_near(d3_dot(up, normal), cos((1 - settings.align) * slope), 0.06);
+            assert_near(vec_dot(up, normal), cos((1 - settings.align) * slope), 0.06);
             assert_near(placement->scale, 2.5, 0.5);
             green += placement->tint[1] / 300.0;
             scale += placement->scale / 300.0;
@@ -122,7 +121,7 @@ TEST(spacing_holds_and_a_full_surface_ends_the_search)
     assert_near(placed->len * G_PI * 0.25 * 0.25 / 400, 0.5, 0.05);
     for (uint32_t i = 0; i < placed->len; i++)
         for (uint32_t k = 0; k < i; k++)
-            assert_true(d3_distance(position_of(&PLACEMENTS(placed)[i]), position_of(&PLACEMENTS(placed)[k])) >= 0.5);
+            assert_true(vec_distance(position_of(&PLACEMENTS(placed)[i]), position_of(&PLACEMENTS(placed)[k])) >= 0.5);
 }
 
 TEST(the_same_seed_gives_the_same_bytes_and_another_does_not)
@@ -145,16 +144,16 @@ TEST(a_stroke_reaches_its_density_and_painting_over_it_adds_little)
     epi_scatter_settings settings = on_top(0);
     settings.density = 20;
     settings.spacing = 0.05f;
-    g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(d3));
+    g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(vec));
     for (int dab = 0; dab < 3 * 40; dab++, settings.seed++) {
         epi_scatter_job job = {
-            &ground, 1, {0.5 * (dab % 40), 0, 0}, 2, (const double *)points->data, .existing_count = points->len};
+            &ground, 1, {0.5 * (dab % 40), 0, 0}, 2, (const vec *)points->data, .existing_count = points->len};
         g_autoptr(GArray) placed = epi_scatter(&settings, &job, NULL);
         for (uint32_t i = 0; i < placed->len; i++) {
-            d3 point = position_of(&PLACEMENTS(placed)[i]);
-            assert_true(d3_distance(point, (d3){job.center[0], 0, 0}) <= 2);
+            vec point = position_of(&PLACEMENTS(placed)[i]);
+            assert_true(vec_distance(point, (vec){job.center[0], 0, 0}) <= 2);
             for (uint32_t k = 0; k < points->len; k++)
-                require(d3_distance(point, g_array_index(points, d3, k)) >= settings.spacing);
+                require(vec_distance(point, g_array_index(points, vec, k)) >= settings.spacing);
             g_array_append_val(points, point);
         }
     }

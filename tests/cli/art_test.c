@@ -53,7 +53,7 @@ static double area_in_plane(const epi_mesh *mesh, const epi_plane *plane)
         for (size_t i = 0; i < 3; i++)
             off += fabs(epi_plane_distance(plane, epi_mesh_corner(mesh, t, i)->position));
         epi_triangle triangle = epi_mesh_triangle(mesh, t);
-        area += off < 1e-5 ? d3_length(epi_triangle_cross(&triangle)) / 2 : 0;
+        area += off < 1e-5 ? vec_length(epi_triangle_cross(&triangle)) / 2 : 0;
     }
     return area;
 }
@@ -86,7 +86,7 @@ TEST(every_tree_is_cut_and_capped_at_every_height)
 }
 
 static uint32_t add_body(epi_document *document, uint32_t parent, const char *name, uint32_t mesh, const char *motion,
-                         d3 at)
+                         vec at)
 {
     uint32_t node = epi_document_add_node(document, parent, name);
     epi_document_set_trs(document, node, &(epi_trs){{at.x, at.y, at.z}, {0, 0, 0, 1}, {1, 1, 1}});
@@ -101,11 +101,11 @@ static void write_field(const char *path)
     g_autoptr(epi_document) document = epi_document_new(NULL);
     const epi_material soil = {.color = {0.12f, 0.1f, 0.05f, 1}};
     g_autoptr(epi_mesh) field = epi_mesh_box((const float[3]){70, 0.5f, 70}, &soil);
-    add_body(document, EPI_NONE, "Field", epi_document_add_mesh(document, field, NULL), "static", (d3){0, -0.5, 0});
+    add_body(document, EPI_NONE, "Field", epi_document_add_mesh(document, field, NULL), "static", (vec){0, -0.5, 0});
     uint32_t platforms = epi_document_add_node(document, EPI_NONE, "Platforms");
     uint32_t mesh = import_model(document, "kenney-platformer/platform-grass-large-round.glb");
     for (int i = -1; i <= 1; i++)
-        add_body(document, platforms, "Platform", mesh, "dynamic", (d3){6 * i, 3, 62});
+        add_body(document, platforms, "Platform", mesh, "dynamic", (vec){6 * i, 3, 62});
     require(epi_document_save(document, path, NULL));
 }
 

@@ -34,9 +34,9 @@ static void report(editor *e, const char *what, size_t touched, clock_t start)
     epi_clear_changes(e->world, &(epi_frame){.alpha = 1});
 }
 
-static edit_ray ray_down(edit_point point, double shift)
+static edit_ray ray_down(vec point, double shift)
 {
-    return (edit_ray){{{point.at[0] + shift, 500, point.at[2]}}, {{0, -1, 0}}};
+    return (edit_ray){{point.x + shift, 500, point.z}, {{0, -1, 0}}};
 }
 
 // A stroke keeps to the surface that it began on, so it must not begin on a leaf above the set.
@@ -51,7 +51,7 @@ static edit_item find_open_instance(const editor *e, const epi_level_rider *set)
     return item;
 }
 
-static void time_stroke(editor *e, const edit_model *model, bool erasing, edit_point from)
+static void time_stroke(editor *e, const edit_model *model, bool erasing, vec from)
 {
     epi_error error;
     edit_brush brush = edit_default_brush();
@@ -72,7 +72,7 @@ static void time_drag(editor *e, const char *what, edit_item item, size_t touche
     clock_t start = clock();
     edit_drag *drag = edit_begin_drag(e, "Move");
     for (int i = 1; i <= MOTIONS; i++) {
-        epi_transform shift = edit_translation((edit_point){{0.05 * i, 0, 0}});
+        epi_transform shift = edit_translation((vec){0.05 * i, 0, 0});
         check(edit_drag_to(drag, &shift, &error), &error);
     }
     check(edit_end_drag(drag, true, &error), &error);
@@ -105,7 +105,7 @@ int main(int argc, char **argv)
     edit_item instance = find_open_instance(e, largest);
     uint32_t ground = epi_level_node_at(e->level, largest->node)->body;
     g_autoptr(GPtrArray) models = edit_level_models(e);
-    edit_point from = edit_pivot(e, instance);
+    vec from = edit_pivot(e, instance);
 
     printf("%-22s %9s %12s %9s %9s\n", "gesture", "decor", "ms a motion", "records", "undo, ms");
     time_stroke(e, models->pdata[0], false, from);

@@ -2,22 +2,22 @@
 #include "edit/gizmo.h"
 #include "support/test.h"
 
-static const edit_point pivot = {{3.1, 1, -2}};
+static const vec pivot = {3.1, 1, -2};
 
 static edit_lens lens_at(double x, double y, double z)
 {
     edit_lens lens = {CAMERA_DEFAULTS, 800, 600, 1};
     memcpy(lens.camera.eye, (double[]){x, y, z}, sizeof lens.camera.eye);
-    camera_look_at(&lens.camera, pivot.at);
+    camera_look_at(&lens.camera, VEC_ARRAY(pivot));
     return lens;
 }
 
-static edit_point beside_pivot(float x, float y, float z)
+static vec beside_pivot(float x, float y, float z)
 {
     return edit_along(pivot, (vec3s){{x, y, z}}, 1);
 }
 
-static gizmo_result drag(const gizmo *g, const edit_lens *lens, int handle, edit_point from, edit_point to, float snap)
+static gizmo_result drag(const gizmo *g, const edit_lens *lens, int handle, vec from, vec to, float snap)
 {
     double start[2], end[2];
     require(edit_project(lens, from, start) && edit_project(lens, to, end));
@@ -27,11 +27,10 @@ static gizmo_result drag(const gizmo *g, const edit_lens *lens, int handle, edit
     return result;
 }
 
-static void assert_moves(const gizmo_result *result, edit_point from, edit_point to)
+static void assert_moves(const gizmo_result *result, vec from, vec to)
 {
-    epi_transform_point(&result->change, from.at, from.at);
-    for (int i = 0; i < 3; i++)
-        assert_near(from.at[i], to.at[i], 2e-3);
+    from = transform_point(&result->change, from);
+    assert_near(vec_distance(from, to), 0, 2e-3);
 }
 
 TEST(an_arrow_moves_along_its_axis_alone)
@@ -39,7 +38,7 @@ TEST(an_arrow_moves_along_its_axis_alone)
     edit_lens lens = lens_at(8, 5, 6);
     gizmo g = gizmo_make(GIZMO_MOVE, pivot, &EPI_TRANSFORM_IDENTITY);
     for (int axis = 0; axis < 3; axis++) {
-        edit_point grabbed = edit_along(pivot, g.axes[axis], 0.8 * gizmo_size(&g, &lens));
+        vec grabbed = edit_along(pivot, g.axes[axis], 0.8 * gizmo_size(&g, &lens));
         gizmo_result result = drag(&g, &lens, axis, grabbed, edit_along(grabbed, g.axes[axis], 1.3), 0);
         assert_moves(&result, pivot, edit_along(pivot, g.axes[axis], 1.3));
     }
@@ -52,7 +51,7 @@ TEST(a_snapped_move_puts_the_pivot_on_the_grid)
     float square = 0.38f * gizmo_size(&g, &lens);
     gizmo_result result = drag(&g, &lens, GIZMO_PLANE + 1, beside_pivot(square, 0, square),
                                beside_pivot(square + 1.3f, 0, square - 0.6f), 0.5f);
-    assert_moves(&result, pivot, (edit_point){{4.5, 1, -2.5}});
+    assert_moves(&result, pivot, (vec){4.5, 1, -2.5});
 }
 
 TEST(a_ring_turns_about_the_pivot)
@@ -60,7 +59,7 @@ TEST(a_ring_turns_about_the_pivot)
     edit_lens lens = lens_at(8, 9, 6);
     gizmo g = gizmo_make(GIZMO_ROTATE, pivot, &EPI_TRANSFORM_IDENTITY);
     float radius = gizmo_size(&g, &lens);
-    edit_point from = gizmo_ring_point(&g, 1, 0.7f, radius), to = gizmo_ring_point(&g, 1, 1.4f, radius);
+    vec from = gizmo_ring_point(&g, 1, 0.7f, radius), to = gizmo_ring_point(&g, 1, 1.4f, radius);
     gizmo_result result = drag(&g, &lens, 1, from, to, 0);
     assert_moves(&result, from, to);
     assert_moves(&result, pivot, pivot);

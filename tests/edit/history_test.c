@@ -103,7 +103,7 @@ static void edit_at_random(run *r)
     if (choice < G_N_ELEMENTS(plain))
         plain[choice](e, &why);
     else if (choice < 10)
-        edit_place(e, r->models[option % 2], (edit_point){{option, 0, within(r, 3)}}, 1, &why);
+        edit_place(e, r->models[option % 2], (vec){option, 0, within(r, 3)}, 1, &why);
     else if (choice < 13)
         edit_link(e, node, option % 2, &why);
     else if (choice < 15)

@@ -23,7 +23,7 @@ TEST(a_click_on_any_part_links_to_the_nearest_body_of_the_whole)
     assert_same_place(edit_read_decor(e, edit_decor(e, item)).transform, before);
 
     edit_drag *drag = edit_begin_drag(e, "Move");
-    epi_transform shift = edit_translation((edit_point){{0, 0, -3}});
+    epi_transform shift = edit_translation((vec){0, 0, -3});
     must(edit_drag_to(drag, &shift, &why));
     assert_string_equal(carrier_of(e, item), "Leaf.3");
     edit_end_drag(drag, false, &why);

@@ -35,8 +35,7 @@ static void assert_holds_up(const editor *e, double metres)
     for (sim_id id = 0; id < sim_id_limit(s); id++) {
         sim_body_info end;
         require(sim_read_body(s, id, &end));
-        assert_near(glms_vec3_norm(edit_between(edit_point_of(starts[id].center), edit_point_of(end.center))), 0,
-                    metres);
+        assert_near(glms_vec3_norm(edit_between(vec_of(starts[id].center), vec_of(end.center))), 0, metres);
     }
 }
 
@@ -68,7 +67,7 @@ TEST(joined_leaves_are_held_where_they_meet_the_trunk)
     require(joint);
     epi_transform pose = epi_transform_of_pose(&epi_level_body_at(e->level, joint->bodies[0])->pose);
     double pivot[3];
-    epi_transform_point(&pose, joint->frames[0].position, pivot);
+    vec_store(transform_point(&pose, vec_of(joint->frames[0].position)), pivot);
     assert_near(pivot[0], 0.2, 0.05);
     assert_near(pivot[1], 3.9, 0.05);
     assert_holds_up(e, 0.2);
@@ -141,16 +140,16 @@ TEST(the_preview_sends_decor_where_the_cut_does)
     edit_brush brush = edit_default_brush();
     brush.scatter.density = 30;
     size_t count =
-        sweep(e, &brush, berry, false, (edit_ray){{{0, 0.5, 5}}, {{0, 0, -1}}}, (edit_ray){{{0, 3, 5}}, {{0, 0, -1}}});
+        sweep(e, &brush, berry, false, (edit_ray){{0, 0.5, 5}, {{0, 0, -1}}}, (edit_ray){{0, 3, 5}, {{0, 0, -1}}});
     uint32_t trunk = node_named(e, "Wood");
-    edit_point point = {{0, 2, 0}};
+    vec point = {0, 2, 0};
     vec3s normal = glms_vec3_normalize((vec3s){{0.5f, 1, 0}});
     g_autoptr(GArray) fates = edit_preview_cut(e, trunk, point, normal);
     require(fates);
     assert_int_equal(fates->len, count);
 
     g_autoptr(sim) s = play(e);
-    require(sim_cut(s, edit_body(e, trunk), point.at, normal.raw));
+    require(sim_cut(s, edit_body(e, trunk), VEC_ARRAY(point), normal.raw));
     for (guint i = 0; i < fates->len; i++) {
         const edit_fate *fate = &g_array_index(fates, edit_fate, i);
         assert_int_equal(fate->side,
@@ -163,7 +162,7 @@ TEST(the_preview_sends_decor_where_the_cut_does)
         require(sim_read_body(s, sim_id_of(s, decor.body), &piece));
         assert_string_equal(piece.name, fate->side == EDIT_BEHIND ? "Wood/0" : "Wood/1");
     }
-    assert_null(edit_preview_cut(e, trunk, (edit_point){{0, 9, 0}}, normal));
+    assert_null(edit_preview_cut(e, trunk, (vec){0, 9, 0}, normal));
 }
 
 TEST(the_preview_marks_an_orphan)
@@ -176,7 +175,7 @@ TEST(the_preview_marks_an_orphan)
     place(e, berry, 17, 23, 11);
     must(edit_link(e, node_named(e, "Ground"), true, &why));
     set(e, EPI_KEY_REACH, 0);
-    g_autoptr(GArray) fates = edit_preview_cut(e, node_named(e, "Ground"), (edit_point){{0}}, (vec3s){{1, 0, 0}});
+    g_autoptr(GArray) fates = edit_preview_cut(e, node_named(e, "Ground"), (vec){0}, (vec3s){{1, 0, 0}});
     require(fates && fates->len == 1);
     assert_int_equal(g_array_index(fates, edit_fate, 0).side, EDIT_ORPHAN);
 }

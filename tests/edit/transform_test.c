@@ -15,7 +15,7 @@ TEST(a_ray_picks_triangles_not_bounds)
     edit_hit hit;
     require(edit_pick(e, ray_down(6.5, 0), 0, &hit));
     assert_int_equal(hit.item.node, node);
-    assert_near(hit.point.at[1], 3.92, 1e-3);
+    assert_near(hit.point.y, 3.92, 1e-3);
     assert_near(hit.normal.y, 1, 1e-3);
     require(edit_pick(e, ray_down(6.5, 1.5), 0, &hit));
     assert_int_equal(hit.item.node, node_named(e, "Ground"));
@@ -54,7 +54,7 @@ TEST(a_drag_is_one_step_and_moves_a_child_once)
     guint steps = e->done;
     edit_drag *drag = edit_begin_drag(e, "Move");
     for (int i = 1; i <= 5; i++) {
-        epi_transform shift = edit_translation((edit_point){{i, 0, 0}});
+        epi_transform shift = edit_translation((vec){i, 0, 0});
         must(edit_drag_to(drag, &shift, &why));
     }
     must(edit_end_drag(drag, true, &why));
@@ -158,7 +158,7 @@ TEST(the_history_holds_only_the_end_of_a_long_drag)
     double heap = heap_in_use();
     edit_drag *drag = edit_begin_drag(e, "Move");
     for (int i = 1; i <= MOTIONS; i++) {
-        epi_transform shift = edit_translation((edit_point){{0.01 * i, 0, 0}});
+        epi_transform shift = edit_translation((vec){0.01 * i, 0, 0});
         must(edit_drag_to(drag, &shift, &why));
     }
     must(edit_end_drag(drag, true, &why));

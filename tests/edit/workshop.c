@@ -97,13 +97,13 @@ void select_named(editor *e, const char *name)
 
 uint32_t place(editor *e, const edit_model *model, double x, double y, double z)
 {
-    must(edit_place(e, model, (edit_point){{x, y, z}}, 1, &why));
+    must(edit_place(e, model, (vec){x, y, z}, 1, &why));
     return g_array_index(e->selection, edit_item, 0).node;
 }
 
 edit_ray ray_down(double x, double z)
 {
-    return (edit_ray){{{x, 50, z}}, {{0, -1, 0}}};
+    return (edit_ray){{x, 50, z}, {{0, -1, 0}}};
 }
 
 size_t sweep(editor *e, edit_brush *brush, const edit_model *model, bool erasing, edit_ray from, edit_ray to)

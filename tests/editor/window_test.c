@@ -70,7 +70,7 @@ static desk open_desk(editor *e, const char *name)
 static void point_at(const desk *d, double x, double y, double z)
 {
     double pixel[2];
-    require(edit_project(&d->lens, (edit_point){{x, y, z}}, pixel));
+    require(edit_project(&d->lens, (vec){x, y, z}, pixel));
     xdotool(d->window, "mousemove %d %d", d->corner[0] + (int)pixel[0], d->corner[1] + (int)pixel[1]);
 }
 

@@ -73,8 +73,8 @@ static void check_mesh(const epi_mesh *mesh)
     for (uint32_t i = 0; i < mesh->index_count; i++) {
         g_assert(mesh->indices[i] < mesh->vertex_count);
         const epi_vertex *vertex = &mesh->vertices[mesh->indices[i]];
-        g_assert(isfinite(d3_length(d3_load(vertex->position)) + d3_length(d3_load(vertex->normal)) +
-                          d3_length(d3_load(vertex->color)) + vertex->uv[0] + vertex->uv[1]));
+        g_assert(isfinite(vec_length(vec_of_floats(vertex->position)) + vec_length(vec_of_floats(vertex->normal)) +
+                          vec_length(vec_of_floats(vertex->color)) + vertex->uv[0] + vertex->uv[1]));
     }
 }
 
@@ -91,7 +91,7 @@ static epi_mesh *check_cut(const epi_mesh *mesh, const epi_plane *plane)
     if (is_closed(mesh)) {
         g_assert(is_closed(pieces[0]) && is_closed(pieces[1]));
         // Rounding moves the new corners a little, and with them the faces.
-        double reach = d3_length(d3_load(mesh->min)) + d3_length(d3_load(mesh->max));
+        double reach = vec_length(vec_of_floats(mesh->min)) + vec_length(vec_of_floats(mesh->max));
         double slack = (1e-5 * reach + 1e-40) * (area_of(mesh) + reach * reach);
         g_assert(fabs(signed_volume(pieces[0]) + signed_volume(pieces[1]) - signed_volume(mesh)) <= slack);
     }

@@ -49,7 +49,7 @@ static double area_at_height(const epi_mesh *mesh, float height)
         if (fabs(triangle.corners[0].y - height) + fabs(triangle.corners[1].y - height) +
                 fabs(triangle.corners[2].y - height) <
             1e-5)
-            area += d3_length(epi_triangle_cross(&triangle)) / 2;
+            area += vec_length(epi_triangle_cross(&triangle)) / 2;
     }
     return area;
 }

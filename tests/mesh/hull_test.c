@@ -25,8 +25,8 @@ TEST(a_hull_is_closed_and_holds_every_point_however_thin_or_far)
         for (uint32_t t = 0; t < hull->triangle_count; t++) {
             epi_triangle face = epi_mesh_triangle(surface, t);
             for (int i = 0; i < 200; i++)
-                assert_true(d3_dot(d3_unit(epi_triangle_cross(&face)), d3_sub(d3_load(points[i]), face.corners[0])) <
-                            1e-4);
+                assert_true(vec_dot(vec_unit(epi_triangle_cross(&face)),
+                                    vec_sub(vec_of_floats(points[i]), face.corners[0])) < 1e-4);
         }
     }
 }

@@ -12,7 +12,7 @@ static inline double signed_volume(const epi_mesh *mesh)
     double volume = 0;
     for (uint32_t t = 0; t < mesh->index_count / 3; t++) {
         epi_triangle triangle = epi_mesh_triangle(mesh, t);
-        volume += d3_dot(triangle.corners[0], epi_triangle_cross(&triangle)) / 6;
+        volume += vec_dot(triangle.corners[0], epi_triangle_cross(&triangle)) / 6;
     }
     return volume;
 }
@@ -22,7 +22,7 @@ static inline double area_of(const epi_mesh *mesh)
     double area = 0;
     for (uint32_t t = 0; t < mesh->index_count / 3; t++) {
         epi_triangle triangle = epi_mesh_triangle(mesh, t);
-        area += d3_length(epi_triangle_cross(&triangle)) / 2;
+        area += vec_length(epi_triangle_cross(&triangle)) / 2;
     }
     return area;
 }

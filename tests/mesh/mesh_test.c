@@ -8,8 +8,8 @@ static void assert_normals_face_outward(const epi_mesh *mesh, double least_cosin
     for (uint32_t t = 0; t < mesh->index_count / 3; t++) {
         epi_triangle triangle = epi_mesh_triangle(mesh, t);
         for (size_t i = 0; i < 3; i++)
-            assert_true(d3_dot(d3_unit(epi_triangle_cross(&triangle)), d3_load(epi_mesh_corner(mesh, t, i)->normal)) >
-                        least_cosine);
+            assert_true(vec_dot(vec_unit(epi_triangle_cross(&triangle)),
+                                vec_of_floats(epi_mesh_corner(mesh, t, i)->normal)) > least_cosine);
     }
 }
 
@@ -45,10 +45,11 @@ TEST(smooth_normals_of_a_ball_point_from_its_centre)
 {
     g_autoptr(epi_mesh) ball = epi_mesh_sphere(1, 32, NULL);
     for (uint32_t i = 0; i < ball->vertex_count; i++)
-        d3_store((d3){0}, ball->vertices[i].normal);
+        vec_store_canonical((vec){0}, ball->vertices[i].normal);
     epi_mesh_smooth_normals(ball);
     for (uint32_t i = 0; i < ball->vertex_count; i++)
-        assert_near(d3_dot(d3_load(ball->vertices[i].normal), d3_load(ball->vertices[i].position)), 1, 0.02);
+        assert_near(vec_dot(vec_of_floats(ball->vertices[i].normal), vec_of_floats(ball->vertices[i].position)), 1,
+                    0.02);
 }
 
 TEST(merging_gives_each_material_one_section_and_splitting_undoes_it)

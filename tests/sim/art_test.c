@@ -33,10 +33,10 @@ static void cut_tree(const char *path, const char *collider)
     const double mass = body_named(&s, "Tree").mass;
     sim_id stump = 0;
     for (int i = 3; i > 0; i--) {
-        d3 at = d3_mix(d3_load(whole->min), d3_load(whole->max), 0.5);
+        vec at = vec_mix(vec_of_floats(whole->min), vec_of_floats(whole->max), 0.5);
         at.y = whole->min[1] + (whole->max[1] - whole->min[1]) * (float)i / 4;
         const sim_id next = sim_id_limit(s.sim);
-        if (!sim_cut(s.sim, stump, D3_ARRAY(at), (float[3]){0.1f, 1, 0}))
+        if (!sim_cut(s.sim, stump, VEC_ARRAY(at), (float[3]){0.1f, 1, 0}))
             fail_msg("%s: %s", path, sim_take_warning(s.sim));
         stump = next;
     }
@@ -46,8 +46,8 @@ static void cut_tree(const char *path, const char *collider)
     for (sim_id id = 2; id < sim_id_limit(s.sim); id++) {
         if (!sim_read_body(s.sim, id, &piece))
             continue;
-        assert_int_equal(piece.motion, id == stump ? SIM_STATIC : SIM_DYNAMIC);
-        assert_true(d3_length(d3_load(piece.velocity)) < 3);
+        assert_int_equal(piece.motion, id == stump ? EPI_MOTION_STATIC : EPI_MOTION_DYNAMIC);
+        assert_true(vec_length(vec_of_floats(piece.velocity)) < 3);
         total += piece.mass;
     }
     assert_near(total, mass, 1e-4 * mass);
@@ -81,9 +81,9 @@ TEST(the_omi_joint_examples_stay_together)
         run(&s, 300);
         sim_body_info body;
         for (sim_id id = 0; sim_read_body(s.sim, id, &body); id++) {
-            const d3 from = d3_of(epi_level_body_at(s.level, id)->pose.position);
+            const vec from = vec_of(epi_level_body_at(s.level, id)->pose.position);
             // The pair in simple_joint can roll off its small floor.
-            if (d3_distance(d3_of(body.pose.position), from) > 5 && !strstr(found.gl_pathv[i], "simple_joint"))
+            if (vec_distance(vec_of(body.pose.position), from) > 5 && !strstr(found.gl_pathv[i], "simple_joint"))
                 fail_msg("%s: %s has gone astray", found.gl_pathv[i], body.name);
         }
     }

@@ -24,9 +24,9 @@ static void play(scene *s, const char *name, uint32_t until)
     sim_script_free(script);
 }
 
-static d3 place_of(const scene *s, const char *name, uint32_t instance)
+static vec place_of(const scene *s, const char *name, uint32_t instance)
 {
-    return d3_of(decor_named(s, name, instance).transform.position);
+    return vec_of(decor_named(s, name, instance).transform.position);
 }
 
 static void assert_mistletoe_rides_its_frond(const scene *s)
@@ -42,7 +42,7 @@ static void assert_fronds_sag_and_sleep(const scene *s)
     for (uint32_t i = 0; i < 6; i++) {
         g_autofree char *name = g_strdup_printf("Frond.%u", i);
         const sim_body_info frond = body_named(s, name);
-        assert_near(asin(-rotate(frond.pose.rotation, (d3){1, 0, 0}).y), 9.81 * 1.35 / 150, 0.001);
+        assert_near(asin(-vec_rotate(frond.pose.rotation, (vec){1, 0, 0}).y), 9.81 * 1.35 / 150, 0.001);
         assert_true(frond.asleep);
     }
 }
@@ -53,32 +53,33 @@ TEST(mistletoe_swings_with_its_frond_and_comes_back)
     assert_mistletoe_rides_its_frond(&s);
     play(&s, "palm", 300);
     assert_fronds_sag_and_sleep(&s);
-    const d3 rest = place_of(&s, "Mistletoe", 5), neighbour = place_of(&s, "Mistletoe", 9);
+    const vec rest = place_of(&s, "Mistletoe", 5), neighbour = place_of(&s, "Mistletoe", 9);
     const sim_body_info before = body_named(&s, "Frond.2");
 
     play(&s, "palm", 308);
     const sim_body_info swung = body_named(&s, "Frond.2");
     assert_true(place_of(&s, "Mistletoe", 5).y < rest.y - 0.2);
-    assert_near(d3_distance(to_local(&swung.pose, place_of(&s, "Mistletoe", 5)), to_local(&before.pose, rest)), 0,
-                1e-4);
-    assert_near(d3_distance(place_of(&s, "Mistletoe", 9), neighbour), 0, 0.002);
+    assert_near(
+        vec_distance(pose_local_point(&swung.pose, place_of(&s, "Mistletoe", 5)), pose_local_point(&before.pose, rest)),
+        0, 1e-4);
+    assert_near(vec_distance(place_of(&s, "Mistletoe", 9), neighbour), 0, 0.002);
 
     play(&s, "palm", 900);
-    assert_near(d3_distance(place_of(&s, "Mistletoe", 5), rest), 0, 0.02);
+    assert_near(vec_distance(place_of(&s, "Mistletoe", 5), rest), 0, 0.02);
     assert_fronds_sag_and_sleep(&s);
 }
 
 TEST(crown_follows_the_falling_half_and_low_moss_stays)
 {
     g_auto(scene) s = open_example("tree");
-    const d3 low_moss = place_of(&s, "Moss", 3);
+    const vec low_moss = place_of(&s, "Moss", 3);
     play(&s, "tree", 900);
     assert_string_equal(carrier_of(&s, "Crown", 0), "Trunk/1");
     assert_string_equal(carrier_of(&s, "Nest", 0), "Trunk/1");
     for (uint32_t i = 0; i < 8; i++)
         assert_string_equal(carrier_of(&s, "Moss", i), i < 4 ? "Trunk/0" : "Trunk/1");
-    assert_int_equal(body_named(&s, "Trunk/0").motion, SIM_STATIC);
-    assert_near(d3_distance(place_of(&s, "Moss", 3), low_moss), 0, 1e-6);
+    assert_int_equal(body_named(&s, "Trunk/0").motion, EPI_MOTION_STATIC);
+    assert_near(vec_distance(place_of(&s, "Moss", 3), low_moss), 0, 1e-6);
     assert_near(body_named(&s, "Trunk/1").center[1], 0.25, 0.2);
     assert_true(body_named(&s, "Trunk/1").asleep);
 }
@@ -107,7 +108,7 @@ TEST(a_felled_palm_keeps_its_fronds_and_their_mistletoe)
         run(&s, 480);
         const sim_body_info top = body_named(&s, "Trunk/1"), frond = body_named(&s, "Frond.4");
         assert_true(top.center[1] < 1.8);
-        assert_near(d3_distance(to_world(&top.pose, (d3){0, 5, 0}), d3_of(frond.pose.position)), 0, 0.03);
+        assert_near(vec_distance(pose_world_point(&top.pose, (vec){0, 5, 0}), vec_of(frond.pose.position)), 0, 0.03);
         assert_int_equal(sim_read_stats(s.sim).joints, 6);
         assert_mistletoe_rides_its_frond(&s);
     }

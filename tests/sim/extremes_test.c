@@ -1,24 +1,24 @@
 // Levels that are far away, huge, tiny, heavy or stiff behave as ordinary ones do, or at least stay finite.
 #include "sim/scene.h"
 
-static void build_tree(scene *s, d3 origin, double scale)
+static void build_tree(scene *s, vec origin, double scale)
 {
-    add_box(s, EPI_NONE, "Ground", "static", d3_step(origin, (d3){0, -0.5, 0}, scale),
-            d3_scale((d3){40, 1, 40}, scale));
-    const uint32_t trunk = add_box(s, EPI_NONE, "Trunk", "static", d3_step(origin, (d3){0, 2, 0}, scale),
-                                   d3_scale((d3){0.4, 4, 0.4}, scale));
+    add_box(s, EPI_NONE, "Ground", "static", vec_step(origin, (vec){0, -0.5, 0}, scale),
+            vec_scale((vec){40, 1, 40}, scale));
+    const uint32_t trunk = add_box(s, EPI_NONE, "Trunk", "static", vec_step(origin, (vec){0, 2, 0}, scale),
+                                   vec_scale((vec){0.4, 4, 0.4}, scale));
     CHOOSE(s, trunk, BREAK, "cut");
-    add_tuft(s, trunk, "Crown", d3_step(origin, (d3){0, 4, 0}, scale));
+    add_tuft(s, trunk, "Crown", vec_step(origin, (vec){0, 4, 0}, scale));
 }
 
-static d3 fell_at(d3 origin)
+static vec fell_at(vec origin)
 {
     g_auto(scene) s = new_scene();
     build_tree(&s, origin, 1);
     start(&s);
-    assert_true(sim_shoot(s.sim, D3_ARRAY(d3_add(origin, (d3){9, 1, 0})), (float[3]){-1, 0, 0}, 100, NULL));
+    assert_true(sim_shoot(s.sim, VEC_ARRAY(vec_add(origin, (vec){9, 1, 0})), (float[3]){-1, 0, 0}, 100, NULL));
     run(&s, 60);
-    const d3 falling = d3_sub(d3_of(decor_named(&s, "Crown", 0).transform.position), origin);
+    const vec falling = vec_sub(vec_of(decor_named(&s, "Crown", 0).transform.position), origin);
     run(&s, 540);
     assert_true(body_named(&s, "Trunk/1").asleep);
     return falling;
@@ -26,7 +26,7 @@ static d3 fell_at(d3 origin)
 
 TEST(a_tree_falls_alike_ten_thousand_kilometres_away)
 {
-    assert_near(d3_distance(fell_at((d3){0}), fell_at((d3){1e7, -2e5, -3e6})), 0, 0.02);
+    assert_near(vec_distance(fell_at((vec){0}), fell_at((vec){1e7, -2e5, -3e6})), 0, 0.02);
 }
 
 static void assert_finite(const scene *s)
@@ -34,8 +34,8 @@ static void assert_finite(const scene *s)
     sim_body_info body;
     for (sim_id id = 0; id < sim_id_limit(s->sim); id++)
         if (sim_read_body(s->sim, id, &body))
-            assert_true(d3_is_finite(d3_of(body.center)) && d3_is_finite(d3_load(body.velocity)) &&
-                        d3_is_finite(d3_load(body.spin)));
+            assert_true(vec_is_finite(vec_of(body.center)) && vec_is_finite(vec_of_floats(body.velocity)) &&
+                        vec_is_finite(vec_of_floats(body.spin)));
 }
 
 TEST(extreme_sizes_masses_springs_and_impulses_stay_finite)
@@ -44,10 +44,11 @@ TEST(extreme_sizes_masses_springs_and_impulses_stay_finite)
     for (int i = 0; i < 36; i++) {
         const double scale = scales[i % 3];
         g_auto(scene) s = new_scene();
-        build_tree(&s, (d3){0}, scale);
+        build_tree(&s, (vec){0}, scale);
         const uint32_t crate =
-            add_box(&s, EPI_NONE, "Crate", "dynamic", (d3){0, 4.5 * scale, 0}, (d3){scale, scale, scale});
-        const uint32_t leaf = add_box(&s, crate, "Leaf", "dynamic", (d3){scale, 4.5 * scale, 0}, (d3){scale, 0, scale});
+            add_box(&s, EPI_NONE, "Crate", "dynamic", (vec){0, 4.5 * scale, 0}, (vec){scale, scale, scale});
+        const uint32_t leaf =
+            add_box(&s, crate, "Leaf", "dynamic", (vec){scale, 4.5 * scale, 0}, (vec){scale, 0, scale});
         CHOOSE(&s, crate, BREAK, "shatter");
         SET(&s, crate, MASS, masses[i / 3 % 2]);
         SET(&s, crate, IMPACT_SPEED, 0.1);
@@ -69,8 +70,8 @@ TEST(a_piece_that_falls_off_the_world_is_given_up)
 {
     g_auto(scene) s = new_scene();
     add_ground(&s);
-    CHOOSE(&s, add_box(&s, EPI_NONE, "Crate", "dynamic", (d3){900, 0, 0}, (d3){1, 1, 1}), BREAK, "shatter");
-    add_box(&s, EPI_NONE, "Anvil", "dynamic", (d3){990, 0, 0}, (d3){1, 1, 1});
+    CHOOSE(&s, add_box(&s, EPI_NONE, "Crate", "dynamic", (vec){900, 0, 0}, (vec){1, 1, 1}), BREAK, "shatter");
+    add_box(&s, EPI_NONE, "Anvil", "dynamic", (vec){990, 0, 0}, (vec){1, 1, 1});
     start(&s);
     act(&s, "'do': 'break', 'body': 'Crate'");
     run(&s, 30 * 60);

@@ -14,8 +14,8 @@ static sim_walker walk_at_ledge(double height)
 {
     g_auto(scene) s = new_scene();
     add_ground(&s);
-    add_box(&s, EPI_NONE, "Bush", NULL, (d3){1, 1, 0}, (d3){1, 2, 1});
-    add_box(&s, EPI_NONE, "Ledge", "static", (d3){12, height / 2, 0}, (d3){20, height, 20});
+    add_box(&s, EPI_NONE, "Bush", NULL, (vec){1, 1, 0}, (vec){1, 2, 1});
+    add_box(&s, EPI_NONE, "Ledge", "static", (vec){12, height / 2, 0}, (vec){20, height, 20});
     start(&s);
     return walk(&s, (sim_walker){.feet = {0, -0.1, 0}}, 4, 120);
 }
@@ -35,14 +35,14 @@ TEST(a_walker_stands_on_gentle_slopes_and_cannot_climb_steep_ones)
     for (int degrees = 30; degrees <= 60; degrees += 30) {
         g_auto(scene) s = new_scene();
         add_ground(&s);
-        const uint32_t ramp = add_box(&s, EPI_NONE, "Ramp", "static", (d3){0}, (d3){40, 0.02, 9});
+        const uint32_t ramp = add_box(&s, EPI_NONE, "Ramp", "static", (vec){0}, (vec){40, 0.02, 9});
         const float half = (float)(degrees * G_PI / 360);
         epi_document_set_trs(s.document, ramp, &(epi_trs){{2, 0, 0}, {0, 0, sinf(half), cosf(half)}, {1, 1, 1}});
         start(&s);
         const sim_walker there = walk(&s, walk(&s, (sim_walker){0}, 4, 120), 0, 20), later = walk(&s, there, 0, 120);
         assert_near(there.feet[1], degrees == 30 ? (there.feet[0] - 2) * tan(G_PI / 6) : 0, 0.1);
         assert_int_equal(there.feet[0] > 6, degrees == 30);
-        assert_near(d3_distance(d3_of(there.feet), d3_of(later.feet)), 0, 0.002);
+        assert_near(vec_distance(vec_of(there.feet), vec_of(later.feet)), 0, 0.002);
     }
 }
 
@@ -61,7 +61,7 @@ TEST(a_walker_shoves_what_is_light)
 {
     g_auto(scene) s = new_scene();
     add_ground(&s);
-    SET(&s, add_box(&s, EPI_NONE, "Crate", "dynamic", (d3){2, 0.5, 0}, (d3){1, 1, 1}), MASS, 20);
+    SET(&s, add_box(&s, EPI_NONE, "Crate", "dynamic", (vec){2, 0.5, 0}, (vec){1, 1, 1}), MASS, 20);
     start(&s);
     walk(&s, (sim_walker){0}, 3, 120);
     assert_true(body_named(&s, "Crate").center[0] > 3);
@@ -71,14 +71,14 @@ TEST(a_held_body_follows_the_hand_until_it_breaks)
 {
     g_auto(scene) s = new_scene();
     add_ground(&s);
-    CHOOSE(&s, add_box(&s, EPI_NONE, "Crate", "dynamic", (d3){0, 0.5, 0}, (d3){1, 1, 1}), BREAK, "shatter");
+    CHOOSE(&s, add_box(&s, EPI_NONE, "Crate", "dynamic", (vec){0, 0.5, 0}, (vec){1, 1, 1}), BREAK, "shatter");
     start(&s);
     assert_false(sim_grab(s.sim, 0, (double[3]){0}));
     assert_true(sim_grab(s.sim, 1, (double[3]){0, 1, 0}));
     assert_true(sim_drag(s.sim, (double[3]){2, 4, 1}));
     run(&s, 300);
     const sim_body_info crate = body_named(&s, "Crate");
-    assert_near(d3_distance(to_world(&crate.pose, (d3){0, 0.5, 0}), (d3){2, 4, 1}), 0, 0.08);
+    assert_near(vec_distance(pose_world_point(&crate.pose, (vec){0, 0.5, 0}), (vec){2, 4, 1}), 0, 0.08);
     act(&s, "'do': 'break', 'body': 'Crate'");
     assert_false(sim_drag(s.sim, (double[3]){0}));
 }
@@ -87,7 +87,7 @@ TEST(a_bomb_blasts_where_it_lands_and_leaves_nothing)
 {
     g_auto(scene) s = new_scene();
     add_ground(&s);
-    CHOOSE(&s, add_box(&s, EPI_NONE, "Pot", "static", (d3){10, 0.5, 2}, (d3){1, 1, 1}), BREAK, "vanish");
+    CHOOSE(&s, add_box(&s, EPI_NONE, "Pot", "static", (vec){10, 0.5, 2}, (vec){1, 1, 1}), BREAK, "vanish");
     start(&s);
     sim_throw_bomb(s.sim, (double[3]){0, 9.81 / 2, 0}, (float[3]){10, 0, 0}, 4, 500);
     run(&s, 50);
@@ -106,8 +106,8 @@ TEST(hits_and_landings_jolt_and_what_moves_pushes)
 {
     g_auto(scene) s = new_scene();
     add_ground(&s);
-    add_box(&s, EPI_NONE, "Trunk", "static", (d3){5, 0.5, 0}, (d3){1, 1, 1});
-    add_box(&s, EPI_NONE, "Crate", "dynamic", (d3){0, 1.5, 0}, (d3){1, 1, 1});
+    add_box(&s, EPI_NONE, "Trunk", "static", (vec){5, 0.5, 0}, (vec){1, 1, 1});
+    add_box(&s, EPI_NONE, "Crate", "dynamic", (vec){0, 1.5, 0}, (vec){1, 1, 1});
     start(&s);
     act(&s, "'do': 'push', 'body': 'Trunk', 'impulse': [60, 0, 0]");
     run(&s, 20);

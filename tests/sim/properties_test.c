@@ -57,7 +57,7 @@ TEST(motions_and_drives_apply)
     assert_near(body_named(&s, "Balloon").velocity[1], 9.81 / 2, 1e-4);
     assert_near(body_named(&s, "Lift").center[1], 3, 1e-6);
     assert_near(body_named(&s, "Top").center[1], 2, 1e-6);
-    assert_near(d3_distance(d3_load(body_named(&s, "Top").spin), (d3){0, -2, 0}), 0, 1e-4);
+    assert_near(vec_distance(vec_of_floats(body_named(&s, "Top").spin), (vec){0, -2, 0}), 0, 1e-4);
 }
 
 int main(void)

@@ -1,13 +1,13 @@
 // What becomes of all that rode a broken body: decor, chains, markers, carried bodies and joints.
 #include "sim/scene.h"
 
-#define TOP ((d3){0.25, 3.5, 0})
+#define TOP ((vec){0.25, 3.5, 0})
 
 // A rooted post, 4 m tall.
 static uint32_t add_post(scene *s)
 {
     add_ground(s);
-    const uint32_t post = add_box(s, EPI_NONE, "Post", "static", (d3){0, 2, 0}, (d3){0.4, 4, 0.4});
+    const uint32_t post = add_box(s, EPI_NONE, "Post", "static", (vec){0, 2, 0}, (vec){0.4, 4, 0.4});
     CHOOSE(s, post, BREAK, "cut");
     return post;
 }
@@ -17,9 +17,9 @@ static void fell(scene *s)
     act(s, "'do': 'shoot', 'from': [9, 1, 0], 'direction': [-1, 0, 0], 'impulse': 100");
 }
 
-static uint32_t add_lamp(scene *s, uint32_t parent, const char *name, d3 at, const char *orphan)
+static uint32_t add_lamp(scene *s, uint32_t parent, const char *name, vec at, const char *orphan)
 {
-    const uint32_t lamp = add_box(s, parent, name, "kinematic", at, (d3){0.2, 0.2, 0.2});
+    const uint32_t lamp = add_box(s, parent, name, "kinematic", at, (vec){0.2, 0.2, 0.2});
     CHOOSE(s, lamp, ATTACH, "parent");
     CHOOSE(s, lamp, ORPHAN, orphan);
     return lamp;
@@ -50,18 +50,19 @@ TEST(carried_bodies_go_with_the_nearest_piece)
 {
     g_auto(scene) s = new_scene();
     const uint32_t post = add_post(&s), lamp = add_lamp(&s, post, "Lamp", TOP, "delete");
-    add_tuft(&s, add_lamp(&s, lamp, "Bulb", (d3){0.5, 3.5, 0}, "delete"), "Moth", (d3){0.6, 3.5, 0});
-    add_lamp(&s, post, "Sign", (d3){0, 0.5, 0.3}, "delete");
-    add_box(&s, post, "Loose", "kinematic", (d3){0, 3, 2}, (d3){0.2, 0.2, 0.2});
+    add_tuft(&s, add_lamp(&s, lamp, "Bulb", (vec){0.5, 3.5, 0}, "delete"), "Moth", (vec){0.6, 3.5, 0});
+    add_lamp(&s, post, "Sign", (vec){0, 0.5, 0.3}, "delete");
+    add_box(&s, post, "Loose", "kinematic", (vec){0, 3, 2}, (vec){0.2, 0.2, 0.2});
     start(&s);
     fell(&s);
     run(&s, 400);
     const sim_body_info top = body_named(&s, "Post/1");
     assert_true(uprightness(top) < 0.5);
-    assert_near(d3_distance(d3_of(body_named(&s, "Lamp").center), to_world(&top.pose, (d3){0.25, 1.5, 0})), 0, 1e-4);
-    assert_near(
-        d3_distance(d3_of(decor_named(&s, "Moth", 0).transform.position), to_world(&top.pose, (d3){0.6, 1.5, 0})), 0,
-        1e-4);
+    assert_near(vec_distance(vec_of(body_named(&s, "Lamp").center), pose_world_point(&top.pose, (vec){0.25, 1.5, 0})),
+                0, 1e-4);
+    assert_near(vec_distance(vec_of(decor_named(&s, "Moth", 0).transform.position),
+                             pose_world_point(&top.pose, (vec){0.6, 1.5, 0})),
+                0, 1e-4);
     assert_near(body_named(&s, "Sign").center[1], 0.5, 1e-6);
     assert_near(body_named(&s, "Loose").center[1], 3, 1e-6);
 }
@@ -70,8 +71,8 @@ TEST(an_orphaned_carried_body_follows_its_policy_and_passes_the_break_on)
 {
     g_auto(scene) s = new_scene();
     const uint32_t post = add_post(&s);
-    add_lamp(&s, add_lamp(&s, post, "Deleted", TOP, "delete"), "Left behind", (d3){1, 3, 0}, "stay");
-    add_lamp(&s, post, "Falls", (d3){0, 3, 0.3}, "fall");
+    add_lamp(&s, add_lamp(&s, post, "Deleted", TOP, "delete"), "Left behind", (vec){1, 3, 0}, "stay");
+    add_lamp(&s, post, "Falls", (vec){0, 3, 0.3}, "fall");
     start(&s);
     act(&s, "'do': 'remove', 'body': 'Post'");
     run(&s, 30);
@@ -81,7 +82,7 @@ TEST(an_orphaned_carried_body_follows_its_policy_and_passes_the_break_on)
     epi_hit hit;
     size_t count;
     epi_query query = EPI_QUERY_DEFAULTS;
-    d3_put((d3){0, 3 - 9.81 / 8, 0.3}, query.point);
+    vec_store((vec){0, 3 - 9.81 / 8, 0.3}, query.point);
     query.radius = 0.1f;
     epi_find_decor(sim_world(s.sim), &query, &hit, 1, &count);
     assert_int_equal(count, 2); // its marker and its surface
@@ -91,8 +92,8 @@ TEST(a_joint_goes_to_the_piece_at_its_pivot_or_is_dropped)
 {
     g_auto(scene) s = new_scene();
     const uint32_t post = add_post(&s);
-    CHOOSE(&s, add_box(&s, post, "High", "dynamic", (d3){0.7, 3.5, 0}, (d3){1, 0.05, 0.2}), JOINT, "fixed");
-    CHOOSE(&s, add_box(&s, post, "Low", "dynamic", (d3){0.7, 1, 0}, (d3){1, 0.05, 0.2}), JOINT, "fixed");
+    CHOOSE(&s, add_box(&s, post, "High", "dynamic", (vec){0.7, 3.5, 0}, (vec){1, 0.05, 0.2}), JOINT, "fixed");
+    CHOOSE(&s, add_box(&s, post, "Low", "dynamic", (vec){0.7, 1, 0}, (vec){1, 0.05, 0.2}), JOINT, "fixed");
     start(&s);
     run(&s, 200);
     act(&s, "'do': 'cut', 'body': 'Post', 'at': [0, 2, 0], 'normal': [0, 1, 0]");
@@ -113,7 +114,7 @@ TEST(default_springs_hold_up_leaves_of_any_size)
         uint32_t parent = add_post(&s);
         const int segments = i < 3 ? 1 : 3;
         for (int j = 0; j < segments; j++) {
-            const d3 at = {0.2 + length * (j + 0.5) / segments, 3.9, 0}, size = {length / segments, 0.01, length / 5};
+            const vec at = {0.2 + length * (j + 0.5) / segments, 3.9, 0}, size = {length / segments, 0.01, length / 5};
             parent = add_box(&s, parent, j == segments - 1 ? "Tip" : "Leaf", "dynamic", at, size);
             CHOOSE(&s, parent, JOINT, "spring");
         }
@@ -134,8 +135,8 @@ TEST(leaves_that_start_tangled_rest_and_shudder_when_their_trunk_is_knocked)
 {
     g_auto(scene) s = new_scene();
     const uint32_t post = add_post(&s);
-    CHOOSE(&s, add_box(&s, post, "Upper", "dynamic", (d3){0.7, 3.92, 0}, (d3){1, 0.1, 0.2}), JOINT, "spring");
-    CHOOSE(&s, add_box(&s, post, "Lower", "dynamic", (d3){0.7, 3.9, 0}, (d3){1, 0.1, 0.2}), JOINT, "spring");
+    CHOOSE(&s, add_box(&s, post, "Upper", "dynamic", (vec){0.7, 3.92, 0}, (vec){1, 0.1, 0.2}), JOINT, "spring");
+    CHOOSE(&s, add_box(&s, post, "Lower", "dynamic", (vec){0.7, 3.9, 0}, (vec){1, 0.1, 0.2}), JOINT, "spring");
     start(&s);
     run(&s, 400);
     const sim_body_info rest = body_named(&s, "Upper");
@@ -150,16 +151,16 @@ TEST(leaves_that_start_tangled_rest_and_shudder_when_their_trunk_is_knocked)
 TEST(authored_pieces_appear_where_their_body_has_gone_with_all_that_is_theirs)
 {
     g_auto(scene) s = new_scene();
-    const uint32_t cart = add_box(&s, EPI_NONE, "Cart", "dynamic", (d3){0}, (d3){2, 1, 1});
-    const uint32_t half = add_box(&s, cart, "Half", "dynamic", (d3){0.5, 0, 0}, (d3){1, 1, 1});
-    const uint32_t plank = add_box(&s, half, "Plank", "dynamic", (d3){0.5, 0.4, 0}, (d3){1, 0.2, 1});
+    const uint32_t cart = add_box(&s, EPI_NONE, "Cart", "dynamic", (vec){0}, (vec){2, 1, 1});
+    const uint32_t half = add_box(&s, cart, "Half", "dynamic", (vec){0.5, 0, 0}, (vec){1, 1, 1});
+    const uint32_t plank = add_box(&s, half, "Plank", "dynamic", (vec){0.5, 0.4, 0}, (vec){1, 0.2, 1});
     CHOOSE(&s, cart, BREAK, "pieces");
     CHOOSE(&s, half, BREAK, "pieces");
     SET(&s, cart, MASS, 10);
     SET(&s, half, PIECE, 1);
     SET(&s, plank, PIECE, 1);
-    CHOOSE(&s, add_box(&s, half, "Flap", "dynamic", (d3){1.25, 0, 0}, (d3){0.5, 0.1, 0.5}), JOINT, "fixed");
-    add_tuft(&s, half, "Splinter", (d3){0.5, 0.5, 0});
+    CHOOSE(&s, add_box(&s, half, "Flap", "dynamic", (vec){1.25, 0, 0}, (vec){0.5, 0.1, 0.5}), JOINT, "fixed");
+    add_tuft(&s, half, "Splinter", (vec){0.5, 0.5, 0});
     start(&s);
     assert_int_equal(sim_read_stats(s.sim).bodies, 1);
     assert_string_equal(carrier_of(&s, "Splinter", 0), "gone");

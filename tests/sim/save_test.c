@@ -113,7 +113,7 @@ TEST(the_examples_load_as_they_were_saved)
     assert_round_trip(source_path("tests/levels/palm.gltf"), shot, "60", "palm.glb");
 }
 
-static void scatter_on(scene *s, uint32_t parent, const char *name, d3 at, const char *orphan, bool nearest)
+static void scatter_on(scene *s, uint32_t parent, const char *name, vec at, const char *orphan, bool nearest)
 {
     const uint32_t node = add_tuft(s, parent, name, at);
     epi_transform stretched = epi_document_world(s->document, node);
@@ -122,7 +122,7 @@ static void scatter_on(scene *s, uint32_t parent, const char *name, d3 at, const
     assert_true(epi_document_set_world(s->document, node, &stretched, &error));
     for (int i = 0; i < 12; i++) {
         epi_instance instance = EPI_INSTANCE_DEFAULTS;
-        d3_store((d3){0.1 * (i % 3 - 1), 0.08 * (i - 6), 0.2}, instance.translation);
+        vec_store_canonical((vec){0.1 * (i % 3 - 1), 0.08 * (i - 6), 0.2}, instance.translation);
         memcpy(instance.rotation, (float[4]){0, sinf((float)i), 0, cosf((float)i)}, sizeof instance.rotation);
         epi_document_add_instances(s->document, node, &instance, 1);
     }
@@ -134,28 +134,28 @@ static void scatter_on(scene *s, uint32_t parent, const char *name, d3 at, const
 static const char *write_yard(void)
 {
     g_auto(scene) s = new_scene();
-    scatter_on(&s, add_ground(&s), "Grass", (d3){0}, "delete", false);
+    scatter_on(&s, add_ground(&s), "Grass", (vec){0}, "delete", false);
     const uint32_t yard = epi_document_add_node(s.document, EPI_NONE, "Yard");
-    const uint32_t post = add_box(&s, yard, "Post", "static", (d3){0, 2, 0}, (d3){0.4, 4, 0.4});
+    const uint32_t post = add_box(&s, yard, "Post", "static", (vec){0, 2, 0}, (vec){0.4, 4, 0.4});
     CHOOSE(&s, post, BREAK, "cut");
-    scatter_on(&s, post, "Moss", (d3){0, 2, 0}, "stay", false);
-    add_tuft(&s, add_tuft(&s, post, "Crown", (d3){0, 4, 0}), "Nest", (d3){0, 4.2, 0});
+    scatter_on(&s, post, "Moss", (vec){0, 2, 0}, "stay", false);
+    add_tuft(&s, add_tuft(&s, post, "Crown", (vec){0, 4, 0}), "Nest", (vec){0, 4.2, 0});
     CHOOSE(&s, epi_document_add_node(s.document, post, "Sound"), ATTACH, "parent");
-    CHOOSE(&s, add_box(&s, post, "Lamp", "kinematic", (d3){0, 3, 0.3}, (d3){0.2, 0.2, 0.2}), ATTACH, "parent");
-    CHOOSE(&s, add_box(&s, post, "Leaf", "dynamic", (d3){0.7, 3.8, 0}, (d3){1, 0.02, 0.2}), JOINT, "spring");
-    CHOOSE(&s, add_box(&s, post, "Low leaf", "dynamic", (d3){0, 1, 0.7}, (d3){0.2, 0.02, 1}), JOINT, "spring");
+    CHOOSE(&s, add_box(&s, post, "Lamp", "kinematic", (vec){0, 3, 0.3}, (vec){0.2, 0.2, 0.2}), ATTACH, "parent");
+    CHOOSE(&s, add_box(&s, post, "Leaf", "dynamic", (vec){0.7, 3.8, 0}, (vec){1, 0.02, 0.2}), JOINT, "spring");
+    CHOOSE(&s, add_box(&s, post, "Low leaf", "dynamic", (vec){0, 1, 0.7}, (vec){0.2, 0.02, 1}), JOINT, "spring");
 
-    const uint32_t crate = add_box(&s, yard, "Crate", "dynamic", (d3){5, 0.5, 0}, (d3){1, 1, 1});
+    const uint32_t crate = add_box(&s, yard, "Crate", "dynamic", (vec){5, 0.5, 0}, (vec){1, 1, 1});
     CHOOSE(&s, crate, BREAK, "shatter");
-    scatter_on(&s, yard, "Lichen", (d3){5, 0.5, 0.3}, "stay", true);
-    add_tuft(&s, add_box(&s, yard, "Pot", "dynamic", (d3){8, 0.5, 0}, (d3){1, 1, 1}), "Weed", (d3){8, 1, 0});
+    scatter_on(&s, yard, "Lichen", (vec){5, 0.5, 0.3}, "stay", true);
+    add_tuft(&s, add_box(&s, yard, "Pot", "dynamic", (vec){8, 0.5, 0}, (vec){1, 1, 1}), "Weed", (vec){8, 1, 0});
 
-    const uint32_t cart = add_box(&s, yard, "Cart", "dynamic", (d3){-6, 0.5, 0}, (d3){2, 1, 1});
-    const uint32_t half = add_box(&s, cart, "Half", "dynamic", (d3){-5.5, 0.5, 0}, (d3){1, 1, 1});
+    const uint32_t cart = add_box(&s, yard, "Cart", "dynamic", (vec){-6, 0.5, 0}, (vec){2, 1, 1});
+    const uint32_t half = add_box(&s, cart, "Half", "dynamic", (vec){-5.5, 0.5, 0}, (vec){1, 1, 1});
     CHOOSE(&s, cart, BREAK, "pieces");
     SET(&s, half, PIECE, 1);
-    add_tuft(&s, half, "Splinter", (d3){-5.5, 1, 0});
-    CHOOSE(&s, add_box(&s, half, "Flap", "dynamic", (d3){-4.75, 0.5, 0}, (d3){0.5, 0.1, 0.5}), JOINT, "fixed");
+    add_tuft(&s, half, "Splinter", (vec){-5.5, 1, 0});
+    CHOOSE(&s, add_box(&s, half, "Flap", "dynamic", (vec){-4.75, 0.5, 0}, (vec){0.5, 0.1, 0.5}), JOINT, "fixed");
     epi_error error;
     assert_true(epi_document_save(s.document, scratch_path("yard.glb"), &error));
     return scratch_path("yard.glb");
@@ -188,15 +188,15 @@ TEST(pieces_of_unbreakable_compounds_and_of_open_meshes_load_as_they_were)
 {
     g_auto(scene) s = new_scene();
     add_ground(&s);
-    const uint32_t wall = add_box(&s, EPI_NONE, "Wall", "static", (d3){0, 1, 0}, (d3){1, 2, 1});
-    CHOOSE(&s, add_box(&s, wall, "Wing", NULL, (d3){2, 1, 0}, (d3){1, 2, 1}), COLLIDER, "box");
-    add_tuft(&s, wall, "Moss", (d3){2, 0.2, 0.5});
-    const uint32_t fence = add_box(&s, EPI_NONE, "Fence", "static", (d3){0, 1, 5}, (d3){1, 2, 1});
+    const uint32_t wall = add_box(&s, EPI_NONE, "Wall", "static", (vec){0, 1, 0}, (vec){1, 2, 1});
+    CHOOSE(&s, add_box(&s, wall, "Wing", NULL, (vec){2, 1, 0}, (vec){1, 2, 1}), COLLIDER, "box");
+    add_tuft(&s, wall, "Moss", (vec){2, 0.2, 0.5});
+    const uint32_t fence = add_box(&s, EPI_NONE, "Fence", "static", (vec){0, 1, 5}, (vec){1, 2, 1});
     CHOOSE(&s, fence, BREAK, "cut");
-    CHOOSE(&s, add_box(&s, fence, "Gate", NULL, (d3){2, 1, 5}, (d3){1, 2, 1}), COLLIDER, "box");
+    CHOOSE(&s, add_box(&s, fence, "Gate", NULL, (vec){2, 1, 5}, (vec){1, 2, 1}), COLLIDER, "box");
     const float points[] = {0, 0, 0, 2, 0, 0, 0, 3, 0, 0, 0, 2};
     const uint32_t open[] = {0, 2, 1, 0, 3, 2, 1, 2, 3};
-    add_mesh(&s, EPI_NONE, "Tent", "static", (d3){9, 0, 0}, epi_mesh_from_triangles(points, open, 3, NULL));
+    add_mesh(&s, EPI_NONE, "Tent", "static", (vec){9, 0, 0}, epi_mesh_from_triangles(points, open, 3, NULL));
     epi_error error;
     assert_true(epi_document_save(s.document, scratch_path("camp.glb"), &error));
     assert_round_trip(scratch_path("camp.glb"),

@@ -44,12 +44,12 @@ void clear_scene(scene *s)
     g_clear_pointer(&s->document, epi_document_unref);
 }
 
-uint32_t add_mesh(scene *s, uint32_t parent, const char *name, const char *motion, d3 at, epi_mesh *mesh)
+uint32_t add_mesh(scene *s, uint32_t parent, const char *name, const char *motion, vec at, epi_mesh *mesh)
 {
     const uint32_t node = epi_document_add_node(s->document, parent, name);
     epi_transform world = EPI_TRANSFORM_IDENTITY;
     epi_error error;
-    d3_put(at, world.position);
+    vec_store(at, world.position);
     check(epi_document_set_world(s->document, node, &world, &error), &error);
     epi_document_set_mesh(s->document, node, epi_document_add_mesh(s->document, mesh, name));
     epi_mesh_free(mesh);
@@ -58,24 +58,24 @@ uint32_t add_mesh(scene *s, uint32_t parent, const char *name, const char *motio
     return node;
 }
 
-uint32_t add_box(scene *s, uint32_t parent, const char *name, const char *motion, d3 at, d3 size)
+uint32_t add_box(scene *s, uint32_t parent, const char *name, const char *motion, vec at, vec size)
 {
     float half[3];
-    d3_store(d3_scale(size, 0.5), half);
+    vec_store_canonical(vec_scale(size, 0.5), half);
     const uint32_t node = add_mesh(s, parent, name, motion, at, epi_mesh_box(half, NULL));
     if (motion)
         CHOOSE(s, node, COLLIDER, "box");
     return node;
 }
 
-uint32_t add_tuft(scene *s, uint32_t parent, const char *name, d3 at)
+uint32_t add_tuft(scene *s, uint32_t parent, const char *name, vec at)
 {
-    return add_box(s, parent, name, NULL, at, (d3){0.1, 0.1, 0.1});
+    return add_box(s, parent, name, NULL, at, (vec){0.1, 0.1, 0.1});
 }
 
 uint32_t add_ground(scene *s)
 {
-    return add_box(s, EPI_NONE, "Ground", "static", (d3){0, -0.5, 0}, (d3){400, 1, 400});
+    return add_box(s, EPI_NONE, "Ground", "static", (vec){0, -0.5, 0}, (vec){400, 1, 400});
 }
 
 void start(scene *s)
@@ -168,7 +168,8 @@ double surface_volume(const scene *s, sim_id id)
         require(epi_read_decor(world, &ids[i], 1, EPI_SPACE_BODY, &decor, sizeof decor) == EPI_OK);
         const epi_stage_kind *kind = epi_stage_kind_at(sim_stage(s->sim), decor.kind.index);
         const float *basis = decor.transform.basis;
-        const double scale = fabs(d3_dot(d3_load(basis), d3_cross(d3_load(basis + 3), d3_load(basis + 6))));
+        const double scale =
+            fabs(vec_dot(vec_of_floats(basis), vec_cross(vec_of_floats(basis + 3), vec_of_floats(basis + 6))));
         if (kind->role == EPI_ROLE_SURFACE)
             volume += scale * epi_mesh_mass(kind->model->lods[0]).volume;
     }

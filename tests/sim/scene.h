@@ -23,9 +23,9 @@ void clear_scene(scene *s);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(scene, clear_scene)
 
 // Places are in the world. `motion` is a value of epi_body, or NULL for decor. add_mesh frees the mesh.
-uint32_t add_mesh(scene *s, uint32_t parent, const char *name, const char *motion, d3 at, epi_mesh *mesh);
-uint32_t add_box(scene *s, uint32_t parent, const char *name, const char *motion, d3 at, d3 size);
-uint32_t add_tuft(scene *s, uint32_t parent, const char *name, d3 at);
+uint32_t add_mesh(scene *s, uint32_t parent, const char *name, const char *motion, vec at, epi_mesh *mesh);
+uint32_t add_box(scene *s, uint32_t parent, const char *name, const char *motion, vec at, vec size);
+uint32_t add_tuft(scene *s, uint32_t parent, const char *name, vec at);
 // Its top is at y = 0.
 uint32_t add_ground(scene *s);
 
@@ -53,7 +53,7 @@ double surface_volume(const scene *s, sim_id id);
 // The cosine of how far its Y axis leans.
 static inline double uprightness(sim_body_info body)
 {
-    return rotate(body.pose.rotation, (d3){0, 1, 0}).y;
+    return vec_rotate(body.pose.rotation, (vec){0, 1, 0}).y;
 }
 
 #endif

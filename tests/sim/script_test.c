@@ -4,9 +4,9 @@
 static scene crates(void)
 {
     scene s = new_scene();
-    CHOOSE(&s, add_box(&s, EPI_NONE, "Crate", "dynamic", (d3){0}, (d3){1, 1, 1}), BREAK, "cut");
-    add_box(&s, EPI_NONE, "Twin", "dynamic", (d3){3, 0, 0}, (d3){1, 1, 1});
-    add_box(&s, EPI_NONE, "Twin", "dynamic", (d3){6, 0, 0}, (d3){1, 1, 1});
+    CHOOSE(&s, add_box(&s, EPI_NONE, "Crate", "dynamic", (vec){0}, (vec){1, 1, 1}), BREAK, "cut");
+    add_box(&s, EPI_NONE, "Twin", "dynamic", (vec){3, 0, 0}, (vec){1, 1, 1});
+    add_box(&s, EPI_NONE, "Twin", "dynamic", (vec){6, 0, 0}, (vec){1, 1, 1});
     start(&s);
     return s;
 }

@@ -20,8 +20,8 @@ static void assert_sound(const scene *s)
     for (sim_id id = 0; id < sim_id_limit(s->sim); id++) {
         if (!sim_read_body(s->sim, id, &body))
             continue;
-        assert_true(d3_is_finite(d3_of(body.center)) && d3_is_finite(d3_load(body.velocity)) &&
-                    d3_is_finite(d3_load(body.spin)));
+        assert_true(vec_is_finite(vec_of(body.center)) && vec_is_finite(vec_of_floats(body.velocity)) &&
+                    vec_is_finite(vec_of_floats(body.spin)));
         living++;
     }
     epi_stats stats;
@@ -33,15 +33,16 @@ static void assert_sound(const scene *s)
     for (uint32_t i = 0; i < stats.decor; i++) {
         epi_decor_desc decor;
         require(epi_read_decor(world, &ids[i], 1, EPI_SPACE_WORLD, &decor, sizeof decor) == EPI_OK);
-        assert_true(d3_is_finite(d3_of(decor.transform.position)) && d3_is_finite(d3_load(decor.transform.basis)));
+        assert_true(vec_is_finite(vec_of(decor.transform.position)) &&
+                    vec_is_finite(vec_of_floats(decor.transform.basis)));
         assert_true(EPI_IS_NULL(decor.body) || sim_id_of(s->sim, decor.body) != SIM_NO_BODY);
     }
 }
 
-static d3 random_offset(epi_random *random, float size)
+static vec random_offset(epi_random *random, float size)
 {
     const float x = epi_random_between(random, -size, size), y = epi_random_between(random, 0, size / 2);
-    return (d3){x, y, epi_random_between(random, -size, size)};
+    return (vec){x, y, epi_random_between(random, -size, size)};
 }
 
 // Aims at a body, since most of the level is empty air.
@@ -50,13 +51,13 @@ static void strike_at_random(scene *s, epi_random *random)
     sim_body_info target;
     while (!sim_read_body(s->sim, epi_random_below(random, sim_id_limit(s->sim)), &target))
         continue;
-    const d3 offset = random_offset(random, 6);
+    const vec offset = random_offset(random, 6);
     float direction[3];
-    d3_store(d3_scale(offset, -1), direction);
+    vec_store_canonical(vec_scale(offset, -1), direction);
     if (epi_random_below(random, 4) > 0)
-        sim_shoot(s->sim, D3_ARRAY(d3_add(d3_of(target.center), offset)), direction, 300, NULL);
+        sim_shoot(s->sim, VEC_ARRAY(vec_add(vec_of(target.center), offset)), direction, 300, NULL);
     else
-        sim_blast(s->sim, D3_ARRAY(d3_step(d3_of(target.center), offset, 0.2)), 4, 500);
+        sim_blast(s->sim, VEC_ARRAY(vec_step(vec_of(target.center), offset, 0.2)), 4, 500);
 }
 
 // As a game would, so that what exists levels off while breaks go on.

@@ -20,11 +20,11 @@ uint32_t keep_mesh(grove *g, epi_mesh *mesh, const char *name)
 
 static void store_turn(double angle, float rotation[4])
 {
-    d3_store((d3){0, sin(angle / 2), 0}, rotation);
+    vec_store_canonical((vec){0, sin(angle / 2), 0}, rotation);
     rotation[3] = (float)cos(angle / 2);
 }
 
-uint32_t add_part(grove *g, uint32_t parent, uint32_t mesh, d3 position, double angle, const char *name_format, ...)
+uint32_t add_part(grove *g, uint32_t parent, uint32_t mesh, vec position, double angle, const char *name_format, ...)
 {
     va_list arguments;
     va_start(arguments, name_format);
@@ -40,12 +40,12 @@ uint32_t add_part(grove *g, uint32_t parent, uint32_t mesh, d3 position, double 
     return node;
 }
 
-void add_instance(grove *g, uint32_t node, d3 position, double angle, double scale)
+void add_instance(grove *g, uint32_t node, vec position, double angle, double scale)
 {
     epi_instance instance = EPI_INSTANCE_DEFAULTS;
-    d3_store(position, instance.translation);
+    vec_store_canonical(position, instance.translation);
     store_turn(angle, instance.rotation);
-    d3_store((d3){scale, scale, scale}, instance.scale);
+    vec_store_canonical((vec){scale, scale, scale}, instance.scale);
     epi_document_add_instances(g->document, node, &instance, 1);
 }
 
@@ -82,8 +82,8 @@ void add_ring_hull(grove *g, uint32_t node, const tube_ring *rings, int count)
     g_autofree float *points = g_new(float, 3 * (size_t)hull.point_count);
     for (int i = 0; i < count * HULL_SIDES; i++) {
         const tube_ring *ring = &rings[i / HULL_SIDES];
-        d3_store(d3_add(ring->center, around(2 * G_PI * (i % HULL_SIDES) / HULL_SIDES, ring->radius, 0)),
-                 &points[3 * i]);
+        vec_store_canonical(vec_add(ring->center, around(2 * G_PI * (i % HULL_SIDES) / HULL_SIDES, ring->radius, 0)),
+                            &points[3 * i]);
     }
     hull.points = points;
     add_collider(g, node, &hull);
@@ -101,11 +101,11 @@ void add_moss(grove *g, uint32_t node, const epi_mesh *mesh, uint32_t count, flo
     store_srgb(rgb(0x70ae38), settings.tints[0]);
     store_srgb(rgb(0xa8d44a), settings.tints[1]);
     settings.count = 8 * count;
-    epi_scatter_surface surface = {mesh, {[0] = 1, [5] = 1, [10] = 1, [15] = 1}};
+    epi_scatter_surface surface = {mesh, AFFINE_IDENTITY};
     g_autoptr(GArray) placements =
         epi_scatter(&settings, &(epi_scatter_job){.surfaces = &surface, .surface_count = 1}, NULL);
 
-    uint32_t moss = add_part(g, node, g->moss, (d3){0}, 0, "Moss");
+    uint32_t moss = add_part(g, node, g->moss, (vec){0}, 0, "Moss");
     epi_document_set_number(g->document, moss, EPI_KEY_VIEW_DISTANCE, 26);
     for (uint32_t i = 0; i < placements->len && count > 0; i++) {
         const epi_placement *place = &g_array_index(placements, epi_placement, i);
@@ -114,8 +114,8 @@ void add_moss(grove *g, uint32_t node, const epi_mesh *mesh, uint32_t count, flo
         if (noise(moss, 3.5 * (at[0] + 0.6 * at[1]), 3.5 * (at[2] - 0.6 * at[1])) < 0.5 && i > 0)
             continue;
         epi_instance instance = EPI_INSTANCE_DEFAULTS;
-        d3_store((d3){at[0], at[1], at[2]}, instance.translation);
-        d3_store((d3){place->scale, place->scale, place->scale}, instance.scale);
+        vec_store_canonical((vec){at[0], at[1], at[2]}, instance.translation);
+        vec_store_canonical((vec){place->scale, place->scale, place->scale}, instance.scale);
         memcpy(instance.rotation, place->rotation, sizeof instance.rotation);
         memcpy(instance.tint, place->tint, sizeof instance.tint);
         epi_document_add_instances(g->document, moss, &instance, 1);
@@ -128,8 +128,8 @@ bool is_free(const grove *g, double x, double z, double radius)
     if (path_distance(x, z) < radius + 0.5 || shore_distance(x, z) < radius)
         return false;
     for (uint32_t i = 0; i < g->clearings->len; i++) {
-        d3 clearing = g_array_index(g->clearings, d3, i);
-        if (d3_distance(clearing, (d3){x, clearing.y, z}) < clearing.y + radius)
+        vec clearing = g_array_index(g->clearings, vec, i);
+        if (vec_distance(clearing, (vec){x, clearing.y, z}) < clearing.y + radius)
             return false;
     }
     return true;
@@ -137,7 +137,7 @@ bool is_free(const grove *g, double x, double z, double radius)
 
 void claim(grove *g, double x, double z, double radius)
 {
-    d3 clearing = {x, radius, z};
+    vec clearing = {x, radius, z};
     g_array_append_val(g->clearings, clearing);
 }
 
@@ -146,7 +146,7 @@ spot find_spot(grove *g, double nearest, double furthest, double radius)
     // Looking ever further out means that a crowded ring cannot stall the search.
     for (double beyond = 0;; beyond += 0.01) {
         double angle = 2 * G_PI * epi_random_unit(&g->random), share = sqrt(epi_random_unit(&g->random));
-        d3 at = around(angle, nearest + (furthest + beyond - nearest) * share, 0);
+        vec at = around(angle, nearest + (furthest + beyond - nearest) * share, 0);
         if (is_free(g, at.x, at.z, radius)) {
             claim(g, at.x, at.z, radius);
             double turn = 2 * G_PI * epi_random_unit(&g->random);

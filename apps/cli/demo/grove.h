@@ -14,7 +14,7 @@ typedef struct grove {
     uint32_t ground;       // its node
     epi_mesh *ground_mesh; // in world space
     uint32_t moss;         // the glTF mesh of one cushion
-    GArray *clearings;     // d3: nothing else is planted within y metres of the point (x, z)
+    GArray *clearings;     // vec: nothing else is planted within y metres of the point (x, z)
 } grove;
 
 // Where something stands on the ground, how it is turned about +Y, and which of its variants it is.
@@ -27,11 +27,11 @@ typedef struct spot {
 uint32_t keep_mesh(grove *g, epi_mesh *mesh, const char *name);
 
 // A node that is turned about +Y. `mesh` may be EPI_NONE.
-uint32_t add_part(grove *g, uint32_t parent, uint32_t mesh, d3 position, double angle, const char *name_format, ...)
+uint32_t add_part(grove *g, uint32_t parent, uint32_t mesh, vec position, double angle, const char *name_format, ...)
     G_GNUC_PRINTF(6, 7);
 
 // Adds a copy of the node's mesh, in the node's frame.
-void add_instance(grove *g, uint32_t node, d3 position, double angle, double scale);
+void add_instance(grove *g, uint32_t node, vec position, double angle, double scale);
 
 // Makes the node a body that breaks so under a shot or blast of this strength. A mass of 0 makes it static.
 void make_body(grove *g, uint32_t node, float mass, epi_level_break break_mode, float strength);

@@ -8,7 +8,7 @@
 #include "gltf/change.h"
 #include "gltf/nodes.h"
 
-static const d3 start = {0.4, 1.7, 9.5};
+static const vec start = {0.4, 1.7, 9.5};
 
 static const spot palms[] = {
     {-4.4, 0.9, -0.1, 0}, {-17, -8, 0.9, 1}, {5.4, -17, 3, 1}, {-19.5, -20, 0, 2}, {-13, -27, 4.6, 1}};
@@ -26,7 +26,7 @@ static void claim_all(grove *g, const spot *spots, size_t count, double radius)
 
 static void add_start(grove *g)
 {
-    d3 eye = d3_add(on_ground(g, start.x, start.z), (d3){0, start.y, 0});
+    vec eye = vec_add(on_ground(g, start.x, start.z), (vec){0, start.y, 0});
     float pitch = 0.085f;
     uint32_t node = epi_document_add_node(g->document, EPI_NONE, "Start");
     epi_document_set_trs(g->document, node,
@@ -40,7 +40,7 @@ static void add_start(grove *g)
 
 epi_document *demo_document(uint32_t tufts, uint64_t seed)
 {
-    g_autoptr(GArray) clearings = g_array_new(FALSE, FALSE, sizeof(d3));
+    g_autoptr(GArray) clearings = g_array_new(FALSE, FALSE, sizeof(vec));
     grove g = {.document = epi_document_new(NULL), .random = {seed}, .clearings = clearings};
     epi_document_set_name(g.document, "the demo level");
     epi_document_set_number(g.document, EPI_NONE, EPI_KEY_WIND_STRENGTH, 0.35);

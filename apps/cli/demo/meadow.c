@@ -17,57 +17,57 @@ typedef struct planting {
     float min_scale, max_scale;
     double sway, view_distance;
     // How likely one is to grow at a point, from 0 to 1. It may change the placement.
-    double (*habitat)(const grove *g, const struct planting *plant, d3 point, epi_placement *placement);
+    double (*habitat)(const grove *g, const struct planting *plant, vec point, epi_placement *placement);
     uint32_t layer;    // of the noise that gathers it in patches
     uint32_t tints[2]; // 0xRRGGBB; 0 for none
 } planting;
 
-static double patchiness(const planting *plant, d3 point, double size)
+static double patchiness(const planting *plant, vec point, double size)
 {
     return ramp(0.6, 0.8, noise(plant->layer, point.x / size, point.z / size));
 }
 
-static double grass_habitat(const grove *g, const planting *plant, d3 point, epi_placement *placement)
+static double grass_habitat(const grove *g, const planting *plant, vec point, epi_placement *placement)
 {
     (void)g;
     double lush = lushness(point), tall = noise(plant->layer, point.x / 2.5, point.z / 2.5);
-    store_srgb(d3_scale(meadow_color(point.x, point.z), 0.75 + 0.3 * placement->scale), placement->tint);
+    store_srgb(vec_scale(meadow_color(point.x, point.z), 0.75 + 0.3 * placement->scale), placement->tint);
     placement->scale *= (float)((0.45 + 0.55 * lush) * (0.7 + 0.6 * tall));
     return ramp(0.3, 0.9, lush) * ramp(plant->radius, 0.8 * plant->radius, hypot(point.x, point.z));
 }
 
-static double flower_habitat(const grove *g, const planting *plant, d3 point, epi_placement *placement)
+static double flower_habitat(const grove *g, const planting *plant, vec point, epi_placement *placement)
 {
     (void)g, (void)placement;
     return ramp(0.8, 1, lushness(point)) * (0.03 + patchiness(plant, point, 2.2)) *
            (0.35 + 0.65 * ramp(22, 10, hypot(point.x, point.z)));
 }
 
-static double shrub_habitat(const grove *g, const planting *plant, d3 point, epi_placement *placement)
+static double shrub_habitat(const grove *g, const planting *plant, vec point, epi_placement *placement)
 {
     return is_free(g, point.x, point.z, placement->scale) ? lushness(point) * (0.05 + patchiness(plant, point, 5)) : 0;
 }
 
-static double fern_habitat(const grove *g, const planting *plant, d3 point, epi_placement *placement)
+static double fern_habitat(const grove *g, const planting *plant, vec point, epi_placement *placement)
 {
     (void)placement;
     return is_free(g, point.x, point.z, 0) ? lushness(point) * patchiness(plant, point, 2.5) : 0;
 }
 
-static double pebble_habitat(const grove *g, const planting *plant, d3 point, epi_placement *placement)
+static double pebble_habitat(const grove *g, const planting *plant, vec point, epi_placement *placement)
 {
     (void)g, (void)plant, (void)placement;
     return point.y > WATER_LEVEL ? 1 - lushness(point) : 0;
 }
 
-static double reed_habitat(const grove *g, const planting *plant, d3 point, epi_placement *placement)
+static double reed_habitat(const grove *g, const planting *plant, vec point, epi_placement *placement)
 {
     (void)g, (void)placement;
     bool at_waterline = fabs(point.y - WATER_LEVEL + 0.02) < 0.1 && path_distance(point.x, point.z) > 3;
     return at_waterline ? patchiness(plant, point, 3) : 0;
 }
 
-static double lily_habitat(const grove *g, const planting *plant, d3 point, epi_placement *placement)
+static double lily_habitat(const grove *g, const planting *plant, vec point, epi_placement *placement)
 {
     (void)g;
     // Each floats at its own height, so that two that overlap do not flicker.
@@ -75,7 +75,7 @@ static double lily_habitat(const grove *g, const planting *plant, d3 point, epi_
     return point.y < WATER_LEVEL - 0.15 ? patchiness(plant, point, 3) : 0;
 }
 
-static double wood_habitat(const grove *g, const planting *plant, d3 point, epi_placement *placement)
+static double wood_habitat(const grove *g, const planting *plant, vec point, epi_placement *placement)
 {
     (void)g, (void)placement;
     double out = hypot(point.x, point.z);
@@ -92,7 +92,7 @@ static GArray *choose_places(grove *g, const planting *plant)
     settings.max_scale = plant->max_scale;
     for (int i = 0; i < 2 && plant->tints[0]; i++)
         store_srgb(rgb(plant->tints[i]), settings.tints[i]);
-    epi_scatter_surface ground = {g->ground_mesh, {[0] = 1, [5] = 1, [10] = 1, [15] = 1}};
+    epi_scatter_surface ground = {g->ground_mesh, AFFINE_IDENTITY};
     epi_scatter_job job = {.surfaces = &ground, .surface_count = 1, .radius = (float)plant->radius};
 
     GArray *kept = g_array_sized_new(FALSE, FALSE, sizeof(epi_placement), plant->count);
@@ -101,7 +101,7 @@ static GArray *choose_places(grove *g, const planting *plant)
         g_autoptr(GArray) batch = epi_scatter(&settings, &job, NULL);
         for (uint32_t i = 0; i < batch->len && kept->len < plant->count; i++) {
             epi_placement *placement = &g_array_index(batch, epi_placement, i);
-            d3 point = {placement->position[0], placement->position[1], placement->position[2]};
+            vec point = {placement->position[0], placement->position[1], placement->position[2]};
             if (plant->habitat(g, plant, point, placement) > epi_random_unit(&g->random))
                 g_array_append_vals(kept, placement, 1);
         }
@@ -138,7 +138,7 @@ static void sow_grass(grove *g, uint32_t tufts)
 void add_meadow(grove *g, uint32_t tufts)
 {
     epi_random *random = &g->random;
-    d3 gold = rgb(0xffc928);
+    vec gold = rgb(0xffc928);
     sow(g, model_flower(rgb(0xfffdf2), gold, random),
         (planting){"Daisies", 2600, 36, 0.7f, 1.15f, 0.8, 28, flower_habitat, 21, {0}});
     sow(g, model_flower(gold, rgb(0xe8891c), random),

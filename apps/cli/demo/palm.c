@@ -52,9 +52,9 @@ static epi_mesh *model_trunk(const palm_shape *shape, epi_random *random)
     return end_sculpt(&work);
 }
 
-static d3 on_rib(const frond_shape *shape, double share)
+static vec on_rib(const frond_shape *shape, double share)
 {
-    return (d3){shape->length * share * (1.12 - 0.12 * share), (shape->rise - shape->droop * share) * share, 0};
+    return (vec){shape->length * share * (1.12 - 0.12 * share), (shape->rise - shape->droop * share) * share, 0};
 }
 
 static epi_mesh *model_frond(const frond_shape *shape, epi_random *random)
@@ -62,14 +62,15 @@ static epi_mesh *model_frond(const frond_shape *shape, epi_random *random)
     sculpt work = begin_sculpt(&foliage_material, random);
     for (int i = 0; i < LEAFLETS; i++) {
         double start = (double)i / LEAFLETS, end = (i + 1.0) / LEAFLETS;
-        d3 from = on_rib(shape, start), to = on_rib(shape, end), along = d3_sub(to, from);
+        vec from = on_rib(shape, start), to = on_rib(shape, end), along = vec_sub(to, from);
         double width = i == 0 ? 0.06 : 0.2 * shape->length * pow(sin(G_PI * (0.08 + 0.87 * start)), 0.7);
-        d3 color = d3_mix(d3_scale(rgb(shape->color), 0.7), d3_mix(rgb(shape->color), rgb(0xb5d24a), 0.45), start);
+        vec color = vec_mix(vec_scale(rgb(shape->color), 0.7), vec_mix(rgb(shape->color), rgb(0xb5d24a), 0.45), start);
         for (int side = -1; side <= 1; side += 2) {
             // A leaflet stands out from the rib, and then hangs to a point.
-            d3 out = d3_step((d3){0, -0.1 * width, 0.5 * side * width}, along, i ? 0.45 : 0);
-            d3 back = d3_add(from, out), front = d3_step(back, along, 0.9);
-            d3 tip = d3_step(d3_add(to, (d3){0, -vary(&work, 0.45, 0.65) * width, side * width}), along, i ? 0.8 : 0);
+            vec out = vec_step((vec){0, -0.1 * width, 0.5 * side * width}, along, i ? 0.45 : 0);
+            vec back = vec_add(from, out), front = vec_step(back, along, 0.9);
+            vec tip =
+                vec_step(vec_add(to, (vec){0, -vary(&work, 0.45, 0.65) * width, side * width}), along, i ? 0.8 : 0);
             if (side > 0) {
                 add_quad(&work, from, back, front, to, color);
                 add_face(&work, back, tip, front, color);
@@ -86,7 +87,7 @@ static epi_mesh *model_coconuts(epi_random *random)
 {
     sculpt work = begin_sculpt(&solid_material, random);
     for (int i = 0; i < 4; i++)
-        add_lump(&work, around(i * 1.6, 0.25, -0.17 - 0.07 * (i % 2)), (d3){0.15, 0.17, 0.15}, 14, rgb(0x573a22),
+        add_lump(&work, around(i * 1.6, 0.25, -0.17 - 0.07 * (i % 2)), (vec){0.15, 0.17, 0.15}, 14, rgb(0x573a22),
                  rgb(0x86602f));
     return end_sculpt(&work);
 }
@@ -95,19 +96,20 @@ static epi_mesh *model_coconuts(epi_random *random)
 static epi_mesh *model_mistletoe(epi_random *random)
 {
     sculpt work = begin_sculpt(&solid_material, random);
-    d3 center = {0, -0.8, 0};
+    vec center = {0, -0.8, 0};
     add_tube(&work, (tube_ring[]){{center, 0.012, rgb(0x8a9a3c)}, {{0, 0, 0}, 0.012, rgb(0x8a9a3c)}}, 2, 3, 0);
-    add_lump(&work, center, (d3){0.15, 0.15, 0.15}, 12, rgb(0x7f9a2c), rgb(0xbcca48));
+    add_lump(&work, center, (vec){0.15, 0.15, 0.15}, 12, rgb(0x7f9a2c), rgb(0xbcca48));
     for (int i = 0; i < 30; i++) {
         double height = 1 - (2 * i + 1.0) / 30;
-        d3 out = around(2.4 * i, sqrt(1 - height * height), height), side = d3_scale(d3_across(out), 0.05);
+        vec out = around(2.4 * i, sqrt(1 - height * height), height), side = vec_scale(vec_across(out), 0.05);
         work.material = i % 3 == 1 ? &solid_material : &foliage_material;
         if (i % 3 == 1) {
-            add_lump(&work, d3_step(center, out, 0.18), (d3){0.055, 0.055, 0.055}, 7, rgb(0xd8302c), rgb(0xff5a44));
+            add_lump(&work, vec_step(center, out, 0.18), (vec){0.055, 0.055, 0.055}, 7, rgb(0xd8302c), rgb(0xff5a44));
             continue;
         }
-        d3 widest = d3_step(center, out, 0.22);
-        add_quad(&work, center, d3_add(widest, side), d3_step(center, out, 0.3), d3_sub(widest, side), rgb(0xbfd052));
+        vec widest = vec_step(center, out, 0.22);
+        add_quad(&work, center, vec_add(widest, side), vec_step(center, out, 0.3), vec_sub(widest, side),
+                 rgb(0xbfd052));
     }
     return end_sculpt(&work);
 }
@@ -128,21 +130,21 @@ static void add_frond(grove *g, uint32_t frond, uint32_t socket)
                                              {.axes = 1 << 4, .stiffness = 420, .damping = 16},
                                              {.axes = 1 << 5, .stiffness = 420, .damping = 16}};
     epi_level_joint joint = {.limits = limits, .limit_count = G_N_ELEMENTS(limits), .reach = 0.25f};
-    epi_document_set_joint(g->document, socket, add_part(g, frond, EPI_NONE, (d3){0}, 0, "Stem"), &joint);
+    epi_document_set_joint(g->document, socket, add_part(g, frond, EPI_NONE, (vec){0}, 0, "Stem"), &joint);
 }
 
 static void add_palm(grove *g, const palm_kit *kit, spot at, int number)
 {
     const palm_shape *shape = &palm_shapes[at.variant % VARIANTS];
     uint32_t palm = add_part(g, EPI_NONE, EPI_NONE, on_ground(g, at.x, at.z), at.angle, "Palm.%d", number);
-    uint32_t trunk = add_part(g, palm, kit->trunks[at.variant % VARIANTS], (d3){0}, 0, "Palm.%d.Trunk", number);
+    uint32_t trunk = add_part(g, palm, kit->trunks[at.variant % VARIANTS], (vec){0}, 0, "Palm.%d.Trunk", number);
     make_body(g, trunk, 0, EPI_BREAK_CUT, 200);
     for (int i = 0; i < 3; i++)
         add_ring_hull(g, trunk, (tube_ring[]){trunk_ring(shape, i / 3.0), trunk_ring(shape, (i + 1) / 3.0)}, 2);
-    d3 top = trunk_ring(shape, 1).center;
+    vec top = trunk_ring(shape, 1).center;
     add_part(g, trunk, kit->coconuts, top, 0, "Coconuts");
 
-    uint32_t mistletoe = add_part(g, palm, kit->mistletoe, (d3){0}, 0, "Mistletoe");
+    uint32_t mistletoe = add_part(g, palm, kit->mistletoe, (vec){0}, 0, "Mistletoe");
     epi_document_set_choice(g->document, mistletoe, EPI_KEY_ATTACH, "nearest");
     epi_document_set_choice(g->document, mistletoe, EPI_KEY_ORPHAN, "fall");
     epi_document_set_number(g->document, mistletoe, EPI_KEY_SWAY, 0.3);
@@ -152,9 +154,9 @@ static void add_palm(grove *g, const palm_kit *kit, spot at, int number)
         double angle = (upper ? 1.2 * (i - 6) + 0.5 : i) * G_PI / 3 + 0.15 * epi_random_unit(&g->random);
         add_frond(g, add_part(g, palm, kit->fronds[upper], top, angle, "Palm.%d.Frond.%d", number, i),
                   add_part(g, trunk, EPI_NONE, top, angle, "Socket.%d", i));
-        d3 hook = on_rib(&frond_shapes[0], i % 2 ? 0.5 : 0.66);
+        vec hook = on_rib(&frond_shapes[0], i % 2 ? 0.5 : 0.66);
         if (!upper && i % 3 != 2)
-            add_instance(g, mistletoe, d3_add(top, around(angle, hook.x, hook.y)), angle, 1);
+            add_instance(g, mistletoe, vec_add(top, around(angle, hook.x, hook.y)), angle, 1);
     }
 }
 

@@ -16,7 +16,7 @@ epi_mesh *model_pebble(epi_random *random);
 epi_mesh *model_far_pine(epi_random *random);
 epi_mesh *model_far_tree(epi_random *random);
 
-epi_mesh *model_flower(d3 petals, d3 heart, epi_random *random);
+epi_mesh *model_flower(vec petals, vec heart, epi_random *random);
 epi_mesh *model_lupin(epi_random *random);
 epi_mesh *model_reeds(epi_random *random);
 epi_mesh *model_lily(epi_random *random);

@@ -10,15 +10,15 @@
 #define DRUM_HEIGHT 0.72
 
 // A frame around a sunken panel with a brace across it.
-static void add_crate_side(sculpt *work, d3 normal, d3 right)
+static void add_crate_side(sculpt *work, vec normal, vec right)
 {
     static const double square[4][2] = {{-1, -1}, {1, -1}, {1, 1}, {-1, 1}};
-    d3 up = d3_cross(normal, right), outer[4], inner[4], sunken[4];
+    vec up = vec_cross(normal, right), outer[4], inner[4], sunken[4];
     for (int i = 0; i < 4; i++) {
-        d3 corner = d3_step(d3_scale(right, square[i][0]), up, square[i][1]);
-        outer[i] = d3_scale(d3_add(normal, corner), CRATE_HALF);
-        inner[i] = d3_step(outer[i], corner, -0.11);
-        sunken[i] = d3_step(inner[i], normal, -0.045);
+        vec corner = vec_step(vec_scale(right, square[i][0]), up, square[i][1]);
+        outer[i] = vec_scale(vec_add(normal, corner), CRATE_HALF);
+        inner[i] = vec_step(outer[i], corner, -0.11);
+        sunken[i] = vec_step(inner[i], normal, -0.045);
     }
     for (int i = 0; i < 4; i++) {
         int next = (i + 1) % 4;
@@ -26,16 +26,16 @@ static void add_crate_side(sculpt *work, d3 normal, d3 right)
         add_quad(work, inner[i], inner[next], sunken[next], sunken[i], rgb(0x7a5230));
     }
     add_quad(work, sunken[0], sunken[1], sunken[2], sunken[3], rgb(0xa87642));
-    add_beam(work, d3_step(sunken[0], normal, 0.018), d3_step(sunken[2], normal, 0.018), d3_sub(sunken[1], sunken[3]),
-             0.11, 0.036, rgb(0xd4a260));
+    add_beam(work, vec_step(sunken[0], normal, 0.018), vec_step(sunken[2], normal, 0.018),
+             vec_sub(sunken[1], sunken[3]), 0.11, 0.036, rgb(0xd4a260));
 }
 
 static epi_mesh *model_crate(epi_random *random)
 {
-    static const d3 axes[3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+    static const vec axes[3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
     sculpt work = begin_sculpt(&solid_material, random);
     for (int side = 0; side < 6; side++)
-        add_crate_side(&work, d3_scale(axes[side / 2], side % 2 ? -1 : 1), axes[(side / 2 + 1) % 3]);
+        add_crate_side(&work, vec_scale(axes[side / 2], side % 2 ? -1 : 1), axes[(side / 2 + 1) % 3]);
     return end_sculpt(&work);
 }
 
@@ -46,10 +46,10 @@ void add_crates(grove *g, const spot *chosen, int count)
     uint32_t mesh = keep_mesh(g, epi_mesh_copy(shape), "Crate");
     epi_part box = EPI_PART_DEFAULTS;
     box.type = EPI_PART_BOX;
-    d3_store((d3){CRATE_HALF, CRATE_HALF, CRATE_HALF}, box.half_extents);
+    vec_store_canonical((vec){CRATE_HALF, CRATE_HALF, CRATE_HALF}, box.half_extents);
     for (int i = 0; i < count + 10; i++) {
         spot at = i < count ? chosen[i] : find_spot(g, 9, 22, 1);
-        d3 position = on_ground(g, at.x, at.z);
+        vec position = on_ground(g, at.x, at.z);
         position.y += i < count ? CRATE_HALF * (1.06 + 2.04 * at.variant) : CRATE_HALF * 1.25;
         uint32_t crate = add_part(g, EPI_NONE, mesh, position, at.angle, "Crate.%d", i);
         make_body(g, crate, 70, EPI_BREAK_SHATTER, 200);
@@ -61,7 +61,7 @@ void add_crates(grove *g, const spot *chosen, int count)
 
 static epi_mesh *model_pot(epi_random *random)
 {
-    d3 clay = rgb(0xcf7148), band = rgb(0xf0dcb4), soil = rgb(0x4a3424);
+    vec clay = rgb(0xcf7148), band = rgb(0xf0dcb4), soil = rgb(0x4a3424);
     const tube_ring rings[] = {{{0, 0, 0}, 0.19, clay},   {{0, 0.24, 0}, 0.3, band}, {{0, 0.33, 0}, 0.31, clay},
                                {{0, 0.5, 0}, 0.22, clay}, {{0, 0.6, 0}, 0.27, clay}, {{0, 0.6, 0}, 0.22, soil},
                                {{0, 0.54, 0}, 0.2, soil}};
@@ -76,12 +76,12 @@ void add_pots(grove *g, const spot *chosen, int count)
     uint32_t mesh = keep_mesh(g, model_pot(&g->random), "Pot");
     uint32_t flower = keep_mesh(g, model_flower(rgb(0xf2506e), rgb(0xffd84a), &g->random), "Pot flower");
     for (int i = 0; i < count; i++) {
-        d3 position = d3_add(on_ground(g, chosen[i].x, chosen[i].z), (d3){0, 0.03, 0});
+        vec position = vec_add(on_ground(g, chosen[i].x, chosen[i].z), (vec){0, 0.03, 0});
         uint32_t pot = add_part(g, EPI_NONE, mesh, position, chosen[i].angle, "Pot.%d", i);
         make_body(g, pot, 15, EPI_BREAK_VANISH, 100);
         epi_document_set_number(g->document, pot, EPI_KEY_IMPACT_SPEED, 7);
         add_own_hull(g, pot);
-        uint32_t flowers = add_part(g, pot, flower, (d3){0, 0.5, 0}, 0, "Flowers");
+        uint32_t flowers = add_part(g, pot, flower, (vec){0, 0.5, 0}, 0, "Flowers");
         epi_document_set_number(g->document, flowers, EPI_KEY_SWAY, 0.7);
         epi_document_set_choice(g->document, flowers, EPI_KEY_ORPHAN, "fall");
         for (int k = 0; k < 12; k++)
@@ -93,7 +93,7 @@ void add_pots(grove *g, const spot *chosen, int count)
 static epi_mesh *model_drum(int drum, epi_random *random)
 {
     sculpt work = begin_sculpt(&solid_material, random);
-    d3 stone = d3_scale(rgb(0xd9d2c0), vary(&work, 0.85, 1)), joint = d3_scale(stone, 0.7);
+    vec stone = vec_scale(rgb(0xd9d2c0), vary(&work, 0.85, 1)), joint = vec_scale(stone, 0.7);
     double low = drum == 0 ? 0.3 : 0, high = DRUM_HEIGHT - (drum == DRUMS - 1 ? 0.22 : 0), radius = 0.37 - 0.015 * drum;
     const tube_ring rings[] = {{{0, low, 0}, radius - 0.03, joint},
                                {{0, low + 0.03, 0}, radius, stone},
@@ -101,9 +101,9 @@ static epi_mesh *model_drum(int drum, epi_random *random)
                                {{0, high, 0}, radius - 0.045, stone}};
     add_tube(&work, rings, G_N_ELEMENTS(rings), 10, 0.015);
     if (drum == 0)
-        add_beam(&work, (d3){0, -0.4, 0}, (d3){0, low, 0}, (d3){1, 0, 0}, 0.95, 0.95, stone);
+        add_beam(&work, (vec){0, -0.4, 0}, (vec){0, low, 0}, (vec){1, 0, 0}, 0.95, 0.95, stone);
     if (drum == DRUMS - 1)
-        add_beam(&work, (d3){0, high, 0}, (d3){0, DRUM_HEIGHT, 0}, (d3){1, 0, 0}, 0.85, 0.85, stone);
+        add_beam(&work, (vec){0, high, 0}, (vec){0, DRUM_HEIGHT, 0}, (vec){1, 0, 0}, 0.85, 0.85, stone);
     return end_sculpt(&work);
 }
 
@@ -125,7 +125,8 @@ static void add_column(grove *g, epi_mesh *const *drums, const uint32_t *meshes,
     add_moss(g, column, whole, 30 * (uint32_t)at.variant, INFINITY, 95);
 
     for (int i = 0; i < at.variant; i++) {
-        uint32_t piece = add_part(g, column, meshes[i], (d3){0, i * DRUM_HEIGHT, 0}, 0, "Column.%d.Drum.%d", number, i);
+        uint32_t piece =
+            add_part(g, column, meshes[i], (vec){0, i * DRUM_HEIGHT, 0}, 0, "Column.%d.Drum.%d", number, i);
         if (i > 0)
             make_body(g, piece, 90, EPI_BREAK_NONE, 0);
         add_own_hull(g, piece);
@@ -155,7 +156,8 @@ void add_boulders(grove *g, const spot *chosen, int count)
         spot at = i < count ? chosen[i] : find_spot(g, 12, 44, 1.5);
         double size = 0.6 + 0.45 * (at.variant % 3);
         sculpt work = begin_sculpt(&solid_material, &g->random);
-        add_lump(&work, (d3){0, 0.25 * size, 0}, (d3){1.2 * size, 0.85 * size, size}, 20, rgb(0x6c7080), rgb(0xb0aca6));
+        add_lump(&work, (vec){0, 0.25 * size, 0}, (vec){1.2 * size, 0.85 * size, size}, 20, rgb(0x6c7080),
+                 rgb(0xb0aca6));
         g_autoptr(epi_mesh) shape = end_sculpt(&work);
         uint32_t boulder = add_part(g, EPI_NONE, keep_mesh(g, epi_mesh_copy(shape), "Boulder"),
                                     on_ground(g, at.x, at.z), at.angle, "Boulder.%d", i);

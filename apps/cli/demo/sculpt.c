@@ -21,21 +21,21 @@ static uint8_t encode_srgb(double linear)
     return (uint8_t)lround(255 * CLAMP(value, 0, 1));
 }
 
-d3 rgb(uint32_t code)
+vec rgb(uint32_t code)
 {
-    return (d3){decode_srgb(code >> 16), decode_srgb(code >> 8), decode_srgb(code)};
+    return (vec){decode_srgb(code >> 16), decode_srgb(code >> 8), decode_srgb(code)};
 }
 
-void store_srgb(d3 color, uint8_t bytes[3])
+void store_srgb(vec color, uint8_t bytes[3])
 {
     bytes[0] = encode_srgb(color.x);
     bytes[1] = encode_srgb(color.y);
     bytes[2] = encode_srgb(color.z);
 }
 
-d3 around(double angle, double radius, double height)
+vec around(double angle, double radius, double height)
 {
-    return (d3){radius * cos(angle), height, -radius * sin(angle)};
+    return (vec){radius * cos(angle), height, -radius * sin(angle)};
 }
 
 sculpt begin_sculpt(const epi_material *material, epi_random *random)
@@ -64,35 +64,35 @@ double vary(sculpt *work, double low, double high)
     return low + (high - low) * epi_random_unit(work->random);
 }
 
-static epi_vertex colored_vertex(d3 position, d3 color)
+static epi_vertex colored_vertex(vec position, vec color)
 {
     epi_vertex vertex = {.normal = {0, 1, 0}, .color[3] = 1};
-    d3_store(position, vertex.position);
-    d3_store(d3_min(color, (d3){1, 1, 1}), vertex.color);
+    vec_store_canonical(position, vertex.position);
+    vec_store_canonical(vec_min(color, (vec){1, 1, 1}), vertex.color);
     return vertex;
 }
 
-static void add_even_face(sculpt *work, d3 a, d3 b, d3 c, d3 color)
+static void add_even_face(sculpt *work, vec a, vec b, vec c, vec color)
 {
-    if (d3_length(d3_cross(d3_sub(b, a), d3_sub(c, a))) == 0)
+    if (vec_length(vec_cross(vec_sub(b, a), vec_sub(c, a))) == 0)
         return;
     epi_vertex corners[3] = {colored_vertex(a, color), colored_vertex(b, color), colored_vertex(c, color)};
     epi_builder_add_flat(work->builder, work->material, &corners[0], &corners[1], &corners[2]);
 }
 
-void add_face(sculpt *work, d3 a, d3 b, d3 c, d3 color)
+void add_face(sculpt *work, vec a, vec b, vec c, vec color)
 {
-    add_even_face(work, a, b, c, d3_scale(color, vary(work, 0.94, 1.06)));
+    add_even_face(work, a, b, c, vec_scale(color, vary(work, 0.94, 1.06)));
 }
 
-void add_quad(sculpt *work, d3 a, d3 b, d3 c, d3 d, d3 color)
+void add_quad(sculpt *work, vec a, vec b, vec c, vec d, vec color)
 {
-    color = d3_scale(color, vary(work, 0.94, 1.06));
+    color = vec_scale(color, vary(work, 0.94, 1.06));
     add_even_face(work, a, b, c, color);
     add_even_face(work, a, c, d, color);
 }
 
-void add_blade(sculpt *work, const d3 corners[3], const d3 colors[3])
+void add_blade(sculpt *work, const vec corners[3], const vec colors[3])
 {
     epi_vertex vertices[3];
     for (int i = 0; i < 3; i++)
@@ -102,17 +102,17 @@ void add_blade(sculpt *work, const d3 corners[3], const d3 colors[3])
 
 void add_tube(sculpt *work, const tube_ring *rings, int count, int sides, double roughness)
 {
-    d3 axis = d3_unit(d3_sub(rings[count - 1].center, rings[0].center));
-    d3 right = d3_across(axis), front = d3_cross(axis, right);
-    g_autofree d3 *points = g_new0(d3, (size_t)count * (size_t)sides);
+    vec axis = vec_unit(vec_sub(rings[count - 1].center, rings[0].center));
+    vec right = vec_across(axis), front = vec_cross(axis, right);
+    g_autofree vec *points = g_new0(vec, (size_t)count * (size_t)sides);
     for (int i = 0; i < count * sides; i++) {
         const tube_ring *ring = &rings[i / sides];
         double angle = 2 * G_PI * (i % sides) / sides, radius = ring->radius * vary(work, 1 - roughness, 1 + roughness);
-        points[i] = d3_step(d3_step(ring->center, right, radius * cos(angle)), front, radius * sin(angle));
+        points[i] = vec_step(vec_step(ring->center, right, radius * cos(angle)), front, radius * sin(angle));
     }
     for (int side = 0; side < sides; side++) {
         int next = (side + 1) % sides;
-        const d3 *low = points;
+        const vec *low = points;
         add_even_face(work, rings[0].center, low[next], low[side], rings[0].color);
         for (int i = 0; i + 1 < count; i++, low += sides)
             add_quad(work, low[side], low[next], low[sides + next], low[sides + side], rings[i].color);
@@ -120,14 +120,14 @@ void add_tube(sculpt *work, const tube_ring *rings, int count, int sides, double
     }
 }
 
-void add_beam(sculpt *work, d3 from, d3 to, d3 across, double width, double depth, d3 color)
+void add_beam(sculpt *work, vec from, vec to, vec across, double width, double depth, vec color)
 {
     static const double square[4][2] = {{-0.5, -0.5}, {0.5, -0.5}, {0.5, 0.5}, {-0.5, 0.5}};
-    d3 right = d3_unit(across), front = d3_unit(d3_cross(d3_sub(to, from), right)), low[4], high[4];
+    vec right = vec_unit(across), front = vec_unit(vec_cross(vec_sub(to, from), right)), low[4], high[4];
     for (int i = 0; i < 4; i++) {
-        d3 offset = d3_step(d3_scale(right, width * square[i][0]), front, depth * square[i][1]);
-        low[i] = d3_add(from, offset);
-        high[i] = d3_add(to, offset);
+        vec offset = vec_step(vec_scale(right, width * square[i][0]), front, depth * square[i][1]);
+        low[i] = vec_add(from, offset);
+        high[i] = vec_add(to, offset);
     }
     for (int i = 0; i < 4; i++)
         add_quad(work, low[i], low[(i + 1) % 4], high[(i + 1) % 4], high[i], color);
@@ -135,22 +135,23 @@ void add_beam(sculpt *work, d3 from, d3 to, d3 across, double width, double dept
     add_quad(work, high[0], high[1], high[2], high[3], color);
 }
 
-void add_lump(sculpt *work, d3 center, d3 radii, int corners, d3 under, d3 top)
+void add_lump(sculpt *work, vec center, vec radii, int corners, vec under, vec top)
 {
     // Points along a spiral cover a sphere evenly.
     g_autofree float *points = g_new(float, 3 * (size_t)corners);
     double start = vary(work, 0, 2 * G_PI), slip = 1 / sqrt(corners);
     for (int i = 0; i < corners; i++) {
         double height = 1 - (2 * i + 1.0) / corners, angle = start + i * GOLDEN_ANGLE + vary(work, -slip, slip);
-        d3 unit = d3_scale(around(angle, sqrt(1 - height * height), height), vary(work, 0.9, 1.08));
-        d3_store(d3_add(center, (d3){unit.x * radii.x, unit.y * radii.y, unit.z * radii.z}), &points[3 * i]);
+        vec unit = vec_scale(around(angle, sqrt(1 - height * height), height), vary(work, 0.9, 1.08));
+        vec_store_canonical(vec_add(center, (vec){unit.x * radii.x, unit.y * radii.y, unit.z * radii.z}),
+                            &points[3 * i]);
     }
     g_autoptr(epi_hull) hull = epi_hull_new(points, (size_t)corners, sizeof(float[3]), 0);
     for (size_t t = 0; t < hull->triangle_count; t++) {
-        d3 c[3];
+        vec c[3];
         for (size_t i = 0; i < 3; i++)
-            c[i] = d3_load(&hull->points[3 * hull->indices[3 * t + i]]);
+            c[i] = vec_of_floats(&hull->points[3 * hull->indices[3 * t + i]]);
         double height = ((c[0].y + c[1].y + c[2].y) / 3 - center.y) / radii.y;
-        add_face(work, c[0], c[1], c[2], d3_mix(under, top, CLAMP(0.5 + 0.6 * height, 0, 1)));
+        add_face(work, c[0], c[1], c[2], vec_mix(under, top, CLAMP(0.5 + 0.6 * height, 0, 1)));
     }
 }

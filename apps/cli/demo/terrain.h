@@ -20,13 +20,13 @@ double shore_distance(double x, double z);
 double valley(double x, double z);
 
 // From 0 on sand and rock to 1 where grass is thickest.
-double lushness(d3 point);
-d3 meadow_color(double x, double z);
+double lushness(vec point);
+vec meadow_color(double x, double z);
 
 // Adds the ground and the water, and sets the grove's `ground` and `ground_mesh`.
 void add_terrain(grove *g);
 
 // The point of the ground's mesh there.
-d3 on_ground(const grove *g, double x, double z);
+vec on_ground(const grove *g, double x, double z);
 
 #endif

@@ -25,7 +25,7 @@ typedef struct tree_kit {
 } tree_kit;
 
 // From the fork.
-static d3 bough_end(const tree_shape *shape, int bough)
+static vec bough_end(const tree_shape *shape, int bough)
 {
     return around(2 * G_PI * bough / BOUGHS + 0.4, shape->spread * (bough % 2 ? 0.85 : 1.05), 1.05 + 0.4 * (bough % 2));
 }
@@ -38,12 +38,12 @@ static void model_trunk(tree_kit *kit, epi_random *random)
     const double radii[TRUNK_RINGS] = {0.62, 0.4, 0.29, 0.245, 0.23, 0.1};
     for (int i = 0; i < TRUNK_RINGS; i++)
         kit->rings[i] =
-            (tube_ring){{i == 3 ? 0.05 : 0, heights[i], 0}, radii[i], d3_scale(rgb(shape->bark), 0.8 + 0.07 * i)};
+            (tube_ring){{i == 3 ? 0.05 : 0, heights[i], 0}, radii[i], vec_scale(rgb(shape->bark), 0.8 + 0.07 * i)};
     add_tube(&work, kit->rings, TRUNK_RINGS, 8, 0.1);
 
     for (int i = 0; i < BOUGHS && shape->spread > 0; i++) {
-        d3 start = {0, shape->fork - 0.5 + 0.15 * i, 0}, end = d3_add((d3){0, shape->fork, 0}, bough_end(shape, i));
-        d3 elbow = d3_add(d3_mix(start, end, 0.55), (d3){0, -0.15, 0}), bark = rgb(shape->bark);
+        vec start = {0, shape->fork - 0.5 + 0.15 * i, 0}, end = vec_add((vec){0, shape->fork, 0}, bough_end(shape, i));
+        vec elbow = vec_add(vec_mix(start, end, 0.55), (vec){0, -0.15, 0}), bark = rgb(shape->bark);
         add_tube(&work, (tube_ring[]){{start, 0.13, bark}, {elbow, 0.09, bark}, {end, 0.05, bark}}, 3, 5, 0.08);
     }
     kit->trunk_mesh = end_sculpt(&work);
@@ -53,10 +53,10 @@ static void model_trunk(tree_kit *kit, epi_random *random)
 static epi_mesh *model_crown(const tree_shape *shape, epi_random *random)
 {
     sculpt work = begin_sculpt(&solid_material, random);
-    d3 under = rgb(shape->under), top = rgb(shape->top);
+    vec under = rgb(shape->under), top = rgb(shape->top);
     for (int tier = 0; tier < 5 && shape->spread == 0; tier++) {
         double base = 1.05 * tier - 0.4, radius = 1.95 - 0.33 * tier;
-        d3 color = d3_mix(under, top, 0.3 + 0.17 * tier);
+        vec color = vec_mix(under, top, 0.3 + 0.17 * tier);
         add_tube(&work,
                  (tube_ring[]){
                      {{0, base + 0.25, 0}, 0, under}, {{0, base, 0}, radius, color}, {{0, base + 1.9, 0}, 0, color}},
@@ -66,15 +66,15 @@ static epi_mesh *model_crown(const tree_shape *shape, epi_random *random)
         return end_sculpt(&work);
 
     double size = shape->spread;
-    add_lump(&work, (d3){0, 1.35 + 0.7 * size, 0}, (d3){1.15 * size, 0.95 * size, 1.15 * size}, 44,
-             d3_mix(under, top, 0.2), top);
+    add_lump(&work, (vec){0, 1.35 + 0.7 * size, 0}, (vec){1.15 * size, 0.95 * size, 1.15 * size}, 44,
+             vec_mix(under, top, 0.2), top);
     for (int i = 0; i < BOUGHS; i++) {
-        d3 end = bough_end(shape, i);
+        vec end = bough_end(shape, i);
         double radius = size * vary(&work, 0.68, 0.85);
-        add_lump(&work, d3_add(end, (d3){0, 0.2, 0}), (d3){radius, 0.75 * radius, radius}, 30, under,
-                 d3_mix(under, top, 0.85));
-        d3 outer = around(2 * G_PI * (i + 0.3) / BOUGHS + 0.4, 1.55 * size, end.y - vary(&work, -0.3, 0.35));
-        add_lump(&work, outer, d3_scale((d3){1, 0.75, 1}, 0.5 * radius), 16, under, d3_mix(under, top, 0.8));
+        add_lump(&work, vec_add(end, (vec){0, 0.2, 0}), (vec){radius, 0.75 * radius, radius}, 30, under,
+                 vec_mix(under, top, 0.85));
+        vec outer = around(2 * G_PI * (i + 0.3) / BOUGHS + 0.4, 1.55 * size, end.y - vary(&work, -0.3, 0.35));
+        add_lump(&work, outer, vec_scale((vec){1, 0.75, 1}, 0.5 * radius), 16, under, vec_mix(under, top, 0.8));
     }
     return end_sculpt(&work);
 }
@@ -90,7 +90,7 @@ static void add_tree(grove *g, const tree_kit *kit, spot at, int number)
     add_ring_hull(g, trunk, (tube_ring[]){{{0, fork + 0.4, 0}, 0.2, {0, 0, 0}}, {{0, fork + 1.4, 0}, reach, {0, 0, 0}}},
                   2);
 
-    uint32_t crown = add_part(g, trunk, kit->crown, (d3){0, kit->shape->fork, 0}, 0, "Crown");
+    uint32_t crown = add_part(g, trunk, kit->crown, (vec){0, kit->shape->fork, 0}, 0, "Crown");
     epi_document_set_number(g->document, crown, EPI_KEY_SWAY, 0.12);
     epi_document_set_choice(g->document, crown, EPI_KEY_ORPHAN, "fall");
     // Within its leaves, so that the crown goes with the top wherever the bare trunk is cut.

@@ -79,7 +79,7 @@ void hud_count_frame(play_hud *hud, double seconds, const view *v, const sim *s)
 static void draw_crosshair(sketch *s, const hud_state *state)
 {
     const sim_body_info *target = state->target;
-    bool reacts = target && (target->motion == SIM_DYNAMIC || target->breakable);
+    bool reacts = target && (target->motion == EPI_MOTION_DYNAMIC || target->breakable);
     float x = (float)state->width / 2, y = (float)state->height / 2, unit = state->scale;
     for (int layer = 0; layer < 2; layer++) {
         sketch_color color = layer == 0 ? shade : reacts ? amber : white;

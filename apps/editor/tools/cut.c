@@ -36,7 +36,7 @@ static bool cut_move(workbench *w)
     if (!w->pointer.down || edit_body(w->editor, w->cut_node) == EPI_NONE)
         return false;
     edit_hit hit;
-    edit_point point;
+    vec point;
     vec3s forward;
     camera_axes(&w->lens.camera, NULL, NULL, forward.raw);
     if (edit_pick_item(w->editor, workbench_ray(w), EDIT_NODE(w->cut_node), &hit))
@@ -59,26 +59,27 @@ static void plane_axes(const workbench *w, vec3s axes[3])
 static void draw_plane(const workbench *w, sketch *s, const vec3s axes[3])
 {
     float size = 70 * edit_pixel_size(&w->lens, w->cut_point);
-    edit_point corners[4];
+    vec corners[4];
     for (int i = 0; i < 4; i++)
         corners[i] = edit_along(edit_along(w->cut_point, axes[0], i == 1 || i == 2 ? size : -size), axes[1],
                                 i >= 2 ? size : -size);
     for (int i = 0; i < 4; i++) {
-        sketch_line(s, (sketch_pen){0xffffffffu, SKETCH_XRAY, 2}, corners[i].at, corners[(i + 1) % 4].at);
-        sketch_triangle(s, (sketch_pen){0xffffff50u, SKETCH_TESTED, 0}, w->cut_point.at, corners[i].at,
-                        corners[(i + 1) % 4].at);
+        sketch_line(s, (sketch_pen){0xffffffffu, SKETCH_XRAY, 2}, VEC_ARRAY(corners[i]),
+                    VEC_ARRAY(corners[(i + 1) % 4]));
+        sketch_triangle(s, (sketch_pen){0xffffff50u, SKETCH_TESTED, 0}, VEC_ARRAY(w->cut_point), VEC_ARRAY(corners[i]),
+                        VEC_ARRAY(corners[(i + 1) % 4]));
     }
 }
 
-static void draw_cross(const workbench *w, sketch *s, edit_point point)
+static void draw_cross(const workbench *w, sketch *s, vec point)
 {
     vec3s right, up;
     camera_axes(&w->lens.camera, right.raw, up.raw, NULL);
     float size = 7 * edit_pixel_size(&w->lens, point);
     for (int i = 0; i < 2; i++) {
         vec3s diagonal = i == 0 ? glms_vec3_add(right, up) : glms_vec3_sub(right, up);
-        sketch_line(s, (sketch_pen){side_colors[EDIT_ORPHAN], SKETCH_ON_TOP, 3}, edit_along(point, diagonal, -size).at,
-                    edit_along(point, diagonal, size).at);
+        sketch_line(s, (sketch_pen){side_colors[EDIT_ORPHAN], SKETCH_ON_TOP, 3},
+                    VEC_ARRAY(edit_along(point, diagonal, -size)), VEC_ARRAY(edit_along(point, diagonal, size)));
     }
 }
 
@@ -111,9 +112,9 @@ static void draw_legend(sketch *s, int line, sketch_color color, const char *tex
 // Looking around does not cut again.
 static const GArray *find_fates(workbench *w, vec3s normal)
 {
-    const double *at = w->cut_point.at;
+    const vec at = w->cut_point;
     const double inputs[] = {
-        at[0], at[1], at[2], w->options.cut_tilt, w->options.cut_turn, w->cut_node, (double)w->editor->revision};
+        at.x, at.y, at.z, w->options.cut_tilt, w->options.cut_turn, w->cut_node, (double)w->editor->revision};
     bool changed = !w->fates;
     for (size_t i = 0; i < G_N_ELEMENTS(inputs); i++) {
         changed |= inputs[i] != w->previewed[i];

@@ -38,7 +38,7 @@ static bool slide(const workbench *w, float snap, gizmo_result *result)
         !edit_pick(w->editor, workbench_ray(w), EDIT_SURFACES | EDIT_SKIP_CARRIED, &hit))
         return false;
     vec3s shift = edit_between(w->gizmo.pivot, hit.point);
-    *result = (gizmo_result){edit_translation(edit_along((edit_point){{0}}, shift, 1)), glms_vec3_norm(shift)};
+    *result = (gizmo_result){edit_translation(edit_along((vec){0}, shift, 1)), glms_vec3_norm(shift)};
     return true;
 }
 
@@ -96,16 +96,17 @@ static sketch_pen pen_of(const workbench *w, int handle)
 static void draw_arm(const workbench *w, sketch *s, const gizmo *g, int axis, float size)
 {
     sketch_pen pen = pen_of(w, axis);
-    edit_point tip = edit_along(g->pivot, g->axes[axis], size);
+    vec tip = edit_along(g->pivot, g->axes[axis], size);
     gizmo base = *g;
     base.pivot = edit_along(g->pivot, g->axes[axis], size * (g->mode == GIZMO_MOVE ? 0.8f : 1));
-    sketch_line(s, pen, edit_along(g->pivot, g->axes[axis], size * GIZMO_CENTER_RADIUS / GIZMO_ARM).at, base.pivot.at);
+    sketch_line(s, pen, VEC_ARRAY(edit_along(g->pivot, g->axes[axis], size * GIZMO_CENTER_RADIUS / GIZMO_ARM)),
+                VEC_ARRAY(base.pivot));
     if (g->mode == GIZMO_SCALE)
         mark_dot(w, s, tip, pen.color, 10);
     for (int i = 0; g->mode == GIZMO_MOVE && i < CONE_SIDES; i++) {
         float step = 2 * GLM_PIf / CONE_SIDES;
-        sketch_triangle(s, pen, tip.at, gizmo_ring_point(&base, axis, step * (float)i, size * 0.07f).at,
-                        gizmo_ring_point(&base, axis, step * (float)(i + 1), size * 0.07f).at);
+        sketch_triangle(s, pen, VEC_ARRAY(tip), VEC_ARRAY(gizmo_ring_point(&base, axis, step * (float)i, size * 0.07f)),
+                        VEC_ARRAY(gizmo_ring_point(&base, axis, step * (float)(i + 1), size * 0.07f)));
     }
 }
 
@@ -113,14 +114,14 @@ static void draw_square(const workbench *w, sketch *s, const gizmo *g, int axis,
 {
     sketch_pen pen = pen_of(w, GIZMO_PLANE + axis);
     pen.color = (pen.color & ~0xffu) | 0x90;
-    edit_point corners[4];
+    vec corners[4];
     for (int i = 0; i < 4; i++) {
         corners[i] = edit_along(g->pivot, g->axes[(axis + 1) % 3], size * (i & 1 ? GIZMO_PLANE_TO : GIZMO_PLANE_FROM));
         corners[i] =
             edit_along(corners[i], g->axes[(axis + 2) % 3], size * (i & 2 ? GIZMO_PLANE_TO : GIZMO_PLANE_FROM));
     }
-    sketch_triangle(s, pen, corners[0].at, corners[1].at, corners[2].at);
-    sketch_triangle(s, pen, corners[2].at, corners[1].at, corners[3].at);
+    sketch_triangle(s, pen, VEC_ARRAY(corners[0]), VEC_ARRAY(corners[1]), VEC_ARRAY(corners[2]));
+    sketch_triangle(s, pen, VEC_ARRAY(corners[2]), VEC_ARRAY(corners[1]), VEC_ARRAY(corners[3]));
 }
 
 static void handles_draw(workbench *w, sketch *s)
@@ -135,7 +136,7 @@ static void handles_draw(workbench *w, sketch *s)
     float size = gizmo_size(&g, &w->lens);
     for (int axis = 0; axis < 3; axis++) {
         if (g.mode == GIZMO_ROTATE)
-            sketch_circle(s, pen_of(w, axis), g.pivot.at, g.axes[axis].raw, size);
+            sketch_circle(s, pen_of(w, axis), VEC_ARRAY(g.pivot), g.axes[axis].raw, size);
         else
             draw_arm(w, s, &g, axis, size);
         if (g.mode == GIZMO_MOVE)
@@ -144,7 +145,8 @@ static void handles_draw(workbench *w, sketch *s)
     vec3s forward;
     camera_axes(&w->lens.camera, NULL, NULL, forward.raw);
     if (g.mode != GIZMO_ROTATE)
-        sketch_circle(s, pen_of(w, GIZMO_CENTER), g.pivot.at, forward.raw, size * GIZMO_CENTER_RADIUS / GIZMO_ARM);
+        sketch_circle(s, pen_of(w, GIZMO_CENTER), VEC_ARRAY(g.pivot), forward.raw,
+                      size * GIZMO_CENTER_RADIUS / GIZMO_ARM);
     if (w->drag)
         mark_pointer(w, s, 0, "%s", w->readout);
 }

@@ -15,7 +15,7 @@ enum {
 };
 enum { GRID_METRES = 10 };
 
-void mark_dot(const workbench *w, sketch *s, edit_point point, sketch_color color, float pixels)
+void mark_dot(const workbench *w, sketch *s, vec point, sketch_color color, float pixels)
 {
     double at[2];
     if (!edit_project(&w->lens, point, at) || fabs(at[0]) > 1e5 || fabs(at[1]) > 1e5)
@@ -29,14 +29,14 @@ void mark_dot(const workbench *w, sketch *s, edit_point point, sketch_color colo
 void mark_mesh(sketch *s, const epi_mesh *mesh, const epi_transform *world, sketch_pen pen)
 {
     for (uint32_t i = 0; i < mesh->index_count; i += 3) {
-        edit_point corners[3];
+        vec corners[3];
         for (uint32_t j = 0; j < 3; j++)
             corners[j] = edit_place_point(world, mesh->vertices[mesh->indices[i + j]].position);
-        sketch_triangle(s, pen, corners[0].at, corners[1].at, corners[2].at);
+        sketch_triangle(s, pen, VEC_ARRAY(corners[0]), VEC_ARRAY(corners[1]), VEC_ARRAY(corners[2]));
     }
 }
 
-void mark_ghost(const workbench *w, sketch *s, edit_point point)
+void mark_ghost(const workbench *w, sketch *s, vec point)
 {
     epi_transform world = edit_model_at(w->model, point, w->options.model.scale);
     if (w->model->mesh->index_count / 3 <= MOST_GHOST_TRIANGLES)
@@ -78,7 +78,7 @@ void mark_level(workbench *w, sketch *s)
     const epi_level_rider *rider;
     for (uint32_t i = 0, dots = 0; dots < MOST_DOTS && (rider = epi_level_rider_at(level, i)); i++) {
         if (rider->role == EPI_ROLE_MARKER) {
-            mark_dot(w, s, edit_point_of(epi_level_node_at(level, rider->node)->world.position), 0xe8d36affu, 6);
+            mark_dot(w, s, vec_of(epi_level_node_at(level, rider->node)->world.position), 0xe8d36affu, 6);
             dots++;
         }
     }
@@ -104,7 +104,7 @@ static void mark_one(workbench *w, sketch *s, edit_item item, sketch_color color
         sketch_box(s, (sketch_pen){color, SKETCH_XRAY, 1.6f}, &box, &world);
     } else if (left->dots > 0) {
         left->dots--;
-        mark_dot(w, s, edit_point_of(world.position), color, mesh ? 3 : 7);
+        mark_dot(w, s, vec_of(world.position), color, mesh ? 3 : 7);
     }
 }
 
@@ -142,7 +142,7 @@ void mark_rides(workbench *w, sketch *s, const edit_target *target)
     g_autoptr(GHashTable) marked = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < rides->len; i++) {
         const edit_ride *ride = &g_array_index(rides, edit_ride, i);
-        sketch_line(s, (sketch_pen){COLOR_CHOSEN, SKETCH_ON_TOP, 2}, ride->anchor.at, ride->contact.at);
+        sketch_line(s, (sketch_pen){COLOR_CHOSEN, SKETCH_ON_TOP, 2}, VEC_ARRAY(ride->anchor), VEC_ARRAY(ride->contact));
         mark_dot(w, s, ride->contact, COLOR_CHOSEN, 4);
         if (g_hash_table_add(marked, GUINT_TO_POINTER(ride->body)))
             mark_node(w, s, ride->body, COLOR_CHOSEN);
@@ -158,8 +158,7 @@ static void mark_joints(workbench *w, sketch *s)
             const epi_level_body *body = epi_level_body_at(level, joint->bodies[end]);
             if (body && edit_is_selected(w->editor, EDIT_NODE(body->node))) {
                 epi_transform pose = epi_transform_of_pose(&body->pose);
-                edit_point pivot;
-                epi_transform_point(&pose, joint->frames[end].position, pivot.at);
+                vec pivot = transform_point(&pose, vec_of(joint->frames[end].position));
                 mark_dot(w, s, pivot, 0xff6bd6ffu, 6);
                 shown++;
                 break;

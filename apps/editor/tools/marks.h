@@ -22,13 +22,13 @@ void mark_node(workbench *w, sketch *s, uint32_t node, sketch_color color);
 // A line from each selected decor to the body that it rides, or would with a target.
 void mark_rides(workbench *w, sketch *s, const edit_target *target);
 
-void mark_dot(const workbench *w, sketch *s, edit_point point, sketch_color color, float pixels);
+void mark_dot(const workbench *w, sketch *s, vec point, sketch_color color, float pixels);
 
 // A translucent copy of a mesh.
 void mark_mesh(sketch *s, const epi_mesh *mesh, const epi_transform *world, sketch_pen pen);
 
 // A translucent copy of the palette's model, as it would stand at a point.
-void mark_ghost(const workbench *w, sketch *s, edit_point point);
+void mark_ghost(const workbench *w, sketch *s, vec point);
 
 // A label beside the pointer.
 void mark_pointer(const workbench *w, sketch *s, sketch_color color, const char *format, ...) G_GNUC_PRINTF(4, 5);

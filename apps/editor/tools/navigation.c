@@ -18,8 +18,8 @@ static vec3s forward_of(const workbench *w)
 
 static void shift_eye(workbench *w, vec3s direction, double distance)
 {
-    edit_point eye = edit_along(edit_point_of(w->lens.camera.eye), direction, distance);
-    memcpy(w->lens.camera.eye, eye.at, sizeof eye.at);
+    vec eye = edit_along(vec_of(w->lens.camera.eye), direction, distance);
+    vec_store(eye, w->lens.camera.eye);
 }
 
 static void set_focus(workbench *w, double focus)
@@ -45,7 +45,7 @@ void navigate_pan(workbench *w, double x, double y)
 {
     vec3s right, up, forward;
     camera_axes(&w->lens.camera, right.raw, up.raw, forward.raw);
-    double size = edit_pixel_size(&w->lens, edit_along(edit_point_of(w->lens.camera.eye), forward, w->focus));
+    double size = edit_pixel_size(&w->lens, edit_along(vec_of(w->lens.camera.eye), forward, w->focus));
     shift_eye(w, right, -x * size);
     shift_eye(w, up, y * size);
 }
@@ -101,7 +101,7 @@ void navigate_home(workbench *w)
             continue;
         const epi_transform *world = &epi_level_node_at(e->level, rider->node)->world;
         memcpy(w->lens.camera.eye, world->position, sizeof world->position);
-        camera_look_at(&w->lens.camera, edit_place_point(world, (const float[]){0, 0, -1}).at);
+        camera_look_at(&w->lens.camera, VEC_ARRAY(edit_place_point(world, (const float[]){0, 0, -1})));
         set_focus(w, 10);
         return;
     }

@@ -52,7 +52,7 @@ static bool is_on_outline(const epi_mesh *mesh, const edge *side, vec3s eye)
 
 void draw_outline(workbench *w, sketch *s, const epi_mesh *mesh, const epi_transform *world, sketch_color color)
 {
-    epi_transform eye = edit_translation(edit_point_of(w->lens.camera.eye)), local;
+    epi_transform eye = edit_translation(vec_of(w->lens.camera.eye)), local;
     if (!epi_transform_relative(world, &eye, &local))
         return;
     GArray *edges = g_hash_table_lookup(w->outlines, mesh);
@@ -60,12 +60,12 @@ void draw_outline(workbench *w, sketch *s, const epi_mesh *mesh, const epi_trans
         edges = find_edges(mesh);
         g_hash_table_insert(w->outlines, (void *)mesh, edges);
     }
-    vec3s local_eye = edit_between((edit_point){{0}}, edit_point_of(local.position));
+    vec3s local_eye = edit_between((vec){0}, vec_of(local.position));
     for (guint i = 0; i < edges->len; i++) {
         const edge *side = &g_array_index(edges, edge, i);
         if (is_on_outline(mesh, side, local_eye))
             sketch_line(s, (sketch_pen){color, SKETCH_XRAY, 1.6f},
-                        edit_place_point(world, mesh->vertices[side->ends[0]].position).at,
-                        edit_place_point(world, mesh->vertices[side->ends[1]].position).at);
+                        VEC_ARRAY(edit_place_point(world, mesh->vertices[side->ends[0]].position)),
+                        VEC_ARRAY(edit_place_point(world, mesh->vertices[side->ends[1]].position)));
     }
 }

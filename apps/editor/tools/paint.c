@@ -49,8 +49,8 @@ static void brush_draw(workbench *w, sketch *s)
         return;
     sketch_pen pen = {is_erasing(w) ? COLOR_REFUSED : 0xffffffffu, SKETCH_ON_TOP, 2};
     float radius = w->options.model.brush.radius;
-    sketch_circle(s, pen, hit.point.at, hit.normal.raw, radius);
-    sketch_line(s, pen, hit.point.at, edit_along(hit.point, hit.normal, radius / 4).at);
+    sketch_circle(s, pen, VEC_ARRAY(hit.point), hit.normal.raw, radius);
+    sketch_line(s, pen, VEC_ARRAY(hit.point), VEC_ARRAY(edit_along(hit.point, hit.normal, radius / 4)));
     if (!w->stroke && !is_erasing(w))
         mark_ghost(w, s, hit.point);
     if (!w->stroke)

@@ -6,19 +6,19 @@ static bool place_start(workbench *w)
     return workbench_check(w, w->model != NULL, &(epi_error){"Import a model first (Ctrl+I)"});
 }
 
-static bool find_landing(const workbench *w, edit_point *point)
+static bool find_landing(const workbench *w, vec *point)
 {
     if (!edit_pick_landing(w->editor, workbench_ray(w), 0, point))
         return false;
     double step = w->options.snap_steps[GIZMO_MOVE];
-    for (int axis = 0; w->options.snap != w->pointer.control && axis < 3; axis += 2)
-        point->at[axis] = round(point->at[axis] / step) * step;
+    if (w->options.snap != w->pointer.control)
+        *point = (vec){round(point->x / step) * step, point->y, round(point->z / step) * step};
     return true;
 }
 
 static void place_release(workbench *w, bool keep)
 {
-    edit_point point;
+    vec point;
     epi_error error = {"Click a surface, or below the horizon"};
     if (!keep)
         return;
@@ -32,7 +32,7 @@ static void place_release(workbench *w, bool keep)
 
 static void place_draw(workbench *w, sketch *s)
 {
-    edit_point point;
+    vec point;
     if (!w->pointer.inside || !find_landing(w, &point))
         return;
     mark_ghost(w, s, point);

@@ -71,7 +71,7 @@ typedef struct workbench {
     edit_stroke *stroke;
 
     uint32_t cut_node; // EPI_NONE until a body is clicked
-    edit_point cut_point;
+    vec cut_point;
     GArray *fates;       // of the last cut that was previewed, or NULL
     double previewed[7]; // what that depended on
 
