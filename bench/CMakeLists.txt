@@ -1,8 +1,8 @@
 epi_add_program(epiphyte-bench
   SOURCES break.c churn.c cull.c export.c flat.c follow.c growth.c main.c memory.c physics.c report.c rivals.c scene.c
           spheres.c submit.c timing.c
-  LIBRARIES epiphyte-core epiphyte-mesh epiphyte-stage epiphyte-author epiphyte-physics epiphyte-offscreen
-            PkgConfig::cglm PkgConfig::glib PkgConfig::jansson)
+  LIBRARIES epiphyte-core epiphyte-mesh epiphyte-stage epiphyte-author epiphyte-physics epiphyte-sim
+            epiphyte-offscreen PkgConfig::cglm PkgConfig::glib PkgConfig::jansson)
 
 # The rivals get the best code that the compiler can make for them.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")

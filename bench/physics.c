@@ -2,6 +2,7 @@
 #include "scene.h"
 
 #include "physics/physics.h"
+#include "sim/mass.h"
 
 #define TUFTS 16000
 #define BALLS 1000
@@ -25,7 +26,7 @@ static physics_body_desc body_desc(physics_motion motion, const physics_collider
                                .pose = {{x, y, z}, {0, 0, 0, 1}},
                                .colliders = collider,
                                .collider_count = 1,
-                               .mass = physics_measure(collider, 1),
+                               .mass = sim_measure(collider, 1),
                                .gravity_factor = 1};
 }
 

@@ -107,9 +107,12 @@ static void add_solid(draft *made, const epi_solid *solid)
     double radius = part->radius, caps = solid->type == EPI_PART_CYLINDER ? 0 : radius;
     const float round[3] = {part->radius, part->half_height + (float)caps, part->radius};
     if (solid->type == EPI_PART_BOX)
-        finish(made, 8.0 * box[0] * box[1] * box[2], box, (double[3]){0});
+        finish(made, epi_box_mass(vec_of_floats(box)).volume, box, (double[3]){0});
     else
-        finish(made, GLM_PI * radius * radius * (2.0 * part->half_height + caps * 4 / 3), round, (double[3]){0});
+        finish(
+            made,
+            (solid->type == EPI_PART_CYLINDER ? epi_cylinder_mass : epi_capsule_mass)(radius, part->half_height).volume,
+            round, (double[3]){0});
 }
 
 static void add_half_space(draft *made)

@@ -92,7 +92,7 @@ typedef struct physics_collider {
     physics_pose pose; // in the body's frame
     float radius, half_height, half_extents[3];
     const float *points;     // xyz, of a hull or mesh
-    const uint32_t *indices; // the triangles of a mesh, or of a hull's surface, which only physics_measure needs
+    const uint32_t *indices; // the triangles of a mesh, or of a hull's surface, which the engine does not need
     uint32_t point_count, triangle_count;
     physics_material material;
 } physics_collider;
@@ -103,10 +103,6 @@ typedef struct physics_mass {
     double inertia[3]; // principal moments
     float axes[4];     // turns the principal axes into the body's frame
 } physics_mass;
-
-// The colliders as a solid of density 1, so its mass is their volume. What is flat counts as 2 mm thick,
-// and nothing at all as a litre at the origin.
-physics_mass physics_measure(const physics_collider *colliders, size_t count);
 
 // --- Bodies ---
 

@@ -1,5 +1,6 @@
 // A body's life outside breaks: its record, its mass, and its place in the physics engine.
 #include "sim/convex.h"
+#include "sim/mass.h"
 #include "sim/state.h"
 
 sim_body *sim_find(const sim *s, sim_id id)
@@ -60,7 +61,7 @@ static sim_body *new_body(sim *s, const epi_level_body *source, sim_solid solid)
                        .solid = solid,
                        .carrier = SIM_NO_BODY};
     g_autofree physics_collider *colliders = sim_solid_colliders(&solid, s->level);
-    body->mass = physics_measure(colliders, solid.count);
+    body->mass = sim_measure(colliders, solid.count);
     vec_store(sim_solid_size(&solid), body->size);
     g_ptr_array_add(s->bodies, body);
     return body;

@@ -48,21 +48,6 @@ TEST(every_solid_rests_on_every_floor_and_sleeps)
     }
 }
 
-TEST(mass_properties_match_the_formulas)
-{
-    const physics_collider hull = solid(PHYSICS_HULL), ball = solid(PHYSICS_SPHERE);
-    assert_near(physics_measure(&hull, 1).mass, 0.064, 1e-6);
-    assert_near(physics_measure(&hull, 1).inertia[1], 0.064 * 0.16 / 6, 1e-7);
-    assert_near(physics_measure(&ball, 1).inertia[0] / physics_measure(&ball, 1).mass, 0.4 * 0.04, 1e-7);
-
-    physics_collider pair[2] = {box(1, 1, 1), box(1, 1, 1)};
-    pair[1].pose.position[0] = 2;
-    const physics_mass bar = physics_measure(pair, 2);
-    assert_near(bar.center[0], 1, 1e-9);
-    assert_near(bar.inertia[0], 16.0 * 8 / 12, 1e-6);
-    assert_near(bar.inertia[1], 16.0 * 20 / 12, 1e-6);
-}
-
 TEST(fast_chunks_never_pass_through_a_mesh)
 {
     physics *world = make_world(GRAVITY);
@@ -264,7 +249,6 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_solid_rests_on_every_floor_and_sleeps),
-        cmocka_unit_test(mass_properties_match_the_formulas),
         cmocka_unit_test(fast_chunks_never_pass_through_a_mesh),
         cmocka_unit_test(what_slept_on_a_removed_body_falls),
         cmocka_unit_test(an_impact_has_the_speed_of_the_fall),

@@ -3,6 +3,7 @@
 #define EPI_TESTS_PHYSICS_SCENE_H
 
 #include "physics/physics.h"
+#include "sim/mass.h"
 #include "support/test.h"
 
 #define STEP (1.0 / 60)
@@ -33,7 +34,7 @@ static inline physics_body_desc describe(physics_motion motion, const physics_co
 {
     physics_body_desc desc = {.motion = motion, .pose = pose, .colliders = colliders, .collider_count = count};
     desc.gravity_factor = 1;
-    desc.mass = physics_measure(colliders, count);
+    desc.mass = sim_measure(colliders, count);
     for (int i = 0; i < 3; i++)
         desc.mass.inertia[i] *= mass / desc.mass.mass;
     desc.mass.mass = mass;
