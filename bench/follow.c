@@ -52,7 +52,7 @@ static void report_awkward(const char *name, const char *work, bench_scene *s)
     report_ratio(culled_key, seconds[1], seconds[2], "and culled too", "flat arrays, not culled");
 }
 
-static void report_share_in_view(bench_scene *s)
+static void report_fraction_in_view(bench_scene *s)
 {
     bench_camera camera = look((float[]){0, 3, 0}, (float[]){0, 3, -1}, 60);
     expect_ok(epi_cull(s->world, &camera.culling, s->spans, s->span_capacity, &s->span_count));
@@ -80,6 +80,6 @@ void bench_awkward(void)
         g_autoptr(bench_scene) s = new_scene(cases[i].shape);
         report_awkward(cases[i].name, cases[i].work, s);
         if (cases[i].shape.bodies == 1)
-            report_share_in_view(s);
+            report_fraction_in_view(s);
     }
 }

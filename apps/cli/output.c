@@ -53,16 +53,16 @@ void print_warning(const char *format, ...)
     WRITE_LINE(stderr, "epiphyte: warning: ", format);
 }
 
-void print_progress(const char *job, double share)
+void print_progress(const char *job, double fraction)
 {
     static gint64 due;
     static bool shown;
     gint64 now = g_get_monotonic_time();
-    bool terminal = isatty(STDERR_FILENO), done = share >= 1;
+    bool terminal = isatty(STDERR_FILENO), done = fraction >= 1;
     if (due == 0)
         due = now + G_USEC_PER_SEC;
     if (done ? shown : now >= due) {
-        fprintf(stderr, "%s: %.0f%%%c", job, 100 * share, terminal && !done ? '\r' : '\n');
+        fprintf(stderr, "%s: %.0f%%%c", job, 100 * fraction, terminal && !done ? '\r' : '\n');
         due = now + G_USEC_PER_SEC / (terminal ? 10 : 1);
         shown = true;
     }

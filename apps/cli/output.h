@@ -19,8 +19,8 @@ int print_json(json_t *object);
 void print_note(const char *format, ...) G_GNUC_PRINTF(1, 2);
 void print_warning(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
-// Shows how far a long job has come, once it has run for a second. A `share` of 1 ends it.
-void print_progress(const char *job, double share);
+// Shows how far a long job has come, once it has run for a second. A `fraction` of 1 ends it.
+void print_progress(const char *job, double fraction);
 
 // These print the message and return EXIT_FAILED and EXIT_USAGE.
 int failure(const char *format, ...) G_GNUC_PRINTF(1, 2);

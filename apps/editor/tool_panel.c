@@ -32,7 +32,7 @@ static const option options[] = {
      "The least distance between two"},
     {"Scale", "×", ON(TOOL_PAINT) | ON(TOOL_PLACE), LOGARITHMIC, OPTION(model.scale), 0.01f, 100, NULL},
     {"Variation", "", ON(TOOL_PAINT), LINEAR, OPTION(model.variation), 0, 0.9f,
-     "The share by which each one's scale may differ, either way"},
+     "The fraction by which each one's scale may differ, either way"},
     {"Lean", "", ON(TOOL_PAINT), LINEAR, OPTION(model.brush.scatter.align), 0, 1,
      "0: upright. 1: along the surface's normal"},
     {"Random turn", "°", ON(TOOL_PAINT), LINEAR, OPTION(model.brush.scatter.turn), 0, 360, NULL},

@@ -20,7 +20,7 @@ uniform vec4 epi_sway[41];
 #endif
 
 #define EPI_DOWNWIND epi_sway[0] // direction, and the lean at the peak of a gust
-#define EPI_ACROSS epi_sway[1]   // direction, and the share of the lean that is gusts
+#define EPI_ACROSS epi_sway[1]   // direction, and the fraction of the lean that is gusts
 #define EPI_UP epi_sway[2]       // direction, and the most that anything leans
 #define EPI_GUST epi_sway[3]     // the phases of three waves at the origin, and the turns a metre of the first
 #define EPI_CLOCK epi_sway[4]    // the phases of the swing, the side swing and the flutter

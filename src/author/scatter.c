@@ -132,7 +132,7 @@ static size_t count_wanted(scattering *s)
     }
     for (size_t i = 0; i < s->job->existing_count; i++)
         wanted -= is_under_brush(s->job, s->job->existing[i]);
-    // Rounding at random gives a small brush its share on average.
+    // Rounding at random gives a small brush the right number on average.
     return (size_t)fmin(fmax(wanted + epi_random_unit(&s->random), 0), UINT32_MAX);
 }
 
@@ -153,7 +153,7 @@ static bool has_room(scattering *s, vec point)
            epi_spacing_count(s->existing, point, NEIGHBOURS) <= epi_random_below(&s->random, NEIGHBOURS);
 }
 
-// Turns about +Y, and then leans +Y the given share of the way to the normal.
+// Turns about +Y, and then leans +Y the given fraction of the way to the normal.
 static void orient(vec normal, double align, double turn, float rotation[4])
 {
     double level = hypot(normal.x, normal.z), lean = align * atan2(level, normal.y) / 2;

@@ -66,8 +66,8 @@ static bool is_on_square(const gizmo *g, const edit_lens *lens, int axis, const 
     if (!edit_meet_plane(edit_pixel_ray(lens, pixel[0], pixel[1]), g->pivot, g->axes[axis], &point))
         return false;
     for (int i = 1; i < 3; i++) {
-        float share = glms_vec3_dot(edit_between(g->pivot, point), g->axes[(axis + i) % 3]) / gizmo_size(g, lens);
-        if (share < GIZMO_PLANE_FROM || share > GIZMO_PLANE_TO)
+        float fraction = glms_vec3_dot(edit_between(g->pivot, point), g->axes[(axis + i) % 3]) / gizmo_size(g, lens);
+        if (fraction < GIZMO_PLANE_FROM || fraction > GIZMO_PLANE_TO)
             return false;
     }
     return true;
@@ -192,9 +192,9 @@ static bool drag_scale(const gizmo *g, const edit_lens *lens, int handle, const 
     result->change = EPI_TRANSFORM_IDENTITY;
     for (int column = 0; column < 3; column++) {
         for (int row = 0; row < 3; row++) {
-            float share = handle == GIZMO_CENTER ? (float)(row == column)
-                                                 : g->axes[handle].raw[row] * g->axes[handle].raw[column];
-            result->change.basis[3 * column + row] += (result->amount - 1) * share;
+            float fraction = handle == GIZMO_CENTER ? (float)(row == column)
+                                                    : g->axes[handle].raw[row] * g->axes[handle].raw[column];
+            result->change.basis[3 * column + row] += (result->amount - 1) * fraction;
         }
     }
     keep_pivot(g, &result->change);

@@ -9,7 +9,7 @@ typedef enum gizmo_mode { GIZMO_MOVE, GIZMO_ROTATE, GIZMO_SCALE, GIZMO_MODE_COUN
 // Handles 0 to 2 are the axes: arrows, or rings around them. A plane is named by its normal.
 enum { GIZMO_NONE = -1, GIZMO_PLANE = 3, GIZMO_CENTER = 6 };
 
-// In pixels, and the planes' squares as shares of the arm.
+// In pixels, and the planes' squares as fractions of the arm.
 #define GIZMO_ARM 90.0f
 #define GIZMO_CENTER_RADIUS 10.0f
 #define GIZMO_PLANE_FROM 0.28f

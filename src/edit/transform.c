@@ -8,7 +8,7 @@
 #include <cglm/euler.h>
 #include <cglm/quat.h>
 
-// An origin this near the bottom, as a share of the height, is where the artist meant the model to stand.
+// An origin this near the bottom, as a fraction of the height, is where the artist meant the model to stand.
 #define FOOTING 0.15
 
 struct edit_drag {

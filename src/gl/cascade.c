@@ -87,8 +87,8 @@ void epi_gl_fit_cascades(const epi_scene *scene, int count, int size, gl_cascade
     cascades->count = count;
     cascades->ends[3] = far;
     for (int i = 0; i < count; i++) {
-        float share = (float)(i + 1) / (float)count;
-        cascades->ends[i] = near + (far - near) * powf(share, 2.3f);
+        float fraction = (float)(i + 1) / (float)count;
+        cascades->ends[i] = near + (far - near) * powf(fraction, 2.3f);
         vec3 corners[8];
         find_corners(unproject, i ? overlap * cascades->ends[i - 1] : near, corners);
         find_corners(unproject, cascades->ends[i], corners + 4);

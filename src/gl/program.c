@@ -3,11 +3,11 @@
 
 #include "gl/failure.h"
 
-static bool attach(GLuint program, GLenum stage, const char *const *texts, epi_error *error)
+static bool attach(GLuint program, GLenum type, const char *const *texts, epi_error *error)
 {
     g_autofree char *joined = g_strjoinv("\n", (char **)texts);
     const char *source[] = {"#version 330 core\n", joined};
-    GLuint shader = glCreateShader(stage);
+    GLuint shader = glCreateShader(type);
     glShaderSource(shader, 2, source, NULL);
     glCompileShader(shader);
 
@@ -20,7 +20,7 @@ static bool attach(GLuint program, GLenum stage, const char *const *texts, epi_e
     return compiled || epi_gl_fail(error, "the GL driver cannot compile a shader: %s", g_strdelimit(log, "\n", ' '));
 }
 
-static bool link_stages(GLuint program, epi_error *error)
+static bool link_shaders(GLuint program, epi_error *error)
 {
     GLint linked = 0;
     char log[900] = "";
@@ -34,7 +34,7 @@ GLuint epi_gl_link(const char *const *vertex, const char *const *fragment, epi_e
 {
     GLuint program = glCreateProgram();
     if (attach(program, GL_VERTEX_SHADER, vertex, error) && attach(program, GL_FRAGMENT_SHADER, fragment, error) &&
-        link_stages(program, error))
+        link_shaders(program, error))
         return program;
     glDeleteProgram(program);
     return 0;

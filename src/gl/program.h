@@ -7,7 +7,7 @@
 #include <epoxy/gl.h>
 #include <stddef.h>
 
-// Each stage is a list of texts that ends in NULL, and has no #version line. Returns 0 on failure.
+// Each shader is a list of texts that ends in NULL, and has no #version line. Returns 0 on failure.
 GLuint epi_gl_link(const char *const *vertex, const char *const *fragment, epi_error *error);
 
 // GL takes an offset into a buffer as a pointer.

@@ -6,7 +6,7 @@ typedef struct preset {
     float detail, distance_scale, lod_fade;
     int pushers, jolts;
     int cascades, shadow_size;
-    float shadow_reach; // the share of its view distance within which decor casts a shadow
+    float shadow_reach; // the fraction of its view distance within which decor casts a shadow
 } preset;
 
 static const preset presets[] = {

@@ -46,7 +46,7 @@ static float add_wind(const epi_scene *scene, float (*vectors)[4])
     downwind[3] = 0.9f / (1 + 0.6f / scene->wind.strength);
     across[3] = fminf(fmaxf(scene->wind.gusts, 0), 1);
 
-    // The shader's own number is used for the origin's share too, so that moving the origin makes no jump.
+    // The shader's own number is used for the origin's part too, so that moving the origin makes no jump.
     vectors[GUST][3] = 1 / fmaxf(scene->wind.gust_size, 0.01f);
     double seconds = scene->seconds, wave = vectors[GUST][3];
     double travelled = along(downwind, scene->frame.origin) - scene->wind.gust_speed * seconds;

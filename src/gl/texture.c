@@ -63,7 +63,7 @@ static void count_filtered_alpha(const epi_image *image, size_t histogram[256])
 }
 
 // Averaging pulls alpha below the threshold, which would strip distant foliage bare. This raises it until
-// the same share of the image passes.
+// the same fraction of the image passes.
 static void restore_coverage(epi_image *image, int threshold, double coverage)
 {
     size_t histogram[256] = {0}, wanted = (size_t)ceil(coverage * (double)texel_count(image));

@@ -117,7 +117,7 @@ bool epi_is_known_extension(const char *name);
 bool epi_write_instances(const epi_reader *reader);
 
 // Mends what is let through on reading, but that other programs misread or the Khronos validator refuses.
-bool epi_mend_slips(const epi_reader *reader);
+bool epi_fix_up_export(const epi_reader *reader);
 
 // Puts the lists that extensions hold into the root.
 void epi_attach_lists(epi_document *document);

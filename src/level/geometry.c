@@ -6,7 +6,7 @@
 
 #define ROUND_SEGMENTS 24
 
-typedef enum purpose { FOR_MESH, FOR_HULL, FOR_SOLID, FOR_MEETING } purpose;
+typedef enum purpose { FOR_MESH, FOR_HULL, FOR_SOLID, FOR_CONTACT } purpose;
 
 static GBytes *make_key(purpose use, const void *first, size_t first_size, const void *second, size_t second_size)
 {
@@ -131,12 +131,12 @@ const epi_geometry *epi_geometry_of_solid(epi_build *build, const epi_reader *at
     return fill(build, at, mesh, solid->type != EPI_PART_PLANE, geometry) ? geometry : NULL;
 }
 
-const epi_geometry *epi_geometry_of_meeting(epi_build *build, const epi_reader *at, const epi_mesh *mesh,
+const epi_geometry *epi_geometry_of_contact(epi_build *build, const epi_reader *at, const epi_mesh *mesh,
                                             const epi_placed_mesh *other)
 {
     epi_geometry *geometry = NULL;
     if (find(build->level,
-             make_key(FOR_MEETING, &(uintptr_t){(uintptr_t)mesh}, sizeof(uintptr_t), other, sizeof *other), &geometry))
+             make_key(FOR_CONTACT, &(uintptr_t){(uintptr_t)mesh}, sizeof(uintptr_t), other, sizeof *other), &geometry))
         return geometry;
     if (!epi_build_search(build, at, ((size_t)mesh->index_count + other->mesh->index_count) / 3))
         return NULL;
@@ -146,6 +146,6 @@ const epi_geometry *epi_geometry_of_meeting(epi_build *build, const epi_reader *
     }
     g_autoptr(epi_mesh) placed = epi_mesh_copy(other->mesh);
     epi_mesh_transform(placed, other->matrix);
-    geometry->gap = epi_mesh_meeting_point(mesh, placed, geometry->meeting);
+    geometry->gap = epi_mesh_contact_point(mesh, placed, geometry->contact_point);
     return geometry;
 }

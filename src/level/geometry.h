@@ -14,7 +14,7 @@ typedef struct epi_geometry {
     uint32_t point_count, triangle_count;
     epi_mass mass;
     float half_extents[3];
-    float meeting[3], gap;
+    float contact_point[3], gap;
 } epi_geometry;
 
 typedef struct epi_placed_mesh {
@@ -36,8 +36,8 @@ const epi_geometry *epi_geometry_of_meshes(epi_build *build, const epi_reader *a
 const epi_geometry *epi_geometry_of_solid(epi_build *build, const epi_reader *at, const epi_solid *solid,
                                           const float matrix[16]);
 
-// Where a mesh meets another, in the frame of the one that is not placed.
-const epi_geometry *epi_geometry_of_meeting(epi_build *build, const epi_reader *at, const epi_mesh *mesh,
+// The contact point of two meshes, in the frame of the one that is not placed.
+const epi_geometry *epi_geometry_of_contact(epi_build *build, const epi_reader *at, const epi_mesh *mesh,
                                             const epi_placed_mesh *other);
 
 void epi_level_release_geometry(epi_level *level);

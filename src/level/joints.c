@@ -206,8 +206,8 @@ static load *sum_loads(const epi_build *build)
 }
 
 // Leaves the point alone unless both bodies have surfaces.
-static void find_meeting(epi_build *build, const epi_reader *at, const epi_level_body *above,
-                         const epi_level_body *below, double point[3])
+static void find_contact_point(epi_build *build, const epi_reader *at, const epi_level_body *above,
+                               const epi_level_body *below, double point[3])
 {
     const epi_level *level = build->level;
     double least = INFINITY;
@@ -222,11 +222,11 @@ static void find_meeting(epi_build *build, const epi_reader *at, const epi_level
             continue;
         epi_placed_mesh placed = {.mesh = second->model->lods[0]};
         epi_transform_to_matrix(&relative, placed.matrix);
-        const epi_geometry *found = epi_geometry_of_meeting(build, at, first->model->lods[0], &placed);
+        const epi_geometry *found = epi_geometry_of_contact(build, at, first->model->lods[0], &placed);
         double scale = vec_length(vec_of_floats(frame->basis));
         if (found && found->gap * scale < least) {
             least = found->gap * scale;
-            vec_store(transform_point(frame, vec_of_floats(found->meeting)), point);
+            vec_store(transform_point(frame, vec_of_floats(found->contact_point)), point);
         }
     }
 }
@@ -242,7 +242,7 @@ static bool make_joint(epi_build *build, const epi_reader *at, const epi_pending
         return false;
     }
     epi_pose pivot = data->body.pose;
-    find_meeting(build, at, epi_level_body_at(level, data->above), &data->body, pivot.position);
+    find_contact_point(build, at, epi_level_body_at(level, data->above), &data->body, pivot.position);
     set_frame(level, joint, 0, data->above, &pivot);
     set_frame(level, joint, 1, index, &pivot);
 

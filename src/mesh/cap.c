@@ -30,12 +30,12 @@ typedef struct swatch {
 
 static uint32_t wrap_texel(float coordinate, epi_wrap wrap, uint32_t size)
 {
-    double share = coordinate;
+    double fraction = coordinate;
     if (wrap == EPI_WRAP_REPEAT)
-        share -= floor(share);
+        fraction -= floor(fraction);
     else if (wrap == EPI_WRAP_MIRROR)
-        share = fabs(remainder(share, 2));
-    return (uint32_t)fmin(fmax(share * size, 0), size - 1);
+        fraction = fabs(remainder(fraction, 2));
+    return (uint32_t)fmin(fmax(fraction * size, 0), size - 1);
 }
 
 static swatch take_swatch(const epi_rim_edge *edge)

@@ -25,14 +25,14 @@ typedef struct remnant {
 static epi_vertex crossing(const side *cut, uint32_t behind, uint32_t in_front)
 {
     const epi_vertex *a = &cut->mesh->vertices[behind], *b = &cut->mesh->vertices[in_front];
-    double share = cut->distances[behind] / (cut->distances[behind] - cut->distances[in_front]);
+    double fraction = cut->distances[behind] / (cut->distances[behind] - cut->distances[in_front]);
     epi_vertex vertex;
-    vec_store_canonical(vec_mix(vec_of_floats(a->position), vec_of_floats(b->position), share), vertex.position);
-    vec_store_canonical(vec_unit(vec_mix(vec_of_floats(a->normal), vec_of_floats(b->normal), share)), vertex.normal);
+    vec_store_canonical(vec_mix(vec_of_floats(a->position), vec_of_floats(b->position), fraction), vertex.position);
+    vec_store_canonical(vec_unit(vec_mix(vec_of_floats(a->normal), vec_of_floats(b->normal), fraction)), vertex.normal);
     for (int i = 0; i < 2; i++)
-        vertex.uv[i] = (float)(a->uv[i] + ((double)b->uv[i] - a->uv[i]) * share);
+        vertex.uv[i] = (float)(a->uv[i] + ((double)b->uv[i] - a->uv[i]) * fraction);
     for (int i = 0; i < 4; i++)
-        vertex.color[i] = (float)(a->color[i] + ((double)b->color[i] - a->color[i]) * share);
+        vertex.color[i] = (float)(a->color[i] + ((double)b->color[i] - a->color[i]) * fraction);
     return vertex;
 }
 
@@ -42,7 +42,7 @@ static void add_corner(remnant *rest, epi_vertex corner, bool on_plane)
     rest->on_plane[rest->count++] = on_plane;
 }
 
-static bool has_share(const side *cut, uint32_t triangle)
+static bool has_part(const side *cut, uint32_t triangle)
 {
     bool flush = true;
     for (size_t i = 0; i < 3; i++) {
@@ -100,7 +100,7 @@ static epi_mesh *keep_side(const epi_mesh *mesh, const epi_plane *plane, const d
     side cut = {mesh, distances, sign, vec_unit(vec_scale(vec_of_floats(plane->normal), -sign)), epi_builder_new(),
                 rim};
     for (uint32_t t = 0; t < mesh->index_count / 3; t++)
-        if (has_share(&cut, t))
+        if (has_part(&cut, t))
             keep_triangle(&cut, t);
     epi_add_caps(cut.builder, (const epi_rim_edge *)rim->data, rim->len, cut.outward);
     g_autoptr(epi_mesh) piece = epi_builder_finish(cut.builder);

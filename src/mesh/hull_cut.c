@@ -9,9 +9,9 @@ static void add_crossing(GArray *points, const epi_hull *hull, const double *dis
 {
     if (!(distances[from] < 0 && distances[to] > 0))
         return;
-    double share = distances[from] / (distances[from] - distances[to]);
+    double fraction = distances[from] / (distances[from] - distances[to]);
     float crossing[3];
-    vec_store_canonical(vec_mix(vec_of_floats(&hull->points[3 * from]), vec_of_floats(&hull->points[3 * to]), share),
+    vec_store_canonical(vec_mix(vec_of_floats(&hull->points[3 * from]), vec_of_floats(&hull->points[3 * to]), fraction),
                         crossing);
     g_array_append_vals(points, crossing, 1);
 }

@@ -16,8 +16,8 @@ typedef struct epi_mesh_hit {
 bool epi_mesh_raycast(const epi_mesh *mesh, const float origin[3], const float direction[3], float max_distance,
                       epi_mesh_hit *hit);
 
-// Where two meshes in one frame meet: the middle of where their surfaces cross or touch, or else halfway between
-// their closest points. Returns the distance between the surfaces; INFINITY if either has no triangles.
-float epi_mesh_meeting_point(const epi_mesh *a, const epi_mesh *b, float point[3]);
+// The contact point of two meshes in one frame: the middle of where their surfaces cross or touch, or else halfway
+// between their closest points. Returns the distance between the surfaces; INFINITY if either has no triangles.
+float epi_mesh_contact_point(const epi_mesh *a, const epi_mesh *b, float point[3]);
 
 #endif

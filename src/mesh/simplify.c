@@ -14,7 +14,7 @@ typedef struct grade {
     float size;      // as in epi_lod
     float error;     // over the bounds' diameter: about a pixel at that size, in a view 720 high
     uint32_t stride; // one of so many loose parts is kept
-    float area;      // the share of the surface that must be left
+    float area;      // the fraction of the surface that must be left
 } grade;
 
 static const grade grades[] = {

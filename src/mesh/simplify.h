@@ -6,7 +6,7 @@
 
 typedef struct epi_lod {
     epi_mesh *mesh;
-    // It takes over from the level before when the bounds' diameter covers less than this share of the view's
+    // It takes over from the level before when the bounds' diameter covers less than this fraction of the view's
     // height. Positive, and falling from level to level, as epi_kind_desc.lod_sizes wants.
     float size;
 } epi_lod;

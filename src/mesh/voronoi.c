@@ -26,7 +26,7 @@ static void add_wedges(GArray *wedges, GArray *totals, const epi_hull *hull)
             next.corners[i + 1] = vec_of_floats(&hull->points[3 * point]);
             edges[i] = vec_sub(next.corners[i + 1], center);
         }
-        // The last term gives flat hulls and lines a share.
+        // The last term gives flat hulls and lines some weight.
         total += fabs(vec_dot(edges[0], vec_cross(edges[1], edges[2]))) + 1e-6 * pow(vec_length(edges[0]), 3);
         g_array_append_val(totals, total);
         g_array_append_val(wedges, next);

@@ -16,7 +16,7 @@ namespace
 
 constexpr int ITERATIONS = 50; // a chain of three springs needs them
 constexpr double LOCKED = 1e-5;
-constexpr double HARD_RECOVERY = 0.2; // the share of a hard limit's error undone in a step
+constexpr double HARD_RECOVERY = 0.2; // the fraction of a hard limit's error undone in a step
 constexpr double FASTEST_RECOVERY = 20;
 constexpr double WARM_START = 0.85;
 

@@ -12,7 +12,7 @@ namespace
 
 constexpr double BOUNDS_MARGIN = 0.02;
 constexpr double SLOWEST_IMPACT = 0.05;
-// The share of its spin that a body loses in a second of contact. Without it, logs roll for ever.
+// The fraction of its spin that a body loses in a second of contact. Without it, logs roll for ever.
 constexpr double ROLLING_LOSS = 0.5;
 
 struct Dispatcher final : btCollisionDispatcher {

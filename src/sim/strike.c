@@ -90,7 +90,7 @@ static vec away_from(vec source, vec at, const sim_body *body)
 static void push_pieces(sim *s, const GArray *ids, const strike *hit, double size, const sim_body *toppling)
 {
     g_autofree epi_gap *gaps = g_new0(epi_gap, ids->len);
-    g_autofree double *shares = g_new0(double, ids->len);
+    g_autofree double *weights = g_new0(double, ids->len);
     double total = 0;
     for (guint i = 0; i < ids->len; i++) {
         const sim_body *piece = sim_find(s, g_array_index(ids, sim_id, i));
@@ -98,15 +98,15 @@ static void push_pieces(sim *s, const GArray *ids, const strike *hit, double siz
             continue;
         if (epi_measure_gap(s->world, piece->core, VEC_ARRAY(hit->at), &gaps[i]) == EPI_OK &&
             isfinite(gaps[i].distance))
-            total += shares[i] = piece->mass.mass / (gaps[i].distance + size / 4 + 1e-3);
+            total += weights[i] = piece->mass.mass / (gaps[i].distance + size / 4 + 1e-3);
     }
     for (guint i = 0; i < ids->len; i++) {
         const sim_body *piece = sim_find(s, g_array_index(ids, sim_id, i));
-        if (!piece || shares[i] == 0)
+        if (!piece || weights[i] == 0)
             continue;
         const vec at = vec_of(gaps[i].point),
                   direction = hit->source ? away_from(*hit->source, at, piece) : hit->direction;
-        push(s, piece, vec_scale(direction, hit->impulse * shares[i] / total),
+        push(s, piece, vec_scale(direction, hit->impulse * weights[i] / total),
              piece == toppling ? center_of(piece) : at);
     }
 }

@@ -1,11 +1,11 @@
 // Adds a level's riders to a world, in batches.
 #include "mesh/random.h"
-#include "stage/shares.h"
+#include "stage/batches.h"
 
 #include <math.h>
 
-// The core packs neighbours within one call, so a batch is as large as memory comfortably allows.
-#define BATCH (1u << 20)
+// The core packs neighbours within one call, so each call takes as many as memory comfortably allows.
+#define MOST_PENDING (1u << 20)
 #define FETCHED_TOGETHER 64
 
 epi_transform epi_shifted(const epi_shift *shift, const epi_transform *transform)
@@ -46,14 +46,14 @@ bool epi_stage_reserve(epi_stage *stage, epi_placed_rider *placed, uint32_t coun
     return true;
 }
 
-typedef struct batch {
+typedef struct pending_decor {
     epi_stage *stage;
     epi_decor_desc *descs;
     epi_decor *ids, **targets;
     size_t count, capacity;
-} batch;
+} pending_decor;
 
-static bool flush(batch *pending, epi_error *error)
+static bool flush(pending_decor *pending, epi_error *error)
 {
     epi_stage *stage = pending->stage;
     if (pending->count > 0 &&
@@ -91,14 +91,14 @@ static void describe_look(const epi_rider_data *data, const epi_instance *instan
 }
 
 // What the instances of a job have in common.
-typedef struct mould {
+typedef struct decor_template {
     const epi_job *job;
     const epi_rider_data *data;
     epi_decor_desc desc;
     epi_transform node;
-} mould;
+} decor_template;
 
-static mould mould_of(const epi_stage *stage, const epi_job *job, const epi_shift *shift)
+static decor_template template_of(const epi_stage *stage, const epi_job *job, const epi_shift *shift)
 {
     const epi_rider_data *data = epi_rider_data_at(stage->level, job->rider);
     const epi_level_rider *rider = &data->rider;
@@ -106,10 +106,10 @@ static mould mould_of(const epi_stage *stage, const epi_job *job, const epi_shif
     desc.kind = stage->riders[job->rider].kind;
     desc.id = data->is_ridden ? stand_in(job->rider) : desc.id;
     if (job->bodies || rider->body == EPI_NONE)
-        return (mould){job, data, desc, epi_shifted(shift, &data->world)};
+        return (decor_template){job, data, desc, epi_shifted(shift, &data->world)};
     desc.space = EPI_SPACE_BODY;
     desc.body = stage->bodies[rider->body];
-    return (mould){job, data, desc, rider->transform};
+    return (decor_template){job, data, desc, rider->transform};
 }
 
 // What is particular to one of them.
@@ -128,7 +128,7 @@ static void fetch_member(const epi_stage *stage, const epi_job *job, uint32_t in
         one->instance = set->items[one->number];
 }
 
-static bool add_member(batch *pending, const mould *from, const member *one, epi_error *error)
+static bool add_member(pending_decor *pending, const decor_template *from, const member *one, epi_error *error)
 {
     if (pending->count == pending->capacity && !flush(pending, error))
         return false;
@@ -154,13 +154,13 @@ static bool add_member(batch *pending, const mould *from, const member *one, epi
     return true;
 }
 
-static bool add_in_order(batch *pending, const GArray *jobs, const epi_shift *shift, epi_error *error)
+static bool add_in_order(pending_decor *pending, const GArray *jobs, const epi_shift *shift, epi_error *error)
 {
     for (unsigned i = 0; i < jobs->len; i++) {
         const epi_job *job = &g_array_index(jobs, epi_job, i);
         if (job->is_dealt)
             continue;
-        mould from = mould_of(pending->stage, job, shift);
+        decor_template from = template_of(pending->stage, job, shift);
         for (uint32_t index = 0; index < epi_job_size(pending->stage, job); index++) {
             member one;
             fetch_member(pending->stage, job, index, &one);
@@ -171,32 +171,32 @@ static bool add_in_order(batch *pending, const GArray *jobs, const epi_shift *sh
     return true;
 }
 
-static bool add_share(batch *pending, const epi_job *jobs, const epi_pick *picks, size_t count, const epi_shift *shift,
-                      epi_error *error)
+static bool add_batch(pending_decor *pending, const epi_job *jobs, const epi_pick *picks, size_t count,
+                      const epi_shift *shift, epi_error *error)
 {
-    mould from = {0};
+    decor_template from = {0};
     member members[FETCHED_TOGETHER];
     for (size_t i = 0; i < count; i++) {
         // They lie far apart in memory, and fetching many in a row lets the waits overlap.
         for (size_t k = 0; i % FETCHED_TOGETHER == 0 && k < MIN(count - i, FETCHED_TOGETHER); k++)
             fetch_member(pending->stage, &jobs[picks[i + k].job], picks[i + k].index, &members[k]);
         if (from.job != &jobs[picks[i].job])
-            from = mould_of(pending->stage, &jobs[picks[i].job], shift);
+            from = template_of(pending->stage, &jobs[picks[i].job], shift);
         if (!add_member(pending, &from, &members[i % FETCHED_TOGETHER], error))
             return false;
     }
     return flush(pending, error);
 }
 
-static bool add_all(batch *pending, GArray *jobs, const epi_shift *shift, epi_error *error)
+static bool add_all(pending_decor *pending, GArray *jobs, const epi_shift *shift, epi_error *error)
 {
-    g_auto(epi_shares) shares = {0};
-    if (!epi_deal_shares(pending->stage, jobs, &shares))
+    g_auto(epi_batches) batches = {0};
+    if (!epi_deal_batches(pending->stage, jobs, &batches))
         return epi_stage_check(pending->stage, EPI_NO_MEMORY, error);
     if (!add_in_order(pending, jobs, shift, error))
         return false;
-    for (size_t i = 0, start = 0; i < shares.count; start = shares.ends[i++])
-        if (!add_share(pending, (const epi_job *)jobs->data, shares.picks + start, shares.ends[i] - start, shift,
+    for (size_t i = 0, start = 0; i < batches.count; start = batches.ends[i++])
+        if (!add_batch(pending, (const epi_job *)jobs->data, batches.picks + start, batches.ends[i] - start, shift,
                        error))
             return false;
     return flush(pending, error);
@@ -224,12 +224,12 @@ bool epi_place_riders(epi_stage *stage, GArray *jobs, const epi_shift *shift, ep
     }
     if (!epi_choose_bodies(stage, jobs, shift, error))
         return false;
-    size_t capacity = MIN(total, BATCH);
+    size_t capacity = MIN(total, MOST_PENDING);
     g_autofree epi_decor_desc *descs = g_try_new(epi_decor_desc, capacity);
     g_autofree epi_decor *ids = g_try_new(epi_decor, capacity);
     g_autofree epi_decor **targets = g_try_new(epi_decor *, capacity);
     if (!descs || !ids || !targets)
         return epi_stage_check(stage, EPI_NO_MEMORY, error);
-    batch pending = {stage, descs, ids, targets, 0, capacity};
+    pending_decor pending = {stage, descs, ids, targets, 0, capacity};
     return add_all(&pending, jobs, shift, error) && epi_link_carriers(stage, jobs, error);
 }

@@ -34,7 +34,7 @@ typedef struct epi_job {
     uint32_t rider;
     GArray *instances; // NULL: all
     epi_body *bodies;  // what `nearest` chose for each, or NULL
-    bool is_dealt;     // see shares.h
+    bool is_dealt;     // see batches.h
 } epi_job;
 
 // An array of epi_job that frees what they hold.

@@ -58,7 +58,7 @@ void sketch_text(sketch *s, sketch_label label, const char *text);
 sketch *sketch_create(epi_error *error);
 void sketch_destroy(sketch *s);
 
-// Each draws its share into the bound framebuffer, keeping its alpha, and forgets it.
+// Each draws its part into the bound framebuffer, keeping its alpha, and forgets it.
 void sketch_draw_world(sketch *s, const camera *c, int width, int height);
 void sketch_draw_screen(sketch *s, int width, int height);
 

@@ -48,7 +48,7 @@ static GArray *scatter_on(epi_scatter_surface surface, const epi_scatter_setting
     return epi_scatter(settings, &(epi_scatter_job){.surfaces = &surface, .surface_count = 1}, NULL);
 }
 
-TEST(surfaces_get_their_share_by_area_in_the_world)
+TEST(surfaces_get_instances_by_their_area_in_the_world)
 {
     g_autoptr(epi_mesh) box = unit_box();
     // The second is mirrored, and three times as large.
@@ -257,7 +257,7 @@ TEST(erasing_one_kind_in_a_box_leaves_all_else_and_costs_what_it_touches)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(surfaces_get_their_share_by_area_in_the_world),
+        cmocka_unit_test(surfaces_get_instances_by_their_area_in_the_world),
         cmocka_unit_test(slope_and_height_limits_hold_however_narrow),
         cmocka_unit_test(instances_lean_scale_and_are_tinted_as_asked),
         cmocka_unit_test(spacing_holds_and_a_full_surface_ends_the_search),

@@ -63,12 +63,12 @@ TEST(a_shot_fells_the_tree_and_reset_stands_it_up)
     wait_for_output(game, "Shot and broke Trunk");
     step(game, 150, 150);
     g_auto(test_picture) fallen = screenshot(game);
-    assert_true(changed_share(&standing, &fallen, 20) > 0.02);
+    assert_true(changed_fraction(&standing, &fallen, 20) > 0.02);
 
     xdotool(game, "key r");
     wait_for_output(game, "Reset");
     g_auto(test_picture) again = screenshot(game);
-    assert_near(changed_share(&standing, &again, 2), 0, 0.001);
+    assert_near(changed_fraction(&standing, &again, 2), 0, 0.001);
     json_auto_t *report = quit(game);
     assert_near(figure(report, "step"), 0, 0);
 }
@@ -177,7 +177,7 @@ TEST(each_overlay_shows)
     for (int key = 1; key <= 3; key++) {
         xdotool(game, "type %d", key);
         g_auto(test_picture) overlaid = screenshot(game);
-        assert_true(changed_share(&plain, &overlaid, 10) > 0.0003);
+        assert_true(changed_fraction(&plain, &overlaid, 10) > 0.0003);
         xdotool(game, "type %d", key);
     }
     json_decref(quit(game));
@@ -197,12 +197,12 @@ TEST(a_broken_save_keeps_the_old_level_and_a_good_one_replaces_it)
     scratch_file("live.gltf", "{\"asset\": ");
     wait_for_output(game, "the old level goes on");
     g_auto(test_picture) kept = screenshot(game);
-    assert_near(changed_share(&before, &kept, 0), 0, 0);
+    assert_near(changed_fraction(&before, &kept, 0), 0, 0);
 
     copy_level("tests/levels/palm.gltf");
     wait_for_output(game, "Reloaded");
     g_auto(test_picture) after = screenshot(game);
-    assert_true(changed_share(&before, &after, 20) > 0.01);
+    assert_true(changed_fraction(&before, &after, 20) > 0.01);
     json_decref(quit(game));
 }
 

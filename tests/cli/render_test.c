@@ -38,7 +38,7 @@ static double change_between(const char *before_path, const char *after_path)
 {
     g_auto(test_picture) before = read_picture(before_path);
     g_auto(test_picture) after = read_picture(after_path);
-    return changed_share(&before, &after, 8);
+    return changed_fraction(&before, &after, 8);
 }
 
 TEST(a_level_is_framed_and_at_rest_uploads_nothing)

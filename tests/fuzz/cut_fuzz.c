@@ -126,7 +126,7 @@ static void check_lods(const epi_mesh *mesh)
     for (uint32_t i = epi_mesh_make_lods(mesh, lods, 4); i-- > 0;) {
         float point[3];
         check_mesh(lods[i].mesh);
-        g_assert(isfinite(epi_mesh_meeting_point(mesh, lods[i].mesh, point)));
+        g_assert(isfinite(epi_mesh_contact_point(mesh, lods[i].mesh, point)));
         epi_mesh_free(lods[i].mesh);
     }
 }

@@ -15,7 +15,7 @@ TEST(levels_of_detail_cross_fade_with_no_holes)
     epi_kind kind = add_two_levels(&s, card(&s, 4, 4, &red), card(&s, 4, 4, &green), 0.25f);
     add_decor(&s, decor_at(kind, NO_BODY, 0, 0, 0));
 
-    double coarse_share = 0;
+    double coarse_fraction = 0;
     for (int step = 0; step <= 200; step++) {
         s.camera.eye[2] = 8 + 0.025 * step;
         take_picture(&s);
@@ -23,11 +23,11 @@ TEST(levels_of_detail_cross_fade_with_no_holes)
         assert_int_equal(fine + coarse, side * side);
         assert_near(side, sqrt(area_at(&s, 4, s.camera.eye[2])), 1.01);
         assert_int_equal(s.stats.drawn, 1);
-        double share = (double)coarse / (fine + coarse);
-        assert_true(share > coarse_share - 0.03 && share < coarse_share + 0.2);
-        coarse_share = share;
+        double fraction = (double)coarse / (fine + coarse);
+        assert_true(fraction > coarse_fraction - 0.03 && fraction < coarse_fraction + 0.2);
+        coarse_fraction = fraction;
     }
-    assert_near(coarse_share, 1, 0);
+    assert_near(coarse_fraction, 1, 0);
 }
 
 TEST(decor_fades_out_before_its_view_distance)
@@ -67,9 +67,9 @@ TEST(a_falling_orphan_drops_and_dissolves)
     for (epi_decor_desc now; epi_read_decor(s.world, &decor, 1, EPI_SPACE_WORLD, &now, sizeof now) == EPI_OK;) {
         s.camera.eye[1] = now.transform.position[1];
         take_picture(&s);
-        double share = count_pixels(&s, 0) / area_at(&s, 4, 10);
-        assert_near(share, presence, 0.15);
-        presence = share;
+        double fraction = count_pixels(&s, 0) / area_at(&s, 4, 10);
+        assert_near(fraction, presence, 0.15);
+        presence = fraction;
         epi_begin_step(s.world, 1 / 30.0f);
     }
     assert_true(presence < 0.15 && s.camera.eye[1] < -5);

@@ -11,12 +11,12 @@ enum { LAST_NAME = 1000 };
 
 static const char *save_shader(GLuint shader)
 {
-    GLint length = 0, stage = 0;
+    GLint length = 0, type = 0;
     glGetShaderiv(shader, GL_SHADER_SOURCE_LENGTH, &length);
-    glGetShaderiv(shader, GL_SHADER_TYPE, &stage);
+    glGetShaderiv(shader, GL_SHADER_TYPE, &type);
     g_autofree char *text = g_malloc((size_t)length);
     glGetShaderSource(shader, length, NULL, text);
-    return scratch_file(stage == GL_VERTEX_SHADER ? "shader.vert" : "shader.frag", text);
+    return scratch_file(type == GL_VERTEX_SHADER ? "shader.vert" : "shader.frag", text);
 }
 
 // Returns how many the context has.

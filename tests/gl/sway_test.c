@@ -199,9 +199,9 @@ TEST(the_anchor_stays_and_the_tip_bends_more_in_more_wind)
 
 TEST(gusts_travel_downwind_at_their_speed)
 {
-    // A second later and 6 m downwind, the same gust is blowing, as its share of the steady wind shows.
+    // A second later and 6 m downwind, the same gust is blowing, as its fraction of the steady wind shows.
     g_auto(garden) g = open_garden();
-    float shares[2][30], most = 0, least = 1, mismatch = 0;
+    float fractions[2][30], most = 0, least = 1, mismatch = 0;
     for (int later = 0; later < 2; later++) {
         for (int x = 0; x < 30; x++) {
             g.studio.scene.seconds = later;
@@ -209,13 +209,13 @@ TEST(gusts_travel_downwind_at_their_speed)
             g.studio.scene.wind.gusts = 0;
             float steady = probe(&g, g.bush, 1).x;
             g.studio.scene.wind.gusts = 1;
-            shares[later][x] = probe(&g, g.bush, 1).x / steady;
+            fractions[later][x] = probe(&g, g.bush, 1).x / steady;
         }
     }
     for (int x = 0; x < 30; x++) {
-        most = fmaxf(most, shares[0][x]);
-        least = fminf(least, shares[0][x]);
-        mismatch = fmaxf(mismatch, fabsf(shares[0][x] - shares[1][x]));
+        most = fmaxf(most, fractions[0][x]);
+        least = fminf(least, fractions[0][x]);
+        mismatch = fmaxf(mismatch, fabsf(fractions[0][x] - fractions[1][x]));
     }
     assert_true(most > 0.75f && least < 0.25f && mismatch < 0.12f);
 }

@@ -60,12 +60,12 @@ TEST(a_limit_on_corners_keeps_most_of_the_volume)
     g_autoptr(epi_mesh) ball = epi_mesh_sphere(1, 48, NULL);
     const struct {
         uint32_t limit;
-        double share;
+        double fraction;
     } cases[] = {{4, 0.05}, {5, 0.1}, {32, 0.7}, {100, 0.88}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(epi_hull) hull = epi_hull_of_mesh(ball, cases[i].limit);
         assert_in_range(hull->point_count, 4, cases[i].limit);
-        assert_true(epi_hull_mass(hull).volume > cases[i].share * 4 * G_PI / 3);
+        assert_true(epi_hull_mass(hull).volume > cases[i].fraction * 4 * G_PI / 3);
     }
 }
 

@@ -23,10 +23,10 @@ TEST(a_ray_meets_the_nearest_face_from_either_side)
 }
 
 // Frees both meshes.
-static void assert_meeting(epi_mesh *a, epi_mesh *b, double distance, vec expected)
+static void assert_contact_point(epi_mesh *a, epi_mesh *b, double distance, vec expected)
 {
     float point[3];
-    assert_near(epi_mesh_meeting_point(a, b, point), distance, 1e-5);
+    assert_near(epi_mesh_contact_point(a, b, point), distance, 1e-5);
     assert_near(vec_distance(vec_of_floats(point), expected), 0, 2e-3);
     epi_mesh_free(a);
     epi_mesh_free(b);
@@ -35,10 +35,11 @@ static void assert_meeting(epi_mesh *a, epi_mesh *b, double distance, vec expect
 TEST(meshes_meet_in_the_middle_of_their_contact)
 {
     // A branch that enters a trunk, a box that rests on a slab, two bars that cross, and two balls apart.
-    assert_meeting(box_of(1, 5, 1), moved(box_of(2, 0.1f, 0.2f), 2.5f, 3, 0), 0, (vec){1, 3, 0});
-    assert_meeting(box_of(9, 1, 9), moved(box_of(1, 1, 1), 4, 2, -3), 0, (vec){4, 1, -3});
-    assert_meeting(box_of(9, 1, 1), moved(box_of(1, 1, 9), 4, 3, 2), 1, (vec){4, 1.5, 0});
-    assert_meeting(epi_mesh_sphere(1, 100, NULL), moved(epi_mesh_sphere(2, 100, NULL), 0, 5, 0), 2, (vec){0, 2, 0});
+    assert_contact_point(box_of(1, 5, 1), moved(box_of(2, 0.1f, 0.2f), 2.5f, 3, 0), 0, (vec){1, 3, 0});
+    assert_contact_point(box_of(9, 1, 9), moved(box_of(1, 1, 1), 4, 2, -3), 0, (vec){4, 1, -3});
+    assert_contact_point(box_of(9, 1, 1), moved(box_of(1, 1, 9), 4, 3, 2), 1, (vec){4, 1.5, 0});
+    assert_contact_point(epi_mesh_sphere(1, 100, NULL), moved(epi_mesh_sphere(2, 100, NULL), 0, 5, 0), 2,
+                         (vec){0, 2, 0});
 }
 
 TEST(samples_are_even_by_area)

@@ -14,8 +14,8 @@ static epi_mesh *flat_shaded(const epi_mesh *mesh)
     return epi_builder_finish(builder);
 }
 
-// Checks what every chain of levels promises, frees it, and returns the coarsest level's share of the triangles.
-static double coarsest_share(const epi_mesh *mesh)
+// Checks what every chain of levels promises, frees it, and returns the coarsest level's fraction of the triangles.
+static double coarsest_fraction(const epi_mesh *mesh)
 {
     epi_lod lods[7];
     uint32_t count = epi_mesh_make_lods(mesh, lods, 7), indices = mesh->index_count;
@@ -36,7 +36,7 @@ TEST(flat_shading_does_not_stop_simplification)
     const epi_material other = {.color = {1, 0, 0, 1}};
     g_autoptr(epi_mesh) balls = joined(epi_mesh_sphere(1, 32, NULL), moved(epi_mesh_sphere(0.5f, 32, &other), 0, 1, 0));
     g_autoptr(epi_mesh) flat = flat_shaded(balls);
-    assert_true(coarsest_share(flat) < 0.1);
+    assert_true(coarsest_fraction(flat) < 0.1);
 }
 
 TEST(a_palette_texture_with_a_seam_at_every_edge_does_not_either)
@@ -47,7 +47,7 @@ TEST(a_palette_texture_with_a_seam_at_every_edge_does_not_either)
     g_autoptr(epi_mesh) flat = flat_shaded(ball);
     for (uint32_t i = 0; i < flat->vertex_count; i++)
         flat->vertices[i].uv[0] = (float)i / (float)flat->vertex_count;
-    assert_true(coarsest_share(flat) < 0.1);
+    assert_true(coarsest_fraction(flat) < 0.1);
 }
 
 TEST(loose_leaves_are_thinned_and_still_cover_the_crown)
@@ -64,13 +64,13 @@ TEST(loose_leaves_are_thinned_and_still_cover_the_crown)
         epi_builder_add_flat(builder, NULL, &corners[0], &corners[1], &corners[2]);
     }
     g_autoptr(epi_mesh) crown = epi_builder_finish(builder);
-    assert_true(coarsest_share(crown) < 0.15);
+    assert_true(coarsest_fraction(crown) < 0.15);
 }
 
 TEST(a_simple_mesh_gets_no_levels)
 {
     g_autoptr(epi_mesh) box = box_of(1, 1, 1);
-    assert_near(coarsest_share(box), 1, 0);
+    assert_near(coarsest_fraction(box), 1, 0);
 }
 
 int main(void)

@@ -25,7 +25,7 @@ const uint8_t *pixel_at(const test_picture *picture, int x, int y)
     return picture->rgba + 4 * ((size_t)y * picture->width + x);
 }
 
-double changed_share(const test_picture *before, const test_picture *after, int tolerance)
+double changed_fraction(const test_picture *before, const test_picture *after, int tolerance)
 {
     require(before->width == after->width && before->height == after->height);
     size_t count = (size_t)before->width * before->height, changed = 0;

@@ -18,7 +18,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(test_picture, clear_picture)
 
 const uint8_t *pixel_at(const test_picture *picture, int x, int y);
 
-// The share of pixels, from 0 to 1, in which a channel differs by more than `tolerance`.
-double changed_share(const test_picture *before, const test_picture *after, int tolerance);
+// The fraction of pixels, from 0 to 1, in which a channel differs by more than `tolerance`.
+double changed_fraction(const test_picture *before, const test_picture *after, int tolerance);
 
 #endif

@@ -145,8 +145,8 @@ spot find_spot(grove *g, double nearest, double furthest, double radius)
 {
     // Looking ever further out means that a crowded ring cannot stall the search.
     for (double beyond = 0;; beyond += 0.01) {
-        double angle = 2 * G_PI * epi_random_unit(&g->random), share = sqrt(epi_random_unit(&g->random));
-        vec at = around(angle, nearest + (furthest + beyond - nearest) * share, 0);
+        double angle = 2 * G_PI * epi_random_unit(&g->random), fraction = sqrt(epi_random_unit(&g->random));
+        vec at = around(angle, nearest + (furthest + beyond - nearest) * fraction, 0);
         if (is_free(g, at.x, at.z, radius)) {
             claim(g, at.x, at.z, radius);
             double turn = 2 * G_PI * epi_random_unit(&g->random);

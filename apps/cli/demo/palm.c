@@ -26,11 +26,12 @@ typedef struct palm_kit {
     uint32_t trunks[VARIANTS], fronds[2], coconuts, mistletoe;
 } palm_kit;
 
-static tube_ring trunk_ring(const palm_shape *shape, double share)
+static tube_ring trunk_ring(const palm_shape *shape, double fraction)
 {
-    double radius = 0.15 + 0.07 * (1 - share) + 0.12 * pow(1 - share, 8);
-    return (tube_ring){
-        {shape->lean * share * (1.7 - 0.7 * share), (shape->height + 0.3) * share - 0.3, 0}, radius, {0, 0, 0}};
+    double radius = 0.15 + 0.07 * (1 - fraction) + 0.12 * pow(1 - fraction, 8);
+    return (tube_ring){{shape->lean * fraction * (1.7 - 0.7 * fraction), (shape->height + 0.3) * fraction - 0.3, 0},
+                       radius,
+                       {0, 0, 0}};
 }
 
 // Each segment widens towards its top, like a stack of cups.
@@ -52,9 +53,10 @@ static epi_mesh *model_trunk(const palm_shape *shape, epi_random *random)
     return end_sculpt(&work);
 }
 
-static vec on_rib(const frond_shape *shape, double share)
+static vec on_rib(const frond_shape *shape, double fraction)
 {
-    return (vec){shape->length * share * (1.12 - 0.12 * share), (shape->rise - shape->droop * share) * share, 0};
+    return (vec){shape->length * fraction * (1.12 - 0.12 * fraction),
+                 (shape->rise - shape->droop * fraction) * fraction, 0};
 }
 
 static epi_mesh *model_frond(const frond_shape *shape, epi_random *random)

@@ -139,9 +139,9 @@ void add_lump(sculpt *work, vec center, vec radii, int corners, vec under, vec t
 {
     // Points along a spiral cover a sphere evenly.
     g_autofree float *points = g_new(float, 3 * (size_t)corners);
-    double start = vary(work, 0, 2 * G_PI), slip = 1 / sqrt(corners);
+    double start = vary(work, 0, 2 * G_PI), jitter = 1 / sqrt(corners);
     for (int i = 0; i < corners; i++) {
-        double height = 1 - (2 * i + 1.0) / corners, angle = start + i * GOLDEN_ANGLE + vary(work, -slip, slip);
+        double height = 1 - (2 * i + 1.0) / corners, angle = start + i * GOLDEN_ANGLE + vary(work, -jitter, jitter);
         vec unit = vec_scale(around(angle, sqrt(1 - height * height), height), vary(work, 0.9, 1.08));
         vec_store_canonical(vec_add(center, (vec){unit.x * radii.x, unit.y * radii.y, unit.z * radii.z}),
                             &points[3 * i]);

@@ -45,7 +45,7 @@ void add_quad(sculpt *work, vec a, vec b, vec c, vec d, vec color);
 void add_blade(sculpt *work, const vec corners[3], const vec colors[3]);
 
 // Closed at both ends. The rings are parallel, across the line from the first to the last. `roughness` is the
-// share of the radius by which corners stray.
+// fraction of the radius by which corners stray.
 void add_tube(sculpt *work, const tube_ring *rings, int count, int sides, double roughness);
 
 // A box from one point to another, `width` wide along `across` and `depth` thick.

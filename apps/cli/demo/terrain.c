@@ -16,8 +16,8 @@ static double lattice(uint32_t layer, double x, double z)
 
 double ramp(double from, double to, double value)
 {
-    double share = CLAMP((value - from) / (to - from), 0, 1);
-    return share * share * (3 - 2 * share);
+    double fraction = CLAMP((value - from) / (to - from), 0, 1);
+    return fraction * fraction * (3 - 2 * fraction);
 }
 
 double noise(uint32_t layer, double x, double z)

@@ -1,4 +1,4 @@
-// Notices when a level's files change. It polls, because inotify misses what another machine writes to a share.
+// Notices when a level's files change. It polls, because inotify misses what another machine writes to a network drive.
 #include "watch.h"
 
 #include <stdint.h>

@@ -38,7 +38,7 @@ typedef struct pointer_state {
 typedef struct model_options {
     edit_brush brush;
     float scale;
-    float variation; // the share by which a painted one's scale may differ, either way
+    float variation; // the fraction by which a painted one's scale may differ, either way
 } model_options;
 
 // What the tool panel sets.

@@ -35,7 +35,7 @@ vec3 haze_color(vec3 direction)
     return mix(horizon_color, sun_color, 0.55 * sunward * sunward);
 }
 
-float haze_share(float distance_squared)
+float haze_fraction(float distance_squared)
 {
     return distance_squared / (distance_squared + haze_distance * haze_distance);
 }

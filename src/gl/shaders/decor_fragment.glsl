@@ -59,7 +59,7 @@ vec3 light(vec3 albedo, float noise)
     vec3 n = normal * inversesqrt(max(dot(normal, normal), 1e-12));
     vec3 facing = finish.z > 0.0 ? turn_to_viewer(n, to_eye) : gl_FrontFacing ? n : -n;
     vec3 lit = shade(albedo, facing, to_eye, sunlight(finish.z > 0.0 ? n : facing, noise), finish.z) + emission;
-    return encode(mix(mix(lit, albedo, finish.w), haze_color(-to_eye), haze_share(dot(offset, offset))));
+    return encode(mix(mix(lit, albedo, finish.w), haze_color(-to_eye), haze_fraction(dot(offset, offset))));
 }
 #endif
 
@@ -101,7 +101,7 @@ void main()
 #elif HAZE_AT_VERTICES
     pixel = vec4(albedo.rgb, 1.0);
 #else
-    pixel = vec4(mix(albedo.rgb, encoded_haze, haze_share(1.0 / (gl_FragCoord.w * gl_FragCoord.w))), 1.0);
+    pixel = vec4(mix(albedo.rgb, encoded_haze, haze_fraction(1.0 / (gl_FragCoord.w * gl_FragCoord.w))), 1.0);
 #endif
     if (!is_drawn(margin, noise))
         discard;

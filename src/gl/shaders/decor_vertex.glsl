@@ -92,7 +92,7 @@ void main()
     facing = mix(facing, turn_to_viewer(facing, to_eye), finish.y);
     color.rgb = encode(mix(shade(color.rgb, facing, to_eye, 1.0, finish.z) + emission, color.rgb, finish.w));
 #if HAZE_AT_VERTICES
-    color.rgb = mix(color.rgb, encoded_haze, haze_share(gl_Position.w * gl_Position.w));
+    color.rgb = mix(color.rgb, encoded_haze, haze_fraction(gl_Position.w * gl_Position.w));
 #endif
 #endif
 }

@@ -151,7 +151,7 @@ static const epi_level_model *simplified_model(const epi_reader *reader, uint32_
     return model;
 }
 
-// MSFT_screencoverage is a share of the screen's area, and a kind's sizes are shares of its height.
+// MSFT_screencoverage is a fraction of the screen's area, and a kind's sizes are fractions of its height.
 static float lod_size(const json_t *coverage, float previous)
 {
     double size = sqrt(json_number_value(coverage));

@@ -220,7 +220,7 @@ static bool compose(const epi_reader *reader, epi_fix_ups *fix_up, layout *binar
 {
     epi_document *copy = reader->document;
     epi_pin_unused(copy);
-    if (!epi_write_instances(reader) || !epi_mend_slips(reader))
+    if (!epi_write_instances(reader) || !epi_fix_up_export(reader))
         return false;
     fix_up(reader);
     if (!epi_reader_ok(reader))

@@ -1,4 +1,4 @@
-// Where two meshes meet, found by descending a tree of boxes over each.
+// The contact point of two meshes, found by descending a tree of boxes (a BVH) over each.
 #include "mesh/query.h"
 
 #include "math/morton.h"
@@ -97,8 +97,8 @@ static void consider_edges(search *state, vec from, vec to, vec other_from, vec 
     double square = vec_dot(normal, normal);
     if (square == 0)
         return;
-    double share = vec_dot(vec_cross(vec_sub(other_from, from), other), normal) / square;
-    vec point = vec_step(from, along, CLAMP(share, 0, 1));
+    double fraction = vec_dot(vec_cross(vec_sub(other_from, from), other), normal) / square;
+    vec point = vec_step(from, along, CLAMP(fraction, 0, 1));
     unsigned ends;
     consider(state, point,
              vec_add(point, closest_on_segment(vec_sub(other_from, point), vec_sub(other_to, point), &ends)));
@@ -113,9 +113,9 @@ static void consider_triangles(search *state, const epi_triangle *one, const epi
         vec offset = closest_on_triangle(vec_sub(other->corners[0], from), vec_sub(other->corners[1], from),
                                          vec_sub(other->corners[2], from), &corners);
         consider(state, from, vec_add(from, offset));
-        double share = epi_triangle_raycast(other, from, vec_sub(to, from));
-        if (share <= 1)
-            consider(state, vec_mix(from, to, share), vec_mix(from, to, share));
+        double fraction = epi_triangle_raycast(other, from, vec_sub(to, from));
+        if (fraction <= 1)
+            consider(state, vec_mix(from, to, fraction), vec_mix(from, to, fraction));
         for (int k = 0; k < 3; k++)
             consider_edges(state, from, to, other->corners[k], other->corners[(k + 1) % 3]);
     }
@@ -146,7 +146,7 @@ static void descend(search *state, size_t a, size_t b)
     }
 }
 
-float epi_mesh_meeting_point(const epi_mesh *a, const epi_mesh *b, float point[3])
+float epi_mesh_contact_point(const epi_mesh *a, const epi_mesh *b, float point[3])
 {
     if (a->index_count < 3 || b->index_count < 3)
         return INFINITY;

@@ -1,8 +1,8 @@
 // A counting sort.
-#include "stage/shares.h"
+#include "stage/batches.h"
 
-// A share ends with the body that brings it to this many.
-#define SHARE 8192u
+// A batch ends with the body that brings it to this many.
+#define BATCH_SIZE 8192u
 
 // Such instances have no parent and no riders, so they may be added in any order.
 static bool is_strewn(const epi_stage *stage, const epi_job *job)
@@ -33,27 +33,27 @@ static uint32_t dealt_count(const epi_stage *stage, const epi_job *job)
     return job->is_dealt ? epi_job_size(stage, job) : 0;
 }
 
-// Turns each body's number of instances into its share, and leaves each share's start in `ends`.
+// Turns each body's number of instances into its batch, and leaves each batch's start in `ends`.
 // Returns the number of all instances.
-static size_t assign_bodies(uint32_t *by_body, uint32_t body_count, epi_shares *shares)
+static size_t assign_bodies(uint32_t *by_body, uint32_t body_count, epi_batches *batches)
 {
     size_t total = 0;
     for (uint32_t body = 0; body < body_count; body++) {
         uint32_t instances = by_body[body];
         if (instances == 0)
             continue;
-        if (shares->count == 0 || total - shares->ends[shares->count - 1] >= SHARE)
-            shares->ends[shares->count++] = total;
-        by_body[body] = shares->count - 1;
+        if (batches->count == 0 || total - batches->ends[batches->count - 1] >= BATCH_SIZE)
+            batches->ends[batches->count++] = total;
+        by_body[body] = batches->count - 1;
         total += instances;
     }
     return total;
 }
 
-bool epi_deal_shares(const epi_stage *stage, GArray *jobs, epi_shares *shares)
+bool epi_deal_batches(const epi_stage *stage, GArray *jobs, epi_batches *batches)
 {
     epi_job *all = (epi_job *)jobs->data;
-    *shares = (epi_shares){0};
+    *batches = (epi_batches){0};
     if (!choose_jobs(stage, all, jobs->len))
         return true;
     epi_stats world;
@@ -63,16 +63,16 @@ bool epi_deal_shares(const epi_stage *stage, GArray *jobs, epi_shares *shares)
         for (uint32_t index = 0, count = dealt_count(stage, &all[job]); index < count; index++)
             by_body[all[job].bodies[index].index]++;
 
-    shares->ends = g_new(size_t, world.poses);
-    shares->picks = g_try_new(epi_pick, assign_bodies(by_body, world.poses, shares) + 1);
-    for (uint32_t job = 0; shares->picks && job < jobs->len; job++)
+    batches->ends = g_new(size_t, world.poses);
+    batches->picks = g_try_new(epi_pick, assign_bodies(by_body, world.poses, batches) + 1);
+    for (uint32_t job = 0; batches->picks && job < jobs->len; job++)
         for (uint32_t index = 0, count = dealt_count(stage, &all[job]); index < count; index++)
-            shares->picks[shares->ends[by_body[all[job].bodies[index].index]]++] = (epi_pick){job, index};
-    return shares->picks != NULL;
+            batches->picks[batches->ends[by_body[all[job].bodies[index].index]]++] = (epi_pick){job, index};
+    return batches->picks != NULL;
 }
 
-void epi_clear_shares(epi_shares *shares)
+void epi_clear_batches(epi_batches *batches)
 {
-    g_free(shares->picks);
-    g_free(shares->ends);
+    g_free(batches->picks);
+    g_free(batches->ends);
 }

@@ -1,5 +1,5 @@
-// Mends what is let through on reading, so that other programs read a saved file rightly and the Khronos validator
-// passes it.
+// Export fix-ups: mends what is let through on reading, so that other programs read a saved file rightly and the
+// Khronos validator passes it.
 #include "gltf/accessor.h"
 #include "gltf/document_data.h"
 
@@ -63,7 +63,7 @@ static void mend_mesh(const epi_reader *mesh)
     }
 }
 
-bool epi_mend_slips(const epi_reader *reader)
+bool epi_fix_up_export(const epi_reader *reader)
 {
     for (epi_list list = EPI_LIST_NODES; list <= EPI_LIST_MESHES; list++) {
         for (uint32_t i = 0; i < epi_document_count(reader->document, list) && epi_reader_ok(reader); i++) {
