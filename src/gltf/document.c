@@ -51,7 +51,8 @@ static json_t *find_list(const json_t *root, epi_list list)
     return json_object_get(info->extension ? epi_json_extension(root, info->extension) : root, info->key);
 }
 
-epi_document *epi_document_wrap(json_t *root, const char *name, const epi_level_desc *desc)
+// Takes the root, whose lists must be arrays.
+static epi_document *wrap(json_t *root, const char *name, const epi_level_desc *desc)
 {
     epi_document *document = g_atomic_rc_box_new0(epi_document);
     document->name = g_strdup(name);
@@ -108,7 +109,7 @@ epi_document *epi_document_new(const epi_level_desc *desc)
     const char *name = complete(desc).name;
     json_t *root = json_pack("{s{ssss}sis[{}]}", "asset", "version", "2.0", "generator", "Epiphyte " EPI_VERSION,
                              "scene", 0, "scenes");
-    return epi_document_wrap(root, name ? name : "untitled", desc);
+    return wrap(root, name ? name : "untitled", desc);
 }
 
 epi_slot epi_slot_copy(const epi_slot *slot)
@@ -130,7 +131,7 @@ epi_document *epi_document_copy(const epi_document *document)
     json_t *root = json_deep_copy(document->root);
     if (!root)
         return NULL;
-    epi_document *copy = epi_document_wrap(root, document->name, &document->options);
+    epi_document *copy = wrap(root, document->name, &document->options);
     copy->has_unknown_extension = document->has_unknown_extension;
     for (epi_list list = 0; list < EPI_LIST_COUNT; list++) {
         const GByteArray *pinned = document->pinned[list];
@@ -173,7 +174,7 @@ epi_document *epi_document_parse(GBytes *bytes, const epi_level_desc *desc, epi_
     json_auto_t *root = epi_read_container(bytes, name, &binary, error);
     if (!root || !check_lists(root, name, error))
         return NULL;
-    g_autoptr(epi_document) document = epi_document_wrap(json_incref(root), name, &options);
+    g_autoptr(epi_document) document = wrap(json_incref(root), name, &options);
     epi_outcome outcome = {.error = error};
     epi_reader reader = epi_reader_of(document, &outcome);
     bool ok = epi_check_extensions(&reader) && epi_check_references(&reader) && epi_check_hierarchy(&reader) &&
@@ -198,11 +199,6 @@ epi_document *epi_document_open(const char *path, const epi_level_desc *desc, ep
     return epi_document_parse(bytes, &options, error);
 }
 
-const char *epi_document_name(const epi_document *document)
-{
-    return document->name;
-}
-
 void epi_document_set_name(epi_document *document, const char *name)
 {
     char *copy = g_strdup(name);
@@ -214,11 +210,6 @@ void epi_document_set_name(epi_document *document, const char *name)
 const char *const *epi_document_files(const epi_document *document)
 {
     return (const char *const *)document->files->pdata;
-}
-
-const json_t *epi_document_root(const epi_document *document)
-{
-    return document->root;
 }
 
 uint32_t epi_document_count(const epi_document *document, epi_list list)

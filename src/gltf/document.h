@@ -26,7 +26,6 @@ void epi_document_unref(epi_document *document);
 epi_document *epi_document_copy(const epi_document *document);
 
 // What messages call it.
-const char *epi_document_name(const epi_document *document);
 void epi_document_set_name(epi_document *document, const char *name);
 
 // The paths of the other files that it read, ending with NULL.
@@ -65,7 +64,6 @@ typedef enum epi_list {
 } epi_list;
 
 // For reading only. An item is NULL if it was deleted or the index is past the count.
-const json_t *epi_document_root(const epi_document *document);
 uint32_t epi_document_count(const epi_document *document, epi_list list);
 const json_t *epi_document_item(const epi_document *document, epi_list list, uint32_t index);
 

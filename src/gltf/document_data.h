@@ -64,9 +64,6 @@ static inline epi_slot *epi_document_slot(const epi_document *document, epi_list
     return &g_array_index(document->slots[list], epi_slot, index);
 }
 
-// Takes the root, whose lists must be arrays.
-epi_document *epi_document_wrap(json_t *root, const char *name, const epi_level_desc *desc);
-
 // As epi_document_append, taking the slot's references too.
 uint32_t epi_document_append_slot(epi_document *document, epi_list list, json_t *item, epi_slot slot);
 

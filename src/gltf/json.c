@@ -46,14 +46,6 @@ bool epi_json_is(const json_t *value, const char *text)
     return g_strcmp0(json_string_value(value), text) == 0;
 }
 
-bool epi_json_holds(const json_t *array, const char *text)
-{
-    for (size_t i = 0; i < json_array_size(array); i++)
-        if (epi_json_is(json_array_get(array, i), text))
-            return true;
-    return false;
-}
-
 json_t *epi_json_text(const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);

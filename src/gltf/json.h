@@ -27,7 +27,6 @@ void epi_json_drop_empty(json_t *object, const char *key);
 // A whole number from 0 up, written as 8 or as 8.0, or else EPI_NONE.
 uint32_t epi_json_whole(const json_t *value);
 bool epi_json_is(const json_t *value, const char *text);
-bool epi_json_holds(const json_t *array, const char *text);
 
 // Any bytes will do: what is not UTF-8 is replaced.
 json_t *epi_json_text(const char *text);

@@ -24,7 +24,7 @@ void epi_warnings_clear(epi_warnings *warnings)
     g_hash_table_unref(warnings->topics);
 }
 
-void epi_warnings_add(epi_warnings *warnings, const char *message, uint32_t node)
+static void add_warning(epi_warnings *warnings, const char *message, uint32_t node)
 {
     if (warnings->list->len > EPI_MAX_WARNINGS)
         return;
@@ -96,7 +96,7 @@ void epi_reader_warn(const epi_reader *reader, const char *topic, const char *fo
     va_start(arguments, format);
     g_autofree char *message = describe(reader, format, arguments);
     va_end(arguments);
-    epi_warnings_add(warnings, message, reader->list == EPI_LIST_NODES ? reader->index : EPI_NONE);
+    add_warning(warnings, message, reader->list == EPI_LIST_NODES ? reader->index : EPI_NONE);
 }
 
 static const json_t *field_of_type(const epi_reader *reader, const json_t *object, const char *key, json_type type)

@@ -15,7 +15,6 @@ typedef struct epi_warnings {
 
 void epi_warnings_init(epi_warnings *warnings);
 void epi_warnings_clear(epi_warnings *warnings);
-void epi_warnings_add(epi_warnings *warnings, const char *message, uint32_t node);
 
 typedef struct epi_outcome {
     epi_error *error;

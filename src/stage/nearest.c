@@ -39,18 +39,6 @@ static epi_body *ids_of(const epi_stage *stage, const GArray *candidates)
     return ids;
 }
 
-size_t epi_stage_candidates(const epi_stage *stage, uint32_t node, epi_body *bodies, size_t capacity)
-{
-    const epi_level_node *asking = epi_level_node_at(stage->level, node);
-    if (!asking || !asking->used)
-        return 0;
-    uint32_t scope = asking->parent == EPI_NONE ? EPI_NONE : epi_node_data_at(stage->level, asking->parent)->scope;
-    g_autoptr(GArray) candidates = list_candidates(stage, scope, epi_node_data_at(stage->level, node)->piece);
-    for (size_t i = 0; i < MIN(capacity, candidates->len); i++)
-        bodies[i] = stage->bodies[g_array_index(candidates, candidate, i).body];
-    return candidates->len;
-}
-
 // --- In batches ---
 
 typedef struct search {

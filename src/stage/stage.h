@@ -24,10 +24,6 @@ void epi_stage_remove_surface(epi_stage *stage, epi_decor surface);
 // After a failure the stage is fit only to be destroyed.
 bool epi_stage_update(epi_stage *stage, const epi_level *newer, epi_error *error);
 
-// The level's bodies that a node's `nearest` would choose among, in order. Like the core's lists, it
-// returns how many there are.
-size_t epi_stage_candidates(const epi_stage *stage, uint32_t node, epi_body *bodies, size_t capacity);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(epi_stage, epi_destroy_stage)
 
 #endif

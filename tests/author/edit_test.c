@@ -32,7 +32,7 @@ TEST(a_link_that_needs_shear_gets_a_parent_and_loses_it_again)
     g_auto(scene) in = stage_level(reloaded(document));
     epi_decor_desc moss = decor_named(&in, "Moss", 0);
     assert_same_transform(&moss.transform, &before, 1e-5);
-    assert_int_equal(epi_stage_candidates(in.stage, 1, NULL, 0), 1);
+    assert_int_equal(carrier_node(&in, &moss), 0);
 
     assert_true(epi_document_reparent(document, 1, EPI_NONE, NULL));
     g_autoptr(epi_level) unlinked = reloaded(document);

@@ -43,7 +43,6 @@ TEST(nearest_looks_only_at_or_below_the_parent_and_a_tie_goes_to_the_first_node)
                                                         "'epi_attach':'nearest'") "," BODY("Outside", 0,
                                                                                            "'epi_body':'static'") "]"));
     assert_string_equal(carrier_name(&in, "Moss", 0), "Left");
-    assert_int_equal(epi_stage_candidates(in.stage, node_named(in.level, "Moss"), NULL, 0), 2);
 }
 
 TEST(a_body_is_never_carried_by_itself_or_by_what_it_carries)
