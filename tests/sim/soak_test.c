@@ -70,8 +70,14 @@ static void clear_oldest_debris(scene *s)
             sim_remove(s->sim, id);
 }
 
+// A sanitizer replaces malloc, so the C library's count stays at zero. The symbol is null where there is none.
+// NOLINTNEXTLINE(bugprone-reserved-identifier): GCC has no header that declares it
+size_t __sanitizer_get_current_allocated_bytes(void) __attribute__((weak));
+
 static size_t heap_in_use(void)
 {
+    if (__sanitizer_get_current_allocated_bytes)
+        return __sanitizer_get_current_allocated_bytes();
     const struct mallinfo2 heap = mallinfo2();
     return heap.uordblks + heap.hblkhd;
 }
@@ -102,6 +108,7 @@ TEST(the_demo_survives_random_shots_and_blasts)
             bodies_halfway = stats.bodies;
         }
         const size_t more_bodies = MAX(stats.bodies, bodies_halfway) - bodies_halfway;
+        assert_true(heap_in_use() > 0);
         assert_true(heap_in_use() <= heap_halfway + HEAP_SLACK + more_bodies * HEAP_FOR_A_BODY);
     }
     assert_true(sim_read_stats(s.sim).breaks > (uint32_t)MIN(actions / 5, 100));
