@@ -2,8 +2,9 @@ pkg_check_modules(qhull REQUIRED IMPORTED_TARGET GLOBAL qhull_r)
 find_library(MESHOPTIMIZER_LIBRARY meshoptimizer REQUIRED)
 
 epi_add_part(mesh EXACT
-  SOURCES builder.c cap.c contact.c cut.c hull.c hull_cut.c mass.c mesh.c outline.c parts.c plane.c polygon.c
-          primitives.c query.c sample.c simplify.c triangle.c voronoi.c
+  SOURCES builder.c contact.c cut.c hull.c hull_cut.c mass.c mesh.c parts.c plane.c primitives.c query.c sample.c
+          simplify.c triangle.c voronoi.c
+          cap/cap.c cap/outline.c cap/polygon.c
   PUBLIC PkgConfig::glib m
   PRIVATE PkgConfig::qhull ${MESHOPTIMIZER_LIBRARY})
 target_compile_definitions(epiphyte-mesh PRIVATE _POSIX_C_SOURCE=200809L)

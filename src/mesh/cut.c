@@ -1,7 +1,7 @@
 // Cutting a mesh by planes: dividing its triangles, and collecting the rim that the cap closes.
 #include "mesh/cut.h"
 
-#include "mesh/cap.h"
+#include "mesh/cap/cap.h"
 #include "mesh/triangle.h"
 
 // One side of a cut.

@@ -1,6 +1,6 @@
 // Joining the edges that a cut leaves into closed loops.
-#ifndef EPI_MESH_OUTLINE_H
-#define EPI_MESH_OUTLINE_H
+#ifndef EPI_MESH_CAP_OUTLINE_H
+#define EPI_MESH_CAP_OUTLINE_H
 
 #include "math/vector.h"
 #include "mesh/mesh.h"

@@ -1,5 +1,5 @@
 // Filling a polygon with triangles: holes are bridged to the outside, and ears are then clipped one by one.
-#include "mesh/polygon.h"
+#include "mesh/cap/polygon.h"
 
 #include <math.h>
 

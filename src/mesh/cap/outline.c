@@ -1,5 +1,5 @@
 // Joining the edges that a cut leaves into closed loops.
-#include "mesh/outline.h"
+#include "mesh/cap/outline.h"
 
 #include <meshoptimizer.h>
 

@@ -1,6 +1,6 @@
 // Filling a polygon with triangles.
-#ifndef EPI_MESH_POLYGON_H
-#define EPI_MESH_POLYGON_H
+#ifndef EPI_MESH_CAP_POLYGON_H
+#define EPI_MESH_CAP_POLYGON_H
 
 #include <glib.h>
 #include <stdbool.h>

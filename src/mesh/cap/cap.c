@@ -1,7 +1,7 @@
 // The faces that close a cut: which loops are holes in which, and what a cap looks like.
-#include "mesh/cap.h"
+#include "mesh/cap/cap.h"
 
-#include "mesh/polygon.h"
+#include "mesh/cap/polygon.h"
 
 // Steps of care for one side of a cut: enough for loops of some ten thousand edges, and a fraction of a second.
 #define EFFORT 100000000
