@@ -6,7 +6,9 @@
 // - Ids are passed by value. A zeroed id is null, and the id of something removed is refused.
 // - A description starts from its EPI_*_DEFAULTS macro, which also records the struct's size.
 // - A struct may gain fields at its end only where its size goes with it. The others never change.
-// - A call that fails returns a status and changes nothing. Nothing aborts, exits or prints.
+// - A call that fails returns a status and changes nothing; epi_read_failure says more.
+// - With NDEBUG nothing aborts, exits or prints. Without it the core asserts its own invariants, and warns
+//   on stderr of a piece with no shape. Bad input gets a status in both.
 // - Calls on a const world are safe from many threads. Any other call needs the world to itself.
 // - A call that fills a list takes its capacity and returns how many there are, which may be more.
 #ifndef EPIPHYTE_EPIPHYTE_H
@@ -101,6 +103,17 @@ static inline epi_world_desc epi_world_defaults(void)
 EPI_API epi_status epi_create_world(const epi_world_desc *desc, epi_world **world);
 EPI_API void epi_destroy_world(epi_world *world);
 
+// Where a call went wrong. The names are constant strings, and are never NULL.
+typedef struct epi_failure {
+    const char *list;     // the array parameter that holds the bad entry, such as "moves"; or ""
+    size_t entry;         // its index in that array
+    const char *capacity; // after EPI_FULL, the field of epi_capacity that is too small, such as "runs"; or ""
+} epi_failure;
+
+// Describes the last call that took this world, not const, and returned a status.
+// `size` is sizeof *failure, here and wherever a call fills a struct that may gain fields.
+EPI_API void epi_read_failure(const epi_world *world, epi_failure *failure, size_t size);
+
 // Asks epi_reserve to work a capacity out from the others.
 #define EPI_AUTO UINT32_MAX
 
@@ -108,12 +121,15 @@ typedef struct epi_capacity {
     uint32_t size;
     uint32_t kinds, shapes, bodies, decor;
     uint32_t chained; // decor that rides other decor or is ridden by it. Auto: decor / 8 + 64
-    uint32_t batch;   // the most decor that one call adds, moves, links or breaks. Auto: decor
+    uint32_t batch;   // the most decor that one call adds, moves, hides, links or breaks. Auto: decor
     uint32_t events;  // between two calls of epi_clear_events. Auto: batch
-    uint32_t cells;   // 64 m cubes that hold static decor, and clouds of falling orphans. Auto: 1024
+    uint32_t cells;   // 64 m cubes that hold static decor. Auto: 1024
+                      // As many clouds of falling orphans are reserved beside them
     uint32_t runs;    // sets of up to 64 neighbours of one kind on one body or cell.
-                      // Auto: decor / 16 + 4 * (bodies + cells)
+                      // Auto: decor / 4 + 4 * (bodies + cells)
     bool fixed;       // refuse with EPI_FULL rather than grow
+    uint8_t padding[3];
+    bool values; // room for a value of the game's own in each decor
 } epi_capacity;
 
 static inline epi_capacity epi_capacity_defaults(void)
@@ -131,16 +147,19 @@ static inline epi_capacity epi_capacity_defaults(void)
 // Allocates now. Within this capacity, only epi_add_shape and snapshots allocate again.
 EPI_API epi_status epi_reserve(epi_world *world, const epi_capacity *capacity);
 
+// Gives back the memory that is neither in use, nor reserved, nor needed to restore a snapshot. It takes time
+// in proportion to the world and may change every record, so call it after unloading, not in each frame.
+EPI_API void epi_trim(epi_world *world);
+
 typedef struct epi_stats {
     uint32_t kinds, shapes, bodies, decor;
-    uint32_t chained, cells, runs; // as in epi_capacity
+    uint32_t chained, cells, runs; // as in epi_capacity. `cells` counts the clouds too
     uint32_t records;              // length of the record table, holes included
     uint32_t poses;                // length of the pose table
     epi_simd simd;                 // the one in use
     size_t bytes;                  // all the heap that the world holds
 } epi_stats;
 
-// `size` is sizeof *stats, here and wherever a call fills a struct that may gain fields.
 EPI_API void epi_read_stats(const epi_world *world, epi_stats *stats, size_t size);
 
 // --- Kinds ---
@@ -168,9 +187,9 @@ typedef struct epi_kind_desc {
     epi_orphan_policy orphan;
     float sway;          // 0 (rigid) to 1 (grass)
     float view_distance; // metres; INFINITY or 0 for no limit
-    float thinning;      // the last share of the view distance, over which decor thins out
+    float thinning;      // the last fraction of the view distance, over which decor thins out
     uint32_t lod_count;  // levels of detail, 1 to EPI_MAX_LODS
-    // Level i gives way to level i + 1 when the bounds' diameter covers less than this share of
+    // Level i gives way to level i + 1 when the bounds' diameter covers less than this fraction of
     // the view's height. Positive and falling.
     float lod_sizes[EPI_MAX_LODS - 1];
     uint64_t user;
@@ -191,7 +210,11 @@ static inline epi_kind_desc epi_kind_defaults(void)
 EPI_API epi_status epi_add_kind(epi_world *world, const epi_kind_desc *desc, epi_kind *kind);
 EPI_API epi_status epi_remove_kind(epi_world *world, epi_kind kind);
 
-// The description as it was added, with the anchor in use filled in.
+// Gives each kind a new description, which its decor takes on where it stands. New bounds, anchor, sway, view
+// distance, thinning or `marker` cost a visit to each body and cell, and rewrite the kind's records. Never allocates.
+EPI_API epi_status epi_update_kinds(epi_world *world, const epi_kind *kinds, const epi_kind_desc *descs, size_t count);
+
+// The description as it was last given, with the anchor in use filled in.
 EPI_API epi_status epi_read_kind(const epi_world *world, epi_kind kind, epi_kind_desc *desc, size_t size);
 
 // --- Shapes ---
@@ -244,9 +267,10 @@ typedef struct epi_pose {
 
 typedef struct epi_body_desc {
     uint32_t size;
-    epi_shape shape; // null: every gap to it is infinite
+    epi_shape shape; // null: every gap to it is infinite, so as a piece it gets no decor
     epi_pose pose;
     uint64_t user;
+    float pivot[3]; // see epi_set_body_pivots
 } epi_body_desc;
 
 static inline epi_body_desc epi_body_defaults(void)
@@ -266,18 +290,32 @@ static inline epi_status epi_add_body(epi_world *world, const epi_body_desc *des
     return epi_add_bodies(world, desc, 1, body);
 }
 
+// Removes bodies with all that they carry, whatever its orphan policy. It makes no events and never allocates,
+// so only a stale id can fail it.
+EPI_API epi_status epi_remove_bodies(epi_world *world, const epi_body *bodies, size_t count);
+
+// Gives each body another shape, or with a null one, none. No decor is touched.
+EPI_API epi_status epi_set_body_shapes(epi_world *world, const epi_body *bodies, const epi_shape *shapes, size_t count);
+
+// Gives each body a pivot (xyz, in its frame): the point that goes in a straight line between two steps, while the
+// rest turns about it. It starts as the frame's origin. Where that is far from the body, give the centre of mass.
+EPI_API epi_status epi_set_body_pivots(epi_world *world, const epi_body *bodies, const float *pivots, size_t count);
+
 typedef struct epi_body_state {
     epi_pose pose;
     epi_pose previous; // at the start of this step
     uint64_t user;
     uint32_t decor_count; // all that it carries, directly or through other decor
+    uint8_t padding[4];
+    float pivot[3];
 } epi_body_state;
 
 EPI_API epi_status epi_read_body(const epi_world *world, epi_body body, epi_body_state *state, size_t size);
 EPI_API bool epi_has_body(const epi_world *world, epi_body body);
 
-// Starts a physics step of this length: every body's pose becomes its previous pose, in constant
-// time, and falling orphans advance.
+// Starts a physics step of this length: every body's pose becomes its previous pose, with no copying,
+// and falling orphans advance. A few of the bodies that have come to rest are indexed, so that culls
+// and queries elsewhere pass them by.
 EPI_API epi_status epi_begin_step(epi_world *world, float seconds);
 
 typedef struct epi_move {
@@ -330,6 +368,11 @@ typedef struct epi_decor_desc {
     uint8_t tint[3]; // sRGB, multiplied into its colour
     bool hidden;     // left out of culling. Its riders are not
     bool falling;    // filled by reading: an orphan that is fading. It is added back as static
+    uint8_t padding[7];
+    // Its turn in thinning out, kept to 1/256: at 0 it is seen to its kind's whole view distance, and near 1 it is
+    // the first to go. Negative: one is chosen.
+    float rank;
+    float value; // see epi_set_decor_values
 } epi_decor_desc;
 
 static inline epi_decor_desc epi_decor_defaults(void)
@@ -338,7 +381,7 @@ static inline epi_decor_desc epi_decor_defaults(void)
     memset(&desc, 0, sizeof desc);
     desc.size = sizeof desc;
     desc.transform.basis[0] = desc.transform.basis[4] = desc.transform.basis[8] = 1;
-    desc.phase = -1;
+    desc.phase = desc.rank = -1;
     desc.tint[0] = desc.tint[1] = desc.tint[2] = 255;
     return desc;
 }
@@ -356,6 +399,22 @@ EPI_API epi_status epi_move_decor(epi_world *world, epi_decor decor, const epi_t
 
 EPI_API epi_status epi_hide_decor(epi_world *world, const epi_decor *decor, size_t count, bool hidden);
 EPI_API epi_status epi_tint_decor(epi_world *world, const epi_decor *decor, size_t count, const uint8_t tint[3]);
+
+// Each of these four gives every listed decor its own entry of the second array. Of one listed twice, the last counts.
+
+// As epi_move_decor. A rider that is listed goes where its own transform says.
+EPI_API epi_status epi_set_decor_transforms(epi_world *world, const epi_decor *decor, const epi_transform *transforms,
+                                            size_t count, epi_space space);
+
+// A decor keeps its id, transform, links and all else.
+EPI_API epi_status epi_set_decor_kinds(epi_world *world, const epi_decor *decor, const epi_kind *kinds, size_t count);
+
+// Three bytes for each.
+EPI_API epi_status epi_set_decor_tints(epi_world *world, const epi_decor *decor, const uint8_t *tints, size_t count);
+
+// A value is any finite number of the game's own, such as how burnt, wet or grown a decor is, for its shaders to read
+// through epi_read_record_values. A world has no memory for them until one is not 0, and then 4 bytes for each decor.
+EPI_API epi_status epi_set_decor_values(epi_world *world, const epi_decor *decor, const float *values, size_t count);
 
 EPI_API epi_status epi_read_decor(const epi_world *world, const epi_decor *decor, size_t count, epi_space space,
                                   epi_decor_desc *descs, size_t size);
@@ -387,12 +446,39 @@ EPI_API epi_status epi_detach(epi_world *world, const epi_decor *decor, size_t c
 // Replaces a body by pieces that were already added, and removes it; with no pieces it only removes
 // it. Each decor goes to the nearest piece, if that gap is at most its old gap plus its kind's
 // reach, and is an orphan otherwise. A piece that has not moved in this step takes on the body's
-// motion over it, so that interpolation does not jump.
+// motion over it, so that interpolation does not jump. Give each piece a shape: one with none is
+// out of every decor's reach.
 EPI_API epi_status epi_break_body(epi_world *world, epi_body body, const epi_body *pieces, size_t piece_count);
+
+// A part that comes off a body which lives on.
+typedef struct epi_chip {
+    uint32_t size;
+    epi_body body;
+    epi_shape shape;  // what is left of the body; not null
+    double center[3]; // with `radius`, a sphere in world space around what came off
+    float radius;
+    const epi_body *pieces; // what came off, already added. A crater may have none
+    size_t piece_count;
+} epi_chip;
+
+static inline epi_chip epi_chip_defaults(void)
+{
+    epi_chip chip;
+    memset(&chip, 0, sizeof chip);
+    chip.size = sizeof chip;
+    return chip;
+}
+#define EPI_CHIP_DEFAULTS epi_chip_defaults()
+
+// Gives each body its new shape, and applies the break rule to its decor whose anchor is within `radius`, plus the
+// kind's reach, of `center`. What is left of the body counts as the first piece. Decor that stays on it has no
+// event, and decor further away is not looked at. Every chip is judged against the world as it was before the call,
+// so a body that is chipped twice in one call should be given its final shape both times.
+EPI_API epi_status epi_chip_bodies(epi_world *world, const epi_chip *chips, size_t count);
 
 typedef enum epi_event_type { EPI_EVENT_REATTACHED, EPI_EVENT_ORPHANED } epi_event_type;
 
-// What a break did to one decor. The riders of a decor each have an event too, after its own.
+// What a break or a chip did to one decor. The riders of a decor each have an event too, after its own.
 typedef struct epi_event {
     epi_event_type type;
     epi_orphan_policy policy; // what was done with an orphan
@@ -426,11 +512,11 @@ typedef struct epi_view {
     float planes[EPI_MAX_PLANES][4]; // inside is where ax + by + cz + d >= 0
     float eye[3];                    // detail and view distance are measured from here
     float lod_scale;                 // 1 / tan(half the vertical field of view). 0: always the finest level
-    float lod_fade;                  // the share of a level's distance over which it fades into the next
+    float lod_fade;                  // the fraction of a level's distance over which it fades into the next
     uint32_t lod_bias;               // levels to go coarser by, for shadows
     float distance_scale;            // multiplies view distances. 0: they are ignored
     float bend;                      // the most that the host's shader moves a vertex, over its sway weight
-    uint32_t part, parts;            // culls one of `parts` shares of the world, for a job system
+    uint32_t part, parts;            // culls one of so many parts of the world, for a job system
 } epi_view;
 
 static inline epi_view epi_view_defaults(void)
@@ -517,6 +603,9 @@ EPI_API epi_status epi_read_poses(const epi_world *world, const epi_frame *frame
 // It changes only when the record does.
 EPI_API epi_status epi_read_record_poses(const epi_world *world, epi_range range, uint32_t *poses);
 
+// Each record's value, from epi_set_decor_values. A new value counts as a change of the record.
+EPI_API epi_status epi_read_record_values(const epi_world *world, epi_range range, float *values);
+
 // Step through the ranges that changed since epi_clear_changes, in rising order. Start from a
 // zeroed range; false means that there are no more.
 EPI_API bool epi_next_changed_records(const epi_world *world, epi_range *range);
@@ -565,17 +654,24 @@ typedef struct epi_hit {
 EPI_API epi_status epi_find_decor(const epi_world *world, const epi_query *query, epi_hit *hits, size_t capacity,
                                   size_t *count);
 
+// Removes all that any of the queries finds, with its riders, and makes no events. `removed` receives how many decor
+// went, and may be NULL. Never allocates.
+EPI_API epi_status epi_remove_found_decor(epi_world *world, const epi_query *queries, size_t count, size_t *removed);
+
 // --- Snapshots ---
 
 // A world's whole state in memory, ids and events included, for rollback. It is not a file format.
 typedef struct epi_snapshot epi_snapshot;
 
-// `*snapshot` is NULL to make a new one, or an earlier snapshot of this world to reuse its memory.
-// A snapshot shares shapes with its world, so even destroying one needs that world to itself.
+// `*snapshot` is NULL to make a new one, or an earlier snapshot of this world, into which only
+// the pages that have changed since are copied. A snapshot shares shapes with its world, so even
+// destroying one needs that world to itself.
 EPI_API epi_status epi_take_snapshot(epi_world *world, epi_snapshot **snapshot);
 
 // Goes back to a snapshot of this world. The same calls then give the same ids again, so forget
-// those given out since. Everything counts as changed. Never allocates.
+// those given out since. It copies only the pages, of 64 rows each, that were written since the
+// snapshot was taken or last restored. Only the records in those, and the poses that differ, count
+// as changed. Never allocates.
 EPI_API epi_status epi_restore_snapshot(epi_world *world, const epi_snapshot *snapshot);
 EPI_API void epi_destroy_snapshot(epi_snapshot *snapshot);
 

@@ -1,8 +1,13 @@
 epi_add_part(core
   SOURCES
-    batch.c body.c break.c bvh.c carrier.c chain.c changes.c convex.c cull.c cull_group.c decor_add.c decor_edit.c
-    decor_read.c distance.c export.c geometry.c group.c kernels.c kernels_avx2.c kernels_sse2.c kind.c link.c map.c
-    nearest.c order.c partition.c query.c records.c run.c shape.c snapshot.c status.c step.c table.c tree.c world.c
+    order.c partition.c status.c world.c
+    store/chain.c store/changes.c store/decor.c store/group.c store/map.c store/records.c store/run.c store/snapshot.c
+    store/table.c store/tree.c store/validate.c
+    space/cull.c space/cull_tree.c space/export.c space/index.c space/kernels.c space/kernels_avx2.c
+    space/kernels_sse2.c space/query.c
+    shape/bvh.c shape/convex.c shape/distance.c shape/geometry.c shape/nearest.c shape/shape.c
+    change/batch.c change/body.c change/break.c change/carrier.c change/decor_add.c change/decor_edit.c
+    change/decor_remove.c change/kind.c change/link.c change/pack.c change/settle.c change/step.c
   PUBLIC $<$<NOT:$<BOOL:${MSVC}>>:m>)
 
 # A fused multiply-add would make the distances that decide a link depend on the processor, and a

@@ -3,6 +3,7 @@
 #define EPI_CORE_BITS_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 // No index: the end of a list, an empty tree, a missing key.
@@ -21,6 +22,45 @@ static inline uint32_t lowest_bit(uint64_t bits)
 #endif
 }
 
+// `bits` must not be zero.
+static inline uint32_t highest_bit(uint32_t bits)
+{
+#ifdef __GNUC__
+    return 31 - (uint32_t)__builtin_clz(bits);
+#else
+    uint32_t index = 0;
+    while (bits >>= 1)
+        index++;
+    return index;
+#endif
+}
+
+static inline void set_bit(uint64_t *words, size_t index)
+{
+    words[index / 64] |= (uint64_t)1 << index % 64;
+}
+
+static inline void clear_bit(uint64_t *words, size_t index)
+{
+    words[index / 64] &= ~((uint64_t)1 << index % 64);
+}
+
+static inline bool has_bit(const uint64_t *words, size_t index)
+{
+    return words[index / 64] >> index % 64 & 1;
+}
+
+// The first bit from `from` on that is set, or with `wanted` false is clear. `end` if there is none before that.
+static inline uint32_t find_bit(const uint64_t *words, uint32_t from, uint32_t end, bool wanted)
+{
+    for (; from < end; from += 64 - from % 64) {
+        uint64_t found = (wanted ? words[from / 64] : ~words[from / 64]) >> from % 64;
+        if (found)
+            return lowest_bit(found) < end - from ? from + lowest_bit(found) : end;
+    }
+    return end;
+}
+
 // How many turns ahead a loop asks for memory that it will reach in no order.
 #define LOOK_AHEAD 16
 
@@ -31,6 +71,13 @@ static inline void prefetch(const void *address)
 #else
     (void)address;
 #endif
+}
+
+// For a loop that reads or writes in order, since the processor's own prefetching stops at each page. The address
+// need not exist.
+static inline void prefetch_ahead(const void *address)
+{
+    prefetch((const void *)((uintptr_t)address + 2048)); // NOLINT(performance-no-int-to-ptr): see above
 }
 
 // Every bit of the result depends on every bit of the key.
@@ -50,6 +97,21 @@ static inline bool is_alive(uint32_t generation, uint32_t id_generation)
 static inline uint32_t min_count(uint32_t a, uint32_t b)
 {
     return a < b ? a : b;
+}
+
+static inline uint32_t max_count(uint32_t a, uint32_t b)
+{
+    return a > b ? a : b;
+}
+
+static inline size_t min_size(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline size_t max_size(size_t a, size_t b)
+{
+    return a > b ? a : b;
 }
 
 #endif

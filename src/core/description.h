@@ -1,23 +1,44 @@
-// Reading and writing the host's structs, whose size is that of the header it was built with.
+// Reading and writing the host's structs, whose size is that of the header it was built with. All three libraries
+// do it through these.
 #ifndef EPI_CORE_DESCRIPTION_H
 #define EPI_CORE_DESCRIPTION_H
 
-#include <epiphyte/epiphyte.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
 
-// Returns from the calling function if a call fails.
-#define TRY(call)                  \
-    do {                           \
-        epi_status tried = (call); \
-        if (tried != EPI_OK)       \
-            return tried;          \
-    } while (0)
+// A description starts with its size, which in an array is the stride too. 0 for NULL.
+static inline uint32_t description_size(const void *desc)
+{
+    uint32_t size = 0;
+    if (desc)
+        memcpy(&size, desc, sizeof size);
+    return size;
+}
 
-// A struct that gains a field must from then on accept its earlier sizes too, by copying the host's
-// bytes over the defaults.
-#define IS_DESCRIPTION(desc) ((desc) && (desc)->size >= sizeof *(desc))
+// False for NULL, and for one that was only zeroed.
+static inline bool is_description(const void *desc)
+{
+    return description_size(desc) >= sizeof(uint32_t);
+}
 
-// In an array, the first description's size is the stride.
-#define DESCRIPTION_AT(descs, index) ((const void *)((const char *)(descs) + (size_t)(index) * (descs)->size))
+static inline const void *description_at(const void *descs, size_t index)
+{
+    return (const char *)descs + index * description_size(descs);
+}
+
+// Lays entry `index` of the host's array over `ours`, which holds the defaults: the fields that an older header
+// lacks keep those, and a newer header's are ignored. The array must pass is_description.
+static inline void read_description(void *ours, size_t our_size, const void *descs, size_t index)
+{
+    uint32_t size = description_size(descs);
+    if (size >= our_size) // apart, so that the usual copy has a constant size
+        memcpy(ours, description_at(descs, index), our_size);
+    else
+        memcpy(ours, description_at(descs, index), size);
+    size = (uint32_t)our_size;
+    memcpy(ours, &size, sizeof size);
+}
 
 static inline void write_struct(void *host, size_t host_size, const void *ours, size_t our_size)
 {

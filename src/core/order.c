@@ -1,5 +1,5 @@
 // A radix sort, and Morton's curve.
-#include "order.h"
+#include "core/order.h"
 
 #include "math/morton.h"
 #include "math/vector.h"
@@ -40,11 +40,13 @@ const keyed *epi_sort_by_key(keyed *entries, uint32_t count)
         sort_few(entries, count);
         return entries;
     }
-    uint32_t differing = 0;
-    for (uint32_t i = 1; i < count; i++)
+    uint32_t differing = 0, falls = 0;
+    for (uint32_t i = 1; i < count; i++) {
         differing |= entries[i].key ^ entries[0].key;
+        falls |= entries[i].key < entries[i - 1].key;
+    }
     keyed *spare = entries + count;
-    for (uint32_t shift = 0; differing; shift += DIGIT_BITS, differing >>= DIGIT_BITS) {
+    for (uint32_t shift = 0; falls && differing; shift += DIGIT_BITS, differing >>= DIGIT_BITS) {
         keyed *sorted = spare;
         sort_by_digit(entries, sorted, count, shift);
         spare = entries;

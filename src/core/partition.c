@@ -1,7 +1,7 @@
 // Quickselect along the longest axis.
-#include "partition.h"
+#include "core/partition.h"
 
-#include "bits.h"
+#include "core/bits.h"
 #include "math/box.h"
 
 #define GUESSES 4

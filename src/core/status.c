@@ -1,3 +1,4 @@
+// The words for each status.
 #include <epiphyte/epiphyte.h>
 
 const char *epi_status_text(epi_status status)

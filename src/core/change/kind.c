@@ -1,0 +1,151 @@
+// Adding, updating and removing kinds.
+#include "core/change/carrier.h"
+#include "core/description.h"
+#include "core/store/chain.h"
+#include "core/store/run.h"
+#include "core/store/table.h"
+
+static epi_kind_desc read_kind(const epi_kind_desc *descs, size_t index)
+{
+    epi_kind_desc desc = EPI_KIND_DEFAULTS;
+    read_description(&desc, sizeof desc, descs, index);
+    return desc;
+}
+
+static epi_status check_kind(const epi_kind_desc *desc)
+{
+    if ((unsigned)desc->orphan > EPI_ORPHAN_FALL)
+        return EPI_BAD_ARGUMENT;
+    bool valid = is_offset(desc->bounds.min) && is_offset(desc->bounds.max) && is_offset(desc->anchor) &&
+                 desc->reach >= 0 && is_fraction(desc->sway) && desc->view_distance >= 0 &&
+                 is_fraction(desc->thinning) && desc->lod_count >= 1 && desc->lod_count <= EPI_MAX_LODS;
+    for (int axis = 0; axis < 3; axis++)
+        valid = valid && desc->bounds.min[axis] <= desc->bounds.max[axis];
+    for (uint32_t i = 0; valid && i + 1 < desc->lod_count; i++)
+        valid = desc->lod_sizes[i] > 0 && desc->lod_sizes[i] <= (i > 0 ? desc->lod_sizes[i - 1] : MAX_LENGTH);
+    return valid ? EPI_OK : EPI_BAD_NUMBER;
+}
+
+static void describe_kind(epi_world *world, uint32_t index, const epi_kind_desc *desc)
+{
+    kind_entry *entry = edit_kind(world, index);
+    entry->desc = *desc;
+    if (!desc->has_anchor)
+        vec_store_floats(box_closest(&desc->bounds, (vec){0, 0, 0}), entry->desc.anchor);
+    vec center = box_center(&desc->bounds), half = box_half(&desc->bounds);
+    vec_store_floats(center, entry->center);
+    vec_store_floats(half, entry->half);
+    vec_store_floats(vec_add(vec_abs(vec_sub(center, vec_of_floats(entry->desc.anchor))), half), entry->anchor_extents);
+
+    kind_view *view = &world->kind_views.edit[index];
+    *view = (kind_view){.view_distance = ENDLESS, .bands_per_metre = 1, .last_lod = desc->lod_count - 1};
+    if (has_view_distance(entry)) {
+        view->view_distance = desc->view_distance;
+        view->bands_per_metre = BANDS / max_float(desc->view_distance * desc->thinning, BANDS / ENDLESS);
+    }
+    for (uint32_t lod = 0; lod < EPI_MAX_LODS; lod++)
+        view->lod_distances[lod] =
+            lod < view->last_lod ? 1 / max_float(desc->lod_sizes[lod], 1 / MAX_LENGTH) : INFINITY;
+}
+
+epi_status epi_add_kind(epi_world *world, const epi_kind_desc *desc, epi_kind *kind)
+{
+    TRY(enter(world, is_description(desc) && kind));
+    epi_kind_desc ours = read_kind(desc, 0);
+    TRY(check_kind(&ours));
+    TRY(CHECK_CAPACITY(world, kinds, table_live(world, TABLE_KINDS), 1));
+    TRY(epi_make_room(world, TABLE_KINDS, 1));
+
+    uint32_t generation = NEXT_GENERATION(world, TABLE_KINDS, kinds) + 1, index = epi_take_row(world, TABLE_KINDS);
+    *edit_kind(world, index) = (kind_entry){.generation = generation};
+    describe_kind(world, index, &ours);
+    *kind = kind_id(world, index);
+    return EPI_OK;
+}
+
+static bool are_same_point(const float a[3], const float b[3])
+{
+    return a[0] == b[0] && a[1] == b[1] && a[2] == b[2];
+}
+
+// Whether all that records, trees and summaries take from a kind is the same.
+static bool are_stored_alike(const epi_kind_desc *a, const epi_kind_desc *b)
+{
+    return are_same_point(a->bounds.min, b->bounds.min) && are_same_point(a->bounds.max, b->bounds.max) &&
+           are_same_point(a->anchor, b->anchor) && a->marker == b->marker && a->sway == b->sway &&
+           a->view_distance == b->view_distance && a->thinning == b->thinning;
+}
+
+// Does this to every group of the kinds that are outdated, of which there are `left`.
+static void for_outdated_groups(epi_world *world, uint32_t left, void (*visit)(epi_world *world, group of))
+{
+    for (uint32_t index = 0; left > 0; index++) {
+        for (const summary *at = first_summary(world, index); at; at = next_group(world, at)) {
+            if (world->kinds.at[at->kind].is_outdated) {
+                visit(world, group_of_summary(at));
+                left--;
+            }
+        }
+    }
+}
+
+static void share_sway_of_group(epi_world *world, group of)
+{
+    for (uint32_t run = epi_first_run(world, epi_find_group(world, of)->root); run != NONE;
+         run = epi_next_run(world, run)) {
+        for (uint32_t i = 0; i < world->nodes.at[run].count; i++)
+            epi_share_sway(world, owners_of(world, run)[i]);
+    }
+}
+
+epi_status epi_update_kinds(epi_world *world, const epi_kind *kinds, const epi_kind_desc *descs, size_t count)
+{
+    TRY(enter(world, count == 0 || (kinds && is_description(descs))));
+    for (size_t i = 0; i < count; i++) {
+        if (!has_kind(world, kinds[i]))
+            return blame(world, "kinds", i, EPI_STALE_ID);
+        epi_kind_desc desc = read_kind(descs, i);
+        TRY(blame(world, "descs", i, check_kind(&desc)));
+    }
+    uint32_t outdated_groups = 0;
+    for (size_t i = 0; i < count; i++) {
+        kind_entry *entry = edit_kind(world, kinds[i].index);
+        epi_kind_desc was = entry->desc, desc = read_kind(descs, i);
+        describe_kind(world, kinds[i].index, &desc);
+        if (!entry->is_outdated && !are_stored_alike(&was, &entry->desc)) {
+            entry->is_outdated = true;
+            outdated_groups += entry->group_count;
+        }
+    }
+    for_outdated_groups(world, outdated_groups, epi_refresh_group);
+    if (table_live(world, TABLE_CHAINS) > 0)
+        for_outdated_groups(world, outdated_groups, share_sway_of_group);
+    for (size_t i = 0; i < count; i++)
+        edit_kind(world, kinds[i].index)->is_outdated = false;
+    epi_settle(world);
+    return EPI_OK;
+}
+
+epi_status epi_remove_kind(epi_world *world, epi_kind kind)
+{
+    TRY(enter(world, true));
+    if (!has_kind(world, kind))
+        return EPI_STALE_ID;
+    if (world->kinds.at[kind.index].group_count > 0)
+        return EPI_IN_USE;
+    edit_kind(world, kind.index)->generation++;
+    epi_free_row(world, TABLE_KINDS, kind.index);
+    return EPI_OK;
+}
+
+epi_status epi_read_kind(const epi_world *world, epi_kind kind, epi_kind_desc *desc, size_t size)
+{
+    if (!world || !desc || size > UINT32_MAX)
+        return EPI_BAD_ARGUMENT;
+    if (!has_kind(world, kind))
+        return EPI_STALE_ID;
+    epi_kind_desc ours = world->kinds.at[kind.index].desc;
+    ours.size = (uint32_t)size;
+    write_struct(desc, size, &ours, sizeof ours);
+    return EPI_OK;
+}

@@ -1,0 +1,72 @@
+// Culling is in two steps: cull.c judges each carrier, and cull_tree.c looks inside the groups that this does not
+// settle.
+#ifndef EPI_CORE_SPACE_CULL_H
+#define EPI_CORE_SPACE_CULL_H
+
+#include "core/space/kernels.h"
+#include "core/store/group.h"
+
+// How a view chooses levels of detail.
+typedef struct detail_rule {
+    float distance_factor; // 1 over the view's lod_scale, or 0
+    float fade_start;      // as a fraction of the distance at which a level ends
+    uint32_t bias;
+} detail_rule;
+
+typedef struct detail {
+    uint8_t lod, fade;
+} detail;
+
+// `radii` is the distance in bounding radii, times the rule's factor. Most kinds have few levels, and which of them is
+// wanted is hard to predict, so the first three are compared with no branch.
+static inline detail choose_detail(const detail_rule *rule, const kind_view *kind, float radii)
+{
+    const float *ends = kind->lod_distances;
+    radii = min_float(radii, ENDLESS);
+    uint32_t lod = (uint32_t)(radii >= ends[0]) + (radii >= ends[1]) + (radii >= ends[2]);
+    while (radii >= ends[lod])
+        lod++;
+    uint32_t biased = min_count(lod + rule->bias, kind->last_lod);
+    float start = ends[lod] * rule->fade_start;
+    if (radii > start && biased < kind->last_lod)
+        return (detail){(uint8_t)biased, (uint8_t)min_float(256 * (radii - start) / (ends[lod] - start), 255)};
+    return (detail){(uint8_t)biased, 0};
+}
+
+// The twin of a span that is fading out.
+static inline epi_span fading_in(epi_span span)
+{
+    span.lod++;
+    span.flags |= EPI_SPAN_FADING_IN;
+    return span;
+}
+
+typedef struct culling {
+    const epi_world *world;
+    lens view;
+    detail_rule detail;
+    epi_span *spans;
+    size_t capacity, count;
+} culling;
+
+static inline void add_span(culling *cull, epi_span span)
+{
+    if (cull->count < cull->capacity)
+        cull->spans[cull->count] = span;
+    cull->count++;
+}
+
+// A view in one carrier's frame.
+typedef struct carrier_view {
+    float planes[EPI_MAX_PLANES][4];
+    uint32_t crossing; // a bit for each plane that the carrier's box is not wholly inside
+    float eye[3];
+    float margin; // for rounding
+} carrier_view;
+
+// False if the carrier's box is out of view.
+bool epi_place_view(const culling *cull, uint32_t carrier_index, bool is_inside, carrier_view *placed);
+
+void epi_cull_tree(culling *cull, const carrier_view *placed, const summary *of);
+
+#endif

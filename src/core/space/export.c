@@ -1,0 +1,141 @@
+// Copying out for drawing: world matrices, or body-relative records and poses.
+#include "core/space/kernels.h"
+#include "core/store/chain.h"
+#include "core/store/records.h"
+
+// More output than this will not stay in the cache, so it is faster to write around it.
+#define STREAMED_MATRICES 32768
+
+_Static_assert(sizeof(epi_record) == 64 && sizeof(epi_draw_pose) == 32, "hosts upload these as texels");
+
+static bool is_within(const epi_world *world, table_name name, uint32_t first, uint32_t count)
+{
+    return (uint64_t)first + count <= table_length(world, name);
+}
+
+epi_status epi_read_matrices(const epi_world *world, const epi_frame *frame, const epi_span *spans, size_t count,
+                             float *matrices)
+{
+    if (!world || !frame || (count > 0 && (!spans || !matrices)))
+        return EPI_BAD_ARGUMENT;
+    if (!is_frame(frame))
+        return EPI_BAD_NUMBER;
+    size_t total = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!is_within(world, TABLE_RECORDS, spans[i].first, spans[i].count) ||
+            !is_within(world, TABLE_CARRIERS, spans[i].pose, 1))
+            return EPI_BAD_NUMBER;
+        total += spans[i].count;
+    }
+
+    bool stream = total >= STREAMED_MATRICES && (uintptr_t)matrices % 16 == 0;
+    float pose[12];
+    for (size_t i = 0; total > 0 && i < count; i++) {
+        if (i == 0 || spans[i].pose != spans[i - 1].pose) {
+            affine transform = frame_transform(world, spans[i].pose, frame);
+            affine_store_matrix(&transform, pose);
+        }
+        world->kernels->transform(pose, (const float *)&world->matrices.at[spans[i].first], spans[i].count, matrices,
+                                  stream);
+        matrices += 12 * (size_t)spans[i].count;
+    }
+    if (stream)
+        world->kernels->finish_streaming();
+    return EPI_OK;
+}
+
+// The run that holds a record, or NULL for a hole. `last` held the record before, and saves looking most up.
+static const node *run_holding(const epi_world *world, uint32_t record, const node *last)
+{
+    if (last && record - last->first < last->count)
+        return last;
+    uint32_t slot_index = slot_in(world, record);
+    return slot_index == NONE ? NULL : &world->nodes.at[run_of(world, slot_index)];
+}
+
+static epi_record record_for_gpu(const epi_world *world, const node *run, uint32_t index)
+{
+    epi_record record = {0};
+    const matrix *transform = &world->matrices.at[index];
+    memcpy(record.x_axis, transform->m, sizeof record.x_axis);
+    memcpy(record.y_axis, transform->m + 3, sizeof record.y_axis);
+    memcpy(record.z_axis, transform->m + 6, sizeof record.z_axis);
+    memcpy(record.position, transform->m + 9, sizeof record.position);
+    memcpy(record.tint, world->styles.at[index].tint, sizeof record.tint);
+
+    const kind_entry *kind = kind_of_group(world, run->group);
+    const chain *link = chain_of(world, world->owners.at[index]);
+    float length = sway_length(kind, transform);
+    record.sway = length > 0 ? kind->desc.sway / length : 0;
+    record.carried_sway = link ? link->carried_sway : 0;
+    record.phase = link && link->carried_sway > 0 ? link->carried_phase : world->styles.at[index].phase;
+    if (has_view_distance(kind))
+        record.view_distance = view_distance_at(kind, world->ranks.at[index]);
+    return record;
+}
+
+epi_status epi_read_records(const epi_world *world, epi_range range, epi_record *records)
+{
+    if (!world || (range.count > 0 && !records))
+        return EPI_BAD_ARGUMENT;
+    if (!is_within(world, TABLE_RECORDS, range.first, range.count))
+        return EPI_BAD_NUMBER;
+    const node *run = NULL;
+    for (uint32_t i = 0; i < range.count; i++) {
+        prefetch(&world->matrices.at[range.first + i]); // while its run is looked up
+        run = run_holding(world, range.first + i, run);
+        records[i] = run ? record_for_gpu(world, run, range.first + i) : (epi_record){0};
+    }
+    return EPI_OK;
+}
+
+epi_status epi_read_record_poses(const epi_world *world, epi_range range, uint32_t *poses)
+{
+    if (!world || (range.count > 0 && !poses))
+        return EPI_BAD_ARGUMENT;
+    if (!is_within(world, TABLE_RECORDS, range.first, range.count))
+        return EPI_BAD_NUMBER;
+    const node *run = NULL;
+    for (uint32_t i = 0; i < range.count; i++) {
+        run = run_holding(world, range.first + i, run);
+        poses[i] = run ? run->group.carrier : 0;
+    }
+    return EPI_OK;
+}
+
+epi_status epi_read_record_values(const epi_world *world, epi_range range, float *values)
+{
+    if (!world || (range.count > 0 && !values))
+        return EPI_BAD_ARGUMENT;
+    if (!is_within(world, TABLE_RECORDS, range.first, range.count))
+        return EPI_BAD_NUMBER;
+    for (uint32_t i = 0; i < range.count; i++)
+        values[i] = slot_in(world, range.first + i) == NONE ? 0 : value_in(world, range.first + i);
+    return EPI_OK;
+}
+
+static float opacity_of(const epi_world *world, const cloud *falling, float alpha)
+{
+    float age = falling->age - (1 - alpha) * world->state.step_seconds;
+    return age > 0 ? (float)clamp(1 - age / world->desc.fall_seconds, 0, 1) : 1;
+}
+
+epi_status epi_read_poses(const epi_world *world, const epi_frame *frame, epi_range range, epi_draw_pose *poses)
+{
+    if (!world || !frame || (range.count > 0 && !poses))
+        return EPI_BAD_ARGUMENT;
+    if (!is_frame(frame) || !is_within(world, TABLE_CARRIERS, range.first, range.count))
+        return EPI_BAD_NUMBER;
+    const pose_table all = poses_of(world);
+    world->kernels->draw_poses(&all, frame, range, poses);
+
+    // Clouds are found from whichever is shorter, their own table or the range.
+    const uint32_t clouds = table_length(world, TABLE_CLOUDS);
+    for (uint32_t i = 0; i < min_count(clouds, range.count); i++) {
+        uint32_t index = clouds < range.count ? world->clouds.at[i].carrier : range.first + i;
+        const carrier *owner = &world->carriers.at[index];
+        if (index - range.first < range.count && owner->type == CARRIER_CLOUD)
+            poses[index - range.first].opacity = opacity_of(world, &world->clouds.at[owner->cloud], frame->alpha);
+    }
+    return EPI_OK;
+}

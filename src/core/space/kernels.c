@@ -1,0 +1,89 @@
+// The portable kernels, which are the reference for the others, and the choice among them.
+#include "core/space/kernels.h"
+
+static size_t make_first_moves(move_table to, const epi_move *moves, size_t count)
+{
+    size_t made = 0;
+    while (made < count && is_pose(&moves[made].pose) && make_first_move(&to, moves, made, count))
+        made++;
+    return made;
+}
+
+static void transform(const float pose[12], const float *matrices, uint32_t count, float *out, bool stream)
+{
+    (void)stream;
+    for (uint32_t axis = 0; axis < 4 * count; axis++, matrices += 3, out += 3) {
+        for (int row = 0; row < 3; row++) {
+            float turned = pose[row] * matrices[0] + pose[3 + row] * matrices[1] + pose[6 + row] * matrices[2];
+            out[row] = axis % 4 == 3 ? turned + pose[9 + row] : turned;
+        }
+    }
+}
+
+static void finish_streaming(void)
+{
+}
+
+// --- One lane ---
+
+#define LANES 1
+#define TARGET
+#define KERNEL static inline
+
+typedef float lanes;
+typedef struct quad {
+    float at[4];
+} quad;
+
+#define splat(value) ((float)(value))
+#define lanes_abs fabsf
+#define lanes_min min_float
+#define lanes_max max_float
+#define lanes_sqrt sqrtf
+#define negate_where_negative(value, test) ((test) < 0 ? -(value) : (value))
+#define at_least(a, b) ((unsigned)((a) >= (b)))
+
+KERNEL quad load_quad(const void *floats)
+{
+    quad row;
+    memcpy(&row, floats, sizeof row);
+    return row;
+}
+
+KERNEL quad position_between(const void *now, const void *before, float back, const double origin[3])
+{
+    vec position = vec_of(now);
+    if (back > 0)
+        position = vec_add(position, vec_scale(vec_sub(vec_of(before), position), back));
+    quad row = {{0}};
+    vec_store_floats(vec_sub(position, vec_of(origin)), row.at);
+    return row;
+}
+
+KERNEL void to_lanes(const quad rows[LANES], lanes columns[4])
+{
+    memcpy(columns, rows, sizeof *rows);
+}
+
+KERNEL void store_lanes(const lanes position[4], const lanes rotation[4], epi_draw_pose *out)
+{
+    *out = (epi_draw_pose){
+        {position[0], position[1], position[2]}, position[3], {rotation[0], rotation[1], rotation[2], rotation[3]}};
+}
+
+#include "core/space/lanes.h"
+
+const kernels epi_portable_kernels = {EPI_SIMD_PORTABLE, make_first_moves, transform,    finish_streaming,
+                                      draw_poses,        judge_awake,      judge_resting};
+
+const kernels *epi_choose_kernels(epi_simd most)
+{
+#ifdef EPI_X86_KERNELS
+    if (most >= EPI_SIMD_AVX2 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+        return &epi_avx2_kernels;
+    if (most >= EPI_SIMD_SSE2)
+        return &epi_sse2_kernels;
+#endif
+    (void)most;
+    return &epi_portable_kernels;
+}

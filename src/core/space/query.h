@@ -1,0 +1,20 @@
+// Searching for decor by sphere, box or ray.
+#ifndef EPI_CORE_SPACE_QUERY_H
+#define EPI_CORE_SPACE_QUERY_H
+
+#include "core/store/group.h"
+
+// Reads and checks one of the host's queries.
+epi_status epi_read_query(const epi_world *world, const epi_query *queries, size_t index, epi_query *query);
+
+// Is told of each decor that is found, in no order. It may queue decor, and add cells and clouds for that, but no
+// decor may move.
+typedef void found_function(void *context, uint32_t record, double distance);
+
+void epi_search_world(const epi_world *world, const epi_query *query, found_function *found, void *context);
+
+// Searches one group, whatever its kind, and hidden or not.
+void epi_search_group(const epi_world *world, const epi_query *query, const summary *of, found_function *found,
+                      void *context);
+
+#endif

@@ -1,0 +1,142 @@
+// Carriers: bodies, cells of static decor and clouds of falling orphans share one table.
+#ifndef EPI_CORE_STORE_CARRIER_H
+#define EPI_CORE_STORE_CARRIER_H
+
+#include "core/store/pose.h"
+#include "math/box.h"
+
+// In place of a carrier: whichever cell the decor is in.
+#define STATIC NONE
+
+typedef enum carrier_type { CARRIER_FREE, CARRIER_BODY, CARRIER_CELL, CARRIER_CLOUD } carrier_type;
+
+// What a frame seldom reads.
+typedef struct carrier {
+    uint32_t decor_count;
+    uint32_t summary_capacity;
+    uint32_t next_touched; // NONE unless it awaits settling; the last one names itself
+    uint32_t leaf;         // of the index, or NONE
+    union {
+        uint32_t shape; // of a body, or NONE
+        uint32_t cloud;
+    };
+    float half[3]; // of the box around its decor, whose centre is that of its sphere
+    uint8_t type;
+    bool has_markers;
+    uint16_t widenings; // of that box since it was measured afresh
+    union {
+        uint64_t user; // of a body
+        uint64_t cell_key;
+    };
+} carrier;
+
+// All that a cull needs of a carrier, but for where it is.
+typedef struct cargo {
+    float radius;
+    float sway;            // the largest sway weight
+    float view_distance;   // the longest of its kinds'; negative if nothing on it is drawn
+    uint32_t first, count; // its summaries
+} cargo;
+
+// The sphere is in the carrier's frame, so reporting a pose has no bounds to update.
+typedef struct carrier_bounds {
+    float center[3];
+    cargo cargo;
+} carrier_bounds;
+
+typedef struct cloud {
+    uint32_t carrier;
+    float age;
+    vec velocity;
+} cloud;
+
+// As many clouds as cells.
+static inline size_t reserved_carriers(const epi_capacity *capacity)
+{
+    return capacity->bodies + 2 * (size_t)capacity->cells;
+}
+
+static inline carrier *edit_carrier(epi_world *world, uint32_t index)
+{
+    stamp_row(world, TABLE_CARRIERS, index);
+    return &world->carriers.edit[index];
+}
+
+static inline carrier_bounds *edit_bounds(epi_world *world, uint32_t index)
+{
+    stamp_row(world, TABLE_CARRIERS, index);
+    return &world->bounds.edit[index];
+}
+
+static inline epi_box carrier_box(const epi_world *world, uint32_t index)
+{
+    return box_around(vec_of_floats(world->bounds.at[index].center), vec_of_floats(world->carriers.at[index].half));
+}
+
+static inline bool has_body(const epi_world *world, epi_body id)
+{
+    return id.index < table_length(world, TABLE_CARRIERS) &&
+           is_alive(world->pose_states.at[id.index].generation, id.generation);
+}
+
+static inline bool is_body(const epi_world *world, uint32_t index)
+{
+    return index != STATIC && world->carriers.at[index].type == CARRIER_BODY;
+}
+
+// Null for any other carrier.
+static inline epi_body body_id(const epi_world *world, uint32_t index)
+{
+    return is_body(world, index) ? (epi_body){index, world->pose_states.at[index].generation} : (epi_body){0, 0};
+}
+
+// What a rider of this carrier's decor must ride too.
+static inline uint32_t carrier_for_riders(const epi_world *world, uint32_t index)
+{
+    return world->carriers.at[index].type == CARRIER_CELL ? STATIC : index;
+}
+
+// A carrier is awake or resting. Those that are awake are a set of bits, a word for each page, with a second set
+// for the pages that may have any. The others are in the index.
+
+static inline bool is_awake(const epi_world *world, uint32_t index)
+{
+    return has_bit(world->awake.at, index);
+}
+
+// The first page from `page` on that may have carriers awake, or NONE.
+static inline uint32_t next_awake_page(const epi_world *world, uint32_t page)
+{
+    uint32_t end = page_count(world, TABLE_CARRIERS);
+    page = find_bit(world->awake_pages.at, page, end, true);
+    return page < end ? page : NONE;
+}
+
+// A rollback can leave bits set past the end of the table.
+static inline uint64_t awake_in_page(const epi_world *world, uint32_t page)
+{
+    uint32_t rows = min_count(table_length(world, TABLE_CARRIERS) - page * PAGE_ROWS, PAGE_ROWS);
+    return world->awake.at[page] & UINT64_MAX >> (PAGE_ROWS - rows);
+}
+
+// The first carrier from `index` on that is awake, or NONE.
+static inline uint32_t next_awake(const epi_world *world, uint32_t index)
+{
+    for (uint32_t page; (page = next_awake_page(world, index / PAGE_ROWS)) != NONE; index = (page + 1) * PAGE_ROWS) {
+        uint64_t left = awake_in_page(world, page) & UINT64_MAX << (page == index / PAGE_ROWS ? index % PAGE_ROWS : 0);
+        if (left)
+            return page * PAGE_ROWS + lowest_bit(left);
+    }
+    return NONE;
+}
+
+// Has the carrier settled at the end of this call.
+static inline void touch_carrier(epi_world *world, uint32_t index)
+{
+    if (world->carriers.at[index].next_touched == NONE) {
+        edit_carrier(world, index)->next_touched = world->first_touched == NONE ? index : world->first_touched;
+        world->first_touched = index;
+    }
+}
+
+#endif

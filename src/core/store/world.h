@@ -1,0 +1,175 @@
+// A world is a set of tables. This names them; the part that owns each defines its rows.
+//
+// A carrier has a pose: it is a body, a cell of static decor, or a cloud of falling orphans. Its decor is sorted
+// into groups that draw alike, whose summaries lie side by side. A group is a balanced tree of boxes (a BVH) whose
+// leaves are runs of up to 64 neighbours, and a run is a stretch of the record table. A decor's id names a slot,
+// which says where its record is now. Everything refers to everything else by index.
+#ifndef EPI_CORE_STORE_WORLD_H
+#define EPI_CORE_STORE_WORLD_H
+
+#include "core/bits.h"
+
+#include <assert.h>
+#include <epiphyte/epiphyte.h>
+
+typedef enum table_name {
+    TABLE_KINDS,
+    TABLE_SHAPES,
+    TABLE_CARRIERS,
+    TABLE_CLOUDS,
+    TABLE_CELLS, // a map from a cell's coordinates to its carrier
+    TABLE_SUMMARIES,
+    TABLE_NODES,
+    TABLE_SLOTS,
+    TABLE_RECORDS,
+    TABLE_CHAINS, // a map from a slot to its chain
+    TABLE_INDEX_NODES,
+    TABLE_INDEX_LEAVES,
+    TABLE_EVENTS,
+    // Working memory, which is empty between calls, and which snapshots leave out.
+    TABLE_BATCH,
+    TABLE_PARENTS, // a map, for epi_add_decor
+    TABLE_CANDIDATES,
+    TABLE_GJK_CACHES,
+    TABLE_COUNT,
+    FIRST_WORKING_TABLE = TABLE_BATCH
+} table_name;
+
+typedef struct table {
+    uint32_t length; // rows in use, with the free ones among them
+    uint32_t live;
+    uint32_t first_free; // most tables list their free rows through a row's first four bytes
+    uint32_t generation; // that a new row's id starts from, which is past any that epi_trim dropped
+} table;
+
+typedef struct column {
+    void *memory;
+    size_t bytes;
+} column;
+
+// Read through `at`. Whoever writes through `edit` must stamp the row, or a snapshot would miss it.
+#define COLUMN(type)     \
+    union {              \
+        column raw;      \
+        const type(*at); \
+        type(*edit);     \
+    }
+
+#define RUN_SIZE 64u
+_Static_assert(RUN_SIZE <= EPI_MAX_SPAN, "a run is drawn as one span");
+
+#define SUMMARY_HOLE_SIZES 32u
+
+// What a snapshot keeps, beside the rows of the tables.
+typedef struct world_state {
+    table tables[TABLE_COUNT];
+    // The lengths at which the first two tables close holes rather than grow, and the index takes no more. A
+    // rollback keeps their capacities, so going by those would make a replay differ.
+    uint32_t record_room, summary_room, leaf_room;
+    uint32_t record_holes[RUN_SIZE];            // a list for each size; the last is 64 or more
+    uint64_t record_hole_sizes;                 // a bit for each of those that is not empty
+    uint32_t summary_holes[SUMMARY_HOLE_SIZES]; // a list for each size
+    uint32_t index_root, next_to_rest, next_to_gather;
+    uint32_t bodies, resting_bodies, runs;
+    uint64_t decor_ever_added;
+    size_t shape_bytes;
+    uint32_t step;
+    float step_seconds;
+    bool has_pivots;
+} world_state;
+
+struct epi_world {
+    world_state state;
+    epi_world_desc desc;
+    epi_capacity reserved; // zeroed until epi_reserve
+    epi_failure failure;
+    const struct kernels *kernels;
+    bool has_warned;
+
+    uint32_t first_touched; // the carriers that the call under way must settle
+    size_t lifted;          // how many decor it has taken out of their runs
+
+    epi_frame drawn_frame; // at the last epi_clear_changes
+    uint32_t drawn_step;
+
+    epi_snapshot *first_snapshot;
+    uint64_t clock; // goes up with each snapshot taken or restored
+
+    uint32_t capacities[TABLE_COUNT];
+    COLUMN(uint64_t) page_stamps[FIRST_WORKING_TABLE], chapter_stamps[FIRST_WORKING_TABLE];
+    COLUMN(struct map_entry) map_entries[TABLE_COUNT];
+    COLUMN(uint32_t) map_buckets[TABLE_COUNT];
+
+    COLUMN(struct kind_entry) kinds;
+    COLUMN(struct kind_view) kind_views;
+    COLUMN(struct shape_entry) shapes;
+
+    COLUMN(struct carrier) carriers;
+    COLUMN(struct carrier_bounds) bounds;
+    COLUMN(struct pose_state) pose_states;
+    COLUMN(epi_pose) poses[2];
+    COLUMN(struct pivot) pivots;
+    COLUMN(uint32_t) old_stamps;
+    COLUMN(uint64_t) awake, awake_pages, changed_pose_pages;
+    COLUMN(struct cloud) clouds;
+
+    COLUMN(struct summary) summaries;
+    COLUMN(struct node) nodes;
+    COLUMN(struct slot) slots;
+    COLUMN(struct chain) chains;
+
+    COLUMN(struct matrix) matrices;
+    COLUMN(struct style) styles;
+    COLUMN(uint8_t) ranks;
+    COLUMN(uint64_t) users;
+    COLUMN(float) values; // NULL until one is not 0
+    COLUMN(uint32_t) owners;
+    COLUMN(uint64_t) changed_records, changed_record_pages;
+
+    COLUMN(struct index_node) index_nodes;
+    COLUMN(struct index_leaf) index_leaves;
+
+    COLUMN(epi_event) events;
+
+    COLUMN(struct pending) batch;
+    COLUMN(struct sort_point) batch_order, candidate_order;
+    COLUMN(struct candidate) candidates;
+    COLUMN(struct bvh_node) candidate_tree;
+    COLUMN(struct gjk_slot) gjk_caches;
+};
+
+static inline uint32_t table_length(const epi_world *world, table_name name)
+{
+    return world->state.tables[name].length;
+}
+
+static inline uint32_t table_live(const epi_world *world, table_name name)
+{
+    return world->state.tables[name].live;
+}
+
+// Each page, and each chapter of pages, is stamped with the time of its last write. A snapshot finds what
+// changed by those.
+#define PAGE_ROWS 64u
+#define CHAPTER_ROWS (64 * PAGE_ROWS)
+
+static inline uint32_t page_count(const epi_world *world, table_name name)
+{
+    return (table_length(world, name) + PAGE_ROWS - 1) / PAGE_ROWS;
+}
+
+static inline void stamp_row(epi_world *world, table_name name, uint32_t row)
+{
+    assert(row < world->capacities[name]);
+    if (name < FIRST_WORKING_TABLE)
+        world->page_stamps[name].edit[row / PAGE_ROWS] = world->chapter_stamps[name].edit[row / CHAPTER_ROWS] =
+            world->clock;
+}
+
+static inline void stamp_rows(epi_world *world, table_name name, uint32_t first, uint32_t count)
+{
+    for (uint32_t row = first; row < first + count; row += PAGE_ROWS - row % PAGE_ROWS)
+        stamp_row(world, name, row);
+}
+
+#endif
