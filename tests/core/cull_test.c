@@ -159,11 +159,8 @@ static void check_posts(const epi_world *world, const epi_decor reeds[POSTS], fl
 
 TEST(rows_of_bodies_are_culled_exactly_with_every_instruction_set_though_some_leap_or_lean_far)
 {
-    for (epi_simd simd = EPI_SIMD_PORTABLE; simd <= EPI_SIMD_AVX2; simd++) {
-        epi_world_desc desc = EPI_WORLD_DEFAULTS;
-        desc.simd = simd;
-        epi_world *world;
-        ok(epi_create_world(&desc, &world));
+    for (epi_simd simd = EPI_SIMD_PORTABLE; simd <= EPI_SIMD_AVX2 && has_simd(simd); simd++) {
+        epi_world *world = new_simd_world(simd);
         epi_decor reeds[POSTS];
         plant_posts(world, reeds);
         for (int trial = 0; trial < 4 * 160; trial++) {
@@ -221,7 +218,7 @@ TEST(between_two_levels_decor_comes_in_both_with_a_fade)
     epi_destroy_world(world);
 }
 
-TEST(decor_thins_out_towards_its_view_distance_in_a_stable_order)
+TEST(decor_thins_out_evenly_towards_its_view_distance)
 {
     enum { TUFTS = 60000 };
     epi_world *world = new_world();
@@ -254,6 +251,60 @@ TEST(decor_thins_out_towards_its_view_distance_in_a_stable_order)
     epi_destroy_world(world);
 }
 
+// Each tuft's own view distance, by its user value.
+static void read_distances(const epi_world *world, float *distances)
+{
+    for (uint32_t i = 0; i < stats_of(world).records; i++) {
+        epi_decor decor = epi_record_decor(world, i);
+        epi_record record;
+        ok(epi_read_records(world, (epi_range){i, 1}, &record));
+        if (!EPI_IS_NULL(decor))
+            distances[read_decor(world, decor).user] = record.view_distance;
+    }
+}
+
+TEST(the_order_of_thinning_survives_edits_breaks_and_saves_and_ignores_the_phase)
+{
+    enum { TUFTS = 4000, SPARES = 500 };
+    epi_world *world = new_world(), *loaded = new_world();
+    epi_kind_desc desc = tuft_desc();
+    desc.view_distance = 40;
+    epi_kind kind = add_kind(world, desc);
+    epi_body lawn = add_box(world, pose_xyz(0, 0, 0), 4, 0.1f, 4);
+    const epi_body halves[] = {add_box(world, pose_xyz(-2, 0, 0), 2, 0.1f, 4),
+                               add_box(world, pose_xyz(2, 0, 0), 2, 0.1f, 4)};
+    static epi_decor tufts[TUFTS], spares[SPARES];
+    static float before[TUFTS], after[TUFTS];
+    static epi_decor_desc saved[TUFTS];
+    add_lawn(world, kind, lawn, TUFTS, 4, tufts);
+    read_distances(world, before);
+
+    add_lawn(world, kind, lawn, SPARES, 4, spares);
+    ok(epi_hide_decor(world, tufts, TUFTS / 3, true));
+    ok(epi_break_body(world, lawn, halves, 2));
+    ok(epi_remove_decor(world, spares, SPARES));
+    ok(epi_detach(world, tufts + TUFTS / 2, TUFTS / 2));
+    epi_trim(world);
+    read_distances(world, after);
+    assert_memory_equal(before, after, sizeof before);
+
+    ok(epi_read_decor(world, tufts, TUFTS, EPI_SPACE_WORLD, saved, sizeof *saved));
+    kind = add_kind(loaded, desc);
+    int quadrants[4] = {0};
+    for (int i = TUFTS; i-- > 0;) {
+        saved[i].kind = kind;
+        saved[i].body = NO_BODY;
+        ok(epi_add_decor(loaded, &saved[i], 1, NULL));
+        quadrants[(saved[i].phase < 0.5f) + 2 * (before[i] < 30)]++;
+    }
+    read_distances(loaded, after);
+    assert_memory_equal(before, after, sizeof before);
+    for (int i = 0; i < 4; i++)
+        assert_in_range(quadrants[i], TUFTS / 4 - 120, TUFTS / 4 + 120);
+    epi_destroy_world(world);
+    epi_destroy_world(loaded);
+}
+
 TEST(mirrored_decor_is_flagged_and_a_projection_with_no_far_plane_works)
 {
     epi_world *world = new_world();
@@ -280,7 +331,8 @@ int main(void)
         cmocka_unit_test(rows_of_bodies_are_culled_exactly_with_every_instruction_set_though_some_leap_or_lean_far),
         cmocka_unit_test(scattered_trees_each_get_the_level_for_their_size_on_screen),
         cmocka_unit_test(between_two_levels_decor_comes_in_both_with_a_fade),
-        cmocka_unit_test(decor_thins_out_towards_its_view_distance_in_a_stable_order),
+        cmocka_unit_test(decor_thins_out_evenly_towards_its_view_distance),
+        cmocka_unit_test(the_order_of_thinning_survives_edits_breaks_and_saves_and_ignores_the_phase),
         cmocka_unit_test(mirrored_decor_is_flagged_and_a_projection_with_no_far_plane_works),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

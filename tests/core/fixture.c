@@ -1,5 +1,7 @@
-// All of this goes through the public API.
+// All of this but the validator goes through the public API.
 #include "fixture.h"
+
+#include "core/store/validate.h"
 
 void *allocate(size_t count, size_t size)
 {
@@ -13,6 +15,56 @@ epi_world *new_world(void)
     epi_world *world = NULL;
     ok(epi_create_world(NULL, &world));
     seed_random(1);
+    return world;
+}
+
+void validate(const epi_world *world)
+{
+    const char *broken = epi_validate_world(world);
+    if (broken)
+        fail_msg("%s", broken);
+}
+
+void assert_blamed(const epi_world *world, const char *list, size_t entry)
+{
+    epi_failure failure;
+    epi_read_failure(world, &failure, sizeof failure);
+    assert_string_equal(failure.list, list);
+    assert_int_equal(failure.entry, entry);
+    assert_string_equal(failure.capacity, "");
+}
+
+void assert_full(const epi_world *world, epi_status status, const char *capacity)
+{
+    epi_failure failure;
+    epi_read_failure(world, &failure, sizeof failure);
+    assert_int_equal(status, EPI_FULL);
+    assert_string_equal(failure.capacity, capacity);
+}
+
+static epi_world *world_with_at_most(epi_simd simd)
+{
+    epi_world_desc desc = EPI_WORLD_DEFAULTS;
+    desc.simd = simd;
+    epi_world *world = NULL;
+    ok(epi_create_world(&desc, &world));
+    return world;
+}
+
+bool has_simd(epi_simd simd)
+{
+    epi_world *world = world_with_at_most(simd);
+    bool has = stats_of(world).simd == simd;
+    epi_destroy_world(world);
+    if (!has)
+        print_message("This processor lacks instruction set %d, so its kernels are NOT tested\n", (int)simd);
+    return has;
+}
+
+epi_world *new_simd_world(epi_simd simd)
+{
+    epi_world *world = world_with_at_most(simd);
+    assert_int_equal(stats_of(world).simd, simd);
     return world;
 }
 
@@ -40,6 +92,17 @@ epi_kind add_kind(epi_world *world, epi_kind_desc desc)
 epi_pose pose_xyz(double x, double y, double z)
 {
     return (epi_pose){{x, y, z}, {0, 0, 0, 1}};
+}
+
+epi_shape add_box_shape(epi_world *world, const float center[3], const float half[3])
+{
+    epi_part box = EPI_PART_DEFAULTS;
+    box.type = EPI_PART_BOX;
+    memcpy(box.position, center, sizeof box.position);
+    memcpy(box.half_extents, half, sizeof box.half_extents);
+    epi_shape shape;
+    ok(epi_add_shape(world, &box, 1, &shape));
+    return shape;
 }
 
 epi_body add_shaped_body(epi_world *world, const epi_part *parts, size_t count, epi_pose pose)
@@ -177,4 +240,21 @@ void matrix_for(const epi_world *world, const epi_frame *frame, epi_decor decor,
 {
     epi_span span = span_for(world, decor);
     ok(epi_read_matrices(world, frame, &span, 1, matrix));
+}
+
+void let_rest(epi_world *world)
+{
+    for (int step = 0; step < 170; step++)
+        ok(epi_begin_step(world, 1 / 60.0f));
+}
+
+upload take_changes(epi_world *world, epi_frame frame)
+{
+    upload sum = {0, 0};
+    for (epi_range range = {0, 0}; epi_next_changed_records(world, &range);)
+        sum.records += range.count;
+    for (epi_range range = {0, 0}; epi_next_changed_poses(world, &frame, &range);)
+        sum.poses += range.count;
+    epi_clear_changes(world, &frame);
+    return sum;
 }

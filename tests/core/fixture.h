@@ -14,6 +14,18 @@
 void *allocate(size_t count, size_t size);
 
 epi_world *new_world(void);
+
+// Fails the test with the first of the core's invariants that does not hold.
+void validate(const epi_world *world);
+
+// That the last call failed over this entry of this list, or for want of this capacity.
+void assert_blamed(const epi_world *world, const char *list, size_t entry);
+void assert_full(const epi_world *world, epi_status status, const char *capacity);
+
+// False, with a word of why, where the processor lacks it. A test must not then take another set for this one.
+bool has_simd(epi_simd simd);
+epi_world *new_simd_world(epi_simd simd);
+
 epi_stats stats_of(const epi_world *world);
 
 // A tuft 0.2 m wide and 0.5 m high, with its origin at its foot.
@@ -21,6 +33,7 @@ epi_kind_desc tuft_desc(void);
 epi_kind add_kind(epi_world *world, epi_kind_desc desc);
 
 epi_pose pose_xyz(double x, double y, double z);
+epi_shape add_box_shape(epi_world *world, const float center[3], const float half[3]);
 epi_body add_shaped_body(epi_world *world, const epi_part *parts, size_t count, epi_pose pose);
 epi_body add_box(epi_world *world, epi_pose pose, float half_x, float half_y, float half_z);
 void move_body(epi_world *world, epi_body body, epi_pose pose);
@@ -49,5 +62,15 @@ bool is_drawn(const epi_world *world, const epi_view *view, epi_decor decor);
 // A decor's record, and its 3x4 matrix in a frame. It must not be hidden.
 epi_record record_for(const epi_world *world, epi_decor decor);
 void matrix_for(const epi_world *world, const epi_frame *frame, epi_decor decor, float matrix[12]);
+
+// Enough steps for every body that does not move to come to rest.
+void let_rest(epi_world *world);
+
+// How many records and poses a renderer would upload now. It then has them.
+typedef struct upload {
+    uint32_t records, poses;
+} upload;
+
+upload take_changes(epi_world *world, epi_frame frame);
 
 #endif

@@ -13,21 +13,28 @@ typedef struct scene {
 static scene *new_scene(epi_simd simd)
 {
     scene *made = allocate(1, sizeof *made);
-    epi_world_desc desc = EPI_WORLD_DEFAULTS;
-    desc.simd = simd;
-    ok(epi_create_world(&desc, &made->world));
-    assert_true(stats_of(made->world).simd <= simd);
+    made->world = new_simd_world(simd);
     seed_random(7);
     for (int i = 0; i < BODIES; i++)
         made->moves[i] = (epi_move){add_box(made->world, pose_xyz(0, 0, 0), 1, 1, 1), random_pose(40)};
     epi_decor_desc *descs = allocate(TUFTS, sizeof *descs);
-    epi_kind kind = add_kind(made->world, tuft_desc());
+    epi_kind_desc tuft = tuft_desc();
+    tuft.view_distance = 70;
+    tuft.lod_count = 2;
+    tuft.lod_sizes[0] = 0.02f;
+    epi_kind kind = add_kind(made->world, tuft);
     for (int i = 0; i < TUFTS; i++) {
         descs[i] = decor_desc(kind, made->moves[i % BODIES].body, 0, 0, 0);
         descs[i].transform = random_transform(1);
     }
     ok(epi_add_decor(made->world, descs, TUFTS, NULL));
+    for (int i = 0; i < BODIES; i += 3)
+        ok(epi_set_body_pivots(made->world, &made->moves[i].body, (float[]){1, (float)i / 100, -2}, 1));
     ok(epi_move_bodies(made->world, made->moves, BODIES));
+    let_rest(made->world);
+    for (int i = 0; i < BODIES; i++)
+        made->moves[i].pose = random_pose(40);
+    ok(epi_move_bodies(made->world, made->moves + 100, BODIES - 100));
     free(descs);
     return made;
 }
@@ -39,18 +46,20 @@ static void free_scene(scene *used)
 }
 
 typedef struct output {
-    float matrices[TUFTS * 12 + 1];
+    float matrices[TUFTS * 12 + 4];
     epi_draw_pose poses[BODIES];
     spans seen;
 } output;
 
-// An offset of one float keeps the matrices from being aligned.
+// An offset of one float keeps the matrices from being aligned, and one of four changes their alignment.
 static output *draw(epi_simd simd, float alpha, int offset)
 {
     scene *drawn = new_scene(simd);
     output *out = allocate(1, sizeof *out);
     epi_view camera = camera_view(1, 2, 30, 50), everything = EPI_VIEW_DEFAULTS;
     camera.frame.alpha = alpha;
+    camera.lod_fade = 0.2f;
+    everything.distance_scale = 0;
     spans all = cull(drawn->world, &everything);
     assert_int_equal(all.records, TUFTS);
     ok(epi_read_matrices(drawn->world, &camera.frame, all.at, all.count, out->matrices + offset));
@@ -61,13 +70,12 @@ static output *draw(epi_simd simd, float alpha, int offset)
     return out;
 }
 
-static void compare_with_reference(float alpha)
+static void compare_with_reference(epi_simd simd, float alpha)
 {
     output *reference = draw(EPI_SIMD_PORTABLE, alpha, 0);
     assert_in_range(reference->seen.records, 1000, TUFTS / 2);
-    for (int run = 0; run < 4; run++) {
-        int offset = run % 2;
-        output *out = draw(run < 2 ? EPI_SIMD_SSE2 : EPI_SIMD_AVX2, alpha, offset);
+    for (int offset = 0; offset < 5; offset += 1 + 2 * offset) {
+        output *out = draw(simd, alpha, offset);
         for (int i = 0; i < TUFTS * 12; i++)
             assert_near(out->matrices[i + offset], reference->matrices[i], 2e-5);
         assert_memory_equal(out->poses, reference->poses, sizeof out->poses);
@@ -80,10 +88,22 @@ static void compare_with_reference(float alpha)
     free(reference);
 }
 
-TEST(every_instruction_set_draws_what_the_reference_draws)
+static void compare_or_skip(epi_simd simd)
 {
-    compare_with_reference(1);
-    compare_with_reference(0.7f);
+    if (!has_simd(simd))
+        skip();
+    compare_with_reference(simd, 1);
+    compare_with_reference(simd, 0.7f);
+}
+
+TEST(sse2_draws_what_the_reference_draws)
+{
+    compare_or_skip(EPI_SIMD_SSE2);
+}
+
+TEST(avx2_draws_what_the_reference_draws)
+{
+    compare_or_skip(EPI_SIMD_AVX2);
 }
 
 enum { ROW = 27, SPOILINGS = 18 };
@@ -97,9 +117,7 @@ typedef struct row {
 
 static void start_row(row *bodies, epi_simd simd)
 {
-    epi_world_desc desc = EPI_WORLD_DEFAULTS;
-    desc.simd = simd;
-    ok(epi_create_world(&desc, &bodies->world));
+    bodies->world = new_simd_world(simd);
     for (int i = 0; i < ROW; i++) {
         bodies->poses[i] = bodies->previous[i] = random_pose(40);
         bodies->moves[i] = (epi_move){add_box(bodies->world, bodies->poses[i], 1, 1, 1), random_pose(40)};
@@ -135,7 +153,7 @@ static epi_status spoil(epi_move *move, int way)
 TEST(every_instruction_set_refuses_whole_a_batch_with_one_bad_move)
 {
     const epi_frame frame = {.alpha = 1};
-    for (epi_simd simd = EPI_SIMD_PORTABLE; simd <= EPI_SIMD_AVX2; simd++) {
+    for (epi_simd simd = EPI_SIMD_PORTABLE; simd <= EPI_SIMD_AVX2 && has_simd(simd); simd++) {
         row bodies;
         start_row(&bodies, simd);
         epi_clear_changes(bodies.world, &frame);
@@ -144,6 +162,7 @@ TEST(every_instruction_set_refuses_whole_a_batch_with_one_bad_move)
             memcpy(moves, bodies.moves, sizeof moves);
             epi_status expected = spoil(&moves[trial % ROW], trial / ROW);
             assert_int_equal(epi_move_bodies(bodies.world, moves, ROW), expected);
+            assert_blamed(bodies.world, "moves", trial % ROW);
             check_row(&bodies);
         }
         ok(epi_move_bodies(bodies.world, &bodies.moves[ROW - 1], 1));
@@ -156,7 +175,7 @@ TEST(every_instruction_set_refuses_whole_a_batch_with_one_bad_move)
 
 TEST(every_instruction_set_refuses_a_row_of_destroyed_bodies_whatever_their_generation)
 {
-    for (epi_simd simd = EPI_SIMD_PORTABLE; simd <= EPI_SIMD_AVX2; simd++) {
+    for (epi_simd simd = EPI_SIMD_PORTABLE; simd <= EPI_SIMD_AVX2 && has_simd(simd); simd++) {
         row bodies;
         start_row(&bodies, simd);
         ok(epi_break_body(bodies.world, bodies.moves[5].body, NULL, 0));
@@ -182,7 +201,7 @@ static void report_some(row *bodies, bool is_tidy)
 
 TEST(every_instruction_set_keeps_the_last_pose_of_a_step_and_the_one_before_that_step)
 {
-    for (epi_simd simd = EPI_SIMD_PORTABLE; simd <= EPI_SIMD_AVX2; simd++) {
+    for (epi_simd simd = EPI_SIMD_PORTABLE; simd <= EPI_SIMD_AVX2 && has_simd(simd); simd++) {
         for (int trial = 0; trial < 100; trial++) {
             row bodies;
             start_row(&bodies, simd);
@@ -201,7 +220,8 @@ TEST(every_instruction_set_keeps_the_last_pose_of_a_step_and_the_one_before_that
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_instruction_set_draws_what_the_reference_draws),
+        cmocka_unit_test(sse2_draws_what_the_reference_draws),
+        cmocka_unit_test(avx2_draws_what_the_reference_draws),
         cmocka_unit_test(every_instruction_set_refuses_whole_a_batch_with_one_bad_move),
         cmocka_unit_test(every_instruction_set_refuses_a_row_of_destroyed_bodies_whatever_their_generation),
         cmocka_unit_test(every_instruction_set_keeps_the_last_pose_of_a_step_and_the_one_before_that_step),

@@ -79,14 +79,21 @@ int model_check_nearest(const model *m, int decor, const int *bodies, size_t cou
     return bodies[place];
 }
 
-static const epi_event *event_for(const epi_world *world, epi_decor decor)
+// NULL if there is none.
+static const epi_event *find_event(const epi_world *world, epi_decor decor)
 {
     size_t count;
     const epi_event *events = epi_events(world, &count);
     while (count > 0 && !EPI_SAME(events[count - 1].decor, decor))
         count--;
-    require(count > 0);
-    return &events[count - 1];
+    return count > 0 ? &events[count - 1] : NULL;
+}
+
+static const epi_event *event_for(const epi_world *world, epi_decor decor)
+{
+    const epi_event *event = find_event(world, decor);
+    require(event);
+    return event;
 }
 
 static void break_root(model *m, int decor, const epi_event *event, const int *pieces, size_t count)
@@ -108,29 +115,79 @@ static void break_root(model *m, int decor, const epi_event *event, const int *p
     one->age = 0;
 }
 
+// Checks what the event tells of the decor, and that a rider shares its parent's fate.
+static void check_event(const model *m, const epi_world *world, const model_decor *one, const epi_event *event)
+{
+    placement told = placement_of(&event->transform);
+    assert_near(placement_distance(&told, &one->place), 0, DOUBT);
+    assert_same(event->from, m->bodies[one->body].id);
+    assert_same(event->kind, m->kinds[one->kind]);
+    assert_int_equal(event->user, one->user);
+    if (one->parent != NOTHING) {
+        const epi_event *above = event_for(world, m->decor[one->parent].id);
+        assert_true(above < event && above->type == event->type && EPI_SAME(above->to, event->to));
+    }
+}
+
+static void assert_event_count(const epi_world *world, size_t expected)
+{
+    size_t events;
+    epi_events(world, &events);
+    assert_int_equal(events, expected);
+}
+
 void model_break(model *m, const epi_world *world, int body, const int *pieces, size_t count)
 {
-    size_t riders = 0, events;
+    size_t riders = 0;
     for (model_decor *one = m->decor; one < m->decor + MODEL_DECOR; one++) {
         if (!one->alive || one->body != body)
             continue;
         const epi_event *event = event_for(world, one->id);
-        placement told = placement_of(&event->transform);
-        assert_near(placement_distance(&told, &one->place), 0, DOUBT);
-        assert_same(event->from, m->bodies[body].id);
-        assert_same(event->kind, m->kinds[one->kind]);
-        assert_int_equal(event->user, one->user);
-        if (one->parent == NOTHING) {
+        check_event(m, world, one, event);
+        if (one->parent == NOTHING)
             break_root(m, (int)(one - m->decor), event, pieces, count);
-        } else {
-            const epi_event *above = event_for(world, m->decor[one->parent].id);
-            assert_true(above < event && above->type == event->type && EPI_SAME(above->to, event->to));
-        }
         riders++;
     }
-    epi_events(world, &events);
-    assert_int_equal(events, riders);
+    assert_event_count(world, riders);
     m->bodies[body].alive = false;
+    model_follow_roots(m);
+}
+
+// `event` is NULL if the decor stayed.
+static void chip_root(model *m, int decor, const epi_event *event, const compound *remains, const epi_chip *chip,
+                      const int *pieces)
+{
+    const model_decor *one = &m->decor[decor];
+    point anchor = model_anchor(m, decor);
+    double reach = m->kind_descs[one->kind].reach, allowed = model_gap(m, one->body, anchor) + reach;
+    double outside = point_distance(anchor, point_of(chip->center)) - chip->radius - reach;
+    double to_body = reference_gap(remains, &m->bodies[one->body].pose, anchor);
+    double to_piece = smallest_gap(m, anchor, pieces, chip->piece_count);
+    if (!event) {
+        assert_true(outside > -DOUBT || (to_body <= to_piece + DOUBT && to_body <= allowed + DOUBT));
+        return;
+    }
+    assert_true(outside < DOUBT &&
+                (event->type == EPI_EVENT_REATTACHED ? to_piece < to_body : to_body > allowed - DOUBT));
+    break_root(m, decor, event, pieces, chip->piece_count);
+}
+
+void model_chip(model *m, const epi_world *world, int body, const compound *remains, const epi_chip *chip,
+                const int *pieces)
+{
+    size_t left = 0;
+    for (model_decor *one = m->decor; one < m->decor + MODEL_DECOR; one++) {
+        if (!one->alive || one->body != body)
+            continue;
+        const epi_event *event = find_event(world, one->id);
+        if (event)
+            check_event(m, world, one, event);
+        if (one->parent == NOTHING)
+            chip_root(m, (int)(one - m->decor), event, remains, chip, pieces);
+        left += event != NULL;
+    }
+    assert_event_count(world, left);
+    m->bodies[body].shape = remains;
     model_follow_roots(m);
 }
 
@@ -141,6 +198,7 @@ static void compare_decor(const model *m, model_decor *one, const epi_decor_desc
     require(EPI_SAME(read->body, body) && EPI_SAME(read->parent, parent) && EPI_SAME(read->kind, m->kinds[one->kind]));
     require(read->hidden == one->hidden && read->falling == one->falling);
     require(read->user == one->user && read->phase == one->phase && memcmp(read->tint, one->tint, 3) == 0);
+    require(read->rank == one->rank && read->value == one->value);
     placement place = placement_of(&read->transform);
     double scale = 1 + point_distance(place.corners[0], (point){{0}}) / 50;
     assert_near(placement_distance(&place, &one->place), 0, DOUBT * scale);
@@ -164,47 +222,9 @@ void model_compare(model *m, const epi_world *world)
         epi_body_state read;
         require((epi_read_body(world, m->bodies[i].id, &read, sizeof read) == EPI_OK) == m->bodies[i].alive);
         require(!m->bodies[i].alive || read.decor_count == carried[i]);
+        for (int axis = 0; axis < 3 && m->bodies[i].alive; axis++)
+            require(read.pivot[axis] == m->bodies[i].pivot[axis]);
         bodies += m->bodies[i].alive;
     }
     require(stats_of(world).decor == decor && stats_of(world).bodies == bodies);
-}
-
-static void update_mirror(mirror *copies, epi_world *world, const epi_frame *frame)
-{
-    require(stats_of(world).records <= COUNT(copies->records) && stats_of(world).poses <= COUNT(copies->poses));
-    for (epi_range range = {0, 0}; epi_next_changed_records(world, &range);)
-        ok(epi_read_records(world, range, &copies->records[range.first]));
-    for (epi_range range = {0, 0}; epi_next_changed_poses(world, frame, &range);)
-        ok(epi_read_poses(world, frame, range, &copies->poses[range.first]));
-    epi_clear_changes(world, frame);
-}
-
-void model_compare_drawing(const model *m, epi_world *world, mirror *copies)
-{
-    // A frame between steps comes first, so that the next has those poses to put right.
-    epi_view view = EPI_VIEW_DEFAULTS;
-    update_mirror(copies, world, &(epi_frame){.alpha = (float)random_below(3) / 2});
-    update_mirror(copies, world, &view.frame);
-
-    // A slab through everything, whose sides test the bounds of every tree.
-    float side = random_between(0, 20);
-    view.plane_count = 2;
-    memcpy(view.planes, (float[2][4]){{1, 0, 0, side}, {-1, 0, 0, side}}, sizeof(float[2][4]));
-    int times_drawn[MODEL_DECOR] = {0};
-    spans seen = cull(world, &view);
-    for (const epi_span *span = seen.at; span < seen.at + seen.count; span++) {
-        for (uint32_t record = span->first; record < span->first + span->count; record++) {
-            const model_decor *one = &m->decor[read_decor(world, epi_record_decor(world, record)).user % MODEL_DECOR];
-            placement drawn = drawn_placement(&copies->records[record], &copies->poses[span->pose], view.frame.origin);
-            assert_near(placement_distance(&drawn, &one->place), 0, 10 * DOUBT);
-            require(span->kind == m->kinds[one->kind].index && memcmp(copies->records[record].tint, one->tint, 3) == 0);
-            times_drawn[one - m->decor]++;
-        }
-    }
-    free(seen.at);
-    for (const model_decor *one = m->decor; one < m->decor + MODEL_DECOR; one++) {
-        int index = (int)(one - m->decor), most = one->alive && !one->hidden && !m->kind_descs[one->kind].marker;
-        int least = most && fabs(placement_point(&one->place, (point){{0.1, 0.5, 0.1}}).v[0]) < side; // a corner
-        require(times_drawn[index] >= least && times_drawn[index] <= most);
-    }
 }

@@ -18,6 +18,7 @@ typedef struct model_body {
     epi_body id; // kept after its death, as a stale id
     const compound *shape;
     epi_pose pose;
+    float pivot[3];
 } model_body;
 
 typedef struct model_decor {
@@ -25,7 +26,7 @@ typedef struct model_decor {
     epi_decor id;
     int kind, body, parent;
     float age; // of its fall
-    float phase;
+    float phase, rank, value;
     uint8_t tint[3];
     uint64_t user;
     placement place;
@@ -55,16 +56,11 @@ int model_check_nearest(const model *m, int decor, const int *bodies, size_t cou
 // Applies the break rule, and checks the world's events against it.
 void model_break(model *m, const epi_world *world, int body, const int *pieces, size_t count);
 
+// Likewise for a chip, which leaves the body this shape.
+void model_chip(model *m, const epi_world *world, int body, const compound *remains, const epi_chip *chip,
+                const int *pieces);
+
 // Compares all decor, and then takes the world's placements, so that rounding does not add up.
 void model_compare(model *m, const epi_world *world);
-
-// A renderer's copies of the tables, kept up by changed ranges alone.
-typedef struct mirror {
-    epi_record records[8192];
-    epi_draw_pose poses[1024];
-} mirror;
-
-// Checks that drawing from the mirror shows each visible decor once, in its place.
-void model_compare_drawing(const model *m, epi_world *world, mirror *copies);
 
 #endif

@@ -1,6 +1,7 @@
-// Random calls on a world and on a brute-force model, compared after each.
+// Random calls on a world and on a brute-force model. After each, the two are compared and the world is validated.
 // Usage: core_model_test [OPERATIONS [SEED]]
 #include "model.h"
+#include "sight.h"
 
 #define STEP 0.125f
 
@@ -11,8 +12,8 @@ static unsigned long operation_count = 100000, first_seed = 1;
 
 typedef struct trial {
     epi_world *world;
-    model m, saved;
-    epi_snapshot *snapshot;
+    model m, saved[2];
+    epi_snapshot *snapshots[2];
     compound compounds[MODEL_SHAPES];
     epi_shape shapes[MODEL_SHAPES];
     mirror copies;
@@ -81,9 +82,11 @@ static void add_body(trial *t)
     uint32_t shape = random_below(MODEL_SHAPES + 1);
     epi_body_desc desc = EPI_BODY_DEFAULTS;
     desc.pose = random_pose(3);
+    desc.pivot[1] = random_below(8) ? 0 : 2;
     desc.shape = shape < MODEL_SHAPES ? t->shapes[shape] : desc.shape;
     model_body *body = &t->m.bodies[index];
     *body = (model_body){.alive = true, .shape = shape < MODEL_SHAPES ? &t->compounds[shape] : NULL, .pose = desc.pose};
+    body->pivot[1] = desc.pivot[1];
     ok(epi_add_body(t->world, &desc, &body->id));
 }
 
@@ -99,16 +102,24 @@ static epi_decor_desc invent_decor(trial *t, int index, int kind, int body)
     desc.parent = parent == NOTHING ? desc.parent : t->m.decor[parent].id;
     desc.user = (uint64_t)random_below(UINT32_MAX) * MODEL_DECOR + (uint64_t)index;
     desc.phase = (float)random_below(256) / 256;
+    desc.rank = (float)random_below(256) / 256;
+    desc.value = random_below(3000) ? 0 : 1;
     desc.tint[1] = (uint8_t)random_below(256);
     desc.hidden = random_below(20) == 0;
 
     model_decor *one = &t->m.decor[index];
-    *one = (model_decor){true,       desc.hidden,
-                         false,      desc.id,
-                         kind,       body,
-                         parent,     0,
-                         desc.phase, {255, desc.tint[1], 255},
-                         desc.user,  placement_of(&desc.transform)};
+    *one = (model_decor){.alive = true,
+                         .hidden = desc.hidden,
+                         .id = desc.id,
+                         .kind = kind,
+                         .body = body,
+                         .parent = parent,
+                         .phase = desc.phase,
+                         .rank = desc.rank,
+                         .value = desc.value,
+                         .tint = {255, desc.tint[1], 255},
+                         .user = desc.user,
+                         .place = placement_of(&desc.transform)};
     if (desc.space == EPI_SPACE_BODY && body != NOTHING)
         one->place = placement_on(&t->m.bodies[body].pose, one->place);
     return desc;
@@ -202,6 +213,90 @@ static void move_decor(trial *t)
                      space == EPI_SPACE_BODY && body != NOTHING ? placement_on(&t->m.bodies[body].pose, place) : place);
 }
 
+static int depth_of(const model *m, int decor)
+{
+    return decor == NOTHING ? 0 : 1 + depth_of(m, m->decor[decor].parent);
+}
+
+// In the model parents move first, so that a rider which is listed too ends where its own transform says.
+static void move_many(trial *t)
+{
+    selection chosen = select_decor(t);
+    epi_transform transforms[COUNT(chosen.ids)];
+    for (size_t i = 0; i < chosen.count; i++)
+        transforms[i] = random_transform(6);
+    ok(epi_set_decor_transforms(t->world, chosen.ids, transforms, chosen.count, EPI_SPACE_WORLD));
+    for (size_t depth = 1, moved = 0; moved < chosen.count; depth++) {
+        for (size_t i = 0; i < chosen.count; i++) {
+            if ((size_t)depth_of(&t->m, chosen.places[i]) == depth) {
+                model_move_decor(&t->m, chosen.places[i], placement_of(&transforms[i]));
+                moved++;
+            }
+        }
+    }
+}
+
+static void restyle_many(trial *t)
+{
+    selection chosen = select_decor(t);
+    epi_kind kinds[COUNT(chosen.ids)];
+    uint8_t tints[COUNT(chosen.ids)][3];
+    float values[COUNT(chosen.ids)];
+    bool has_values = random_below(100) == 0; // seldom, so that snapshots are taken before the first
+    for (size_t i = 0; i < chosen.count; i++) {
+        model_decor *one = &t->m.decor[chosen.places[i]];
+        one->kind = (int)random_below(MODEL_KINDS);
+        one->tint[0] = (uint8_t)random_below(256);
+        one->value = values[i] = has_values ? random_between(-9, 9) : one->value;
+        kinds[i] = t->m.kinds[one->kind];
+        memcpy(tints[i], one->tint, 3);
+    }
+    ok(epi_set_decor_kinds(t->world, chosen.ids, kinds, chosen.count));
+    ok(epi_set_decor_tints(t->world, chosen.ids, tints[0], chosen.count));
+    ok(epi_set_decor_values(t->world, chosen.ids, values, chosen.count));
+}
+
+static void remove_found(trial *t)
+{
+    epi_query queries[2] = {random_query(10), random_query(10)};
+    size_t removed, before = stats_of(t->world).decor;
+    for (int k = 0; k < 2; k++) {
+        epi_hit hits[MODEL_DECOR];
+        size_t count = check_query(t->world, &queries[k], hits, MODEL_DECOR);
+        for (size_t i = 0; i < count; i++)
+            t->m.decor[read_decor(t->world, hits[i].decor).user % MODEL_DECOR].alive = false;
+    }
+    ok(epi_remove_found_decor(t->world, queries, 2, &removed));
+    assert_int_equal(removed, before - stats_of(t->world).decor);
+}
+
+static epi_kind_desc invent_kind(int i)
+{
+    epi_kind_desc desc = tuft_desc();
+    desc.orphan = (epi_orphan_policy)((i + 1) % 3);
+    desc.reach = i == 0 ? 3 : 0.25f * (float)(i - 1);
+    desc.sway = random_below(2) ? 0.5f : 0;
+    desc.bounds.min[1] = i == 2 ? 0.3f : 0;
+    desc.bounds.max[0] = random_below(4) ? 0.1f : 2;
+    desc.has_anchor = i == 3;
+    desc.anchor[0] = 1;
+    desc.marker = random_below(i == 4 ? 2 : 20) == 0;
+    add_random_ranges(&desc);
+    return desc;
+}
+
+static void update_kinds(trial *t)
+{
+    epi_kind kinds[2];
+    epi_kind_desc descs[2];
+    for (int i = 0; i < 2; i++) {
+        int kind = (int)random_below(MODEL_KINDS);
+        kinds[i] = t->m.kinds[kind];
+        descs[i] = t->m.kind_descs[kind] = invent_kind(kind);
+    }
+    ok(epi_update_kinds(t->world, kinds, descs, 2));
+}
+
 static void hide_and_tint(trial *t)
 {
     selection chosen = select_decor(t);
@@ -228,6 +323,37 @@ static void move_bodies(trial *t)
     ok((random_below(4) ? epi_move_bodies : epi_teleport_bodies)(t->world, moves, count));
 }
 
+static void change_bodies(trial *t)
+{
+    int places[4];
+    epi_body ids[4];
+    epi_shape shapes[4];
+    float pivots[4][3] = {{0}};
+    size_t count = select_bodies(t, NOTHING, places, ids);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t shape = random_below(MODEL_SHAPES + 1);
+        shapes[i] = shape < MODEL_SHAPES ? t->shapes[shape] : (epi_shape){0, 0};
+        pivots[i][random_below(3)] = random_between(-20, 20);
+        t->m.bodies[places[i]].shape = shape < MODEL_SHAPES ? &t->compounds[shape] : NULL;
+        memcpy(t->m.bodies[places[i]].pivot, pivots[i], sizeof *pivots);
+    }
+    ok(epi_set_body_shapes(t->world, ids, shapes, count));
+    ok(epi_set_body_pivots(t->world, ids, pivots[0], count));
+}
+
+static void remove_bodies(trial *t)
+{
+    int places[4];
+    epi_body ids[4];
+    size_t count = random_below(4) ? 0 : select_bodies(t, NOTHING, places, ids);
+    ok(epi_remove_bodies(t->world, ids, count));
+    for (size_t i = 0; i < count; i++) {
+        t->m.bodies[places[i]].alive = false;
+        for (model_decor *one = t->m.decor; one < t->m.decor + MODEL_DECOR; one++)
+            one->alive = one->alive && one->body != places[i];
+    }
+}
+
 // The path of a falling orphan is for the break tests, so here it is taken from the world.
 static void begin_step(trial *t)
 {
@@ -239,6 +365,34 @@ static void begin_step(trial *t)
             one->place = one->alive ? placement_now(t->world, one->id) : one->place;
         }
     }
+}
+
+// Long enough for bodies to come to rest.
+static void wait_or_trim(trial *t)
+{
+    for (uint32_t steps = random_below(4) ? 0 : 40; steps > 0; steps--)
+        begin_step(t);
+    if (random_below(4) == 0)
+        epi_trim(t->world);
+}
+
+static void chip_body(trial *t)
+{
+    int body = pick_body(t, true), places[4];
+    epi_body pieces[4];
+    if (body == NOTHING)
+        return;
+    uint32_t shape = random_below(MODEL_SHAPES);
+    epi_chip chip = EPI_CHIP_DEFAULTS;
+    chip.body = t->m.bodies[body].id;
+    chip.shape = t->shapes[shape];
+    memcpy(chip.center, random_pose(4).position, sizeof chip.center);
+    chip.radius = random_between(0, 5);
+    chip.pieces = pieces;
+    chip.piece_count = select_bodies(t, body, places, pieces);
+    epi_clear_events(t->world);
+    ok(epi_chip_bodies(t->world, (epi_chip[]){chip, chip}, 1 + random_below(2))); // a second finds nothing more to do
+    model_chip(&t->m, t->world, body, &t->compounds[shape], &chip, places);
 }
 
 static void break_body(trial *t)
@@ -255,12 +409,13 @@ static void break_body(trial *t)
 
 static void save_or_restore(trial *t)
 {
-    if (t->snapshot && random_below(2)) {
-        ok(epi_restore_snapshot(t->world, t->snapshot));
-        t->m = t->saved;
+    uint32_t which = random_below(2);
+    if (t->snapshots[which] && random_below(2)) {
+        ok(epi_restore_snapshot(t->world, t->snapshots[which]));
+        t->m = t->saved[which];
     } else {
-        ok(epi_take_snapshot(t->world, &t->snapshot));
-        t->saved = t->m;
+        ok(epi_take_snapshot(t->world, &t->snapshots[which]));
+        t->saved[which] = t->m;
     }
 }
 
@@ -274,6 +429,21 @@ static void make_bad_calls(trial *t)
     epi_body bodies[2] = {t->m.bodies[body].id, t->m.bodies[dead_body].id};
     epi_move moves[2] = {{bodies[0], random_pose(3)}, {bodies[1], random_pose(3)}};
     assert_int_equal(epi_move_bodies(t->world, moves, 2), EPI_STALE_ID);
+    assert_blamed(t->world, "moves", 1);
+    assert_int_equal(epi_remove_bodies(t->world, bodies, 2), EPI_STALE_ID);
+    assert_blamed(t->world, "bodies", 1);
+    assert_int_equal(epi_set_body_shapes(t->world, bodies, t->shapes, 2), EPI_STALE_ID);
+    assert_int_equal(epi_set_body_pivots(t->world, bodies, (float[]){1, NAN, 1}, 1), EPI_BAD_NUMBER);
+    assert_blamed(t->world, "pivots", 0);
+    epi_chip chips[2] = {{sizeof(epi_chip), bodies[0], t->shapes[0], .radius = 99}, {.body = bodies[0]}};
+    assert_int_equal(epi_chip_bodies(t->world, chips, 2), EPI_STALE_ID);
+    assert_blamed(t->world, "chips", 1);
+    epi_kind_desc kinds[2] = {invent_kind(0), {.sway = 2}};
+    assert_int_equal(epi_update_kinds(t->world, t->m.kinds, kinds, 2), EPI_BAD_NUMBER);
+    assert_blamed(t->world, "descs", 1);
+    epi_query queries[2] = {random_query(1), {.radius = -1}};
+    assert_int_equal(epi_remove_found_decor(t->world, queries, 2, NULL), EPI_BAD_NUMBER);
+    assert_blamed(t->world, "queries", 1);
     assert_int_equal(epi_attach(t->world, chosen.ids, chosen.count, bodies[1]), EPI_STALE_ID);
     assert_int_equal(epi_attach_nearest(t->world, chosen.ids, chosen.count, bodies, 2), EPI_STALE_ID);
     assert_int_equal(epi_break_body(t->world, bodies[0], &bodies[1], 1), EPI_STALE_ID);
@@ -282,38 +452,44 @@ static void make_bad_calls(trial *t)
     epi_decor_desc descs[2] = {decor_desc(t->m.kinds[0], NO_BODY, random_between(-999, 999), 0, 0),
                                decor_desc(t->m.kinds[1], bodies[0], NAN, 0, 0)};
     assert_int_equal(epi_add_decor(t->world, descs, 2, NULL), EPI_BAD_NUMBER);
+    assert_blamed(t->world, "descs", 1);
+    const epi_decor two[2] = {chosen.ids[0], chosen.ids[chosen.count - 1]};
+    assert_int_equal(epi_set_decor_transforms(t->world, two, (epi_transform[]){descs[1].transform, descs[0].transform},
+                                              2, EPI_SPACE_WORLD),
+                     EPI_BAD_NUMBER);
+    assert_blamed(t->world, "transforms", 0);
+    assert_int_equal(epi_set_decor_kinds(t->world, two, (epi_kind[]){{0, 0}, t->m.kinds[0]}, 2), EPI_STALE_ID);
+    assert_blamed(t->world, "kinds", 0);
+    assert_int_equal(epi_set_decor_values(t->world, two, (float[]){5, INFINITY}, 2), EPI_BAD_NUMBER);
+    assert_blamed(t->world, "values", 1);
     assert_int_equal(epi_move_decor(t->world, chosen.ids[0], &descs[1].transform, EPI_SPACE_WORLD), EPI_BAD_NUMBER);
 
     chosen.ids[chosen.count - 1] = t->m.decor[dead].id;
     assert_int_equal(epi_remove_decor(t->world, chosen.ids, chosen.count), EPI_STALE_ID);
     assert_int_equal(epi_detach(t->world, chosen.ids, chosen.count), EPI_STALE_ID);
     assert_int_equal(epi_hide_decor(t->world, chosen.ids, chosen.count, true), EPI_STALE_ID);
+    assert_blamed(t->world, "decor", chosen.count - 1);
 }
 
 static void compare_drawing(trial *t)
 {
-    model_compare_drawing(&t->m, t->world, &t->copies);
+    epi_view view = random_view(random_below(2) ? 10 : 150);
+    check_drawing(t->world, &t->copies, view);
 }
 
 // Repeats make an operation likelier.
 static void (*const operations[])(trial *) = {
-    add_body,         add_body,       add_some_decor,  add_some_decor,  add_some_decor, remove_decor, attach_or_detach,
-    attach_or_detach, attach_nearest, attach_to_decor, move_decor,      hide_and_tint,  move_bodies,  move_bodies,
-    begin_step,       break_body,     make_bad_calls,  compare_drawing, save_or_restore};
+    add_body,         add_body,         add_some_decor, add_some_decor,  add_some_decor, remove_decor,
+    attach_or_detach, attach_or_detach, attach_nearest, attach_to_decor, move_decor,     hide_and_tint,
+    move_bodies,      move_bodies,      begin_step,     break_body,      make_bad_calls, compare_drawing,
+    compare_drawing,  save_or_restore,  move_many,      restyle_many,    remove_found,   update_kinds,
+    change_bodies,    remove_bodies,    wait_or_trim,   chip_body,       add_some_decor, begin_step};
 
 static void add_kinds(trial *t)
 {
     for (int i = 0; i < MODEL_KINDS; i++) {
-        epi_kind_desc desc = tuft_desc();
-        desc.orphan = (epi_orphan_policy)((i + 1) % 3);
-        desc.reach = i == 0 ? 3 : 0.25f * (float)(i - 1);
-        desc.sway = i % 2 ? 0.5f : 0;
-        desc.bounds.min[1] = i == 2 ? 0.3f : 0;
-        desc.has_anchor = i == 3;
-        desc.anchor[0] = 1;
-        desc.marker = i == 4;
-        t->m.kind_descs[i] = desc;
-        t->m.kinds[i] = add_kind(t->world, desc);
+        t->m.kind_descs[i] = invent_kind(i);
+        t->m.kinds[i] = add_kind(t->world, t->m.kind_descs[i]);
     }
 }
 
@@ -329,7 +505,7 @@ static void start(trial *t, unsigned long seed)
         epi_capacity capacity = EPI_CAPACITY_DEFAULTS;
         capacity.decor = capacity.chained = MODEL_DECOR;
         capacity.bodies = MODEL_BODIES;
-        capacity.fixed = true;
+        capacity.fixed = capacity.values = true;
         ok(epi_reserve(t->world, &capacity));
     }
     add_kinds(t);
@@ -348,9 +524,12 @@ TEST(random_calls_agree_with_a_brute_force_model)
             operations[random_below(COUNT(operations))](t);
             model_follow_roots(&t->m);
             model_compare(&t->m, t->world);
+            validate(t->world);
         }
         epi_destroy_world(t->world);
-        epi_destroy_snapshot(t->snapshot);
+        epi_destroy_snapshot(t->snapshots[0]);
+        epi_destroy_snapshot(t->snapshots[1]);
+        free_mirror(&t->copies);
     }
     free(t);
 }

@@ -5,21 +5,6 @@
 #include <xmmintrin.h>
 #endif
 
-typedef struct upload {
-    uint32_t records, poses;
-} upload;
-
-static upload take_changes(epi_world *world, epi_frame frame)
-{
-    upload sum = {0, 0};
-    for (epi_range range = {0, 0}; epi_next_changed_records(world, &range);)
-        sum.records += range.count;
-    for (epi_range range = {0, 0}; epi_next_changed_poses(world, &frame, &range);)
-        sum.poses += range.count;
-    epi_clear_changes(world, &frame);
-    return sum;
-}
-
 static void assert_upload(epi_world *world, float alpha, uint32_t records, uint32_t poses)
 {
     upload sum = take_changes(world, (epi_frame){.alpha = alpha});

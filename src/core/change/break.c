@@ -17,7 +17,7 @@
 // One call. Its events are written past the world's, which they join if all goes well.
 typedef struct breaking {
     epi_world *world;
-    uint32_t first_cloud, most_clouds; // those from the first on were made by this call
+    uint32_t first_cloud, most_clouds; // it may use those from the first on, and make them so many
     uint32_t event_count;
     bool deletes;
 
@@ -43,14 +43,16 @@ typedef struct rider {
     vec local_anchor, anchor, velocity;
 } rider;
 
-// A reserved world has only so many clouds, so each call takes a small part of those that are left.
+// A reserved world has only so many clouds. There the breaks of one step share a small part of those that are left.
 static breaking start_breaking(epi_world *world)
 {
-    uint32_t clouds = table_length(world, TABLE_CLOUDS), reserved = world->reserved.cells;
-    bool is_limited = world->reserved.fixed || clouds < reserved;
-    return (breaking){.world = world,
-                      .first_cloud = clouds,
-                      .most_clouds = is_limited ? (reserved - min_count(clouds, reserved) + 63) / 64 : NONE};
+    uint32_t first = table_length(world, TABLE_CLOUDS), reserved = world->reserved.cells;
+    if (!world->reserved.fixed && first >= reserved)
+        return (breaking){.world = world, .first_cloud = first, .most_clouds = NONE};
+    while (first > 0 && world->clouds.at[first - 1].age == 0)
+        first--;
+    return (breaking){
+        .world = world, .first_cloud = first, .most_clouds = (reserved - min_count(first, reserved) + 15) / 16};
 }
 
 static epi_status turn_to_body(breaking *whole, epi_body body, const epi_body *pieces, size_t count,

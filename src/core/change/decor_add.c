@@ -65,14 +65,13 @@ static epi_status resolve_parent(epi_world *world, epi_decor id, pending *item, 
 static pending new_item(const epi_world *world, const epi_decor_desc *desc)
 {
     uint32_t chosen = scramble(world->state.decor_ever_added + table_length(world, TABLE_BATCH));
-    uint8_t phase =
-        desc->phase < 0 ? (uint8_t)chosen : (uint8_t)(unsigned)((desc->phase - floorf(desc->phase)) * 256 + 0.5f);
+    uint32_t phase = desc->phase < 0 ? chosen : (uint32_t)((desc->phase - floorf(desc->phase)) * 256 + 0.5f);
+    uint32_t rank = desc->rank < 0 ? chosen >> 24 : (uint32_t)min_float(desc->rank * RANKS + 0.5f, RANKS - 1);
     return (pending){.user = desc->user,
-                     .style = {{desc->tint[0], desc->tint[1], desc->tint[2]}, phase},
+                     .style = {{desc->tint[0], desc->tint[1], desc->tint[2]}, (uint8_t)phase},
                      .value = desc->value,
                      .slot = NONE,
-                     .rank = desc->rank < 0 ? (uint8_t)(chosen >> 24)
-                                            : (uint8_t)min_float(desc->rank * RANKS + 0.5f, RANKS - 1)};
+                     .rank = (uint8_t)rank};
 }
 
 static epi_status queue_one(epi_world *world, const epi_decor_desc *desc, size_t *chains)

@@ -156,7 +156,7 @@ static void cull_run(const group_view *seen, const node *run, uint32_t planes, f
     const float center[3] = {0.5f * (box->min[0] + box->max[0]), 0.5f * (box->min[1] + box->max[1]),
                              0.5f * (box->min[2] + box->max[2])};
     float distance = distance_between(center, seen->placed->eye), radius = run->extent.radius;
-    float spread = run->count > 1 ? distance_between(center, box->max) - radius : 0;
+    float spread = max_float(distance_between(center, box->max) - radius, 0);
     uint32_t count = thinned_count(seen, run, nearest);
     detail chosen = detail_at(seen, distance, radius);
     bool is_cut_off = planes || (distance + spread) * seen->cull->view.distance_factor > seen->ranges->view_distance;

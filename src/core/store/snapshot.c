@@ -72,16 +72,19 @@ static bool have_same_bytes(const void *a, const void *b, size_t size)
     return memcmp(a, b, size) == 0;
 }
 
-// Keeps the flags of the poses that the host lacks, and sets those of the ones that differ.
+// Keeps the flags of the poses that the host lacks, and sets those of the ones that differ. A cloud has an opacity
+// too, so it always counts as one.
 static void restore_carriers(const copying *copy, uint32_t first, uint32_t end)
 {
     epi_world *world = copy->snapshot->world;
     const pose_state *states = SAVED(copy->snapshot, pose_states);
     const epi_pose *poses[2] = {SAVED(copy->snapshot, poses[0]), SAVED(copy->snapshot, poses[1])};
     const pivot *pivots = SAVED(copy->snapshot, pivots);
+    const carrier *carriers = SAVED(copy->snapshot, carriers);
     uint64_t changed = 0;
     for (uint32_t i = first; i < end; i++) {
         bool is_same = i < copy->old_length && world->carriers.at[i].type != CARRIER_CLOUD &&
+                       carriers[i].type != CARRIER_CLOUD &&
                        world->pose_states.at[i].generation == states[i].generation &&
                        world->pose_states.at[i].stamp == (states[i].stamp & ~(uint32_t)STAMP_CHANGED) &&
                        have_same_bytes(&world->pivots.at[i], &pivots[i], sizeof *pivots);
