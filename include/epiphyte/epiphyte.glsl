@@ -62,6 +62,12 @@ epi_pose epi_fetch_pose(samplerBuffer poses, int index)
     return epi_pose(position.xyz, position.w, texelFetch(poses, 2 * index + 1), index);
 }
 
+// The game's own value for a record. `values` is GL_R32F, and is filled by epi_read_record_values.
+float epi_fetch_value(samplerBuffer values, int index)
+{
+    return texelFetch(values, index).x;
+}
+
 vec3 epi_rotate(vec4 rotation, vec3 v)
 {
     return v + 2.0 * cross(rotation.xyz, cross(rotation.xyz, v) + rotation.w * v);

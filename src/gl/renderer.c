@@ -1,4 +1,5 @@
 // The renderer's public calls, and the order of a frame.
+#include "core/description.h"
 #include "gl/failure.h"
 #include "gl/pass.h"
 
@@ -31,13 +32,11 @@ struct epi_renderer {
     epi_draw_stats stats;
 };
 
-// Lays a caller's description, which may be an older and shorter one, over the defaults.
-static bool read_description(void *defaults, size_t size, const void *given, const char *macro, epi_error *error)
+static bool read_given(void *defaults, size_t size, const void *given, const char *macro, epi_error *error)
 {
-    uint32_t given_size = given ? *(const uint32_t *)given : 0;
-    if (given_size < sizeof given_size || given_size > size)
-        return epi_gl_fail(error, "a description is missing or has the wrong size; start it from %s", macro);
-    memcpy(defaults, given, given_size);
+    if (!is_description(given))
+        return epi_gl_fail(error, "a description is missing or has no size; start it from %s", macro);
+    read_description(defaults, size, given, 0);
     return true;
 }
 
@@ -62,8 +61,7 @@ static bool check_context(epi_error *error)
 epi_renderer *epi_create_renderer(const epi_renderer_desc *given, epi_error *error)
 {
     epi_renderer_desc desc = EPI_RENDERER_DEFAULTS;
-    if ((given && !read_description(&desc, sizeof desc, given, "EPI_RENDERER_DEFAULTS", error)) ||
-        !check_context(error))
+    if ((given && !read_given(&desc, sizeof desc, given, "EPI_RENDERER_DEFAULTS", error)) || !check_context(error))
         return NULL;
     if ((unsigned)desc.quality > EPI_QUALITY_HIGH || desc.max_texels < 16) {
         epi_gl_fail(error, "a renderer needs one of the epi_quality values, and max_texels of 16 or more");
@@ -126,7 +124,7 @@ bool epi_set_model(epi_renderer *renderer, epi_kind kind, const epi_model_desc *
     epi_model_desc desc = EPI_MODEL_DEFAULTS;
     if (!renderer->world)
         return epi_gl_fail(error, "cannot set a model: the renderer has no world; call epi_set_renderer_world first");
-    return read_description(&desc, sizeof desc, given, "EPI_MODEL_DEFAULTS", error) &&
+    return read_given(&desc, sizeof desc, given, "EPI_MODEL_DEFAULTS", error) &&
            epi_gl_set_model(&renderer->models, renderer->world, kind, &desc, error);
 }
 
@@ -137,8 +135,7 @@ void epi_remove_model(epi_renderer *renderer, epi_kind kind)
 
 void epi_read_draw_stats(const epi_renderer *renderer, epi_draw_stats *stats, size_t size)
 {
-    memset(stats, 0, size);
-    memcpy(stats, &renderer->stats, MIN(size, sizeof renderer->stats));
+    write_struct(stats, size, &renderer->stats, sizeof renderer->stats);
 }
 
 // --- A frame ---
@@ -324,7 +321,7 @@ static void unbind_all(void)
 bool epi_draw(epi_renderer *renderer, const epi_scene *given, epi_error *error)
 {
     epi_scene scene = EPI_SCENE_DEFAULTS;
-    if (!read_description(&scene, sizeof scene, given, "EPI_SCENE_DEFAULTS", error) || !check_scene(&scene, error))
+    if (!read_given(&scene, sizeof scene, given, "EPI_SCENE_DEFAULTS", error) || !check_scene(&scene, error))
         return false;
     gint64 start = g_get_monotonic_time();
     epi_draw_stats *stats = &renderer->stats;

@@ -1,4 +1,6 @@
 // Turns a scene's wind, pushers and jolts into the vectors that epiphyte.glsl reads.
+#include "core/description.h"
+
 #include <epiphyte/gl.h>
 
 #include <cglm/cglm.h>
@@ -93,11 +95,16 @@ static float add_jolts(const epi_scene *scene, float (*vectors)[4])
     return count ? flat_lean : 0;
 }
 
-void epi_compute_sway(const epi_scene *scene, epi_sway *sway)
+void epi_compute_sway(const epi_scene *given, epi_sway *sway)
 {
     *sway = (epi_sway){0};
-    set_direction(sway->vectors[UP], scene->daylight.up);
-    float lean = add_wind(scene, sway->vectors) + add_pushers(scene, sway->vectors) + add_jolts(scene, sway->vectors);
+    if (!is_description(given))
+        return;
+    epi_scene scene = EPI_SCENE_DEFAULTS;
+    read_description(&scene, sizeof scene, given, 0);
+    set_direction(sway->vectors[UP], scene.daylight.up);
+    float lean =
+        add_wind(&scene, sway->vectors) + add_pushers(&scene, sway->vectors) + add_jolts(&scene, sway->vectors);
     lean = fminf(lean, flat_lean);
     sway->vectors[UP][3] = lean;
     sway->bend = lean + droop * lean * lean;

@@ -36,13 +36,9 @@ void epi_slot_clear(void *slot)
     epi_instance_set_release(cleared->instances);
 }
 
-// A caller built against an older header has a shorter description.
-static epi_level_desc complete(const epi_level_desc *desc)
+static epi_level_desc options_or_defaults(const epi_level_desc *desc)
 {
-    epi_level_desc result = EPI_LEVEL_DEFAULTS;
-    if (desc)
-        memcpy(&result, desc, MIN(desc->size, sizeof result));
-    return result;
+    return desc ? *desc : EPI_LEVEL_DEFAULTS;
 }
 
 static json_t *find_list(const json_t *root, epi_list list)
@@ -56,7 +52,7 @@ static epi_document *wrap(json_t *root, const char *name, const epi_level_desc *
 {
     epi_document *document = g_atomic_rc_box_new0(epi_document);
     document->name = g_strdup(name);
-    document->options = complete(desc);
+    document->options = options_or_defaults(desc);
     document->options.name = document->options.folder = NULL;
     document->root = root;
     for (epi_list list = 0; list < EPI_LIST_COUNT; list++) {
@@ -106,7 +102,7 @@ void epi_document_unref(epi_document *document)
 
 epi_document *epi_document_new(const epi_level_desc *desc)
 {
-    const char *name = complete(desc).name;
+    const char *name = options_or_defaults(desc).name;
     json_t *root = json_pack("{s{ssss}sis[{}]}", "asset", "version", "2.0", "generator", "Epiphyte " EPI_VERSION,
                              "scene", 0, "scenes");
     return wrap(root, name ? name : "untitled", desc);
@@ -168,7 +164,7 @@ static bool check_lists(const json_t *root, const char *name, epi_error *error)
 
 epi_document *epi_document_parse(GBytes *bytes, const epi_level_desc *desc, epi_error *error)
 {
-    epi_level_desc options = complete(desc);
+    epi_level_desc options = options_or_defaults(desc);
     const char *name = options.name ? options.name : "level";
     g_autoptr(GBytes) binary = NULL;
     json_auto_t *root = epi_read_container(bytes, name, &binary, error);
@@ -192,8 +188,7 @@ epi_document *epi_document_open(const char *path, const epi_level_desc *desc, ep
         return NULL;
     }
     g_autofree char *folder = g_path_get_dirname(path);
-    epi_level_desc options = complete(desc);
-    options.size = sizeof options;
+    epi_level_desc options = options_or_defaults(desc);
     options.name = path;
     options.folder = folder;
     return epi_document_parse(bytes, &options, error);

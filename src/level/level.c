@@ -1,16 +1,33 @@
 // A level's life, and reading what it holds.
+#include "core/description.h"
 #include "level/geometry.h"
 
 #include <math.h>
 
+static bool read_options(const epi_level_desc *given, epi_level_desc *options, epi_error *error)
+{
+    *options = EPI_LEVEL_DEFAULTS;
+    if (is_description(given))
+        read_description(options, sizeof *options, given, 0);
+    else if (given)
+        return EPI_FAIL(error, "a level's description has no size; start it from EPI_LEVEL_DEFAULTS");
+    return true;
+}
+
 epi_level *epi_load_level(const char *path, const epi_level_desc *desc, epi_error *error)
 {
-    g_autoptr(epi_document) document = epi_document_open(path, desc, error);
+    epi_level_desc options;
+    if (!read_options(desc, &options, error))
+        return NULL;
+    g_autoptr(epi_document) document = epi_document_open(path, &options, error);
     return document ? epi_document_level(document, error) : NULL;
 }
 
 epi_level *epi_load_level_memory(const void *bytes, size_t size, const epi_level_desc *desc, epi_error *error)
 {
+    epi_level_desc options;
+    if (!read_options(desc, &options, error))
+        return NULL;
     void *copy = size <= EPI_MAX_FILE_BYTES ? g_try_malloc(size + 1) : NULL;
     if (!copy) {
         epi_set_error(error, "a level of %zu bytes does not fit in memory, or in the limit of %zu MiB", size,
@@ -18,7 +35,7 @@ epi_level *epi_load_level_memory(const void *bytes, size_t size, const epi_level
         return NULL;
     }
     g_autoptr(GBytes) own = g_bytes_new_take(size ? memcpy(copy, bytes, size) : copy, size);
-    g_autoptr(epi_document) document = epi_document_parse(own, desc, error);
+    g_autoptr(epi_document) document = epi_document_parse(own, &options, error);
     return document ? epi_document_level(document, error) : NULL;
 }
 

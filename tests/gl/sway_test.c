@@ -3,20 +3,23 @@
 
 #include "gl/table.h"
 #include "support/files.h"
+#include "support/program.h"
 
 #include <cglm/cglm.h>
 
 static const char probe_source[] =
     "uniform usamplerBuffer records;\n"
-    "uniform samplerBuffer poses;\n"
+    "uniform samplerBuffer poses, values;\n"
     "uniform int record_index, pose_index;\n"
     "uniform vec3 vertex;\n"
     "out vec4 result;\n"
+    "out float value;\n"
     "void main() {\n"
     "    epi_record record = epi_fetch_record(records, record_index);\n"
     "    epi_pose pose = epi_fetch_pose(poses, pose_index);\n"
     "    float weight = epi_sway_weight(record, vec3(0.0), vertex);\n"
     "    result = vec4(epi_sway_offset(record, pose, epi_place_vertex(record, pose, vertex), weight), weight);\n"
+    "    value = epi_fetch_value(values, record_index);\n"
     "}\n";
 
 // A studio with a bush on a body: 1 m tall, with its anchor at its foot, in a gusty wind along X.
@@ -29,6 +32,10 @@ typedef struct garden {
     GLuint program, vertex_array, results;
 } garden;
 
+typedef struct swing {
+    float x, y, z, weight, value;
+} swing;
+
 static GLuint link_probe(void)
 {
     g_autofree char *library = NULL;
@@ -38,7 +45,7 @@ static GLuint link_probe(void)
     glCompileShader(shader);
     glAttachShader(program, shader);
     glDeleteShader(shader);
-    glTransformFeedbackVaryings(program, 1, (const char *[]){"result"}, GL_INTERLEAVED_ATTRIBS);
+    glTransformFeedbackVaryings(program, 2, (const char *[]){"result", "value"}, GL_INTERLEAVED_ATTRIBS);
     glLinkProgram(program);
     GLint linked = 0;
     glGetProgramiv(program, GL_LINK_STATUS, &linked);
@@ -60,7 +67,7 @@ static garden open_garden(void)
     glGenVertexArrays(1, &g.vertex_array);
     glGenBuffers(1, &g.results);
     glBindBufferBase(GL_TRANSFORM_FEEDBACK_BUFFER, 0, g.results);
-    glBufferData(GL_TRANSFORM_FEEDBACK_BUFFER, sizeof(vec4), NULL, GL_STREAM_READ);
+    glBufferData(GL_TRANSFORM_FEEDBACK_BUFFER, sizeof(swing), NULL, GL_STREAM_READ);
     prepare(&g.studio);
     return g;
 }
@@ -74,10 +81,6 @@ static void close_garden(garden *g)
     close_studio(&g->studio);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(garden, close_garden)
-
-typedef struct swing {
-    float x, y, z, weight;
-} swing;
 
 // How far the shader moves the point at this height on a decor's stem.
 static swing probe(garden *g, epi_decor decor, float height)
@@ -97,6 +100,7 @@ static swing probe(garden *g, epi_decor decor, float height)
     glUniform1i(glGetUniformLocation(g->program, "pose_index"), (GLint)pose);
     glUniform3f(glGetUniformLocation(g->program, "vertex"), 0, height, 0);
     glUniform1i(glGetUniformLocation(g->program, "poses"), 1);
+    glUniform1i(glGetUniformLocation(g->program, "values"), 2);
     glActiveTexture(GL_TEXTURE1);
     glBindTexture(GL_TEXTURE_BUFFER, g->tables.poses.texture);
     glActiveTexture(GL_TEXTURE0);
@@ -120,7 +124,7 @@ static float length(swing a)
 
 static float difference(swing a, swing b)
 {
-    return length((swing){a.x - b.x, a.y - b.y, a.z - b.z, 0});
+    return length((swing){.x = a.x - b.x, .y = a.y - b.y, .z = a.z - b.z});
 }
 
 // Carries the bush for 20 s, and notes the steps at which its tip crosses from one side to the other.
@@ -336,6 +340,54 @@ TEST(the_jolt_of_a_broken_body_does_not_shake_the_next_at_its_index)
     assert_int_equal(pixel_of(&s, 0, 2.8, 0)[0], 0);
 }
 
+TEST(the_games_own_value_reaches_a_hosts_shader)
+{
+    g_auto(garden) g = open_garden();
+    epi_world *world = g.studio.world;
+    const epi_decor bushes[2] = {g.bush, add_decor(&g.studio, decor_at(g.kind, g.body, 1, 0, 0))};
+    epi_clear_changes(world, &g.studio.scene.frame);
+    epi_set_decor_values(world, bushes, (float[]){0.25f, -7}, 2);
+
+    float values[64] = {0};
+    for (epi_range range = {0}; epi_next_changed_records(world, &range);)
+        epi_read_record_values(world, range, values + range.first);
+    GLuint buffer, texture;
+    glGenBuffers(1, &buffer);
+    glBindBuffer(GL_TEXTURE_BUFFER, buffer);
+    glBufferData(GL_TEXTURE_BUFFER, sizeof values, values, GL_STATIC_DRAW);
+    glGenTextures(1, &texture);
+    glActiveTexture(GL_TEXTURE2);
+    glBindTexture(GL_TEXTURE_BUFFER, texture);
+    glTexBuffer(GL_TEXTURE_BUFFER, GL_R32F, buffer);
+    glActiveTexture(GL_TEXTURE0);
+    assert_near(probe(&g, bushes[0], 0).value, 0.25, 0);
+    assert_near(probe(&g, bushes[1], 0).value, -7, 0);
+    glDeleteTextures(1, &texture);
+    glDeleteBuffers(1, &buffer);
+}
+
+TEST(a_scene_from_a_newer_header_is_drawn_and_one_with_no_size_is_refused)
+{
+    g_auto(garden) g = open_garden();
+    struct {
+        epi_scene scene;
+        double later_field;
+    } newer = {g.studio.scene, 1};
+    newer.scene.size = sizeof newer;
+    epi_sway expected, sway;
+    epi_error error;
+    epi_compute_sway(&g.studio.scene, &expected);
+    epi_compute_sway(&newer.scene, &sway);
+    assert_memory_equal(&sway, &expected, sizeof sway);
+    assert_true(epi_draw(g.studio.renderer, &newer.scene, &error));
+
+    newer.scene.size = 0;
+    epi_compute_sway(&newer.scene, &sway);
+    assert_true(expected.bend > 0 && sway.bend == 0);
+    assert_false(epi_draw(g.studio.renderer, &newer.scene, &error));
+    assert_contains(error.message, "EPI_SCENE_DEFAULTS");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -350,6 +402,8 @@ int main(void)
         cmocka_unit_test(nothing_moves_further_than_culling_allows_for),
         cmocka_unit_test(a_reed_just_outside_the_view_is_drawn_when_the_wind_bends_it_in),
         cmocka_unit_test(the_jolt_of_a_broken_body_does_not_shake_the_next_at_its_index),
+        cmocka_unit_test(the_games_own_value_reaches_a_hosts_shader),
+        cmocka_unit_test(a_scene_from_a_newer_header_is_drawn_and_one_with_no_size_is_refused),
     };
     return cmocka_run_group_tests(tests, open_context, close_context);
 }

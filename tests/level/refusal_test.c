@@ -158,6 +158,22 @@ TEST(names_stay_text_in_messages)
     assert_refused("'nodes':[{'name':'\\u001b[2J%n\\n\\u202e','mesh':9}]", "node 0 \"\\u001B[2J%n\\n\\u202e\": mesh");
 }
 
+TEST(a_description_with_no_size_is_refused_and_a_newer_one_is_read)
+{
+    struct {
+        epi_level_desc desc;
+        double later_field;
+    } newer = {EPI_LEVEL_DEFAULTS, 1};
+    newer.desc.size = sizeof newer;
+    newer.desc.name = "mine";
+    epi_error error;
+    assert_null(epi_load_level_memory("{", 1, &newer.desc, &error));
+    assert_true(g_str_has_prefix(error.message, "mine"));
+    newer.desc.size = 0;
+    assert_null(epi_load_level(source_path("tests/levels/tree.gltf"), &newer.desc, &error));
+    assert_contains(error.message, "EPI_LEVEL_DEFAULTS");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -169,6 +185,7 @@ int main(void)
         cmocka_unit_test(a_file_cut_short_anywhere_is_refused),
         cmocka_unit_test(a_level_reads_only_regular_files_within_its_folder),
         cmocka_unit_test(names_stay_text_in_messages),
+        cmocka_unit_test(a_description_with_no_size_is_refused_and_a_newer_one_is_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
