@@ -172,6 +172,12 @@ void sim_place_body(sim *s, sim_body *body, const sim_velocity *velocity, bool a
     vec_store(vec_add(velocity->linear, vec_cross(velocity->spin, arm)), desc.velocity);
     vec_store(velocity->spin, desc.spin);
     body->physics = physics_add_body(s->physics, &desc);
+    // A piece keeps its parent's frame, which can be far from it, so it is drawn turning about its centre of mass.
+    if (body->motion != EPI_MOTION_STATIC) {
+        float pivot[3];
+        vec_store_floats(vec_of(body->mass.center), pivot);
+        epi_set_body_pivots(s->world, &body->core, pivot, 1);
+    }
 
     if (s->ids->len <= body->core.index)
         g_array_set_size(s->ids, body->core.index + 1);

@@ -49,7 +49,7 @@ void sim_step_bombs(sim *s)
         g_array_remove_index(s->bombs, i);
         if (!EPI_IS_NULL(bomb.ball))
             epi_stage_remove_surface(s->stage, bomb.ball);
-        epi_break_body(s->world, bomb.core, NULL, 0);
+        epi_remove_bodies(s->world, &bomb.core, 1);
         sim_blast(s, VEC_ARRAY(bomb.position), bomb.radius, bomb.impulse);
     }
 }

@@ -140,7 +140,7 @@ static bool place_range(epi_stage *stage, epi_range bodies, epi_range riders, ui
         placed->kind = (epi_kind){0};
     }
     for (uint32_t i = bodies.first; i < bodies.first + bodies.count; i++) {
-        epi_break_body(stage->world, stage->bodies[i], NULL, 0);
+        epi_remove_bodies(stage->world, &stage->bodies[i], 1);
         stage->bodies[i] = (epi_body){0};
     }
     return false;

@@ -1,4 +1,5 @@
 // What becomes of all that rode a broken body: decor, chains, markers, carried bodies and joints.
+#include "mesh/primitives.h"
 #include "sim/scene.h"
 
 #define TOP ((vec){0.25, 3.5, 0})
@@ -44,6 +45,31 @@ TEST(each_orphan_policy_is_followed_by_the_whole_chain)
         run(&s, 90);
         assert_string_equal(carrier_of(&s, "Flower", 0), i == 1 ? "static" : "gone");
     }
+}
+
+TEST(a_piece_far_from_its_frame_turns_in_place_between_steps)
+{
+    g_auto(scene) s = new_scene();
+    epi_mesh *plank = epi_mesh_box((float[]){2, 0.1f, 0.1f}, NULL);
+    for (uint32_t i = 0; i < plank->vertex_count; i++)
+        plank->vertices[i].position[0] += 200;
+    const uint32_t node = add_mesh(&s, EPI_NONE, "Plank", "dynamic", (vec){0, 0, 0}, plank);
+    CHOOSE(&s, node, BREAK, "cut");
+    start(&s);
+    act(&s, "'do': 'cut', 'body': 'Plank', 'at': [200, 0, 0], 'normal': [1, 0, 0]");
+    act(&s, "'do': 'push', 'body': 'Plank/1', 'at': [201.9, 0, 0], 'impulse': [0, 0, 300]");
+    run(&s, 3);
+    const sim_body_info piece = body_named(&s, "Plank/1");
+    assert_true(vec_length(vec_of_floats(piece.spin)) > 5);
+
+    // The piece's centre goes in a straight line.
+    vec drawn[3];
+    for (int i = 0; i < 3; i++) {
+        epi_draw_pose pose;
+        epi_read_poses(sim_world(s.sim), &(epi_frame){.alpha = (float)i / 2}, (epi_range){piece.body.index, 1}, &pose);
+        drawn[i] = vec_add(vec_of_floats(pose.position), vec_rotate(pose.rotation, (vec){201, 0, 0}));
+    }
+    assert_near(vec_distance(drawn[1], vec_scale(vec_add(drawn[0], drawn[2]), 0.5)), 0, 1e-3);
 }
 
 TEST(carried_bodies_go_with_the_nearest_piece)
@@ -179,6 +205,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_orphan_policy_is_followed_by_the_whole_chain),
+        cmocka_unit_test(a_piece_far_from_its_frame_turns_in_place_between_steps),
         cmocka_unit_test(carried_bodies_go_with_the_nearest_piece),
         cmocka_unit_test(an_orphaned_carried_body_follows_its_policy_and_passes_the_break_on),
         cmocka_unit_test(a_joint_goes_to_the_piece_at_its_pivot_or_is_dropped),
