@@ -7,6 +7,7 @@
 
 #define TINT "_COLOR_0" // linear, as other engines read it
 #define PHASE "_PHASE"
+#define RANK "_RANK"
 
 static epi_instance_set *new_set(void)
 {
@@ -152,7 +153,7 @@ static uint8_t srgb_of(float linear, const float steps[256])
 }
 
 typedef struct columns {
-    epi_accessor translations, rotations, scales, tints, phases;
+    epi_accessor translations, rotations, scales, tints, phases, ranks;
 } columns;
 
 static bool read_instance(const epi_reader *node, const columns *from, uint32_t row, const float tint_steps[256],
@@ -165,6 +166,7 @@ static bool read_instance(const epi_reader *node, const columns *from, uint32_t 
         (from->rotations.count && !epi_accessor_floats(&from->rotations, row, instance->rotation)) ||
         (from->scales.count && !epi_accessor_floats(&from->scales, row, instance->scale)) ||
         (from->phases.count && !epi_accessor_floats(&from->phases, row, &instance->phase)) ||
+        (from->ranks.count && !epi_accessor_floats(&from->ranks, row, &instance->rank)) ||
         (from->tints.count && !epi_accessor_floats(&from->tints, row, tint)))
         return EPI_REFUSE(node, "instance %u holds a number that is NaN, infinite or too large", row);
     if (from->rotations.count && epi_normalize_rotation(instance->rotation) == 0)
@@ -202,7 +204,8 @@ static bool read_set(const epi_reader *node, const json_t *instancing, const flo
         !epi_open_attribute(node, attributes, "ROTATION", 4, 4, &from.rotations) ||
         !epi_open_attribute(node, attributes, "SCALE", 3, 3, &from.scales) ||
         !epi_open_attribute(node, attributes, TINT, 3, 4, &from.tints) ||
-        !epi_open_attribute(node, attributes, PHASE, 1, 1, &from.phases))
+        !epi_open_attribute(node, attributes, PHASE, 1, 1, &from.phases) ||
+        !epi_open_attribute(node, attributes, RANK, 1, 1, &from.ranks))
         return false;
     epi_instance_set *set = epi_document_slot(node->document, EPI_LIST_NODES, node->index)->instances = new_set();
     set->items = g_try_new(epi_instance, count);
@@ -286,7 +289,8 @@ static void write_set(const epi_reader *node, const epi_instance_set *set, const
     } floats[] = {{"TRANSLATION", offsetof(epi_instance, translation), 3},
                   {"ROTATION", offsetof(epi_instance, rotation), 4},
                   {"SCALE", offsetof(epi_instance, scale), 3},
-                  {PHASE, offsetof(epi_instance, phase), 1}};
+                  {PHASE, offsetof(epi_instance, phase), 1},
+                  {RANK, offsetof(epi_instance, rank), 1}};
     json_t *instancing = epi_json_extension(node->item, EPI_INSTANCING);
     json_t *others = json_object_get(instancing, "attributes"), *attributes = json_object(), *index;
     for (size_t i = 0; i < G_N_ELEMENTS(floats); i++) {

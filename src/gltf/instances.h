@@ -8,13 +8,18 @@
 typedef struct epi_instance {
     float translation[3], rotation[4], scale[3];
     float phase;     // of its sway, in turns. Negative: the node's epi_phase, or else one is chosen
+    float rank;      // its turn in thinning out. Negative: likewise, with epi_rank
     uint8_t tint[3]; // sRGB
     uint32_t row;    // where the file keeps its other attributes; EPI_NONE for a new one
 } epi_instance;
 
-#define EPI_INSTANCE_DEFAULTS \
-    ((epi_instance){          \
-        .rotation = {0, 0, 0, 1}, .scale = {1, 1, 1}, .phase = -1, .tint = {255, 255, 255}, .row = EPI_NONE})
+#define EPI_INSTANCE_DEFAULTS                 \
+    ((epi_instance){.rotation = {0, 0, 0, 1}, \
+                    .scale = {1, 1, 1},       \
+                    .phase = -1,              \
+                    .rank = -1,               \
+                    .tint = {255, 255, 255},  \
+                    .row = EPI_NONE})
 
 epi_transform epi_instance_transform(const epi_instance *instance);
 

@@ -40,6 +40,8 @@ static const epi_key_info keys[EPI_KEY_COUNT] = {
                       .subjects = EPI_ON_DECOR | EPI_ON_SURFACE, .otherwise = "white"},
     [EPI_KEY_PHASE] = {"epi_phase", "Sway phase", "Where in its swing it starts.", NUMBER("turns", 0, 1),
                        .subjects = EPI_ON_DECOR, .otherwise = "one of its own"},
+    [EPI_KEY_RANK] = {"epi_rank", "Thinning rank", "At 0 it is seen to its whole view distance; at 1 it goes first.",
+                      NUMBER("", 0, 1), .subjects = EPI_ON_DECOR, .otherwise = "one of its own"},
     [EPI_KEY_BREAK] = {"epi_break", "Break", "How it breaks.", CHOICE(breaks), .subjects = EPI_ON_BODY},
     [EPI_KEY_STRENGTH] = {"epi_strength", "Strength", "The impulse of a shot or blast that breaks it.",
                           NUMBER("N·s", 0, 1e30), .subjects = EPI_ON_BODY, .fallback = 100},

@@ -14,6 +14,7 @@ typedef enum epi_key {
     EPI_KEY_SURFACE,
     EPI_KEY_TINT,
     EPI_KEY_PHASE,
+    EPI_KEY_RANK,
     EPI_KEY_BREAK,
     EPI_KEY_STRENGTH,
     EPI_KEY_IMPACT_SPEED,

@@ -54,7 +54,7 @@ typedef struct epi_rider_data {
     uint32_t scope;              // the node at or below which it looks for the nearest body, or EPI_NONE
     epi_transform world;
     uint8_t tint[3];
-    float phase;
+    float phase, rank;
     bool is_ridden;
     bool chose_link; // it has epi_attach
 } epi_rider_data;

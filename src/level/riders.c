@@ -73,6 +73,7 @@ static uint32_t add_rider(epi_level *level, const epi_visit *visit, epi_level_ro
                                      .transform = visit->data->node.world},
                            .scope = visit->parent->scope,
                            .phase = settings->of[EPI_KEY_PHASE].given ? epi_setting(settings, EPI_KEY_PHASE) : -1,
+                           .rank = settings->of[EPI_KEY_RANK].given ? epi_setting(settings, EPI_KEY_RANK) : -1,
                            .chose_link = settings->of[EPI_KEY_ATTACH].given};
     epi_level_rider *rider = &data.rider;
     rider->nearest = on == visit->parent && epi_setting_whole(settings, EPI_KEY_ATTACH) == EPI_ATTACH_NEAREST;

@@ -124,10 +124,12 @@ static void write_decor(const sim *s, FILE *file)
             fprintf(file, "\"name\": %s, \"node\": %u, \"instance\": %u", name, rider->node, instance);
             write_id(file, ", \"body\": ", sim_id_of(s, decor.body));
             write_placement(file, &decor);
-            if (rider->role == EPI_ROLE_MARKER)
+            if (rider->role == EPI_ROLE_MARKER) {
                 fputs(", \"marker\": true", file);
-            else
+            } else {
                 write_floats(file, ", \"phase\": ", &decor.phase, 1);
+                write_floats(file, ", \"rank\": ", &decor.rank, 1);
+            }
             fprintf(file, "%s%s}", decor.hidden ? ", \"hidden\": true" : "",
                     decor.falling ? ", \"falling\": true" : "");
         }

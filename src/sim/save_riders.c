@@ -1,4 +1,4 @@
-// Writes the wreck's riders, each beneath what now carries it, with `nearest` settled and its sway phase.
+// Writes the wreck's riders, each beneath what now carries it, with `nearest` settled, and its phase and rank.
 #include "author/tree.h"
 #include "gltf/instances.h"
 #include "sim/wreck.h"
@@ -31,8 +31,10 @@ static bool write_plain(sim_wreck *wreck, uint32_t index, const epi_level_rider 
         g_array_append_vals(wreck->doomed, &rider->node, 1);
         return true;
     }
-    if (rider->role == EPI_ROLE_DECOR)
+    if (rider->role == EPI_ROLE_DECOR) {
         epi_document_set_number(wreck->document, rider->node, EPI_KEY_PHASE, decor.phase);
+        epi_document_set_number(wreck->document, rider->node, EPI_KEY_RANK, decor.rank);
+    }
     if (rider->nearest)
         epi_document_set_choice(wreck->document, rider->node, EPI_KEY_ATTACH, "parent");
     return is_undisturbed(wreck, rider) ||
@@ -118,6 +120,7 @@ static bool regroup(sim_wreck *wreck, uint32_t index, const epi_level_rider *rid
             fit_instance(group, &decor, &instance);
         }
         instance.phase = decor.phase;
+        instance.rank = decor.rank;
         instance.row = EPI_NONE;
         epi_document_add_instances(wreck->document, group->node, &instance, 1);
     }
@@ -133,7 +136,7 @@ static void retire(sim_wreck *wreck, uint32_t node)
         return;
     }
     epi_document_set_mesh(wreck->document, node, EPI_NONE);
-    for (epi_key key = EPI_KEY_ATTACH; key <= EPI_KEY_PHASE; key++)
+    for (epi_key key = EPI_KEY_ATTACH; key <= EPI_KEY_RANK; key++)
         epi_document_set_key(wreck->document, node, key, NULL);
 }
 
@@ -149,9 +152,10 @@ static bool write_instanced(sim_wreck *wreck, uint32_t index, const epi_level_ri
     }
     epi_decor_desc decor;
     for (uint32_t i = 0; i < count && sim_read_instance(wreck->s, index, i, &decor); i++) {
-        if (instances[i].phase == decor.phase)
+        if (instances[i].phase == decor.phase && instances[i].rank == decor.rank)
             continue;
         instances[i].phase = decor.phase;
+        instances[i].rank = decor.rank;
         epi_document_set_instance(wreck->document, rider->node, i, &instances[i]);
     }
     return true;

@@ -71,20 +71,24 @@ static epi_decor stand_in(uint32_t rider)
     return (epi_decor){rider, UINT32_MAX};
 }
 
-// From its own numbers, so that it stays the same when other instances come and go.
-static float choose_phase(uint32_t node, const epi_instance *instance)
+// From its own numbers, so that what is chosen for it stays the same when other instances come and go.
+static epi_random random_of(uint32_t node, const epi_instance *instance)
 {
     uint32_t words[3] = {node};
     if (instance)
         memcpy(words, instance->translation, sizeof words);
-    epi_random random = {((uint64_t)words[0] << 32 | words[2]) + words[1] * 0x9e3779b1u};
-    return (float)epi_random_below(&random, 256) / 256;
+    return (epi_random){((uint64_t)words[0] << 32 | words[2]) + words[1] * 0x9e3779b1u};
 }
 
 static void describe_look(const epi_rider_data *data, const epi_instance *instance, epi_decor_desc *desc)
 {
+    epi_random random = random_of(data->rider.node, instance);
+    float own_phase = (float)epi_random_below(&random, 256) / 256;
+    float own_rank = (float)epi_random_below(&random, 256) / 256;
     float phase = instance && instance->phase >= 0 ? instance->phase : data->phase;
-    desc->phase = phase >= 0 ? phase - floorf(phase) : choose_phase(data->rider.node, instance);
+    float rank = instance && instance->rank >= 0 ? instance->rank : data->rank;
+    desc->phase = phase >= 0 ? phase - floorf(phase) : own_phase;
+    desc->rank = rank >= 0 ? fminf(rank, 1) : own_rank;
     for (int i = 0; i < 3; i++)
         desc->tint[i] = instance ? (uint8_t)((instance->tint[i] * data->tint[i] + 127) / 255) : data->tint[i];
     desc->hidden = data->rider.hidden;

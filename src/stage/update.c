@@ -134,7 +134,7 @@ static uint32_t find_rider(const former *old, const epi_rider_data *now)
         return EPI_NONE;
     const epi_rider_data *was = epi_rider_data_at(old->level, index);
     bool same = was->rider.node == now->rider.node && was->instances == now->instances &&
-                was->rider.hidden == now->rider.hidden && was->phase == now->phase &&
+                was->rider.hidden == now->rider.hidden && was->phase == now->phase && was->rank == now->rank &&
                 memcmp(was->tint, now->tint, sizeof now->tint) == 0 && g_bytes_equal(was->kind, now->kind);
     return same ? index : EPI_NONE;
 }

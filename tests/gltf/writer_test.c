@@ -76,7 +76,7 @@ TEST(data_that_edits_left_unused_is_dropped)
     assert_int_equal(json_array_size(json_at(saved, "extensionsRequired")), 1);
 }
 
-TEST(tint_phase_and_foreign_attributes_follow_their_instances)
+TEST(tint_phase_rank_and_foreign_attributes_follow_their_instances)
 {
     g_autoptr(epi_level) level = open_level(source_path("tests/levels/encodings.gltf"));
     epi_document *document = epi_level_document(level);
@@ -86,12 +86,14 @@ TEST(tint_phase_and_foreign_attributes_follow_their_instances)
         epi_instance instance = EPI_INSTANCE_DEFAULTS;
         instance.tint[0] = (uint8_t)i;
         instance.phase = (float)i / 256;
+        instance.rank = (float)(255 - i) / 256;
         epi_document_add_instances(document, node, &instance, 1);
     }
     g_auto(scene) in = stage_level(reloaded(document));
     for (uint32_t i = 0; i < 256; i++) {
         assert_vector(decor_named(&in, "Turned", 2 + i).tint, i, 255, 255);
         assert_near(decor_named(&in, "Turned", 2 + i).phase, i / 256.0, 0);
+        assert_near(decor_named(&in, "Turned", 2 + i).rank, (255 - i) / 256.0, 0);
     }
     json_auto_t *saved = saved_json(document);
     json_int_t ids = json_integer_value(json_at(saved, "nodes/9/extensions/EXT_mesh_gpu_instancing/attributes/_ID"));
@@ -241,7 +243,7 @@ int main(void)
         cmocka_unit_test(what_is_not_understood_survives),
         cmocka_unit_test(indices_stay_valid_after_deletions),
         cmocka_unit_test(data_that_edits_left_unused_is_dropped),
-        cmocka_unit_test(tint_phase_and_foreign_attributes_follow_their_instances),
+        cmocka_unit_test(tint_phase_rank_and_foreign_attributes_follow_their_instances),
         cmocka_unit_test(a_made_mesh_reads_back_with_its_material_and_levels_of_detail),
         cmocka_unit_test(a_level_saved_elsewhere_takes_its_files_along),
         cmocka_unit_test(a_failed_save_leaves_the_old_file_and_says_why),

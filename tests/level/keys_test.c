@@ -18,7 +18,7 @@ TEST(values_are_read_as_people_type_them)
         "'epi_cells':5.0,'epi_strength':' 40 '}},"
         "{'name':'Moss','mesh':0,'extras':{'epi_sway':1,'epi_anchor':'[1, 2.5, -3]','epi_surface':0}},"
         "{'name':'Lid','mesh':0,'extras':{'epi_surface':1.0}},{'name':'Note','mesh':0,'extras':{'epi_ignore':'True'}},"
-        "{'name':'Leaf','mesh':0,'extras':{'epi_tint':[1,0.2,0,1],'epi_phase':0.25}}]");
+        "{'name':'Leaf','mesh':0,'extras':{'epi_tint':[1,0.2,0,1],'epi_phase':0.25,'epi_rank':0.75}}]");
     const epi_level_body *crate = body_named(level, "Crate");
     assert_true(crate->motion == EPI_MOTION_DYNAMIC && crate->break_mode == EPI_BREAK_SHATTER);
     assert_true(crate->cells == 5 && crate->strength == 40 && crate->surface_count == 2);
@@ -28,6 +28,7 @@ TEST(values_are_read_as_people_type_them)
     g_auto(scene) in = stage_level(g_steal_pointer(&level));
     assert_vector(decor_named(&in, "Leaf", 0).tint, 255, 51, 0);
     assert_near(decor_named(&in, "Leaf", 0).phase, 0.25, 0);
+    assert_near(decor_named(&in, "Leaf", 0).rank, 0.75, 0);
 }
 
 TEST(a_wrong_value_is_an_error_that_lists_the_right_ones)
