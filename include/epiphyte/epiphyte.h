@@ -210,8 +210,8 @@ static inline epi_kind_desc epi_kind_defaults(void)
 EPI_API epi_status epi_add_kind(epi_world *world, const epi_kind_desc *desc, epi_kind *kind);
 EPI_API epi_status epi_remove_kind(epi_world *world, epi_kind kind);
 
-// Gives each kind a new description, which its decor takes on where it stands. New bounds, anchor, sway, view
-// distance, thinning or `marker` cost a visit to each body and cell, and rewrite the kind's records. Never allocates.
+// Gives each kind a new description, which its decor takes on where it stands. Most changes cost a visit to each
+// body and cell, and new bounds, anchor, sway, view distance or thinning rewrite the kind's records. Never allocates.
 EPI_API epi_status epi_update_kinds(epi_world *world, const epi_kind *kinds, const epi_kind_desc *descs, size_t count);
 
 // The description as it was last given, with the anchor in use filled in.

@@ -64,20 +64,29 @@ static inline uint32_t find_bit(const uint64_t *words, uint32_t from, uint32_t e
 // How many turns ahead a loop asks for memory that it will reach in no order.
 #define LOOK_AHEAD 16
 
+// And how many bytes ahead, for memory that it goes through in order.
+#define PREFETCH_DISTANCE 2048
+
 static inline void prefetch(const void *address)
 {
 #ifdef __GNUC__
     __builtin_prefetch(address, 0, 3);
+    __asm__ volatile(""); // or GCC finds that a function which only prefetches has no effect, and drops its calls
 #else
     (void)address;
 #endif
 }
 
-// For a loop that reads or writes in order, since the processor's own prefetching stops at each page. The address
-// need not exist.
+// The address that this makes need not exist.
+static inline void prefetch_beyond(const void *address, ptrdiff_t bytes)
+{
+    prefetch((const void *)((uintptr_t)address + (uintptr_t)bytes)); // NOLINT(performance-no-int-to-ptr): see above
+}
+
+// For a loop that reads or writes in order, since the processor's own prefetching stops at each page.
 static inline void prefetch_ahead(const void *address)
 {
-    prefetch((const void *)((uintptr_t)address + 2048)); // NOLINT(performance-no-int-to-ptr): see above
+    prefetch_beyond(address, PREFETCH_DISTANCE);
 }
 
 // Every bit of the result depends on every bit of the key.

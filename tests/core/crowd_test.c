@@ -169,12 +169,59 @@ TEST(small_bodies_keep_little_more_than_is_in_view_with_any_number_of_kinds)
     }
 }
 
+// Bodies in squares of 64 that move as one, so that whole pages are in view, out of it, or across its edge. Now and
+// then one strays from its square, or has its decor changed, after its page was measured.
+TEST(bodies_that_travel_together_lose_nothing_in_view)
+{
+    enum { SQUARES = 12, TRAVELLERS = SQUARES * 64 };
+    epi_world *world = new_world();
+    epi_kind_desc desc = tuft_desc();
+    desc.view_distance = 900;
+    desc.lod_count = 2;
+    desc.lod_sizes[0] = 0.01f;
+    const epi_kind kinds[] = {add_kind(world, desc), add_kind(world, tuft_desc())};
+    epi_body bodies[TRAVELLERS];
+    for (int i = 0; i < TRAVELLERS; i++) {
+        bodies[i] = add_box(world, pose_xyz(0, 0, 0), 1, 1, 1);
+        for (int k = 0; k < i % 3; k++)
+            add_lawn(world, kinds[k], bodies[i], 5, 0.5f, NULL);
+    }
+    mirror copies = {0};
+    size_t in_view = 0;
+    for (int step = 0; step < 40; step++) {
+        ok(epi_begin_step(world, 1 / 60.0f));
+        double x = 0, z = 0;
+        for (int i = 0; i < TRAVELLERS; i++) {
+            if (i % 64 == 0) {
+                x = random_between(-200, 200);
+                z = random_between(-800, 50);
+            }
+            epi_pose pose = random_pose(random_below(300) == 0 ? 200 : 4);
+            pose.position[0] += x;
+            pose.position[2] += z;
+            move_body(world, bodies[i], pose);
+        }
+        epi_view view = camera_view(0, 2, 0, 2000);
+        view.lod_scale = 1.7f;
+        view.frame.alpha = step % 2 ? 1 : 0.5f;
+        in_view += check_drawing(world, &copies, view);
+        if (step % 4 == 0)
+            add_decor(world, kinds[1], bodies[random_below(TRAVELLERS)], 0, 0, random_between(-300, 0));
+        validate(world);
+        in_view += check_drawing(world, &copies, view);
+    }
+    assert_true(in_view > 100 * TRAVELLERS);
+    free_mirror(&copies);
+    epi_destroy_world(world);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_growing_crowd_loses_nothing_in_view),
         cmocka_unit_test(a_fixed_crowd_can_be_filled_again_and_again),
         cmocka_unit_test(small_bodies_keep_little_more_than_is_in_view_with_any_number_of_kinds),
+        cmocka_unit_test(bodies_that_travel_together_lose_nothing_in_view),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -152,12 +152,15 @@ static void check_posts(const epi_world *world, const epi_decor reeds[POSTS], fl
         times_drawn[epi_record_decor(world, seen.at[i].first).index] += seen.at[i].count;
     for (int i = 0; i < POSTS; i++) {
         double x = i == LEAPER ? LEAPER - 200.0 * (1 - alpha) : i, lean = i == TALL ? 300 : 6;
-        assert_int_equal(times_drawn[reeds[i].index], i != HIDDEN && i != GONE && side * (x - edge) > -lean);
+        double depth = side * (x - edge) + lean;
+        double slack = x > 200 ? 2 : 0; // far from the eye, a reed is judged by a sphere about its foot
+        bool exists = i != HIDDEN && i != GONE;
+        assert_in_range(times_drawn[reeds[i].index], exists && depth > 0, exists && depth > -slack);
     }
     free(seen.at);
 }
 
-TEST(rows_of_bodies_are_culled_exactly_with_every_instruction_set_though_some_leap_or_lean_far)
+TEST(rows_of_bodies_are_culled_tightly_with_every_instruction_set_though_some_leap_or_lean_far)
 {
     for (epi_simd simd = EPI_SIMD_PORTABLE; simd <= EPI_SIMD_AVX2 && has_simd(simd); simd++) {
         epi_world *world = new_simd_world(simd);
@@ -328,7 +331,7 @@ int main(void)
         cmocka_unit_test(a_reed_that_wind_can_bend_into_view_is_drawn),
         cmocka_unit_test(a_tree_behind_the_camera_is_in_the_lights_list_alone),
         cmocka_unit_test(a_lawn_is_culled_in_parts_whether_static_on_one_body_or_added_singly),
-        cmocka_unit_test(rows_of_bodies_are_culled_exactly_with_every_instruction_set_though_some_leap_or_lean_far),
+        cmocka_unit_test(rows_of_bodies_are_culled_tightly_with_every_instruction_set_though_some_leap_or_lean_far),
         cmocka_unit_test(scattered_trees_each_get_the_level_for_their_size_on_screen),
         cmocka_unit_test(between_two_levels_decor_comes_in_both_with_a_fade),
         cmocka_unit_test(decor_thins_out_evenly_towards_its_view_distance),

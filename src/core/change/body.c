@@ -24,8 +24,11 @@ static epi_status check_shape(const epi_world *world, epi_shape shape)
 static void set_pivot(epi_world *world, uint32_t index, const float at[3])
 {
     mark_pose(world, index);
-    world->pivots.edit[index] = (pivot){{at[0], at[1], at[2], 0}};
+    world->pivots.edit[index] = (local_point){{at[0], at[1], at[2], 0}};
     world->state.has_pivots |= !vec_within(vec_of_floats(at), 0);
+    edit_cargo(world, index)->offset = offset_of_center(world, index);
+    if (!is_awake(world, index))
+        epi_rest_carrier(world, index);
 }
 
 epi_status epi_add_bodies(epi_world *world, const epi_body_desc *descs, size_t count, epi_body *bodies)

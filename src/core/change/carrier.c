@@ -19,12 +19,12 @@ uint32_t epi_take_carrier(epi_world *world, carrier_type type, const epi_pose *p
     uint32_t generation = NEXT_GENERATION(world, TABLE_CARRIERS, pose_states);
     uint32_t index = epi_take_row(world, TABLE_CARRIERS);
     *edit_carrier(world, index) = (carrier){.next_touched = NONE, .leaf = NONE, .shape = NONE, .type = (uint8_t)type};
-    *edit_bounds(world, index) = (carrier_bounds){.cargo.view_distance = -1};
+    *edit_cargo(world, index) = (cargo){.view_distance = -1};
     // As if it had moved in the step before, since most bodies are made in order to move.
     world->pose_states.edit[index] =
         (pose_state){generation + (type == CARRIER_BODY), (world->state.step - 1) << STAMP_STEP_SHIFT};
     world->poses[0].edit[index] = world->poses[1].edit[index] = *pose;
-    world->pivots.edit[index] = (pivot){{0}};
+    world->centers.edit[index] = world->pivots.edit[index] = (local_point){{0}};
     world->state.bodies += type == CARRIER_BODY;
     mark_pose(world, index);
     epi_enrol_carrier(world, index);

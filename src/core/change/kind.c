@@ -38,10 +38,14 @@ static void describe_kind(epi_world *world, uint32_t index, const epi_kind_desc 
     vec_store_floats(vec_add(vec_abs(vec_sub(center, vec_of_floats(entry->desc.anchor))), half), entry->anchor_extents);
 
     kind_view *view = &world->kind_views.edit[index];
-    *view = (kind_view){.view_distance = ENDLESS, .bands_per_metre = 1, .last_lod = desc->lod_count - 1};
+    *view = (kind_view){ENDLESS, ENDLESS, ENDLESS, .bands_per_metre = 1, .last_lod = desc->lod_count - 1};
     if (has_view_distance(entry)) {
         view->view_distance = desc->view_distance;
-        view->bands_per_metre = BANDS / max_float(desc->view_distance * desc->thinning, BANDS / ENDLESS);
+        // Bands are never so narrow that rounding could take the end past the middle of the one after the last.
+        float band = max_float(desc->view_distance * max_float(desc->thinning, 1e-3f) / BANDS, 1 / ENDLESS);
+        view->thinning_start = desc->view_distance * (1 - desc->thinning);
+        view->thinning_end = view->thinning_start + (BANDS + 0.5f) * band;
+        view->bands_per_metre = 1 / band;
     }
     for (uint32_t lod = 0; lod < EPI_MAX_LODS; lod++)
         view->lod_distances[lod] =
@@ -68,12 +72,16 @@ static bool are_same_point(const float a[3], const float b[3])
     return a[0] == b[0] && a[1] == b[1] && a[2] == b[2];
 }
 
-// Whether all that records, trees and summaries take from a kind is the same.
-static bool are_stored_alike(const epi_kind_desc *a, const epi_kind_desc *b)
+enum { OUTDATED_SUMMARIES = 1, OUTDATED_RECORDS = 2 };
+
+static uint8_t outdated_by(const epi_kind_desc *a, const epi_kind_desc *b)
 {
-    return are_same_point(a->bounds.min, b->bounds.min) && are_same_point(a->bounds.max, b->bounds.max) &&
-           are_same_point(a->anchor, b->anchor) && a->marker == b->marker && a->sway == b->sway &&
-           a->view_distance == b->view_distance && a->thinning == b->thinning;
+    bool same_records = are_same_point(a->bounds.min, b->bounds.min) && are_same_point(a->bounds.max, b->bounds.max) &&
+                        are_same_point(a->anchor, b->anchor) && a->sway == b->sway &&
+                        a->view_distance == b->view_distance && a->thinning == b->thinning;
+    bool same_summaries = a->marker == b->marker && a->lod_count == b->lod_count &&
+                          (a->lod_count == 1 || a->lod_sizes[a->lod_count - 2] == b->lod_sizes[a->lod_count - 2]);
+    return (same_records ? 0 : OUTDATED_RECORDS) | (same_summaries ? 0 : OUTDATED_SUMMARIES);
 }
 
 // Does this to every group of the kinds that are outdated, of which there are `left`.
@@ -81,12 +89,20 @@ static void for_outdated_groups(epi_world *world, uint32_t left, void (*visit)(e
 {
     for (uint32_t index = 0; left > 0; index++) {
         for (const summary *at = first_summary(world, index); at; at = next_group(world, at)) {
-            if (world->kinds.at[at->kind].is_outdated) {
+            if (world->kinds.at[at->kind].outdated) {
                 visit(world, group_of_summary(at));
                 left--;
             }
         }
     }
+}
+
+static void update_group(epi_world *world, group of)
+{
+    if (kind_of_group(world, of)->outdated & OUTDATED_RECORDS)
+        epi_refresh_group(world, of);
+    else
+        epi_touch_group(world, of);
 }
 
 static void share_sway_of_group(epi_world *world, group of)
@@ -112,16 +128,15 @@ epi_status epi_update_kinds(epi_world *world, const epi_kind *kinds, const epi_k
         kind_entry *entry = edit_kind(world, kinds[i].index);
         epi_kind_desc was = entry->desc, desc = read_kind(descs, i);
         describe_kind(world, kinds[i].index, &desc);
-        if (!entry->is_outdated && !are_stored_alike(&was, &entry->desc)) {
-            entry->is_outdated = true;
-            outdated_groups += entry->group_count;
-        }
+        uint8_t outdated = outdated_by(&was, &entry->desc);
+        outdated_groups += outdated && !entry->outdated ? entry->group_count : 0;
+        entry->outdated |= outdated;
     }
-    for_outdated_groups(world, outdated_groups, epi_refresh_group);
+    for_outdated_groups(world, outdated_groups, update_group);
     if (table_live(world, TABLE_CHAINS) > 0)
         for_outdated_groups(world, outdated_groups, share_sway_of_group);
     for (size_t i = 0; i < count; i++)
-        edit_kind(world, kinds[i].index)->is_outdated = false;
+        edit_kind(world, kinds[i].index)->outdated = 0;
     epi_settle(world);
     return EPI_OK;
 }

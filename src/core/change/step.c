@@ -43,6 +43,16 @@ static void rest_page(epi_world *world, uint32_t page)
     }
 }
 
+static void measure_convoys(epi_world *world)
+{
+    for (uint32_t page = 0; (page = next_awake_page(world, page)) != NONE; page++) {
+        if (is_convoy(world, page) && !world->convoys.at[page].is_measured) {
+            stamp_row(world, TABLE_CARRIERS, page * PAGE_ROWS);
+            world->convoys.edit[page] = (convoy){cargo_of_convoy(world, page), true};
+        }
+    }
+}
+
 epi_status epi_begin_step(epi_world *world, float seconds)
 {
     TRY(enter(world, true));
@@ -67,5 +77,6 @@ epi_status epi_begin_step(epi_world *world, float seconds)
     uint32_t pages = page_count(world, TABLE_CARRIERS);
     for (uint32_t left = (pages + STEPS_IN_A_ROUND - 1) / STEPS_IN_A_ROUND; left > 0; left--)
         rest_page(world, world->state.next_to_rest++ % pages);
+    measure_convoys(world);
     return EPI_OK;
 }

@@ -1,28 +1,8 @@
-// Judges each carrier once, by a sphere. One that is small for its distance then gets all its spans from that distance
-// and its summaries, with no look at a tree or a record.
+// Finds the carriers in view: by their boxes where they are resting or in convoy, and then each by a sphere.
 #include "core/space/cull.h"
 
 #include "core/description.h"
 #include "core/failure.h"
-
-_Static_assert(offsetof(summary, root) == offsetof(epi_span, count), "a summary begins as its span does");
-
-// A group is judged by its carrier's distance, unless its decor may be further than this fraction of that from the
-// carrier's centre.
-#define COMPACT 0.125f
-
-// A carrier in view.
-typedef struct sighting {
-    const cargo *cargo;
-    float distance, nearest; // as in `verdicts`
-    bool is_inside;
-} sighting;
-
-// Sightings wait here, so that their summaries can be fetched a few carriers ahead.
-typedef struct sightings {
-    uint32_t count;
-    sighting at[4 * PAGE_ROWS];
-} sightings;
 
 void epi_set_view_planes(epi_view *view, const float *view_projection, float min_depth)
 {
@@ -58,7 +38,8 @@ static lens lens_of(const epi_view *view)
     lens made = {.frame = view->frame,
                  .eye = {view->eye[0], view->eye[1], view->eye[2]},
                  .bend = view->bend,
-                 .distance_factor = view->distance_scale > 0 ? 1 / max_float(view->distance_scale, 1e-15f) : 0};
+                 .distance_factor = view->distance_scale > 0 ? 1 / max_float(view->distance_scale, 1e-15f) : 0,
+                 .detail_factor = view->lod_scale > 0 ? 1 / max_float(view->lod_scale, 1e-9f) : 0};
     for (uint32_t i = 0; i < view->plane_count; i++) {
         const float *plane = view->planes[i];
         double length = vec_length(vec_of_floats(plane));
@@ -72,111 +53,71 @@ static lens lens_of(const epi_view *view)
     return made;
 }
 
-// --- From carriers to spans ---
+// A box of carriers, as a view has it.
+typedef struct box_sighting {
+    bool is_seen, is_inside;
+    double nearest, furthest; // from the eye
+} box_sighting;
 
-// Writes the spans of summaries from `at` on, and returns the first that needs a closer look, or `end`. There must be
-// room for two spans each. Which summaries keep any decor is hard to predict, so there is no branch on that.
-static inline const summary *write_spans(const culling *cull, const sighting *seen, float least_radius,
-                                         const summary *at, const summary *end, epi_span **spans)
+// The box is relative to the frame's origin, and all that its carriers have is within the load's radius of it, before
+// sway. With twice the spheres' margin for rounding, it never rules out what they would not.
+static box_sighting sight_box(const lens *view, vec center, vec half, const cargo *load)
 {
-    const kind_view *kinds = cull->world->kind_views.at;
-    const detail_rule rule = cull->detail;
-    const float nearest = seen->nearest, scaled = seen->distance * rule.distance_factor;
-    epi_span *next = *spans;
-    for (; at < end && !(at->flags & (GROUP_HIDDEN | SUMMARY_MARKER | SUMMARY_TREE)) && at->radius >= least_radius;
-         at++) {
-        const kind_view *kind = &kinds[at->kind];
-        uint8_t count = at->kept[bands_seen(kind, nearest)], flags = at->flags & GROUP_MIRRORED;
-        detail chosen = choose_detail(&rule, kind, scaled / at->radius);
-        memcpy(next, at, sizeof *next);
-        next->count = count;
-        next->lod = chosen.lod;
-        next->fade = chosen.fade;
-        next->flags = flags;
-        if (chosen.fade > 0) {
-            next[1] = fading_in(*next);
-            next += count > 0;
-        }
-        next += count > 0;
+    vec size = vec_add(vec_abs(center), half), away = vec_abs(vec_sub(center, vec_of_floats(view->eye)));
+    double reach = load->radius + 2 * ROUNDING * (size.x + size.y + size.z + load->radius);
+    double swept = reach + (double)view->bend * load->sway;
+    box_sighting box = {.is_inside = true,
+                        .nearest = clamp(vec_length(vec_max(vec_sub(away, half), (vec){0, 0, 0})) - reach, 0, INFINITY),
+                        .furthest = vec_length(vec_add(away, half))};
+    box.is_seen = box.nearest * view->distance_factor <= load->view_distance;
+    for (uint32_t i = 0; box.is_seen && i < view->plane_count; i++) {
+        vec normal = vec_of_floats(view->planes[i]);
+        double depth = vec_dot(normal, center) + view->planes[i][3], spread = vec_dot(vec_abs(normal), half);
+        box.is_seen = depth + spread >= -swept;
+        box.is_inside = box.is_inside && depth - spread >= swept;
     }
-    *spans = next;
-    return at;
+    return box;
 }
 
-// For what write_spans leaves: groups that need their trees, and the end of the host's list.
-static void cull_closely(culling *cull, const sighting *seen, const summary *at, const summary *end)
+// False unless the page's carriers, or the first few that are counted, are all out of view, or all in it with nothing
+// to choose.
+static bool judge_convoy(const culling *cull, uint32_t page, uint32_t count, bool *is_seen)
 {
-    carrier_view placed;
-    if (!epi_place_view(cull, at->carrier, seen->is_inside, &placed))
-        return;
-    bool is_cut = placed.crossing && seen->cargo->radius > COMPACT * seen->distance;
-    float least_radius = is_cut ? INFINITY : seen->cargo->radius - COMPACT * seen->distance;
-    for (; at < end; at++) {
-        epi_span spans[2], *next = spans;
-        if (write_spans(cull, seen, least_radius, at, at + 1, &next) > at) {
-            for (const epi_span *span = spans; span < next; span++)
-                add_span(cull, *span);
-        } else if (!(at->flags & (GROUP_HIDDEN | SUMMARY_MARKER | SUMMARY_FURTHER)) &&
-                   bands_seen(&cull->world->kind_views.at[at->kind], seen->nearest) > 0) {
-            epi_cull_tree(cull, &placed, at);
-        }
-    }
+    const lens *view = &cull->view;
+    const pose_table poses = poses_of(cull->world);
+    const cargo *load = &cull->world->convoys.at[page].cargo;
+    epi_box origins;
+    cull->world->kernels->bound_origins(&poses, &view->frame, (epi_range){page * PAGE_ROWS, count}, &origins);
+    box_sighting box = sight_box(view, box_center(&origins), box_half(&origins), load);
+    *is_seen = box.is_seen;
+    return !box.is_seen || (box.is_inside && box.nearest * view->detail_factor >= load->coarse_distance &&
+                            box.furthest * view->distance_factor <= load->whole_distance && load->count > 0 &&
+                            cull->count + load->count <= cull->capacity);
 }
 
-static void prefetch_summaries(const summary *summaries, const cargo *load)
+// False if its carriers must be judged one by one. After a page for which that was so, a few are tried first.
+static bool cull_convoy(culling *cull, uint32_t page, bool is_likely)
 {
-    const summary *first = &summaries[load->first];
-    for (uint32_t i = 0; i < min_count(load->count, 32); i += 2)
-        prefetch(&first[i]);
-    prefetch(&first[load->count - 1].kept[BANDS]);
-}
-
-#define SIGHTINGS_AHEAD 8
-
-// Leaves the last few waiting, unless it is to finish.
-static void cull_sightings(culling *cull, sightings *waiting, bool finishes)
-{
-    const summary *summaries = cull->world->summaries.at;
-    uint32_t count = finishes ? waiting->count : waiting->count - SIGHTINGS_AHEAD;
-    for (uint32_t i = 0; i < count; i++) {
-        if (i + SIGHTINGS_AHEAD < waiting->count)
-            prefetch_summaries(summaries, waiting->at[i + SIGHTINGS_AHEAD].cargo);
-        const sighting *seen = &waiting->at[i];
-        const summary *at = &summaries[seen->cargo->first], *end = at + seen->cargo->count;
-        if (seen->is_inside && cull->count + 2 * (size_t)seen->cargo->count <= cull->capacity) {
-            epi_span *next = cull->spans + cull->count;
-            prefetch_ahead(next);
-            at = write_spans(cull, seen, seen->cargo->radius - COMPACT * seen->distance, at, end, &next);
-            cull->count = (size_t)(next - cull->spans);
-        }
-        if (at < end)
-            cull_closely(cull, seen, at, end);
-    }
-    waiting->count -= count;
-    memmove(waiting->at, waiting->at + count, waiting->count * sizeof *waiting->at);
-}
-
-// --- Finding the carriers in view ---
-
-static inline void add_sighting(sightings *waiting, const verdicts *judged, uint32_t lane, const cargo *load)
-{
-    waiting->at[waiting->count++] =
-        (sighting){load, judged->distance[lane], judged->nearest[lane], judged->inside >> lane & 1};
-}
-
-static void make_room_for_a_page(culling *cull, sightings *waiting)
-{
-    if (waiting->count > sizeof waiting->at / sizeof *waiting->at - PAGE_ROWS)
-        cull_sightings(cull, waiting, false);
+    const epi_world *world = cull->world;
+    bool is_seen;
+    if (!is_convoy(world, page) || !world->convoys.at[page].is_measured ||
+        !(is_likely || judge_convoy(cull, page, MOST_LANES, &is_seen)) ||
+        !judge_convoy(cull, page, PAGE_ROWS, &is_seen))
+        return false;
+    if (is_seen)
+        epi_write_convoy(cull, &world->convoys.at[page].cargo);
+    return true;
 }
 
 // Parts take pages in turn, since neighbours in the table tend to be in view together.
-static void cull_awake(culling *cull, const epi_view *view, sightings *waiting)
+static void cull_awake(culling *cull, const epi_view *view, pipeline *line)
 {
     const epi_world *world = cull->world;
-    const pose_table poses = poses_of(world);
+    bool was_convoy = false;
     for (uint32_t page = 0; (page = next_awake_page(world, page)) != NONE; page++) {
-        uint64_t awake = page % view->parts == view->part ? awake_in_page(world, page) : 0;
+        if (page % view->parts != view->part || (was_convoy = cull_convoy(cull, page, was_convoy)))
+            continue;
+        uint64_t awake = awake_in_page(world, page);
         uint32_t indices[PAGE_ROWS], count = 0;
         if (awake == UINT64_MAX) {
             for (; count < PAGE_ROWS; count++)
@@ -189,48 +130,30 @@ static void cull_awake(culling *cull, const epi_view *view, sightings *waiting)
         }
         if (count == 0)
             continue;
-        verdicts judged;
-        world->kernels->judge_awake(&cull->view, &poses, world->bounds.at, indices, count, &judged);
-        make_room_for_a_page(cull, waiting);
-        for (uint64_t seen = judged.seen & UINT64_MAX >> (PAGE_ROWS - count); seen; seen &= seen - 1)
-            add_sighting(waiting, &judged, lowest_bit(seen), &world->bounds.at[indices[lowest_bit(seen)]].cargo);
+        world->kernels->judge_awake(&cull->view, world, indices, count, line->next);
+        epi_advance_pipeline(cull, line, UINT64_MAX >> (PAGE_ROWS - count));
     }
-}
-
-// With twice the spheres' margin for rounding, so that it never rules out what they would not.
-static bool may_be_seen(const lens *view, const index_node *at)
-{
-    vec center = vec_sub(box_center(&at->box), vec_of(view->frame.origin)), half = box_half(&at->box);
-    vec furthest = vec_add(vec_abs(center), half), eye = vec_of_floats(view->eye);
-    double margin = 2 * ROUNDING * (furthest.x + furthest.y + furthest.z),
-           swept = margin + (double)view->bend * at->sway;
-    double distance = vec_length(vec_max(vec_sub(vec_abs(vec_sub(center, eye)), half), (vec){0, 0, 0}));
-    bool is_seen = at->view_distance >= 0 && (distance - margin) * view->distance_factor <= at->view_distance;
-    for (uint32_t i = 0; is_seen && i < view->plane_count; i++) {
-        vec normal = vec_of_floats(view->planes[i]);
-        is_seen = vec_dot(normal, center) + view->planes[i][3] + vec_dot(vec_abs(normal), half) >= -swept;
-    }
-    return is_seen;
 }
 
 // Parts take carriers in turn, since a leaf of cells can be most of the view.
-static void cull_resting(culling *cull, const epi_view *view, sightings *waiting)
+static void cull_resting(culling *cull, const epi_view *view, pipeline *line)
 {
     const epi_world *world = cull->world;
     index_walk walk;
     start_index_walk(world, &walk);
     for (const index_node *at; (at = next_index_node(world, &walk));) {
-        const index_leaf *leaf = may_be_seen(&cull->view, at) ? open_index_node(world, &walk, at) : NULL;
+        vec center = vec_sub(box_center(&at->box), vec_of(cull->view.frame.origin));
+        const cargo load = {.sway = at->sway, .view_distance = at->view_distance};
+        const index_leaf *leaf = sight_box(&cull->view, center, box_half(&at->box), &load).is_seen
+                                     ? open_index_node(world, &walk, at)
+                                     : NULL;
         if (!leaf)
             continue;
-        verdicts judged;
-        world->kernels->judge_resting(&cull->view, leaf->entries, leaf->count, &judged);
-        make_room_for_a_page(cull, waiting);
-        for (uint64_t seen = judged.seen & ((1u << leaf->count) - 1); seen; seen &= seen - 1) {
-            const resting *entry = &leaf->entries[lowest_bit(seen)];
-            if (view->parts == 1 || entry->carrier % view->parts == view->part)
-                add_sighting(waiting, &judged, lowest_bit(seen), &entry->cargo);
-        }
+        uint64_t lanes = 0;
+        for (uint32_t i = 0; i < leaf->count; i++)
+            lanes |= (uint64_t)(view->parts == 1 || leaf->entries[i].carrier % view->parts == view->part) << i;
+        world->kernels->judge_resting(&cull->view, leaf->entries, leaf->count, line->next);
+        epi_advance_pipeline(cull, line, lanes);
     }
 }
 
@@ -242,17 +165,17 @@ epi_status epi_cull(const epi_world *world, const epi_view *view, epi_span *span
     read_description(&ours, sizeof ours, view, 0);
     TRY(check_view(&ours));
     culling cull = {.world = world, .view = lens_of(&ours), .spans = spans, .capacity = capacity};
+    cull.detail = (detail_rule){.fade_start = 1};
     if (ours.lod_scale > 0)
-        cull.detail = (detail_rule){1 / max_float(ours.lod_scale, 1e-9f), 1 - ours.lod_fade,
-                                    min_count(ours.lod_bias, EPI_MAX_LODS)};
-    else
-        cull.detail = (detail_rule){0, 1, 0};
+        cull.detail = (detail_rule){1 - ours.lod_fade, min_count(ours.lod_bias, EPI_MAX_LODS)};
 
-    sightings waiting;
-    waiting.count = 0;
-    cull_awake(&cull, &ours, &waiting);
-    cull_resting(&cull, &ours, &waiting);
-    cull_sightings(&cull, &waiting, true);
+    verdicts pages[2];
+    for (int i = 0; i < 2; i++)
+        pages[i].seen = pages[i].coarse = pages[i].whole = 0;
+    pipeline line = {.current = &pages[0], .next = &pages[1]};
+    cull_awake(&cull, &ours, &line);
+    cull_resting(&cull, &ours, &line);
+    epi_advance_pipeline(&cull, &line, 0);
     *count = cull.count;
     return EPI_OK;
 }

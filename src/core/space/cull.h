@@ -1,5 +1,5 @@
-// Culling is in two steps: cull.c judges each carrier, and cull_tree.c looks inside the groups that this does not
-// settle.
+// Culling is in three steps: cull.c judges each carrier, cull_spans.c writes the spans that follow from that, and
+// cull_tree.c looks inside the groups that it does not settle.
 #ifndef EPI_CORE_SPACE_CULL_H
 #define EPI_CORE_SPACE_CULL_H
 
@@ -8,8 +8,7 @@
 
 // How a view chooses levels of detail.
 typedef struct detail_rule {
-    float distance_factor; // 1 over the view's lod_scale, or 0
-    float fade_start;      // as a fraction of the distance at which a level ends
+    float fade_start; // as a fraction of the distance at which a level ends
     uint32_t bias;
 } detail_rule;
 
@@ -17,8 +16,8 @@ typedef struct detail {
     uint8_t lod, fade;
 } detail;
 
-// `radii` is the distance in bounding radii, times the rule's factor. Most kinds have few levels, and which of them is
-// wanted is hard to predict, so the first three are compared with no branch.
+// `radii` is the distance in bounding radii, times the lens's detail factor. Most kinds have few levels, and which of
+// them is wanted is hard to predict, so the first three are compared with no branch.
 static inline detail choose_detail(const detail_rule *rule, const kind_view *kind, float radii)
 {
     const float *ends = kind->lod_distances;
@@ -55,6 +54,19 @@ static inline void add_span(culling *cull, epi_span span)
         cull->spans[cull->count] = span;
     cull->count++;
 }
+
+// Carriers are judged a page at a time, and their spans are written a page later. Meanwhile the next page's summaries
+// are fetched, at the same pace, since a processor drops the prefetches of a burst.
+typedef struct pipeline {
+    verdicts *current, *next;
+    uint64_t unfetched; // of the next
+} pipeline;
+
+// Writes the current page's spans, and moves on to the next, of which only these lanes count.
+void epi_advance_pipeline(culling *cull, pipeline *line, uint64_t lanes);
+
+// Writes all of a convoy's summaries whole, at their last levels. There must be room for them.
+void epi_write_convoy(culling *cull, const cargo *load);
 
 // A view in one carrier's frame.
 typedef struct carrier_view {

@@ -51,14 +51,13 @@ static bool clip(const carrier_view *placed, float bend, const extent *bounds, u
 bool epi_place_view(const culling *cull, uint32_t carrier_index, bool is_inside, carrier_view *placed)
 {
     const lens *view = &cull->view;
-    const carrier_bounds *bounds = &cull->world->bounds.at[carrier_index];
+    const cargo *load = &cull->world->cargoes.at[carrier_index];
     affine frame = frame_transform(cull->world, carrier_index, &view->frame);
-    vec size = vec_add(vec_abs(frame.position), vec_abs(vec_of_floats(bounds->center)));
+    vec size = vec_add(vec_abs(frame.position), vec_abs(carrier_center(cull->world, carrier_index)));
     size = vec_add(size, vec_abs(vec_of_floats(view->eye)));
     if (cull->world->state.has_pivots)
         size = vec_add(size, vec_abs(vec_of_floats(cull->world->pivots.at[carrier_index].at)));
-    placed->margin =
-        ROUNDING * ((float)(size.x + size.y + size.z) + bounds->cargo.radius + view->bend * bounds->cargo.sway);
+    placed->margin = ROUNDING * ((float)(size.x + size.y + size.z) + load->radius + view->bend * load->sway);
     vec_store_floats(rigid_local_point(&frame, vec_of_floats(view->eye)), placed->eye);
     placed->crossing = 0;
     if (is_inside)
@@ -69,22 +68,23 @@ bool epi_place_view(const culling *cull, uint32_t carrier_index, bool is_inside,
         placed->planes[i][3] = (float)(vec_dot(normal, frame.position) + view->planes[i][3]);
     }
     placed->crossing = (1u << view->plane_count) - 1;
-    const extent whole = {carrier_box(cull->world, carrier_index), 0, bounds->cargo.sway};
+    const extent whole = {carrier_box(cull->world, carrier_index), 0, load->sway};
     return clip(placed, view->bend, &whole, &placed->crossing);
 }
 
 static detail detail_at(const group_view *seen, float distance, float radius)
 {
     const detail_rule *rule = &seen->cull->detail;
-    return choose_detail(rule, seen->ranges, distance * rule->distance_factor / max_float(radius, LEAST_RADIUS));
+    return choose_detail(rule, seen->ranges,
+                         distance * seen->cull->view.detail_factor / max_float(radius, LEAST_RADIUS));
 }
 
 // Whether the run lies across a change of detail that is near, compared with its own spread.
 static bool has_mixed_detail(const group_view *seen, float distance, float spread, float radius)
 {
     const detail_rule *rule = &seen->cull->detail;
-    distance *= rule->distance_factor;
-    spread *= rule->distance_factor;
+    distance *= seen->cull->view.detail_factor;
+    spread *= seen->cull->view.detail_factor;
     for (uint32_t lod = 0; lod < seen->ranges->last_lod; lod++) {
         float end = seen->ranges->lod_distances[lod] * radius;
         if (spread <= LOOSE * end)
@@ -171,16 +171,15 @@ static void cull_run(const group_view *seen, const node *run, uint32_t planes, f
 // Whether all beneath a node is at one level and not thinned, so that it needs no choices.
 static bool is_uniform(const group_view *seen, const node *at, float nearest)
 {
-    uint32_t last = seen->ranges->last_lod;
-    float factor = seen->cull->detail.distance_factor;
+    float factor = seen->cull->view.detail_factor;
     return !seen->thins &&
-           (last == 0 || factor == 0 || nearest * factor >= seen->ranges->lod_distances[last - 1] * at->extent.radius);
+           (factor == 0 || max_float(nearest, 0) * factor >= last_lod_distance(seen->ranges) * at->extent.radius);
 }
 
 static void emit_all_runs(const group_view *seen, const node *at)
 {
     const node *nodes = seen->cull->world->nodes.at, *waiting[MAX_TREE_HEIGHT];
-    const detail chosen = {seen->cull->detail.distance_factor > 0 ? (uint8_t)seen->ranges->last_lod : 0, 0};
+    const detail chosen = {seen->cull->view.detail_factor > 0 ? (uint8_t)seen->ranges->last_lod : 0, 0};
     for (uint32_t depth = 0;; at = waiting[--depth]) {
         for (; at->height > 0; at = &nodes[at->children[0]])
             waiting[depth++] = &nodes[at->children[1]];

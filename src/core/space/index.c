@@ -251,10 +251,9 @@ void epi_withdraw_carrier(epi_world *world, uint32_t index)
 // A carrier with no decor rests with no entry.
 void epi_rest_carrier(epi_world *world, uint32_t index)
 {
-    const carrier_bounds *bounds = &world->bounds.at[index];
     affine frame = carrier_transform(world, index);
-    resting entry = {.cargo = bounds->cargo, .carrier = index};
-    vec_store(affine_point(&frame, vec_of_floats(bounds->center)), entry.center);
+    resting entry = {.cargo = world->cargoes.at[index], .carrier = index};
+    vec_store(affine_point(&frame, carrier_center(world, index)), entry.center);
 
     uint32_t leaf = world->carriers.at[index].leaf;
     const resting *was = leaf != NONE && entry.cargo.count > 0 ? entry_of(world, index) : NULL;

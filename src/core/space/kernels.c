@@ -41,13 +41,30 @@ typedef struct quad {
 #define lanes_max max_float
 #define lanes_sqrt sqrtf
 #define negate_where_negative(value, test) ((test) < 0 ? -(value) : (value))
-#define at_least(a, b) ((unsigned)((a) >= (b)))
+
+typedef unsigned mask;
+
+#define at_least(a, b) ((mask)((a) >= (b)))
+#define both(a, b) ((a) & (b))
+#define either(a, b) ((a) | (b))
+#define choose(test, a, b) ((test) ? (a) : (b))
+#define bits_of(test) (test)
 
 KERNEL quad load_quad(const void *floats)
 {
     quad row;
     memcpy(&row, floats, sizeof row);
     return row;
+}
+
+KERNEL quad quad_min(quad a, quad b)
+{
+    return (quad){{min_float(a.at[0], b.at[0]), min_float(a.at[1], b.at[1]), min_float(a.at[2], b.at[2])}};
+}
+
+KERNEL quad quad_max(quad a, quad b)
+{
+    return (quad){{max_float(a.at[0], b.at[0]), max_float(a.at[1], b.at[1]), max_float(a.at[2], b.at[2])}};
 }
 
 KERNEL quad position_between(const void *now, const void *before, float back, const double origin[3])
@@ -73,8 +90,8 @@ KERNEL void store_lanes(const lanes position[4], const lanes rotation[4], epi_dr
 
 #include "core/space/lanes.h"
 
-const kernels epi_portable_kernels = {EPI_SIMD_PORTABLE, make_first_moves, transform,    finish_streaming,
-                                      draw_poses,        judge_awake,      judge_resting};
+const kernels epi_portable_kernels = {EPI_SIMD_PORTABLE, make_first_moves, transform,   finish_streaming,
+                                      draw_poses,        bound_origins,    judge_awake, judge_resting};
 
 const kernels *epi_choose_kernels(epi_simd most)
 {

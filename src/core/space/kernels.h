@@ -25,16 +25,28 @@ typedef struct lens {
     float eye[3];
     float bend;
     float distance_factor; // 1 over the view's distance_scale, or 0
+    float detail_factor;   // 1 over its lod_scale, or 0
 } lens;
 
 // The most lanes that any kernel has.
 #define MOST_LANES 8
 
-// Of up to a page of carriers. Past their count, it holds anything.
+// A group is judged by its carrier's distance, unless its decor may be further than this fraction of that from the
+// carrier's centre.
+#define COMPACT 0.125f
+
+// A length under this fraction of its distance is not worth a closer look.
+#define SLIGHT 0.03125f
+
+// Of up to a page of carriers, with a bit for each. Past their count, it holds anything.
 typedef struct verdicts {
-    uint64_t seen, inside;     // a bit for each whose sphere is in view and in range; and is inside every plane
-    float distance[PAGE_ROWS]; // from the eye to its centre
-    float nearest[PAGE_ROWS];  // to its sphere, times the distance factor
+    uint64_t seen;                               // its sphere is in view and in range
+    uint64_t inside;                             // and is inside every plane, or too slight to be cut by one
+    uint64_t coarse;                             // and is compact, and all on it is at its last level
+    uint64_t whole;                              // none of it is thinned
+    float distance[PAGE_ROWS];                   // from the eye to its centre
+    float nearest[PAGE_ROWS];                    // to its sphere, times the distance factor
+    uint32_t first[PAGE_ROWS], count[PAGE_ROWS]; // its summaries
 } verdicts;
 
 typedef struct kernels {
@@ -52,9 +64,12 @@ typedef struct kernels {
     // Writes poses as they are in a frame, normalised and fully opaque.
     void (*draw_poses)(const pose_table *poses, const epi_frame *frame, epi_range range, epi_draw_pose *out);
 
-    // `indices` goes on with real carriers up to a multiple of MOST_LANES.
-    void (*judge_awake)(const lens *view, const pose_table *poses, const carrier_bounds *bounds,
-                        const uint32_t *indices, uint32_t count, verdicts *out);
+    // The box around carriers' origins, which go in straight lines. The count is a multiple of MOST_LANES.
+    void (*bound_origins)(const pose_table *poses, const epi_frame *frame, epi_range range, epi_box *box);
+
+    // The carriers are of one page, in order. The list goes on with real carriers up to a multiple of MOST_LANES.
+    void (*judge_awake)(const lens *view, const epi_world *world, const uint32_t *carriers, uint32_t count,
+                        verdicts *out);
     void (*judge_resting)(const lens *view, const resting *entries, uint32_t count, verdicts *out);
 } kernels;
 

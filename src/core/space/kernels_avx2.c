@@ -193,7 +193,7 @@ static void finish_streaming(void)
 
 #define LANES 8
 
-typedef __m256 lanes;
+typedef __m256 lanes, mask;
 typedef __m128 quad;
 
 #define splat _mm256_set1_ps
@@ -203,7 +203,13 @@ typedef __m128 quad;
 #define lanes_sqrt _mm256_sqrt_ps
 #define negate_where_negative(value, test) \
     _mm256_xor_ps(value, _mm256_and_ps(_mm256_cmp_ps(test, splat(0), _CMP_LT_OQ), splat(-0.0f)))
-#define at_least(a, b) ((unsigned)_mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_GE_OQ)))
+#define at_least(a, b) _mm256_cmp_ps(a, b, _CMP_GE_OQ)
+#define both _mm256_and_ps
+#define either _mm256_or_ps
+#define choose(test, a, b) _mm256_blendv_ps(b, a, test)
+#define bits_of(test) ((unsigned)_mm256_movemask_ps(test))
+#define quad_min _mm_min_ps
+#define quad_max _mm_max_ps
 #define load_quad(floats) _mm_loadu_ps((const float *)(floats))
 
 // The last lane is cleared, since what follows a position could be a denormal, which is slow.
@@ -243,14 +249,14 @@ KERNEL void store_lanes(const lanes position[4], const lanes rotation[4], epi_dr
     transpose_halves(position[0], position[1], position[2], position[3], positions);
     transpose_halves(rotation[0], rotation[1], rotation[2], rotation[3], turns);
     for (int i = 0; i < 4; i++) {
-        _mm256_storeu2_m128((float *)&out[i + 4], (float *)&out[i], positions[i]);
-        _mm256_storeu2_m128(out[i + 4].rotation, out[i].rotation, turns[i]);
+        _mm256_storeu_ps((float *)&out[i], _mm256_insertf128_ps(positions[i], _mm256_castps256_ps128(turns[i]), 1));
+        _mm256_storeu_ps((float *)&out[i + 4], _mm256_permute2f128_ps(positions[i], turns[i], 0x31));
     }
 }
 
 #include "core/space/lanes.h"
 
-const kernels epi_avx2_kernels = {EPI_SIMD_AVX2, make_first_moves, transform,    finish_streaming,
-                                  draw_poses,    judge_awake,      judge_resting};
+const kernels epi_avx2_kernels = {EPI_SIMD_AVX2, make_first_moves, transform,   finish_streaming,
+                                  draw_poses,    bound_origins,    judge_awake, judge_resting};
 
 #endif

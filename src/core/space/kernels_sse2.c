@@ -81,7 +81,7 @@ static void finish_streaming(void)
 #define TARGET
 #define KERNEL __attribute__((always_inline)) static inline
 
-typedef __m128 lanes, quad;
+typedef __m128 lanes, quad, mask;
 
 #define splat _mm_set1_ps
 #define lanes_abs(value) _mm_andnot_ps(splat(-0.0f), value)
@@ -89,7 +89,13 @@ typedef __m128 lanes, quad;
 #define lanes_max _mm_max_ps
 #define lanes_sqrt _mm_sqrt_ps
 #define negate_where_negative(value, test) _mm_xor_ps(value, _mm_and_ps(_mm_cmplt_ps(test, splat(0)), splat(-0.0f)))
-#define at_least(a, b) ((unsigned)_mm_movemask_ps(_mm_cmpge_ps(a, b)))
+#define at_least _mm_cmpge_ps
+#define both _mm_and_ps
+#define either _mm_or_ps
+#define choose(test, a, b) _mm_or_ps(_mm_and_ps(test, a), _mm_andnot_ps(test, b))
+#define bits_of(test) ((unsigned)_mm_movemask_ps(test))
+#define quad_min _mm_min_ps
+#define quad_max _mm_max_ps
 #define load_quad(floats) _mm_loadu_ps((const float *)(floats))
 
 KERNEL quad position_between(const void *now, const void *before, float back, const double origin[3])
@@ -126,7 +132,7 @@ KERNEL void store_lanes(const lanes position[4], const lanes rotation[4], epi_dr
 
 #include "core/space/lanes.h"
 
-const kernels epi_sse2_kernels = {EPI_SIMD_SSE2, make_first_moves, transform,    finish_streaming,
-                                  draw_poses,    judge_awake,      judge_resting};
+const kernels epi_sse2_kernels = {EPI_SIMD_SSE2, make_first_moves, transform,   finish_streaming,
+                                  draw_poses,    bound_origins,    judge_awake, judge_resting};
 
 #endif

@@ -1,13 +1,13 @@
 // The kernels that work on a carrier in each lane, written once. Each instruction set's file includes this after
 // it has defined what follows. With no fused multiply-add, all of them give the same bits.
 //
-//     LANES, lanes           that many floats, which + - * and / work on
-//     TARGET, KERNEL         what a function needs to be compiled for the instruction set; and to be inlined too
-//     quad, load_quad        four floats in a row
-//     position_between       a blend of two positions in doubles, less an origin, as a quad. It may read 8 bytes past
-//     each to_lanes               transposes a quad for each lane into four `lanes` store_lanes            transposes
-//     eight `lanes` into a drawn pose for each splat, lanes_abs, lanes_min, lanes_max, lanes_sqrt,
-//     negate_where_negative, and at_least, which gives a bit each
+// - LANES, and `lanes`: that many floats, which + - * and / work on.
+// - TARGET: what a function needs to be compiled for the instruction set. KERNEL: the same, and inlined.
+// - `quad`, four floats in a row: load_quad, quad_min and quad_max.
+// - position_between: a blend of two positions in doubles, less an origin, as a quad. It may read 8 bytes past each.
+// - to_lanes, which transposes a quad for each lane into four `lanes`; and store_lanes, which writes drawn poses.
+// - splat, lanes_abs, lanes_min, lanes_max, lanes_sqrt and negate_where_negative.
+// - `mask`, a truth for each lane: at_least, both, either, choose and bits_of.
 #ifdef LANES
 
 typedef struct vectors {
@@ -21,9 +21,9 @@ typedef struct rotations {
 
 // Poses in a frame. The rotations are not normalised.
 typedef struct blended {
-    vectors position;
+    vectors origin;   // on a straight line
+    vectors position; // the same, but for a pivot
     rotations rotation;
-    lanes size; // of the numbers that went into the position, for its rounding
 } blended;
 
 #define FOR_LANES(i) _Pragma("GCC unroll 8") for (size_t i = 0; i < LANES; i++)
@@ -72,32 +72,47 @@ KERNEL rotations read_quads(const quad rows[LANES])
     return (rotations){{columns[0], columns[1], columns[2]}, columns[3]};
 }
 
-// What keeps the pivots on their straight lines, as in frame_transform.
-KERNEL void turn_about_pivots(const pivot *pivots, const uint32_t *indices, rotations now, rotations before, float back,
-                              blended *pose)
+KERNEL vectors read_points(const local_point *points, const size_t *indices)
 {
     quad rows[LANES];
     FOR_LANES (i)
-        rows[i] = load_quad(pivots[indices[i]].at);
-    vectors point = read_quads(rows).axis, at_end = displacement(now, point);
-    vectors on_line = add(at_end, scale(subtract(displacement(before, point), at_end), splat(back)));
-    pose->position = add(pose->position, subtract(on_line, displacement(pose->rotation, point)));
-    pose->size = pose->size + size_of(point);
+        rows[i] = load_quad(points[indices[i]].at);
+    return read_quads(rows).axis;
 }
 
+// What keeps the pivots on their straight lines, as in frame_transform.
+KERNEL void turn_about_pivots(const local_point *pivots, const size_t *indices, rotations now, rotations before,
+                              float back, blended *pose)
+{
+    vectors point = read_points(pivots, indices), at_end = displacement(now, point);
+    vectors on_line = add(at_end, scale(subtract(displacement(before, point), at_end), splat(back)));
+    pose->position = add(pose->position, subtract(on_line, displacement(pose->rotation, point)));
+}
+
+typedef struct pose_pair {
+    const epi_pose *now, *before;
+} pose_pair;
+
 // `back` is 1 less the frame's alpha. Where it is the constant 0, the blending is compiled out.
-KERNEL blended blend(const pose_table *poses, const double origin[3], float back, const uint32_t *indices)
+KERNEL pose_pair pair_of(const pose_table *poses, float back, size_t index)
+{
+    pose_state state = poses->states[index];
+    const epi_pose *now = &poses->sides[side_now(state)][index];
+    return (pose_pair){now, back > 0 ? &poses->sides[side_before(state, poses->step)][index] : now};
+}
+
+// What the caller does not read is compiled out.
+KERNEL blended blend(const pose_table *poses, const double origin[3], float back, const size_t *indices)
 {
     quad positions[LANES], rows_now[LANES], rows_before[LANES];
     FOR_LANES (i) {
-        pose_state state = poses->states[indices[i]];
-        const epi_pose *now = &poses->sides[side_now(state)][indices[i]];
-        const epi_pose *before = back > 0 ? &poses->sides[side_before(state, poses->step)][indices[i]] : now;
-        positions[i] = position_between(now, before, back, origin);
-        rows_now[i] = load_quad(now->rotation);
-        rows_before[i] = load_quad(before->rotation);
+        pose_pair pair = pair_of(poses, back, indices[i]);
+        positions[i] = position_between(pair.now, pair.before, back, origin);
+        rows_now[i] = load_quad(pair.now->rotation);
+        rows_before[i] = load_quad(pair.before->rotation);
     }
-    blended pose = {read_quads(positions).axis, read_quads(rows_now), splat(0)};
+    vectors on_line = read_quads(positions).axis;
+    blended pose = {on_line, on_line, read_quads(rows_now)};
     if (back > 0) {
         rotations now = pose.rotation, before = read_quads(rows_before);
         lanes sign = negate_where_negative(splat(1), dot_rotations(before, now));
@@ -110,13 +125,13 @@ KERNEL blended blend(const pose_table *poses, const double origin[3], float back
 }
 
 // The columns of a table of carriers are each read in order, but too many at once for the processor to see that.
-KERNEL void prefetch_column(const void *rows, size_t row_size, uint32_t index)
+KERNEL void prefetch_column(const void *rows, size_t row_size, size_t index)
 {
     for (size_t offset = 0; offset < LANES * row_size; offset += 64)
         prefetch_ahead((const char *)rows + index * row_size + offset);
 }
 
-KERNEL void prefetch_poses(const pose_table *poses, float back, uint32_t index)
+KERNEL void prefetch_poses(const pose_table *poses, float back, size_t index)
 {
     uint32_t side = side_now(poses->states[index]);
     prefetch_column(poses->sides[side], sizeof(epi_pose), index);
@@ -126,7 +141,7 @@ KERNEL void prefetch_poses(const pose_table *poses, float back, uint32_t index)
 
 // --- Drawing ---
 
-KERNEL void draw_lanes(const pose_table *poses, const double origin[3], float back, const uint32_t *indices,
+KERNEL void draw_lanes(const pose_table *poses, const double origin[3], float back, const size_t *indices,
                        epi_draw_pose *out)
 {
     blended pose = blend(poses, origin, back, indices);
@@ -138,10 +153,10 @@ KERNEL void draw_lanes(const pose_table *poses, const double origin[3], float ba
 
 KERNEL void draw_range(pose_table poses, epi_frame frame, float back, epi_range range, epi_draw_pose *out)
 {
-    uint32_t indices[LANES], done = 0;
+    size_t indices[LANES], done = 0;
     for (; range.count - done >= LANES; done += LANES) {
         FOR_LANES (i)
-            indices[i] = range.first + done + (uint32_t)i;
+            indices[i] = range.first + done + i;
         prefetch_poses(&poses, back, indices[0]);
         prefetch_column(out, sizeof *out, done);
         draw_lanes(&poses, frame.origin, back, indices, out + done);
@@ -149,7 +164,7 @@ KERNEL void draw_range(pose_table poses, epi_frame frame, float back, epi_range 
     if (done < range.count) {
         epi_draw_pose rest[LANES];
         FOR_LANES (i)
-            indices[i] = range.first + min_count(done + (uint32_t)i, range.count - 1);
+            indices[i] = range.first + min_size(done + i, range.count - 1);
         draw_lanes(&poses, frame.origin, back, indices, rest);
         memcpy(out + done, rest, (range.count - done) * sizeof *out);
     }
@@ -164,67 +179,163 @@ TARGET static void draw_poses(const pose_table *poses, const epi_frame *frame, e
         draw_range(*poses, *frame, 0, range, out);
 }
 
+// --- Bounding ---
+
+KERNEL void bound_range(pose_table poses, epi_frame frame, float back, epi_range range, epi_box *box)
+{
+    static const float endless[2][4] = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
+    quad low = load_quad(endless[0]), high = load_quad(endless[1]);
+    for (size_t first = range.first; first < (size_t)range.first + range.count; first += LANES) {
+        prefetch_poses(&poses, back, first);
+        FOR_LANES (i) {
+            pose_pair pair = pair_of(&poses, back, first + i);
+            quad origin = position_between(pair.now, pair.before, back, frame.origin);
+            low = quad_min(low, origin);
+            high = quad_max(high, origin);
+        }
+    }
+    memcpy(box->min, &low, sizeof box->min);
+    memcpy(box->max, &high, sizeof box->max);
+}
+
+TARGET static void bound_origins(const pose_table *poses, const epi_frame *frame, epi_range range, epi_box *box)
+{
+    float back = 1 - frame->alpha;
+    if (back > 0)
+        bound_range(*poses, *frame, back, range, box);
+    else
+        bound_range(*poses, *frame, 0, range, box);
+}
+
 // --- Judging ---
 
-_Static_assert(offsetof(cargo, view_distance) == 2 * sizeof(float), "a cargo starts with three floats");
+_Static_assert(offsetof(cargo, coarse_distance) == 4 * sizeof(float) && sizeof(cargo) == 8 * sizeof(float),
+               "a cargo is two quads");
 
-// `loads` is each cargo's radius, sway and view distance. Writes the verdicts from `at` on.
-KERNEL void judge_spheres(const lens *view, vectors center, lanes size, vectors loads, uint32_t at, verdicts *out)
+typedef struct cargo_lanes {
+    lanes radius, offset, sway, view_distance, coarse_distance, whole_distance, first, count;
+} cargo_lanes;
+
+KERNEL cargo_lanes read_cargoes(const cargo *const loads[LANES])
 {
-    lanes radius = loads.x + (size + size_of(center) + loads.x) * splat(ROUNDING), depth = splat(INFINITY);
+    quad rows[2][LANES];
+    FOR_LANES (i) {
+        rows[0][i] = load_quad(&loads[i]->radius);
+        rows[1][i] = load_quad(&loads[i]->coarse_distance);
+    }
+    lanes at[8];
+    to_lanes(rows[0], at);
+    to_lanes(rows[1], at + 4);
+    return (cargo_lanes){at[0], at[1], at[2], at[3], at[4], at[5], at[6], at[7]};
+}
+
+// Spheres, as a view has them.
+typedef struct sighted {
+    lanes radius, distance, nearest;
+    lanes depth, swept; // of the centre, inside the planes; and the radius with sway
+} sighted;
+
+KERNEL sighted sight(const lens *view, vectors center, lanes radius, lanes sway)
+{
+    radius = radius + (size_of(center) + radius) * splat(ROUNDING);
+    lanes depth = splat(INFINITY);
     for (const float(*plane)[4] = view->planes; plane < view->planes + view->plane_count; plane++)
         depth = lanes_min(depth, (center.x * splat((*plane)[0]) + center.y * splat((*plane)[1])) +
                                      (center.z * splat((*plane)[2]) + splat((*plane)[3])));
     vectors away = subtract(center, (vectors){splat(view->eye[0]), splat(view->eye[1]), splat(view->eye[2])});
     lanes distance = lanes_sqrt(away.x * away.x + away.y * away.y + away.z * away.z);
     lanes nearest = lanes_max(distance * splat(1 - ROUNDING) - radius, splat(0)) * splat(view->distance_factor);
-    lanes swept = radius + loads.y * splat(view->bend);
-    out->seen |= (uint64_t)(at_least(depth + swept, splat(0)) & at_least(loads.z, nearest)) << at;
-    out->inside |= (uint64_t)at_least(depth, swept) << at;
-    memcpy(&out->distance[at], &distance, sizeof distance);
-    memcpy(&out->nearest[at], &nearest, sizeof nearest);
+    return (sighted){radius, distance, nearest, depth, radius + sway * splat(view->bend)};
 }
 
-KERNEL void judge_blended(const lens *view, pose_table poses, float back, const carrier_bounds *bounds,
-                          const uint32_t *indices, uint32_t count, verdicts *out)
+KERNEL mask is_seen(sighted sphere, const cargo_lanes *load)
 {
+    return both(at_least(sphere.depth + sphere.swept, splat(0)), at_least(load->view_distance, sphere.nearest));
+}
+
+// Writes the verdicts from `at` on.
+KERNEL void give_verdicts(const lens *view, sighted sphere, const cargo_lanes *load, uint32_t at, verdicts *out)
+{
+    mask is_inside =
+        either(at_least(sphere.depth, sphere.swept), at_least(sphere.distance * splat(SLIGHT), sphere.swept));
+    mask is_coarse = both(at_least(sphere.distance * splat(COMPACT), sphere.radius),
+                          at_least(sphere.distance * splat(view->detail_factor), load->coarse_distance));
+    out->seen |= (uint64_t)bits_of(is_seen(sphere, load)) << at;
+    out->inside |= (uint64_t)bits_of(is_inside) << at;
+    out->coarse |= (uint64_t)bits_of(both(is_inside, is_coarse)) << at;
+    out->whole |= (uint64_t)bits_of(at_least(load->whole_distance, sphere.nearest)) << at;
+    memcpy(&out->distance[at], &sphere.distance, sizeof(lanes));
+    memcpy(&out->nearest[at], &sphere.nearest, sizeof(lanes));
+    memcpy(&out->first[at], &load->first, sizeof(lanes));
+    memcpy(&out->count[at], &load->count, sizeof(lanes));
+}
+
+// The lanes of `rough` that are chosen get the sphere about their true centres, which takes turning those.
+KERNEL sighted sight_closely(const lens *view, const epi_world *world, float back, const size_t *indices,
+                             const cargo_lanes *load, mask chosen, sighted rough)
+{
+    const pose_table poses = poses_of(world);
+    blended pose = blend(&poses, view->frame.origin, back, indices);
+    vectors local = read_points(world->centers.at, indices);
+    vectors center = add(pose.position, add(local, displacement(pose.rotation, local)));
+    sighted close = sight(view, center, load->radius + load->offset * splat(ROUNDING), load->sway);
+    return (sighted){choose(chosen, close.radius, rough.radius), choose(chosen, close.distance, rough.distance),
+                     choose(chosen, close.nearest, rough.nearest), choose(chosen, close.depth, rough.depth),
+                     choose(chosen, close.swept, rough.swept)};
+}
+
+// A wider sphere about a carrier's origin needs no rotation, and for most it is as good. Where the carriers are known
+// to be a row, their addresses are constant offsets.
+KERNEL void judge_blended(const lens *view, const epi_world *world, float back, bool is_row, const uint32_t *carriers,
+                          uint32_t count, verdicts *out)
+{
+    const pose_table poses = poses_of(world);
+    const cargo *cargoes = world->cargoes.at;
     for (uint32_t at = 0; at < count; at += LANES) {
-        prefetch_poses(&poses, back, indices[at]);
-        prefetch_column(bounds, sizeof *bounds, indices[at]);
-        blended pose = blend(&poses, view->frame.origin, back, indices + at);
-        quad centers[LANES], loads[LANES];
+        size_t indices[LANES];
+        const cargo *loads[LANES];
         FOR_LANES (i) {
-            centers[i] = load_quad(&bounds[indices[at + i]]);
-            loads[i] = load_quad(&bounds[indices[at + i]].cargo);
+            indices[i] = is_row ? carriers[at] + i : carriers[at + i];
+            loads[i] = &cargoes[indices[i]];
         }
-        vectors local = read_quads(centers).axis;
-        vectors center = add(pose.position, add(local, displacement(pose.rotation, local)));
-        judge_spheres(view, center, pose.size, read_quads(loads).axis, at, out);
+        prefetch_poses(&poses, back, indices[0]);
+        prefetch_column(cargoes, sizeof *cargoes, indices[0]);
+        const cargo_lanes load = read_cargoes(loads);
+        vectors origin = blend(&poses, view->frame.origin, back, indices).origin;
+        sighted sphere = sight(view, origin, load.radius + load.offset, load.sway);
+        mask is_rough = both(is_seen(sphere, &load), at_least(load.offset, sphere.distance * splat(SLIGHT)));
+        if (bits_of(is_rough))
+            sphere = sight_closely(view, world, back, indices, &load, is_rough, sphere);
+        give_verdicts(view, sphere, &load, at, out);
     }
 }
 
-TARGET static void judge_awake(const lens *view, const pose_table *poses, const carrier_bounds *bounds,
-                               const uint32_t *indices, uint32_t count, verdicts *out)
+TARGET static void judge_awake(const lens *view, const epi_world *world, const uint32_t *carriers, uint32_t count,
+                               verdicts *out)
 {
     float back = 1 - view->frame.alpha;
-    out->seen = out->inside = 0;
-    if (back > 0)
-        judge_blended(view, *poses, back, bounds, indices, count, out);
+    out->seen = out->inside = out->coarse = out->whole = 0;
+    if (count < PAGE_ROWS)
+        judge_blended(view, world, back, false, carriers, count, out);
+    else if (back > 0)
+        judge_blended(view, world, back, true, carriers, count, out);
     else
-        judge_blended(view, *poses, 0, bounds, indices, count, out);
+        judge_blended(view, world, 0, true, carriers, count, out);
 }
 
 TARGET static void judge_resting(const lens *view, const resting *entries, uint32_t count, verdicts *out)
 {
-    out->seen = out->inside = 0;
+    out->seen = out->inside = out->coarse = out->whole = 0;
     for (uint32_t at = 0; at < count; at += LANES) {
-        quad centers[LANES], loads[LANES];
+        quad centers[LANES];
+        const cargo *loads[LANES];
         FOR_LANES (i) {
             const resting *entry = &entries[min_count(at + (uint32_t)i, count - 1)];
             centers[i] = position_between(entry->center, entry->center, 0, view->frame.origin);
-            loads[i] = load_quad(&entry->cargo);
+            loads[i] = &entry->cargo;
         }
-        judge_spheres(view, read_quads(centers).axis, splat(0), read_quads(loads).axis, at, out);
+        const cargo_lanes load = read_cargoes(loads);
+        give_verdicts(view, sight(view, read_quads(centers).axis, load.radius, load.sway), &load, at, out);
     }
 }
 

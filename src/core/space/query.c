@@ -110,8 +110,8 @@ static void enter_frame(finding *find, affine frame)
 static void search_tree(finding *find, const summary *of)
 {
     const epi_world *world = find->world;
-    const carrier_bounds *bounds = &world->bounds.at[of->carrier];
-    double margin = ROUNDING * (vec_length(vec_of_floats(bounds->center)) + bounds->cargo.radius);
+    const cargo *load = &world->cargoes.at[of->carrier];
+    double margin = ROUNDING * (load->offset + load->radius);
     find->kind = &world->kinds.at[of->kind];
     uint32_t waiting[MAX_TREE_HEIGHT];
     waiting[0] = of->root;
@@ -178,10 +178,9 @@ static void search_awake(finding *find)
         for (uint64_t awake = awake_in_page(world, page); awake; awake &= awake - 1) {
             // A sphere about its origin needs no turning, and rules out nearly all.
             uint32_t index = page * PAGE_ROWS + lowest_bit(awake);
-            const carrier_bounds *bounds = &world->bounds.at[index];
-            float radius =
-                fabsf(bounds->center[0]) + fabsf(bounds->center[1]) + fabsf(bounds->center[2]) + bounds->cargo.radius;
-            if (bounds->cargo.count > 0 && may_reach(find, vec_of(current_pose(world, index)->position), radius))
+            const cargo *load = &world->cargoes.at[index];
+            float radius = load->offset * (1 + ROUNDING) + load->radius;
+            if (load->count > 0 && may_reach(find, vec_of(current_pose(world, index)->position), radius))
                 search_carrier(find, index);
         }
     }

@@ -30,19 +30,25 @@ typedef struct carrier {
     };
 } carrier;
 
-// All that a cull needs of a carrier, but for where it is.
+// All that a cull needs of a carrier, but for where it is. Its sphere has a centre in the carrier's own frame, so
+// reporting a pose has no bounds to update.
 typedef struct cargo {
     float radius;
-    float sway;            // the largest sway weight
-    float view_distance;   // the longest of its kinds'; negative if nothing on it is drawn
+    float offset;        // the furthest that the centre can be from the frame's origin, also between two steps
+    float sway;          // the largest sway weight
+    float view_distance; // the longest of its kinds'; negative if nothing on it is drawn
+    // From here on, at a lod_scale of 1, all of it is at its last level. Infinite if a group needs its tree.
+    float coarse_distance;
+    float whole_distance;  // up to here, none of it is thinned
     uint32_t first, count; // its summaries
 } cargo;
 
-// The sphere is in the carrier's frame, so reporting a pose has no bounds to update.
-typedef struct carrier_bounds {
-    float center[3];
-    cargo cargo;
-} carrier_bounds;
+// A page of carriers that are all awake. Bodies that were made together tend to stay together, as the pieces of a break
+// do, so a cull first tries to judge them as one.
+typedef struct convoy {
+    cargo cargo;      // holds all of theirs. It has summaries only if theirs lie in a row
+    bool is_measured; // since any of theirs changed. Each step sees to that
+} convoy;
 
 typedef struct cloud {
     uint32_t carrier;
@@ -62,15 +68,28 @@ static inline carrier *edit_carrier(epi_world *world, uint32_t index)
     return &world->carriers.edit[index];
 }
 
-static inline carrier_bounds *edit_bounds(epi_world *world, uint32_t index)
+static inline cargo *edit_cargo(epi_world *world, uint32_t index)
 {
     stamp_row(world, TABLE_CARRIERS, index);
-    return &world->bounds.edit[index];
+    world->convoys.edit[index / PAGE_ROWS].is_measured = false;
+    return &world->cargoes.edit[index];
+}
+
+static inline vec carrier_center(const epi_world *world, uint32_t index)
+{
+    return vec_of_floats(world->centers.at[index].at);
 }
 
 static inline epi_box carrier_box(const epi_world *world, uint32_t index)
 {
-    return box_around(vec_of_floats(world->bounds.at[index].center), vec_of_floats(world->carriers.at[index].half));
+    return box_around(carrier_center(world, index), vec_of_floats(world->carriers.at[index].half));
+}
+
+// Between two steps, it is by way of the pivot that the centre is tied to the straight line of the frame's origin.
+static inline float offset_of_center(const epi_world *world, uint32_t index)
+{
+    vec pivot = vec_of_floats(world->pivots.at[index].at);
+    return (float)(vec_length(pivot) + vec_distance(pivot, carrier_center(world, index)));
 }
 
 static inline bool has_body(const epi_world *world, epi_body id)
@@ -117,6 +136,32 @@ static inline uint64_t awake_in_page(const epi_world *world, uint32_t page)
 {
     uint32_t rows = min_count(table_length(world, TABLE_CARRIERS) - page * PAGE_ROWS, PAGE_ROWS);
     return world->awake.at[page] & UINT64_MAX >> (PAGE_ROWS - rows);
+}
+
+static inline bool is_convoy(const epi_world *world, uint32_t page)
+{
+    return awake_in_page(world, page) == UINT64_MAX;
+}
+
+static inline cargo cargo_of_convoy(const epi_world *world, uint32_t page)
+{
+    const cargo *loads = &world->cargoes.at[(size_t)page * PAGE_ROWS];
+    cargo all = {.view_distance = -1, .whole_distance = INFINITY, .first = loads->first};
+    bool is_row = true;
+    for (const cargo *load = loads; load < loads + PAGE_ROWS; load++) {
+        all.radius = max_float(all.radius, load->radius + load->offset);
+        all.sway = max_float(all.sway, load->sway);
+        all.view_distance = max_float(all.view_distance, load->view_distance);
+        if (load->count == 0)
+            continue;
+        all.coarse_distance = max_float(all.coarse_distance, load->coarse_distance);
+        all.whole_distance = min_float(all.whole_distance, load->whole_distance);
+        all.first = all.count == 0 ? load->first : all.first;
+        is_row = is_row && load->first == all.first + all.count;
+        all.count += load->count;
+    }
+    all.count = is_row ? all.count : 0;
+    return all;
 }
 
 // The first carrier from `index` on that is awake, or NONE.

@@ -42,7 +42,7 @@ void epi_pack_summaries(epi_world *world)
             continue;
         }
         carrier *owner = edit_carrier(world, first->carrier);
-        cargo *load = &edit_bounds(world, first->carrier)->cargo;
+        cargo *load = edit_cargo(world, first->carrier);
         move_summaries(world, packed, at, load->count);
         if (packed != at)
             touch_carrier(world, world->summaries.at[packed].carrier); // the index has a copy of where they are
@@ -79,7 +79,7 @@ static uint32_t capacity_for(uint32_t count)
 
 void epi_plan_summaries(const epi_world *world, uint32_t carrier_index, uint32_t added, summary_needs *needs)
 {
-    uint32_t count = world->bounds.at[carrier_index].cargo.count + added;
+    uint32_t count = world->cargoes.at[carrier_index].count + added;
     needs->added += added;
     needs->moved += count > world->carriers.at[carrier_index].summary_capacity ? capacity_for(count) : 0;
     needs->largest = max_size(needs->largest, added > 0 ? count : 0);
@@ -103,14 +103,14 @@ epi_status epi_make_room_for_summaries(epi_world *world, const summary_needs *ne
 
 void epi_widen_summaries(epi_world *world, uint32_t carrier_index, uint32_t added)
 {
-    const cargo *load = &world->bounds.at[carrier_index].cargo;
+    const cargo *load = &world->cargoes.at[carrier_index];
     if (load->count + added <= world->carriers.at[carrier_index].summary_capacity)
         return;
     uint32_t capacity = capacity_for(load->count + added), first = take_stretch(world, capacity);
     move_summaries(world, first, load->first, load->count);
     free_stretch(world, load->first, world->carriers.at[carrier_index].summary_capacity);
     edit_carrier(world, carrier_index)->summary_capacity = capacity;
-    edit_bounds(world, carrier_index)->cargo.first = first;
+    edit_cargo(world, carrier_index)->first = first;
 }
 
 // --- Groups ---
@@ -118,7 +118,7 @@ void epi_widen_summaries(epi_world *world, uint32_t carrier_index, uint32_t adde
 // Where the group's first summary is, or would go.
 static uint32_t place_of(const epi_world *world, group of)
 {
-    const cargo *load = &world->bounds.at[of.carrier].cargo;
+    const cargo *load = &world->cargoes.at[of.carrier];
     uint32_t low = load->first;
     for (uint32_t count = load->count; count > 0; count /= 2) {
         bool is_after = group_of_summary(&world->summaries.at[low + count / 2]).key < of.key;
@@ -129,7 +129,7 @@ static uint32_t place_of(const epi_world *world, group of)
 
 const summary *epi_find_group(const epi_world *world, group of)
 {
-    const cargo *load = &world->bounds.at[of.carrier].cargo;
+    const cargo *load = &world->cargoes.at[of.carrier];
     uint32_t at = place_of(world, of);
     bool is_there = at < load->first + load->count && group_of_summary(&world->summaries.at[at]).key == of.key;
     return is_there ? &world->summaries.at[at] : NULL;
@@ -147,7 +147,7 @@ summary *epi_touch_group(epi_world *world, group of)
 // Makes the `old_count` summaries from `at` on into `new_count`, by moving those after them.
 static void resize_group(epi_world *world, uint32_t carrier_index, uint32_t at, uint32_t old_count, uint32_t new_count)
 {
-    cargo *load = &edit_bounds(world, carrier_index)->cargo;
+    cargo *load = edit_cargo(world, carrier_index);
     move_summaries(world, at + new_count, at + old_count, load->first + load->count - (at + old_count));
     load->count += new_count - old_count;
     world->state.tables[TABLE_SUMMARIES].live += new_count - old_count;
@@ -194,14 +194,15 @@ static uint32_t count_runs(const epi_world *world, uint32_t root)
 static uint32_t summarise(epi_world *world, uint32_t at, uint32_t old_count)
 {
     summary shared = world->summaries.at[at];
-    uint32_t spare = world->carriers.at[shared.carrier].summary_capacity - world->bounds.at[shared.carrier].cargo.count;
-    uint32_t runs = count_runs(world, shared.root);
-    uint32_t count = runs <= min_count(MOST_SUMMARISED_RUNS, old_count + spare) ? runs : 1;
-    resize_group(world, shared.carrier, at, old_count, count);
-
     shared.radius = max_float(world->nodes.at[shared.root].extent.radius, LEAST_RADIUS);
     shared.flags &= GROUP_MIRRORED | GROUP_HIDDEN;
     shared.flags |= world->kinds.at[shared.kind].desc.marker ? SUMMARY_MARKER : 0;
+    memset(shared.kept, 0, sizeof shared.kept);
+
+    uint32_t spare = world->carriers.at[shared.carrier].summary_capacity - world->cargoes.at[shared.carrier].count;
+    uint32_t runs = is_drawn(&shared) ? count_runs(world, shared.root) : 0;
+    uint32_t count = runs > 0 && runs <= min_count(MOST_SUMMARISED_RUNS, old_count + spare) ? runs : 1;
+    resize_group(world, shared.carrier, at, old_count, count);
     shared.flags |= count < runs ? SUMMARY_TREE : 0;
     summary *written = edit_summaries(world, at, count);
     for (uint32_t i = 0, run = NONE; i < count; i++, shared.flags |= SUMMARY_FURTHER) {
@@ -217,7 +218,7 @@ static uint32_t summarise(epi_world *world, uint32_t at, uint32_t old_count)
 
 uint32_t epi_settle_summaries(epi_world *world, uint32_t carrier_index, extent *grown)
 {
-    const cargo *load = &world->bounds.at[carrier_index].cargo;
+    const cargo *load = &world->cargoes.at[carrier_index];
     uint32_t touched = 0;
     for (uint32_t at = load->first, count; at < load->first + load->count; at += count) {
         const summary *first = &world->summaries.at[at];

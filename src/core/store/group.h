@@ -8,7 +8,7 @@
 // Beside GROUP_MIRRORED and GROUP_HIDDEN.
 enum {
     SUMMARY_MARKER = 4,
-    SUMMARY_TREE = 8,     // it stands for several runs, so `first` and `kept` mean nothing
+    SUMMARY_TREE = 8,     // it stands for several runs, and keeps nothing itself
     SUMMARY_FURTHER = 16, // it is for a further run of the group before it
     SUMMARY_TOUCHED = 32, // it is out of date until its carrier is settled
     SUMMARY_HOLE = 64
@@ -29,6 +29,12 @@ typedef struct summary {
     uint8_t kept[BANDS + 1]; // how many records are in the first so many bands
 } summary;
 
+// A group that is not has one summary, which keeps nothing, so a cull needs no test for it.
+static inline bool is_drawn(const summary *of)
+{
+    return !(of->flags & (GROUP_HIDDEN | SUMMARY_MARKER));
+}
+
 static inline group group_of_summary(const summary *of)
 {
     return (group){of->carrier, of->kind << GROUP_KIND_SHIFT | (of->flags & (GROUP_MIRRORED | GROUP_HIDDEN))};
@@ -36,14 +42,14 @@ static inline group group_of_summary(const summary *of)
 
 static inline const summary *first_summary(const epi_world *world, uint32_t carrier_index)
 {
-    const cargo *load = &world->bounds.at[carrier_index].cargo;
+    const cargo *load = &world->cargoes.at[carrier_index];
     return load->count > 0 ? &world->summaries.at[load->first] : NULL;
 }
 
 // The first summary of the carrier's next group, or NULL.
 static inline const summary *next_group(const epi_world *world, const summary *at)
 {
-    const cargo *load = &world->bounds.at[at->carrier].cargo;
+    const cargo *load = &world->cargoes.at[at->carrier];
     while (++at < &world->summaries.at[load->first + load->count]) {
         if (!(at->flags & SUMMARY_FURTHER))
             return at;

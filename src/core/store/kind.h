@@ -3,6 +3,7 @@
 #define EPI_CORE_STORE_KIND_H
 
 #include "core/store/world.h"
+#include "math/vector.h"
 
 #include <math.h>
 
@@ -12,7 +13,7 @@ typedef struct kind_entry {
     epi_kind_desc desc;
     float center[3], half[3]; // of the bounds
     float anchor_extents[3];  // the bounds' furthest corner, from the anchor
-    bool is_outdated;         // within epi_update_kinds: its groups must be measured again
+    uint8_t outdated;         // within epi_update_kinds, what of its groups must be made again
 } kind_entry;
 
 // Stands for no limit where infinity would make a NaN, and is beyond all that a view can measure.
@@ -20,8 +21,8 @@ typedef struct kind_entry {
 
 // All that culling reads of a kind.
 typedef struct kind_view {
-    float view_distance;   // or ENDLESS
-    float bands_per_metre; // where it thins out
+    float view_distance; // or ENDLESS
+    float thinning_start, thinning_end, bands_per_metre;
     uint32_t last_lod;
     // Where each level ends, in bounding radii at a lod_scale of 1. Infinite from the last on.
     float lod_distances[EPI_MAX_LODS];
@@ -41,9 +42,20 @@ static inline uint32_t band_of(uint8_t rank)
 // How many bands may be seen at this distance, which is already divided by the view's distance_scale.
 static inline uint32_t bands_seen(const kind_view *kind, float distance)
 {
-    float bands = (kind->view_distance - distance) * kind->bands_per_metre + 1;
-    bands = bands > 0 ? bands : 0;
-    return (uint32_t)(int32_t)(bands < BANDS ? bands : BANDS);
+    float within = max_float(min_float(distance, kind->thinning_end), kind->thinning_start) - kind->thinning_start;
+    return BANDS - (uint32_t)(int32_t)(within * kind->bands_per_metre);
+}
+
+// The furthest at which all of them may.
+static inline float whole_distance(const kind_view *kind)
+{
+    return kind->thinning_start + 1 / kind->bands_per_metre;
+}
+
+// Where its last level starts, as in lod_distances.
+static inline float last_lod_distance(const kind_view *kind)
+{
+    return kind->last_lod > 0 ? kind->lod_distances[kind->last_lod - 1] : 0;
 }
 
 static inline bool has_view_distance(const kind_entry *kind)

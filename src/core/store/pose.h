@@ -13,14 +13,15 @@ typedef struct pose_state {
     uint32_t stamp;      // the step of its last move, whether the host lacks it, and which pose is current
 } pose_state;
 
-typedef struct pivot {
+// In a carrier's frame.
+typedef struct local_point {
     float at[4]; // the last is 0, so that it loads as one register
-} pivot;
+} local_point;
 
 typedef struct pose_table {
     const epi_pose *sides[2];
     const pose_state *states;
-    const pivot *pivots; // NULL if all are at their origins
+    const local_point *pivots; // NULL if all are at their origins
     uint32_t step;
 } pose_table;
 

@@ -79,7 +79,7 @@ static void restore_carriers(const copying *copy, uint32_t first, uint32_t end)
     epi_world *world = copy->snapshot->world;
     const pose_state *states = SAVED(copy->snapshot, pose_states);
     const epi_pose *poses[2] = {SAVED(copy->snapshot, poses[0]), SAVED(copy->snapshot, poses[1])};
-    const pivot *pivots = SAVED(copy->snapshot, pivots);
+    const local_point *pivots = SAVED(copy->snapshot, pivots);
     const carrier *carriers = SAVED(copy->snapshot, carriers);
     uint64_t changed = 0;
     for (uint32_t i = first; i < end; i++) {

@@ -39,7 +39,9 @@ const column_layout epi_columns[] = {
     ROWS(TABLE_GJK_CACHES, gjk_caches),
 
     ROWS(TABLE_KINDS, kind_views),
-    ROWS(TABLE_CARRIERS, bounds),
+    ROWS(TABLE_CARRIERS, cargoes),
+    LAYOUT(TABLE_CARRIERS, convoys, PAGE_ROWS, COLUMN_ZEROED),
+    ROWS(TABLE_CARRIERS, centers),
     ROWS(TABLE_CARRIERS, pose_states),
     ROWS(TABLE_CARRIERS, poses[0]),
     ROWS(TABLE_CARRIERS, poses[1]),

@@ -116,25 +116,30 @@ static const char *check_summary(const epi_world *world, const summary *at, cons
 // `end` is past the group's last summary.
 static const char *check_group(const epi_world *world, const summary *first, const summary *end, tally *sum)
 {
-    const cargo *load = &world->bounds.at[first->carrier].cargo;
+    const cargo *load = &world->cargoes.at[first->carrier];
     HOLDS(first->kind < table_length(world, TABLE_KINDS) && world->kinds.at[first->kind].generation % 2 == 1);
     HOLDS(!(first->flags & (SUMMARY_FURTHER | SUMMARY_TOUCHED | SUMMARY_HOLE)));
     HOLDS(!(first->flags & SUMMARY_MARKER) == !world->kinds.at[first->kind].desc.marker);
     HOLDS(!(first->flags & SUMMARY_MARKER) || world->carriers.at[first->carrier].has_markers);
-    HOLDS(first->flags & (GROUP_HIDDEN | SUMMARY_MARKER) ||
-          load->view_distance >= world->kind_views.at[first->kind].view_distance);
     HOLDS(epi_find_group(world, group_of_summary(first)) == first);
     PASS_ON(check_tree(world, first->root, NONE, group_of_summary(first), sum));
     const extent *whole = &world->nodes.at[first->root].extent;
     HOLDS(holds_extent(&(extent){carrier_box(world, first->carrier), INFINITY, load->sway}, whole));
 
+    const kind_view *kind = &world->kind_views.at[first->kind];
+    if (is_drawn(first)) {
+        HOLDS(load->view_distance >= kind->view_distance && load->whole_distance <= whole_distance(kind));
+        HOLDS(load->coarse_distance >=
+              (first->flags & SUMMARY_TREE ? INFINITY : whole->radius * last_lod_distance(kind)));
+    }
+
+    bool lists_runs = is_drawn(first) && !(first->flags & SUMMARY_TREE);
     const summary *at = first;
-    for (uint32_t run = epi_first_run(world, first->root); !(first->flags & SUMMARY_TREE) && run != NONE;
-         run = epi_next_run(world, run)) {
+    for (uint32_t run = epi_first_run(world, first->root); lists_runs && run != NONE; run = epi_next_run(world, run)) {
         HOLDS(at < end);
         PASS_ON(check_summary(world, at++, &world->nodes.at[run]));
     }
-    HOLDS(end == (first->flags & SUMMARY_TREE ? first + 1 : at));
+    HOLDS(lists_runs ? end == at : end == first + 1 && first->kept[BANDS] == 0);
     sum->groups++;
     return NULL;
 }
@@ -143,15 +148,15 @@ static const char *check_group(const epi_world *world, const summary *first, con
 
 static const char *check_place_in_index(const epi_world *world, uint32_t index, tally *sum)
 {
-    const carrier_bounds *bounds = &world->bounds.at[index];
+    const cargo *load = &world->cargoes.at[index];
     bool is_indexed = world->carriers.at[index].leaf != NONE;
-    HOLDS(is_indexed == (!is_awake(world, index) && bounds->cargo.count > 0));
+    HOLDS(is_indexed == (!is_awake(world, index) && load->count > 0));
     HOLDS(is_awake(world, index) ? has_bit(world->awake_pages.at, index / PAGE_ROWS) : !has_moved(world, index));
     if (is_indexed) {
         const resting *entry = entry_of(world, index);
         affine frame = carrier_transform(world, index);
-        HOLDS(vec_distance(vec_of(entry->center), affine_point(&frame, vec_of_floats(bounds->center))) == 0);
-        HOLDS(memcmp((const char *)&entry->cargo, (const char *)&bounds->cargo, sizeof(cargo)) == 0);
+        HOLDS(vec_distance(vec_of(entry->center), affine_point(&frame, carrier_center(world, index))) == 0);
+        HOLDS(memcmp((const char *)&entry->cargo, (const char *)load, sizeof(cargo)) == 0);
     }
     sum->indexed += is_indexed;
     sum->resting_bodies += is_body(world, index) && !is_awake(world, index);
@@ -161,7 +166,7 @@ static const char *check_place_in_index(const epi_world *world, uint32_t index, 
 static const char *check_carrier(const epi_world *world, uint32_t index, tally *sum)
 {
     const carrier *owner = &world->carriers.at[index];
-    const cargo *load = &world->bounds.at[index].cargo;
+    const cargo *load = &world->cargoes.at[index];
     HOLDS(world->pose_states.at[index].generation % 2 == (owner->type == CARRIER_BODY));
     HOLDS(!(world->pose_states.at[index].stamp & STAMP_CHANGED) ||
           has_bit(world->changed_pose_pages.at, index / PAGE_ROWS));
@@ -173,6 +178,12 @@ static const char *check_carrier(const epi_world *world, uint32_t index, tally *
     HOLDS(load->count > 0 ? load->first + owner->summary_capacity <= table_length(world, TABLE_SUMMARIES)
                           : owner->type == CARRIER_BODY && owner->summary_capacity == 0 && load->view_distance < 0);
     HOLDS(load->radius >= vec_length(vec_of_floats(owner->half)) * (1 - ROUNDING));
+    HOLDS(load->offset == offset_of_center(world, index));
+    if (index % PAGE_ROWS == 0 && is_convoy(world, index / PAGE_ROWS) &&
+        world->convoys.at[index / PAGE_ROWS].is_measured) {
+        const cargo all = cargo_of_convoy(world, index / PAGE_ROWS);
+        HOLDS(memcmp((const char *)&all, (const char *)&world->convoys.at[index / PAGE_ROWS].cargo, sizeof all) == 0);
+    }
     uint32_t decor_before = sum->decor;
     for (const summary *at = first_summary(world, index), *next; at; at = next) {
         next = next_group(world, at);

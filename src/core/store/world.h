@@ -105,10 +105,11 @@ struct epi_world {
     COLUMN(struct shape_entry) shapes;
 
     COLUMN(struct carrier) carriers;
-    COLUMN(struct carrier_bounds) bounds;
+    COLUMN(struct cargo) cargoes;
+    COLUMN(struct convoy) convoys;
     COLUMN(struct pose_state) pose_states;
     COLUMN(epi_pose) poses[2];
-    COLUMN(struct pivot) pivots;
+    COLUMN(struct local_point) centers, pivots;
     COLUMN(uint32_t) old_stamps;
     COLUMN(uint64_t) awake, awake_pages, changed_pose_pages;
     COLUMN(struct cloud) clouds;
