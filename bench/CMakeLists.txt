@@ -1,12 +1,13 @@
+set(rivals boxes.c flat.c grid.c hand_written.c instancing.c rivals.c spheres.c)
 epi_add_program(epiphyte-bench
-  SOURCES break.c churn.c cull.c export.c flat.c follow.c growth.c main.c memory.c physics.c report.c rivals.c scene.c
-          spheres.c submit.c timing.c
+  SOURCES break.c chip.c churn.c cull.c export.c follow.c frame.c growth.c main.c memory.c physics.c report.c scene.c
+          submit.c timing.c ${rivals}
   LIBRARIES epiphyte-core epiphyte-mesh epiphyte-stage epiphyte-author epiphyte-physics epiphyte-sim
             epiphyte-offscreen PkgConfig::cglm PkgConfig::glib PkgConfig::jansson)
 
 # The rivals get the best code that the compiler can make for them.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  set_source_files_properties(flat.c rivals.c spheres.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma;-ffp-contract=fast")
+  set_source_files_properties(${rivals} PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma;-ffp-contract=fast")
 endif()
 
 pkg_check_modules(osg QUIET IMPORTED_TARGET openscenegraph-osg)

@@ -5,12 +5,15 @@
 #include <epiphyte/epiphyte.h>
 #include <glib.h>
 
-// The benchmark's sections. The first five give the headline figures.
+// The benchmark's sections, as main.c lists them.
+void bench_frame(void);
 void bench_follow(void);
 void bench_export(void);
 void bench_cull(void);
 void bench_break(void);
+void bench_chip(void);
 void bench_submit(void);
+void bench_kinds(void);
 void bench_rivals(void);
 void bench_awkward(void);
 void bench_churn(void);
@@ -75,6 +78,9 @@ double process_peak(work_function *work, void *context);
 
 void start_report(bool as_json);
 void report_heading(const char *heading);
+
+// Writes NAME_SUFFIX into `key`, and returns it.
+const char *join_key(char key[static 64], const char *name, const char *suffix);
 
 // A figure. `key` is its name in JSON, and the rest says what it is and how it came about.
 void report(const char *key, double value, const char *format, ...) G_GNUC_PRINTF(3, 4);

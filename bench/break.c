@@ -1,4 +1,4 @@
-// Breaking, against measuring from each decor to each piece.
+// Breaking, against measuring from each decor to the pieces.
 #include "rock.h"
 
 #include "mesh/voronoi.h"
@@ -108,13 +108,19 @@ void break_rock(void *context)
     expect_ok(epi_break_body(r->world, r->body, r->pieces, r->piece_count));
 }
 
+double gap_to_piece(const rock *r, size_t decor, uint32_t piece)
+{
+    epi_gap gap;
+    expect_ok(epi_measure_gap(r->world, r->pieces[piece], r->moss[decor].transform.position, &gap));
+    return gap.distance;
+}
+
 static double least_gap(const rock *r, size_t decor)
 {
     double least = INFINITY;
     for (uint32_t piece = 0; piece < r->piece_count; piece++) {
-        epi_gap gap;
-        expect_ok(epi_measure_gap(r->world, r->pieces[piece], r->moss[decor].transform.position, &gap));
-        least = gap.distance < least ? gap.distance : least;
+        double gap = gap_to_piece(r, decor, piece);
+        least = gap < least ? gap : least;
     }
     return least;
 }
@@ -141,14 +147,20 @@ void expect_nearest_pieces(const rock *r, uint32_t stride)
 void bench_break(void)
 {
     g_autoptr(rock) r = new_rock(10000, 50);
-    double seconds[3];
+    g_autofree double *gaps = g_new(double, r->decor_count);
+    double seconds[4];
     race((runner[]){{break_rock, mend_rock, r, false},
                     {measure_all, NULL, r, false},
+                    {measure_by_boxes, NULL, &(box_search){r, gaps}, false},
                     {break_rock, rebuild_rock, r, false}},
-         3, seconds);
+         4, seconds);
+    for (uint32_t i = 0; i < r->decor_count; i++)
+        expect(fabs(gaps[i] - least_gap(r, i)) < 2e-6, "the rival's boxes hid the nearest piece");
     expect_nearest_pieces(r, 1);
     report_ratio("break_speedup", seconds[0], seconds[1], "the whole break, with events",
                  "the distances alone, each to each");
-    report_ratio("break_first_speedup", seconds[2], seconds[1], "a world's first, which must find its memory",
+    report_ratio("break_first_speedup", seconds[3], seconds[1], "a world's first, which must find its memory",
                  "the same");
+    report_ratio("break_vs_bounds", seconds[0], seconds[2], "the whole break",
+                 "the distances alone, after tests of boxes");
 }

@@ -1,4 +1,4 @@
-// Culling a large meadow, against testing each decor.
+// Culling a large meadow, against testing each decor and against a grid.
 #include "meadow.h"
 
 #include <math.h>
@@ -28,10 +28,11 @@ static void add_tile(meadow *m, epi_kind kind, uint32_t tile, epi_random *random
 
 meadow *new_meadow(size_t count, float view_distance)
 {
+    bench_camera camera = look((float[]){7, 2, 11}, (float[]){37, 0, -89}, view_distance);
     meadow *m = g_new(meadow, 1);
     *m = (meadow){.world = new_world(),
                   .kind = tuft_desc(),
-                  .view = look((float[]){7, 2, 11}, (float[]){37, 0, -89}, view_distance).culling,
+                  .view = camera.culling,
                   .count = count,
                   .x = g_new(float, count),
                   .y = g_new(float, count),
@@ -39,6 +40,7 @@ meadow *new_meadow(size_t count, float view_distance)
                   .radius = g_new(float, count),
                   .listed = {g_new(uint32_t, count), g_new(uint32_t, count), g_new(uint32_t, count)},
                   .spans = g_new(epi_span, count)};
+    memcpy(m->view_projection, camera.view_projection, sizeof m->view_projection);
     m->kind.lod_count = 3;
     m->kind.lod_sizes[0] = 0.03f;  // at about 20 m
     m->kind.lod_sizes[1] = 0.007f; // at about 80 m
@@ -82,13 +84,13 @@ static bool is_truly_in_view(const meadow *m, const epi_transform *tuft)
 }
 
 typedef struct verdict {
-    double kept, in_view, same_lod;
+    double kept, in_view, same_lod, kept_by_grid, same_lod_in_grid;
 } verdict;
 
 // Goes through every record, so as to find any that is in view and was dropped.
-static verdict judge(const meadow *m)
+static verdict judge(const meadow *m, const grid *g)
 {
-    verdict sum = {0, 0, 0};
+    verdict sum = {0};
     uint32_t records = stats_of(m->world).records;
     g_autofree uint8_t *our_lods = g_new0(uint8_t, records), *rival_lods = g_new0(uint8_t, m->count); // 0: dropped
     for (const epi_span *span = m->spans; span < m->spans + m->span_count; span++) {
@@ -99,15 +101,23 @@ static verdict judge(const meadow *m)
         for (size_t i = 0; i < m->listed_counts[lod]; i++)
             rival_lods[m->listed[lod][i]] = lod + 1;
     }
+    g_autofree uint8_t *grid_lods = g_new0(uint8_t, m->count);
+    for (const grid_range *range = g->seen; range < g->seen + g->seen_count; range++) {
+        for (uint32_t i = 0; i < range->count; i++)
+            grid_lods[g->order[range->first + i]] = (uint8_t)(range->lod + 1);
+        sum.kept_by_grid += range->count;
+    }
     for (uint32_t record = 0; record < records; record++) {
         epi_decor id = epi_record_decor(m->world, record);
         epi_decor_desc tuft;
         if (epi_read_decor(m->world, &id, 1, EPI_SPACE_WORLD, &tuft, sizeof tuft) != EPI_OK ||
             !is_truly_in_view(m, &tuft.transform))
             continue;
-        expect(our_lods[record] > 0 && rival_lods[tuft.user] > 0, "decor in view was dropped");
+        expect(our_lods[record] > 0 && rival_lods[tuft.user] > 0 && grid_lods[tuft.user] > 0,
+               "decor in view was dropped");
         sum.in_view++;
         sum.same_lod += our_lods[record] == rival_lods[tuft.user];
+        sum.same_lod_in_grid += grid_lods[tuft.user] == rival_lods[tuft.user];
     }
     return sum;
 }
@@ -115,11 +125,17 @@ static verdict judge(const meadow *m)
 void bench_cull(void)
 {
     g_autoptr(meadow) m = new_meadow(10000000, 300);
-    double seconds[2];
-    race((runner[]){{cull_meadow, NULL, m, false}, {cull_each_sphere, NULL, m, false}}, 2, seconds);
-    verdict sum = judge(m);
-    expect(sum.same_lod > 0.9 * sum.in_view, "the levels of detail differ from the rival's");
+    grid g = make_grid(m);
+    double seconds[3];
+    race((runner[]){{cull_meadow, NULL, m, false}, {cull_each_sphere, NULL, m, false}, {cull_grid, NULL, &g, false}}, 3,
+         seconds);
+    verdict sum = judge(m, &g);
+    free_grid(&g);
+    expect(fmin(sum.same_lod, sum.same_lod_in_grid) > 0.9 * sum.in_view,
+           "the levels of detail differ from the rival's");
+    expect(sum.kept_by_grid < 1.5 * sum.in_view, "the grid keeps far more than is in view");
     report_ratio("cull_speedup", seconds[0], seconds[1], "by runs", "a SIMD sphere test of each");
+    report_ratio("cull_vs_grid", seconds[0], seconds[2], "the same", "a grid of 5 m squares");
     report("cull_excess", sum.kept / sum.in_view, "%.0f kept in %zu spans; %.0f in view, and none of those dropped",
            sum.kept, m->span_count, sum.in_view);
     report("cull_same_lod_percent", 100 * sum.same_lod / sum.in_view, "have the level that testing each gives");

@@ -46,10 +46,10 @@ static void report_awkward(const char *name, const char *work, bench_scene *s)
 {
     double seconds[3];
     race_flat(s, seconds);
-    g_autofree char *key = g_strconcat(name, "_speedup", NULL),
-                    *culled_key = g_strconcat(name, "_culled_speedup", NULL);
-    report_ratio(key, seconds[0], seconds[2], work, "flat arrays");
-    report_ratio(culled_key, seconds[1], seconds[2], "and culled too", "flat arrays, not culled");
+    char key[64];
+    report_ratio(join_key(key, name, "speedup"), seconds[0], seconds[2], work, "flat arrays");
+    report_ratio(join_key(key, name, "culled_speedup"), seconds[1], seconds[2], "and culled too",
+                 "flat arrays, not culled");
 }
 
 static void report_fraction_in_view(bench_scene *s)

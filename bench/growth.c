@@ -162,14 +162,15 @@ static void report_time(const char *name, const char *work, runner small, void *
     large.context = large_context;
     double seconds[2];
     race_tenfold(small, large, seconds);
-    g_autofree char *key = g_strconcat(name, "_time_growth", NULL);
-    report_growth(key, seconds[0], seconds[1], work);
+    char key[64];
+    report_growth(join_key(key, name, "time_growth"), seconds[0], seconds[1], work);
 }
 
 static void report_memory(const char *name, double small, double large)
 {
-    g_autofree char *key = g_strconcat(name, "_memory_growth", NULL);
-    report(key, large / small, "a peak of %.1f MB, and of %.1f MB", small / 1e6, large / 1e6);
+    char key[64];
+    report(join_key(key, name, "memory_growth"), large / small, "a peak of %.1f MB, and of %.1f MB", small / 1e6,
+           large / 1e6);
 }
 
 static void grow_yards(void)

@@ -11,11 +11,14 @@ static const struct section {
     void (*run)(void);
     inclusion included;
 } sections[] = {
-    {"follow", "Following: 16,000 moving bodies with 64 decor each", bench_follow, HEADLINE},
+    {"frame", "A game's frame: a million decor of 8 kinds on 16,000 moving bodies", bench_frame, HEADLINE},
+    {"follow", "Following, in the first scene: 16,000 moving bodies with 64 decor each", bench_follow, HEADLINE},
     {"export", "World matrices of that scene", bench_export, HEADLINE},
     {"cull", "Culling: 10 million static decor on 2 x 2 km, seen to 300 m", bench_cull, HEADLINE},
     {"break", "Breaking: 10,000 decor onto 50 convex pieces", bench_break, HEADLINE},
+    {"chip", "Chipping: a crater of 2 m in a height field", bench_chip, HEADLINE},
     {"submit", "A whole frame of the first scene, with a driver that draws nothing", bench_submit, HEADLINE},
+    {"kinds", "A game's frame with fewer and more kinds", bench_kinds, EXTRA},
     {"rivals", "Other designs, following in the first scene", bench_rivals, EXTRA},
     {"awkward", "Awkward shapes of work", bench_awkward, EXTRA},
     {"churn", "Removing and adding 10,000 decor in each frame", bench_churn, EXTRA},
@@ -23,6 +26,14 @@ static const struct section {
     {"physics", "Why decor stays out of physics", bench_physics, EXTRA},
     {"draw", "A whole frame of the first scene, really drawn", bench_draw, BY_NAME},
 };
+
+static char *list_sections(void)
+{
+    GString *text = g_string_new("One section:");
+    for (size_t i = 0; i < G_N_ELEMENTS(sections); i++)
+        g_string_append_printf(text, sections[i].included == BY_NAME ? " or %s," : " %s,", sections[i].name);
+    return g_string_free(g_string_append(text, " which is for a GPU and runs only when named"), false);
+}
 
 static int wrong_usage(const char *cause)
 {
@@ -34,14 +45,11 @@ int main(int argc, char **argv)
 {
     setlocale(LC_CTYPE, "");
     gboolean quick = FALSE, json = FALSE, version = FALSE;
-    g_autofree char *only = NULL;
+    g_autofree char *only = NULL, *only_help = list_sections();
     const GOptionEntry entries[] = {
         {"quick", 0, 0, G_OPTION_ARG_NONE, &quick, "The headline figures alone, with fewer repeats", NULL},
         {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print one JSON object", NULL},
-        {"only", 0, 0, G_OPTION_ARG_STRING, &only,
-         "One section: follow, export, cull, break, submit, rivals, awkward, churn, growth, physics, or draw, which "
-         "is for a GPU and runs only when named",
-         "SECTION"},
+        {"only", 0, 0, G_OPTION_ARG_STRING, &only, only_help, "SECTION"},
         {"version", 0, 0, G_OPTION_ARG_NONE, &version, "Print the version", NULL},
         G_OPTION_ENTRY_NULL};
     g_autoptr(GOptionContext) options = g_option_context_new(NULL);

@@ -37,6 +37,12 @@ void report_heading(const char *heading)
     fprintf(figures ? stderr : stdout, figures ? "%s\n" : "\n%s\n", heading);
 }
 
+const char *join_key(char key[static 64], const char *name, const char *suffix)
+{
+    g_snprintf(key, 64, "%s_%s", name, suffix);
+    return key;
+}
+
 void report(const char *key, double value, const char *format, ...)
 {
     if (figures) {
@@ -47,7 +53,7 @@ void report(const char *key, double value, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    printf("  %-30s %9.2f  %s\n", key, value, text);
+    printf("  %-36s %9.2f  %s\n", key, value, text);
     fflush(stdout);
 }
 

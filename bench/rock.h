@@ -22,6 +22,15 @@ void mend_rock(void *context);    // by a snapshot, so that its world keeps the 
 void rebuild_rock(void *context); // in a new world, whose first break must find all its memory
 void break_rock(void *context);
 
+double gap_to_piece(const rock *r, size_t decor, uint32_t piece);
+
+typedef struct box_search {
+    const rock *rock;
+    double *gaps; // from each decor to its nearest piece
+} box_search;
+
+void measure_by_boxes(void *context); // a work_function of a box_search
+
 // After a break, stops the program unless one decor in each `stride` went to its nearest piece.
 void expect_nearest_pieces(const rock *r, uint32_t stride);
 

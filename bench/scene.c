@@ -45,6 +45,7 @@ bench_camera look(const float eye[3], const float target[3], float far_distance)
     bench_camera camera = {.culling = EPI_VIEW_DEFAULTS};
     memcpy(camera.view, view, sizeof view);
     memcpy(camera.projection, projection, sizeof projection);
+    memcpy(camera.view_projection, both, sizeof both);
     memcpy(camera.culling.eye, eye, sizeof camera.culling.eye);
     camera.culling.lod_scale = projection[1][1];
     epi_set_view_planes(&camera.culling, both[0], -1);
@@ -57,19 +58,10 @@ bench_camera look_down_on(const bench_scene *s)
     return look((float[]){0, width, 1}, (float[]){0, 0, 0}, 2 * width);
 }
 
-static void add_decor(bench_scene *s, const epi_body *bodies, epi_random *random)
+void add_scene_decor(bench_scene *s, epi_decor_desc *descs)
 {
-    g_autofree epi_kind *kinds = g_new(epi_kind, s->shape.kinds);
-    epi_kind_desc kind = tuft_desc();
-    for (uint32_t i = 0; i < s->shape.kinds; i++)
-        expect_ok(epi_add_kind(s->world, &kind, &kinds[i]));
-    s->first_kind = kinds[0];
-
-    g_autofree epi_decor_desc *descs = g_new(epi_decor_desc, s->decor_count);
+    s->first_kind = descs->kind;
     for (size_t i = 0; i < s->decor_count; i++) {
-        float x = epi_random_between(random, -1, 1), z = epi_random_between(random, -1, 1);
-        descs[i] = random_tuft(random, kinds[i % s->shape.kinds], x * s->shape.spread, 0.5, z * s->shape.spread);
-        descs[i].body = bodies[i / s->shape.decor_each];
         descs[i].space = EPI_SPACE_BODY;
         descs[i].user = i;
         s->locals[i] = (flat_matrix){{[15] = 1}};
@@ -81,6 +73,32 @@ static void add_decor(bench_scene *s, const epi_body *bodies, epi_random *random
     expect_ok(epi_add_decor(s->world, descs, s->decor_count, s->decor));
 }
 
+static void add_tufts(bench_scene *s, epi_random *random)
+{
+    g_autofree epi_kind *kinds = g_new(epi_kind, s->shape.kinds);
+    epi_kind_desc kind = tuft_desc();
+    for (uint32_t i = 0; i < s->shape.kinds; i++)
+        expect_ok(epi_add_kind(s->world, &kind, &kinds[i]));
+
+    g_autofree epi_decor_desc *descs = g_new(epi_decor_desc, s->decor_count);
+    for (size_t i = 0; i < s->decor_count; i++) {
+        float x = epi_random_between(random, -1, 1), z = epi_random_between(random, -1, 1);
+        descs[i] = random_tuft(random, kinds[i % s->shape.kinds], x * s->shape.spread, 0.5, z * s->shape.spread);
+        descs[i].body = s->moves[i / s->shape.decor_each].body;
+    }
+    add_scene_decor(s, descs);
+}
+
+void shuffle_moves(bench_scene *s, epi_random *random)
+{
+    for (uint32_t i = 1; i < s->move_count; i++) {
+        uint32_t other = epi_random_below(random, i + 1);
+        epi_move move = s->moves[i];
+        s->moves[i] = s->moves[other];
+        s->moves[other] = move;
+    }
+}
+
 // Moves every body once, so that both sides start alike, and then keeps the moves that the shape asks for.
 static void choose_moves(bench_scene *s, epi_random *random)
 {
@@ -90,15 +108,11 @@ static void choose_moves(bench_scene *s, epi_random *random)
     s->move_count /= s->shape.one_moving_in;
     for (size_t i = 0; i < s->move_count; i++)
         s->moves[i] = s->moves[i * s->shape.one_moving_in];
-    for (uint32_t i = 1; s->shape.shuffled && i < s->move_count; i++) {
-        uint32_t other = epi_random_below(random, i + 1);
-        epi_move move = s->moves[i];
-        s->moves[i] = s->moves[other];
-        s->moves[other] = move;
-    }
+    if (s->shape.shuffled)
+        shuffle_moves(s, random);
 }
 
-bench_scene *new_scene(scene_shape shape)
+bench_scene *new_empty_scene(scene_shape shape)
 {
     size_t count = (size_t)shape.bodies * shape.decor_each;
     bench_scene *s = g_new(bench_scene, 1);
@@ -112,15 +126,19 @@ bench_scene *new_scene(scene_shape shape)
                        .worlds = g_aligned_alloc(count, sizeof(flat_matrix), 64),
                        .spans = g_new(epi_span, count),
                        .span_capacity = count};
-    g_autofree epi_body *bodies = g_new(epi_body, shape.bodies);
+    return s;
+}
+
+bench_scene *new_scene(scene_shape shape)
+{
+    bench_scene *s = new_empty_scene(shape);
     for (uint32_t i = 0; i < shape.bodies; i++) {
         epi_body_desc desc = EPI_BODY_DEFAULTS;
-        desc.pose = grid_pose(i, shape.bodies);
-        expect_ok(epi_add_body(s->world, &desc, &bodies[i]));
-        s->moves[i] = (epi_move){bodies[i], desc.pose};
+        s->moves[i].pose = desc.pose = grid_pose(i, shape.bodies);
+        expect_ok(epi_add_body(s->world, &desc, &s->moves[i].body));
     }
     epi_random random = {1};
-    add_decor(s, bodies, &random);
+    add_tufts(s, &random);
     choose_moves(s, &random);
     return s;
 }

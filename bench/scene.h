@@ -1,4 +1,4 @@
-// Bodies on a grid with decor riding them, both in a world and as flat arrays for the rivals.
+// Bodies with decor riding them, both in a world and as flat arrays for the rivals.
 #ifndef EPI_BENCH_SCENE_H
 #define EPI_BENCH_SCENE_H
 
@@ -34,7 +34,13 @@ typedef struct bench_scene {
     uint32_t step;
 } bench_scene;
 
-bench_scene *new_scene(scene_shape shape);
+bench_scene *new_scene(scene_shape shape); // on a grid
+
+// For another layout: add the bodies, list them in `moves`, and then give the decor, body by body and in their frames.
+bench_scene *new_empty_scene(scene_shape shape);
+void add_scene_decor(bench_scene *s, epi_decor_desc *descs);
+void shuffle_moves(bench_scene *s, epi_random *random);
+
 void free_scene(bench_scene *s);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(bench_scene, free_scene)
 
@@ -63,7 +69,7 @@ epi_pose grid_pose(uint32_t index, uint32_t count);
 
 // With a field of view of 60 degrees, and 16:9.
 typedef struct bench_camera {
-    float view[16], projection[16];
+    float view[16], projection[16], view_projection[16];
     epi_view culling;
 } bench_camera;
 

@@ -28,13 +28,19 @@ TEST(a_quick_run_gives_every_headline_and_meets_the_targets_that_are_not_times)
     skip_without_rivals();
     g_auto(test_run) bench = BENCH("--quick", "--json");
     assert_exit(bench, 0);
-    const char *const ratios[] = {"follow_speedup", "export_vs_memcpy", "cull_speedup", "break_speedup",
-                                  "submit_speedup"};
+    const char *const ratios[] = {"frame_vs_hand_written", "follow_speedup", "export_vs_memcpy",
+                                  "cull_speedup",          "cull_vs_grid",   "break_speedup",
+                                  "break_vs_bounds",       "submit_speedup", "submit_vs_pose_buffer"};
     for (size_t i = 0; i < G_N_ELEMENTS(ratios); i++) {
         g_autofree char *ours = g_strconcat(ratios[i], "_ours_ms", NULL),
                         *rival = g_strconcat(ratios[i], "_rival_ms", NULL);
         assert_near(figure(&bench, ratios[i]) * figure(&bench, ours) / figure(&bench, rival), 1, 1e-3);
     }
+    assert_near(figure(&bench, "chip_growth") * figure(&bench, "chip_growth_small_ms") /
+                    figure(&bench, "chip_growth_large_ms"),
+                1, 1e-3);
+    assert_near(figure(&bench, "frame_excess"), 1.1, 0.1);
+    assert_in_range(ceil(figure(&bench, "frame_bytes_per_decor")), 48, 88);
     assert_near(figure(&bench, "cull_excess"), 1.25, 0.25);
     assert_near(figure(&bench, "rest_uploaded_bytes"), 0, 0);
     assert_in_range(ceil(figure(&bench, "bytes_per_decor")), 48, 80);
