@@ -3,6 +3,7 @@
 #include "core/space/index.h"
 #include "core/store/chain.h"
 #include "core/store/changes.h"
+#include "core/store/group.h"
 #include "core/store/table.h"
 
 #define LAST_STEP (UINT32_MAX >> STAMP_STEP_SHIFT)
@@ -48,7 +49,7 @@ static void measure_convoys(epi_world *world)
     for (uint32_t page = 0; (page = next_awake_page(world, page)) != NONE; page++) {
         if (is_convoy(world, page) && !world->convoys.at[page].is_measured) {
             stamp_row(world, TABLE_CARRIERS, page * PAGE_ROWS);
-            world->convoys.edit[page] = (convoy){cargo_of_convoy(world, page), true};
+            world->convoys.edit[page] = (convoy){epi_cargo_of_convoy(world, page), true};
         }
     }
 }

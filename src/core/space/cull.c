@@ -50,32 +50,60 @@ static lens lens_of(const epi_view *view)
             unit[3] = (float)(distance + fabs(distance) * ROUNDING);
         }
     }
+    for (uint32_t i = 0; i < EPI_MAX_PLANES; i++) {
+        for (int k = 0; k < 4; k++)
+            made.columns[k][i] = i >= made.plane_count && k == 3 ? INFINITY : made.planes[i][k];
+    }
     return made;
 }
 
 // A box of carriers, as a view has it.
 typedef struct box_sighting {
     bool is_seen, is_inside;
-    double nearest, furthest; // from the eye
+    float nearest, furthest; // from the eye
 } box_sighting;
 
 // The box is relative to the frame's origin, and all that its carriers have is within the load's radius of it, before
-// sway. With twice the spheres' margin for rounding, it never rules out what they would not.
-static box_sighting sight_box(const lens *view, vec center, vec half, const cargo *load)
+// sway. With three times the spheres' margin for rounding, it never rules out what they would not.
+static inline box_sighting sight_box(const lens *view, const float center[3], const float half[3], const cargo *load)
 {
-    vec size = vec_add(vec_abs(center), half), away = vec_abs(vec_sub(center, vec_of_floats(view->eye)));
-    double reach = load->radius + 2 * ROUNDING * (size.x + size.y + size.z + load->radius);
-    double swept = reach + (double)view->bend * load->sway;
-    box_sighting box = {.is_inside = true,
-                        .nearest = clamp(vec_length(vec_max(vec_sub(away, half), (vec){0, 0, 0})) - reach, 0, INFINITY),
-                        .furthest = vec_length(vec_add(away, half))};
-    box.is_seen = box.nearest * view->distance_factor <= load->view_distance;
-    for (uint32_t i = 0; box.is_seen && i < view->plane_count; i++) {
-        vec normal = vec_of_floats(view->planes[i]);
-        double depth = vec_dot(normal, center) + view->planes[i][3], spread = vec_dot(vec_abs(normal), half);
-        box.is_seen = depth + spread >= -swept;
-        box.is_inside = box.is_inside && depth - spread >= swept;
+    float size = load->radius, nearest = 0, furthest = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        float away = fabsf(center[axis] - view->eye[axis]), gap = max_float(away - half[axis], 0);
+        size += fabsf(center[axis]) + half[axis] + away;
+        nearest += gap * gap;
+        furthest += (away + half[axis]) * (away + half[axis]);
     }
+    const float reach = load->radius + 3 * ROUNDING * size, swept = reach + view->bend * load->sway;
+    uint32_t misses = 0, crossings = 0;
+    for (int i = 0; i < EPI_MAX_PLANES; i++) {
+        const float x = view->columns[0][i], y = view->columns[1][i], z = view->columns[2][i];
+        float depth = (x * center[0] + y * center[1]) + (z * center[2] + view->columns[3][i]);
+        float spread = (fabsf(x) * half[0] + fabsf(y) * half[1]) + (fabsf(z) * half[2] + swept);
+        misses |= depth < -spread ? UINT32_MAX : 0;
+        crossings |= depth < spread ? UINT32_MAX : 0;
+    }
+    nearest = max_float(sqrtf(nearest) - reach, 0);
+    return (box_sighting){!misses && nearest * view->distance_factor <= load->view_distance, !crossings, nearest,
+                          sqrtf(furthest)};
+}
+
+// Origins go in straight lines. It is quicker to take in all the poses of a side than to choose each carrier's.
+static epi_box bound_origins(const epi_world *world, const epi_frame *frame, size_t first, uint32_t count)
+{
+    const pose_state *states = &world->pose_states.at[first];
+    for (size_t i = 0; i < count; i += 64 / sizeof *states)
+        prefetch_ahead(&states[i]);
+    uint64_t differences = 0;
+    for (size_t i = 0; i < count; i++)
+        differences |= state_bits(states[i]) ^ state_bits(*states);
+    const uint32_t side = side_now(*states);
+    epi_box box, other;
+    world->kernels->bound_positions(&world->poses[side].at[first], count, frame, &box);
+    if (frame->alpha == 1 && !(differences & stamp_bits(STAMP_SIDE)))
+        return box;
+    world->kernels->bound_positions(&world->poses[!side].at[first], count, frame, &other);
+    box_add_box(&box, &other);
     return box;
 }
 
@@ -84,11 +112,14 @@ static box_sighting sight_box(const lens *view, vec center, vec half, const carg
 static bool judge_convoy(const culling *cull, uint32_t page, uint32_t count, bool *is_seen)
 {
     const lens *view = &cull->view;
-    const pose_table poses = poses_of(cull->world);
     const cargo *load = &cull->world->convoys.at[page].cargo;
-    epi_box origins;
-    cull->world->kernels->bound_origins(&poses, &view->frame, (epi_range){page * PAGE_ROWS, count}, &origins);
-    box_sighting box = sight_box(view, box_center(&origins), box_half(&origins), load);
+    epi_box origins = bound_origins(cull->world, &view->frame, (size_t)page * PAGE_ROWS, count);
+    float center[3], half[3];
+    for (int axis = 0; axis < 3; axis++) {
+        center[axis] = (origins.max[axis] + origins.min[axis]) / 2;
+        half[axis] = (origins.max[axis] - origins.min[axis]) / 2;
+    }
+    box_sighting box = sight_box(view, center, half, load);
     *is_seen = box.is_seen;
     return !box.is_seen || (box.is_inside && box.nearest * view->detail_factor >= load->coarse_distance &&
                             box.furthest * view->distance_factor <= load->whole_distance && load->count > 0 &&
@@ -142,11 +173,12 @@ static void cull_resting(culling *cull, const epi_view *view, pipeline *line)
     index_walk walk;
     start_index_walk(world, &walk);
     for (const index_node *at; (at = next_index_node(world, &walk));) {
-        vec center = vec_sub(box_center(&at->box), vec_of(cull->view.frame.origin));
+        float center[3], half[3];
+        vec_store_floats(vec_sub(box_center(&at->box), vec_of(cull->view.frame.origin)), center);
+        vec_store_floats(box_half(&at->box), half);
         const cargo load = {.sway = at->sway, .view_distance = at->view_distance};
-        const index_leaf *leaf = sight_box(&cull->view, center, box_half(&at->box), &load).is_seen
-                                     ? open_index_node(world, &walk, at)
-                                     : NULL;
+        const index_leaf *leaf =
+            sight_box(&cull->view, center, half, &load).is_seen ? open_index_node(world, &walk, at) : NULL;
         if (!leaf)
             continue;
         uint64_t lanes = 0;

@@ -149,8 +149,12 @@ void epi_advance_pipeline(culling *cull, pipeline *line, uint64_t lanes)
 
 void epi_write_convoy(culling *cull, const cargo *load)
 {
-    const summary *first = &cull->world->summaries.at[load->first];
-    epi_span *end = write_coarse_spans(cull->world->kind_views.at, first, first + load->count, false, 0,
-                                       PREFETCH_DISTANCE, cull->spans + cull->count);
-    cull->count = (size_t)(end - cull->spans);
+    const kind_view *kinds = cull->world->kind_views.at;
+    const summary *at = &cull->world->summaries.at[load->first];
+    epi_span *span = cull->spans + cull->count;
+    cull->count += load->count;
+    for (const summary *end = at + load->count; at < end; at++, span++) {
+        prefetch_ahead(at);
+        write_span(span, at, BANDS, (detail){(uint8_t)kinds[at->kind].last_lod, 0});
+    }
 }

@@ -82,16 +82,22 @@ KERNEL void to_lanes(const quad rows[LANES], lanes columns[4])
     memcpy(columns, rows, sizeof *rows);
 }
 
-KERNEL void store_lanes(const lanes position[4], const lanes rotation[4], epi_draw_pose *out)
+KERNEL void from_lanes(const lanes columns[4], quad rows[LANES])
 {
-    *out = (epi_draw_pose){
-        {position[0], position[1], position[2]}, position[3], {rotation[0], rotation[1], rotation[2], rotation[3]}};
+    *rows = load_quad(columns);
+}
+
+KERNEL void store_pose(quad position, quad rotation, epi_draw_pose *out)
+{
+    memcpy(out->position, &position, sizeof out->position);
+    out->opacity = 1;
+    memcpy(out->rotation, &rotation, sizeof out->rotation);
 }
 
 #include "core/space/lanes.h"
 
 const kernels epi_portable_kernels = {EPI_SIMD_PORTABLE, make_first_moves, transform,   finish_streaming,
-                                      draw_poses,        bound_origins,    judge_awake, judge_resting};
+                                      draw_poses,        bound_positions,  judge_awake, judge_resting};
 
 const kernels *epi_choose_kernels(epi_simd most)
 {

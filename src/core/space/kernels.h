@@ -20,7 +20,8 @@ typedef struct move_table {
 // A view, as the kernels read it.
 typedef struct lens {
     epi_frame frame;
-    float planes[EPI_MAX_PLANES][4]; // with normals of unit length
+    float planes[EPI_MAX_PLANES][4];  // with normals of unit length
+    float columns[4][EPI_MAX_PLANES]; // the same, filled up with planes that hold everything
     uint32_t plane_count;
     float eye[3];
     float bend;
@@ -64,8 +65,8 @@ typedef struct kernels {
     // Writes poses as they are in a frame, normalised and fully opaque.
     void (*draw_poses)(const pose_table *poses, const epi_frame *frame, epi_range range, epi_draw_pose *out);
 
-    // The box around carriers' origins, which go in straight lines. The count is a multiple of MOST_LANES.
-    void (*bound_origins)(const pose_table *poses, const epi_frame *frame, epi_range range, epi_box *box);
+    // The box around positions, less the frame's origin. The count is a multiple of MOST_LANES.
+    void (*bound_positions)(const epi_pose *poses, uint32_t count, const epi_frame *frame, epi_box *box);
 
     // The carriers are of one page, in order. The list goes on with real carriers up to a multiple of MOST_LANES.
     void (*judge_awake)(const lens *view, const epi_world *world, const uint32_t *carriers, uint32_t count,

@@ -243,20 +243,25 @@ KERNEL void to_lanes(const quad rows[LANES], lanes columns[4])
                      _mm256_set_m128(rows[6], rows[2]), _mm256_set_m128(rows[7], rows[3]), columns);
 }
 
-KERNEL void store_lanes(const lanes position[4], const lanes rotation[4], epi_draw_pose *out)
+KERNEL void from_lanes(const lanes columns[4], quad rows[LANES])
 {
-    lanes positions[4], turns[4];
-    transpose_halves(position[0], position[1], position[2], position[3], positions);
-    transpose_halves(rotation[0], rotation[1], rotation[2], rotation[3], turns);
+    lanes pairs[4];
+    transpose_halves(columns[0], columns[1], columns[2], columns[3], pairs);
     for (int i = 0; i < 4; i++) {
-        _mm256_storeu_ps((float *)&out[i], _mm256_insertf128_ps(positions[i], _mm256_castps256_ps128(turns[i]), 1));
-        _mm256_storeu_ps((float *)&out[i + 4], _mm256_permute2f128_ps(positions[i], turns[i], 0x31));
+        rows[i] = _mm256_castps256_ps128(pairs[i]);
+        rows[i + 4] = _mm256_extractf128_ps(pairs[i], 1);
     }
+}
+
+KERNEL void store_pose(quad position, quad rotation, epi_draw_pose *out)
+{
+    _mm_storeu_ps((float *)out, _mm_blend_ps(position, _mm_set1_ps(1), 8));
+    _mm_storeu_ps(out->rotation, rotation);
 }
 
 #include "core/space/lanes.h"
 
 const kernels epi_avx2_kernels = {EPI_SIMD_AVX2, make_first_moves, transform,   finish_streaming,
-                                  draw_poses,    bound_origins,    judge_awake, judge_resting};
+                                  draw_poses,    bound_positions,  judge_awake, judge_resting};
 
 #endif

@@ -119,20 +119,17 @@ KERNEL void to_lanes(const quad rows[LANES], lanes columns[4])
     columns[3] = d;
 }
 
-KERNEL void store_lanes(const lanes position[4], const lanes rotation[4], epi_draw_pose *out)
+#define from_lanes to_lanes
+
+KERNEL void store_pose(quad position, quad rotation, epi_draw_pose *out)
 {
-    quad positions[LANES], turns[LANES];
-    to_lanes(position, positions);
-    to_lanes(rotation, turns);
-    for (int i = 0; i < LANES; i++) {
-        _mm_storeu_ps((float *)&out[i], positions[i]);
-        _mm_storeu_ps(out[i].rotation, turns[i]);
-    }
+    _mm_storeu_ps((float *)out, _mm_or_ps(position, _mm_setr_ps(0, 0, 0, 1)));
+    _mm_storeu_ps(out->rotation, rotation);
 }
 
 #include "core/space/lanes.h"
 
 const kernels epi_sse2_kernels = {EPI_SIMD_SSE2, make_first_moves, transform,   finish_streaming,
-                                  draw_poses,    bound_origins,    judge_awake, judge_resting};
+                                  draw_poses,    bound_positions,  judge_awake, judge_resting};
 
 #endif

@@ -5,7 +5,8 @@
 // - TARGET: what a function needs to be compiled for the instruction set. KERNEL: the same, and inlined.
 // - `quad`, four floats in a row: load_quad, quad_min and quad_max.
 // - position_between: a blend of two positions in doubles, less an origin, as a quad. It may read 8 bytes past each.
-// - to_lanes, which transposes a quad for each lane into four `lanes`; and store_lanes, which writes drawn poses.
+// - to_lanes, which transposes a quad for each lane into four `lanes`; from_lanes, its inverse.
+// - store_pose, which writes a drawn pose from a position whose last float is 0, and a rotation.
 // - splat, lanes_abs, lanes_min, lanes_max, lanes_sqrt and negate_where_negative.
 // - `mask`, a truth for each lane: at_least, both, either, choose and bits_of.
 #ifdef LANES
@@ -21,8 +22,9 @@ typedef struct rotations {
 
 // Poses in a frame. The rotations are not normalised.
 typedef struct blended {
-    vectors origin;   // on a straight line
-    vectors position; // the same, but for a pivot
+    quad origins[LANES]; // on straight lines
+    vectors origin;      // the same
+    vectors position;    // the same, but for a pivot
     rotations rotation;
 } blended;
 
@@ -104,15 +106,16 @@ KERNEL pose_pair pair_of(const pose_table *poses, float back, size_t index)
 // What the caller does not read is compiled out.
 KERNEL blended blend(const pose_table *poses, const double origin[3], float back, const size_t *indices)
 {
-    quad positions[LANES], rows_now[LANES], rows_before[LANES];
+    blended pose;
+    quad rows_now[LANES], rows_before[LANES];
     FOR_LANES (i) {
         pose_pair pair = pair_of(poses, back, indices[i]);
-        positions[i] = position_between(pair.now, pair.before, back, origin);
+        pose.origins[i] = position_between(pair.now, pair.before, back, origin);
         rows_now[i] = load_quad(pair.now->rotation);
         rows_before[i] = load_quad(pair.before->rotation);
     }
-    vectors on_line = read_quads(positions).axis;
-    blended pose = {on_line, on_line, read_quads(rows_now)};
+    pose.origin = pose.position = read_quads(pose.origins).axis;
+    pose.rotation = read_quads(rows_now);
     if (back > 0) {
         rotations now = pose.rotation, before = read_quads(rows_before);
         lanes sign = negate_where_negative(splat(1), dot_rotations(before, now));
@@ -147,8 +150,12 @@ KERNEL void draw_lanes(const pose_table *poses, const double origin[3], float ba
     blended pose = blend(poses, origin, back, indices);
     lanes factor = splat(1) / lanes_sqrt(dot_rotations(pose.rotation, pose.rotation));
     vectors axis = scale(pose.rotation.axis, factor);
-    store_lanes((lanes[]){pose.position.x, pose.position.y, pose.position.z, splat(1)},
-                (lanes[]){axis.x, axis.y, axis.z, pose.rotation.w * factor}, out);
+    quad turns[LANES];
+    from_lanes((lanes[]){axis.x, axis.y, axis.z, pose.rotation.w * factor}, turns);
+    if (back > 0 && poses->pivots)
+        from_lanes((lanes[]){pose.position.x, pose.position.y, pose.position.z, splat(0)}, pose.origins);
+    FOR_LANES (i)
+        store_pose(pose.origins[i], turns[i], &out[i]);
 }
 
 KERNEL void draw_range(pose_table poses, epi_frame frame, float back, epi_range range, epi_draw_pose *out)
@@ -181,30 +188,24 @@ TARGET static void draw_poses(const pose_table *poses, const epi_frame *frame, e
 
 // --- Bounding ---
 
-KERNEL void bound_range(pose_table poses, epi_frame frame, float back, epi_range range, epi_box *box)
+// Pairs are compared first, so that fewer comparisons wait for the one before.
+TARGET static void bound_positions(const epi_pose *poses, uint32_t count, const epi_frame *frame, epi_box *box)
 {
-    static const float endless[2][4] = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
-    quad low = load_quad(endless[0]), high = load_quad(endless[1]);
-    for (size_t first = range.first; first < (size_t)range.first + range.count; first += LANES) {
-        prefetch_poses(&poses, back, first);
-        FOR_LANES (i) {
-            pose_pair pair = pair_of(&poses, back, first + i);
-            quad origin = position_between(pair.now, pair.before, back, frame.origin);
-            low = quad_min(low, origin);
-            high = quad_max(high, origin);
+    const double *origin = frame->origin;
+    quad low = position_between(poses, poses, 0, origin), high = low;
+    for (size_t first = 0; first < count; first += MOST_LANES) {
+        for (size_t offset = 0; offset < MOST_LANES * sizeof *poses; offset += 64)
+            prefetch_ahead((const char *)&poses[first] + offset);
+        _Pragma("GCC unroll 4") for (size_t i = 0; i < MOST_LANES; i += 2)
+        {
+            const epi_pose *pair = &poses[first + i];
+            quad a = position_between(pair, pair, 0, origin), b = position_between(pair + 1, pair + 1, 0, origin);
+            low = quad_min(low, quad_min(a, b));
+            high = quad_max(high, quad_max(a, b));
         }
     }
     memcpy(box->min, &low, sizeof box->min);
     memcpy(box->max, &high, sizeof box->max);
-}
-
-TARGET static void bound_origins(const pose_table *poses, const epi_frame *frame, epi_range range, epi_box *box)
-{
-    float back = 1 - frame->alpha;
-    if (back > 0)
-        bound_range(*poses, *frame, back, range, box);
-    else
-        bound_range(*poses, *frame, 0, range, box);
 }
 
 // --- Judging ---

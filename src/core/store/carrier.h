@@ -46,7 +46,7 @@ typedef struct cargo {
 // A page of carriers that are all awake. Bodies that were made together tend to stay together, as the pieces of a break
 // do, so a cull first tries to judge them as one.
 typedef struct convoy {
-    cargo cargo;      // holds all of theirs. It has summaries only if theirs lie in a row
+    cargo cargo;      // holds all of theirs. It has summaries only if theirs lie in a row, and are all drawn
     bool is_measured; // since any of theirs changed. Each step sees to that
 } convoy;
 
@@ -141,27 +141,6 @@ static inline uint64_t awake_in_page(const epi_world *world, uint32_t page)
 static inline bool is_convoy(const epi_world *world, uint32_t page)
 {
     return awake_in_page(world, page) == UINT64_MAX;
-}
-
-static inline cargo cargo_of_convoy(const epi_world *world, uint32_t page)
-{
-    const cargo *loads = &world->cargoes.at[(size_t)page * PAGE_ROWS];
-    cargo all = {.view_distance = -1, .whole_distance = INFINITY, .first = loads->first};
-    bool is_row = true;
-    for (const cargo *load = loads; load < loads + PAGE_ROWS; load++) {
-        all.radius = max_float(all.radius, load->radius + load->offset);
-        all.sway = max_float(all.sway, load->sway);
-        all.view_distance = max_float(all.view_distance, load->view_distance);
-        if (load->count == 0)
-            continue;
-        all.coarse_distance = max_float(all.coarse_distance, load->coarse_distance);
-        all.whole_distance = min_float(all.whole_distance, load->whole_distance);
-        all.first = all.count == 0 ? load->first : all.first;
-        is_row = is_row && load->first == all.first + all.count;
-        all.count += load->count;
-    }
-    all.count = is_row ? all.count : 0;
-    return all;
 }
 
 // The first carrier from `index` on that is awake, or NONE.

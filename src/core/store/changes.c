@@ -69,9 +69,9 @@ static uint32_t find_changed_pose(const epi_world *world, uint32_t from, uint32_
 
 static bool are_all_stamped(const pose_state states[STRIDE])
 {
-    uint32_t all = STAMP_CHANGED;
+    uint64_t all = stamp_bits(STAMP_CHANGED);
     for (int i = 0; i < STRIDE; i++)
-        all &= states[i].stamp;
+        all &= state_bits(states[i]);
     return all;
 }
 
@@ -105,13 +105,15 @@ bool epi_next_changed_poses(const epi_world *world, const epi_frame *frame, epi_
 // STAMP_CHANGED is no part of the world's state, so writing it stamps no page.
 static void clear_pose_page(epi_world *world, uint32_t page)
 {
-    uint32_t any_moving = 0, step = world->state.step;
-    pose_state *states = world->pose_states.edit;
-    for (size_t at = (size_t)page * PAGE_ROWS, end = end_of_page(world, page); at < end; at++) {
-        states[at].stamp &= ~(uint32_t)STAMP_CHANGED;
-        any_moving |= step_of(states[at]) == step;
+    pose_state *first = &world->pose_states.edit[(size_t)page * PAGE_ROWS];
+    const pose_state *end = &world->pose_states.at[end_of_page(world, page)];
+    for (pose_state *at = first; at < end; at++) {
+        uint64_t bits = state_bits(*at) & ~stamp_bits(STAMP_CHANGED);
+        memcpy(at, &bits, sizeof bits);
     }
-    if (!any_moving)
+    while (first < end && step_of(*first) != world->state.step)
+        first++;
+    if (first == end)
         clear_bit(world->changed_pose_pages.edit, page);
 }
 

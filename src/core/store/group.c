@@ -242,3 +242,26 @@ uint32_t epi_settle_summaries(epi_world *world, uint32_t carrier_index, extent *
     }
     return touched;
 }
+
+cargo epi_cargo_of_convoy(const epi_world *world, uint32_t page)
+{
+    const cargo *loads = &world->cargoes.at[(size_t)page * PAGE_ROWS];
+    cargo all = {.view_distance = -1, .whole_distance = INFINITY, .first = loads->first};
+    bool is_row = true;
+    for (const cargo *load = loads; load < loads + PAGE_ROWS; load++) {
+        all.radius = max_float(all.radius, load->radius + load->offset);
+        all.sway = max_float(all.sway, load->sway);
+        all.view_distance = max_float(all.view_distance, load->view_distance);
+        if (load->count == 0)
+            continue;
+        all.coarse_distance = max_float(all.coarse_distance, load->coarse_distance);
+        all.whole_distance = min_float(all.whole_distance, load->whole_distance);
+        all.first = all.count == 0 ? load->first : all.first;
+        is_row = is_row && load->first == all.first + all.count;
+        all.count += load->count;
+    }
+    for (uint32_t i = 0; is_row && i < all.count; i++)
+        is_row = is_drawn(&world->summaries.at[all.first + i]);
+    all.count = is_row ? all.count : 0;
+    return all;
+}

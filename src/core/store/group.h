@@ -90,6 +90,9 @@ void epi_add_group(epi_world *world, group of);
 // touched, and widens `grown` by them.
 uint32_t epi_settle_summaries(epi_world *world, uint32_t carrier_index, extent *grown);
 
+// For a page that is_convoy.
+cargo epi_cargo_of_convoy(const epi_world *world, uint32_t page);
+
 // Closes every hole in the table.
 void epi_pack_summaries(epi_world *world);
 

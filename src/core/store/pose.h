@@ -33,6 +33,19 @@ static inline pose_table poses_of(const epi_world *world)
                         world->state.step};
 }
 
+// A loop over whole states is vectorised well, and one over their stamps is not.
+static inline uint64_t state_bits(pose_state state)
+{
+    uint64_t bits;
+    memcpy(&bits, &state, sizeof bits);
+    return bits;
+}
+
+static inline uint64_t stamp_bits(uint32_t stamp)
+{
+    return state_bits((pose_state){.stamp = stamp});
+}
+
 static inline uint32_t step_of(pose_state state)
 {
     return state.stamp >> STAMP_STEP_SHIFT;

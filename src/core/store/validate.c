@@ -181,7 +181,7 @@ static const char *check_carrier(const epi_world *world, uint32_t index, tally *
     HOLDS(load->offset == offset_of_center(world, index));
     if (index % PAGE_ROWS == 0 && is_convoy(world, index / PAGE_ROWS) &&
         world->convoys.at[index / PAGE_ROWS].is_measured) {
-        const cargo all = cargo_of_convoy(world, index / PAGE_ROWS);
+        const cargo all = epi_cargo_of_convoy(world, index / PAGE_ROWS);
         HOLDS(memcmp((const char *)&all, (const char *)&world->convoys.at[index / PAGE_ROWS].cargo, sizeof all) == 0);
     }
     uint32_t decor_before = sum->decor;
