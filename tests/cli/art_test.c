@@ -3,6 +3,7 @@
 
 #include "../mesh/measures.h"
 #include "author/import.h"
+#include "author/rig.h"
 #include "author/save.h"
 #include "gltf/art.h"
 #include "gltf/nodes.h"
@@ -166,11 +167,65 @@ TEST(a_hundred_thousand_instances_load_and_those_on_bodies_move)
     assert_true(red_row(&landed) > red_row(&hanging) + 40);
 }
 
+// Weightless platforms in rows, 9 m apart, which all rise, turn and slowly tip.
+static void write_islands(const char *path, int side)
+{
+    g_autoptr(epi_document) document = epi_document_new(NULL);
+    uint32_t islands = epi_document_add_node(document, EPI_NONE, "Islands");
+    uint32_t mesh = import_model(document, "kenney-platformer/platform-grass-large-round.glb");
+    for (int i = 0; i < side * side; i++) {
+        const int row = i / side, column = i % side;
+        const vec at = {9 * (column - side / 2.0), 0, -9 * row};
+        const epi_level_body drifting = {.motion = EPI_MOTION_DYNAMIC,
+                                         .density = 600,
+                                         .strength = 100,
+                                         .impact_speed = INFINITY,
+                                         .cells = 8,
+                                         .velocity = {0, 1.5f + sinf((float)i) / 4, 0},
+                                         .spin = {cosf((float)i) / 8, 1, 0}};
+        epi_document_set_body(document, add_body(document, islands, "Island", mesh, "dynamic", at), &drifting);
+    }
+    require(epi_document_save(document, path, NULL));
+}
+
+static test_picture draw_islands(const char *level, const char *steps, const char *height, const char *name)
+{
+    g_autofree char *eye = g_strdup_printf("0,%s,9", height), *target = g_strdup_printf("0,%s,-60", height);
+    g_auto(test_run) run = EPIPHYTE("render", level, "-o", scratch_path(name), "--steps", steps, "--size", "960x540",
+                                    "--quality", "low", "--eye", eye, "--target", target, "--json");
+    assert_exit(run, 0);
+    assert_in_range(json_integer_value(json_object_get(run.json, "drawn")), 500, 5000);
+    assert_in_range(json_integer_value(json_object_get(run.json, "draw_calls")), 8, 80);
+    return read_picture(scratch_path(name));
+}
+
+TEST(eight_kinds_ride_each_of_thousands_of_moving_bodies)
+{
+    shared_path("gltf/art");
+    const char *level = scratch_path("islands.glb");
+    write_islands(level, 48);
+    scatter(level, "quaternius-stylized-nature/Flower_2.gltf", "Islands", "20001", "60", "ff0000");
+    scatter(level, "quaternius-stylized-nature/Grass_Small.gltf", "Islands", "80000", "50", "ffffff");
+    scatter(level, "quaternius-stylized-nature/Bush.gltf", "Islands", "6000", "120", "ffffff");
+    scatter(level, "quaternius-ultimate-nature/PalmTree_1.glb", "Islands", "4000", "250", "ffffff");
+    scatter(level, "quaternius-ultimate-nature/Rock_Moss_1.glb", "Islands", "7000", "100", "ffffff");
+    scatter(level, "quaternius-ultimate-nature/Plant_1.glb", "Islands", "8000", "80", "ffffff");
+    scatter(level, "kenney-platformer/grass.glb", "Islands", "15000", "60", "ffffff");
+    scatter(level, "kaykit-hexagon/decoration/props/barrel.gltf", "Islands", "9000", "60", "ffffff");
+
+    g_auto(test_picture) before = draw_islands(level, "0", "3", "before.png");
+    g_auto(test_picture) risen = draw_islands(level, "60", "3", "risen.png");
+    g_auto(test_picture) followed = draw_islands(level, "60", "4.5", "followed.png");
+    assert_true(red_row(&risen) < red_row(&before) - 50);
+    assert_near(red_row(&followed), red_row(&before), 25);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_tree_is_cut_and_capped_at_every_height),
         cmocka_unit_test(a_hundred_thousand_instances_load_and_those_on_bodies_move),
+        cmocka_unit_test(eight_kinds_ride_each_of_thousands_of_moving_bodies),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
