@@ -1,9 +1,11 @@
-// Runs each example and checks what it says.
+// Runs each example and checks what it says. An argument names another folder that they were built into.
 #include "support/files.h"
 #include "support/program.h"
 #include "support/test.h"
 
-#define EXAMPLE(name) (EPI_BINARY_DIR "/examples/" name)
+#include <glib/gstdio.h>
+
+#define EXAMPLE(name) ("./" name)
 
 static long number_after(const char *text, const char *words)
 {
@@ -55,8 +57,10 @@ TEST(a_level_from_memory_hands_over_its_bodies_and_is_drawn)
     assert_true(number_after(level.out, "covers ") > 10000);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    if (g_chdir(argc > 1 ? argv[1] : EPI_BINARY_DIR "/examples") != 0)
+        return 1;
     g_setenv("SDL_VIDEODRIVER", "offscreen", TRUE);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(moss_follows_the_pieces_or_goes_with_the_middle),

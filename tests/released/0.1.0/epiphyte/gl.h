@@ -1,0 +1,213 @@
+// Epiphyte's renderer: draws a world's decor, instanced, into the caller's OpenGL 3.3 context.
+//
+// Every call needs the context that was current when the renderer was made. The conventions of
+// <epiphyte/epiphyte.h> hold here too, but a failure returns false or NULL and fills `error`, which
+// may be NULL.
+//
+// Effect on GL state
+// - The framebuffer bindings, the viewport and the scissor test are left as they were found.
+// - The program, the vertex array, the array, copy, texture and pixel-unpack buffers, and the textures
+//   and samplers of units 0 to 7 may be left at 0, and unit 0 active. Unpack state is left at its defaults.
+// - epi_draw leaves the depth test on, with GL_LESS and depth writes; front faces counter-clockwise;
+//   and blending, face culling, polygon offset and depth clamping off.
+// - All else is neither read nor changed, and is taken to be at GL's defaults.
+#ifndef EPIPHYTE_GL_H
+#define EPIPHYTE_GL_H
+
+#include "epiphyte.h"
+#include "error.h"
+#include "mesh.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// --- The renderer ---
+
+typedef struct epi_renderer epi_renderer;
+
+typedef enum epi_quality {
+    EPI_QUALITY_AUTO,   // low on a software rasteriser, otherwise high
+    EPI_QUALITY_LOW,    // one pass, lit at vertices, with no shadows, half the detail and 60% of each view distance
+    EPI_QUALITY_MEDIUM, // lit at pixels, with two shadow cascades
+    EPI_QUALITY_HIGH    // three larger cascades with softer edges, and 1.4 times the detail
+} epi_quality;
+
+typedef struct epi_renderer_desc {
+    uint32_t size;
+    epi_quality quality;
+    bool linear_output;  // write linear colour, for an sRGB or floating-point framebuffer. false: sRGB
+    uint32_t max_texels; // the most that a texture buffer may hold, if less than the driver's limit
+} epi_renderer_desc;
+
+static inline epi_renderer_desc epi_renderer_defaults(void)
+{
+    epi_renderer_desc desc;
+    memset(&desc, 0, sizeof desc);
+    desc.size = sizeof desc;
+    desc.max_texels = UINT32_MAX;
+    return desc;
+}
+#define EPI_RENDERER_DEFAULTS epi_renderer_defaults()
+
+// `desc` may be NULL for the defaults.
+EPI_API epi_renderer *epi_create_renderer(const epi_renderer_desc *desc, epi_error *error);
+EPI_API void epi_destroy_renderer(epi_renderer *renderer);
+
+// The quality in use, which is never EPI_QUALITY_AUTO.
+EPI_API epi_quality epi_renderer_quality(const epi_renderer *renderer);
+
+// Chooses the world to draw, or none with NULL, and takes away every kind's model. The renderer calls
+// epi_clear_changes on it, so nothing else may.
+EPI_API void epi_set_renderer_world(epi_renderer *renderer, epi_world *world);
+
+// --- Models ---
+
+// What a kind looks like.
+typedef struct epi_model_desc {
+    uint32_t size;
+    uint32_t lod_count;                 // where the kind has more levels, the last mesh serves for the rest
+    const epi_mesh *lods[EPI_MAX_LODS]; // finest first, each within the kind's bounds
+    bool casts_shadow;
+    bool surface; // a body's own mesh, which epi_draw_stats.drawn leaves out
+} epi_model_desc;
+
+static inline epi_model_desc epi_model_defaults(void)
+{
+    epi_model_desc desc;
+    memset(&desc, 0, sizeof desc);
+    desc.size = sizeof desc;
+    desc.lod_count = 1;
+    desc.casts_shadow = true;
+    return desc;
+}
+#define EPI_MODEL_DEFAULTS epi_model_defaults()
+
+// Copies the meshes, materials and images to the GPU, replacing the model that the kind had. Decor of a
+// kind with no model is not drawn. Models share one copy of a mesh or image, known by its address, so
+// remove the models of one that has changed or been freed before setting another.
+EPI_API bool epi_set_model(epi_renderer *renderer, epi_kind kind, const epi_model_desc *desc, epi_error *error);
+
+// Call it for each kind that leaves the world, before or after, or the next at its index would look the same.
+EPI_API void epi_remove_model(epi_renderer *renderer, epi_kind kind);
+
+// --- Drawing ---
+
+typedef struct epi_wind {
+    float direction[3]; // where it blows to, of any length
+    float strength;     // 0: still, 0.25: a light breeze, 1: a gale. More is allowed
+    float gusts;        // 0: steady, 1: dies away between gusts
+    float gust_speed;   // m/s at which gusts travel downwind
+    float gust_size;    // metres from one gust to the next
+} epi_wind;
+
+// A sphere that bends swaying decor away from its centre. Fade its strength to let decor recover.
+typedef struct epi_pusher {
+    double position[3];
+    float radius;
+    float strength; // 1 lays grass flat
+} epi_pusher;
+
+// A sudden change in a body's velocity, which its swaying decor lags behind and then shakes off.
+typedef struct epi_jolt {
+    epi_body body;
+    float velocity_change[3];
+    float age; // seconds since; it has died away by EPI_JOLT_SECONDS
+} epi_jolt;
+
+#define EPI_JOLT_SECONDS 2.5f
+#define EPI_MAX_PUSHERS 16
+#define EPI_MAX_JOLTS 16
+
+// Colours are linear.
+typedef struct epi_daylight {
+    float up[3], to_sun[3]; // of any length
+    float sun[3];
+    float zenith[3], horizon[3]; // the sky, which also lights from above; haze has the horizon's colour
+    float ground[3];             // light from below
+    float haze_distance;         // metres at which half of a colour is haze. 0: none
+    float shadow_distance;       // metres from the eye that shadows reach. 0: none
+} epi_daylight;
+
+// All that decides a picture, other than the world.
+typedef struct epi_scene {
+    uint32_t size;
+    epi_frame frame;
+    float view[16];       // from relative to the frame's origin, to an eye that looks along -Z. No scale
+    float projection[16]; // perspective or orthographic, with depth from -1 to 1
+    double seconds;       // the wind's clock
+    epi_wind wind;
+    epi_daylight daylight;
+    bool sky;             // paint the sky wherever depth is still at the far plane
+    float detail;         // multiplies the distances at which levels of detail change
+    float distance_scale; // multiplies view distances. 0: they are ignored
+    // Most important first: those past EPI_MAX_PUSHERS and EPI_MAX_JOLTS, or 6 and 4 at low quality, are ignored.
+    const epi_pusher *pushers;
+    const epi_jolt *jolts;
+    uint32_t pusher_count, jolt_count;
+} epi_scene;
+
+// A light breeze on a sunny afternoon, with Y up. The view and the projection are the identity.
+static inline epi_scene epi_scene_defaults(void)
+{
+    const epi_wind breeze = {{1, 0, 0.4f}, 0.25f, 0.6f, 6, 30};
+    const epi_daylight afternoon = {{0, 1, 0},
+                                    {-0.64f, 0.62f, 0.45f},
+                                    {1.2f, 1.0f, 0.68f},
+                                    {0.1f, 0.33f, 0.8f},
+                                    {0.58f, 0.76f, 0.92f},
+                                    {0.3f, 0.3f, 0.22f},
+                                    330,
+                                    90};
+    epi_scene scene;
+    memset(&scene, 0, sizeof scene);
+    scene.size = sizeof scene;
+    scene.frame.alpha = 1;
+    for (int i = 0; i < 16; i += 5)
+        scene.view[i] = scene.projection[i] = 1;
+    scene.wind = breeze;
+    scene.daylight = afternoon;
+    scene.sky = true;
+    scene.detail = scene.distance_scale = 1;
+    return scene;
+}
+#define EPI_SCENE_DEFAULTS epi_scene_defaults()
+
+// Uploads what changed, culls, and draws into the bound framebuffer and viewport, whose depth the
+// caller has cleared or filled with its own scene. Alpha is written as 1. From medium up, a
+// multisampled framebuffer smooths alpha-tested edges and fades too. Fails if the world outgrows the
+// limit on texture buffers.
+EPI_API bool epi_draw(epi_renderer *renderer, const epi_scene *scene, epi_error *error);
+
+// Of the last epi_draw, all passes together.
+typedef struct epi_draw_stats {
+    uint32_t passes, draw_calls;
+    uint32_t drawn; // decor in the camera's pass alone
+    uint64_t triangles;
+    // Every buffer and texture write since the draw before: the sum of the four that follow.
+    uint64_t uploaded_bytes;
+    uint64_t record_bytes, pose_bytes, visibility_bytes, model_bytes;
+    double upload_seconds, cull_seconds, submit_seconds; // on the calling thread
+} epi_draw_stats;
+
+EPI_API void epi_read_draw_stats(const epi_renderer *renderer, epi_draw_stats *stats, size_t size);
+
+// --- A host's own shaders ---
+
+#define EPI_SWAY_VECTORS 41
+
+// What epiphyte.glsl, which has the pose and sway code, needs for a frame.
+typedef struct epi_sway {
+    float vectors[EPI_SWAY_VECTORS][4]; // the value of `uniform vec4 epi_sway[]`
+    float bend;                         // for epi_view.bend: the shader moves nothing further
+} epi_sway;
+
+// Works out a scene's wind, pushers and jolts for the shader. Needs no GL context. It knows no world, so
+// leave out the jolts of bodies that are gone, as epi_draw does.
+EPI_API void epi_compute_sway(const epi_scene *scene, epi_sway *sway);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
