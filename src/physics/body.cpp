@@ -27,7 +27,6 @@ void give_mass(physics_body &body, const physics_mass &mass)
     for (int i = 0; i < 3; i++)
         inertia[i] = std::isinf(mass.inertia[i]) ? 0 : std::max(mass.inertia[i], LIGHTEST * LIGHTEST);
     body.setMassProps(std::clamp(mass.mass, LIGHTEST, HEAVIEST), inertia);
-    body.setFlags(body.getFlags() | BT_DISABLE_WORLD_GRAVITY);
 }
 
 bool carries(const physics_body &carrier, const physics_body &body)
@@ -40,9 +39,9 @@ bool carries(const physics_body &carrier, const physics_body &body)
 
 } // namespace
 
-physics_body::physics_body(const physics_body_desc &desc)
-    : btRigidBody(0, nullptr, nullptr), frame(mass_frame(desc).inverse()),
-      shape(desc.colliders, desc.collider_count, frame, desc.motion), user(desc.user),
+physics_body::physics_body(physics &owner, const physics_body_desc &desc)
+    : btRigidBody(0, nullptr, nullptr), world(owner), frame(mass_frame(desc).inverse()),
+      shape(desc.colliders, desc.collider_count, frame, desc.motion), user(desc.user), family(desc.family),
       on_carrier(btTransform::getIdentity()), before(to_transform(desc.pose) * mass_frame(desc))
 {
     btRigidBody::setCollisionShape(shape.root());
@@ -82,14 +81,40 @@ bool physics_body::meets(const physics_body &other) const
     });
 }
 
+bool physics_body::is_tangled(const physics_body &other) const
+{
+    const auto lists = [](const physics_body &a, const physics_body &b) {
+        return std::any_of(a.tangles.begin(), a.tangles.end(), [&b](Tangle tangle) { return tangle.user == b.user; });
+    };
+    return is_kin(other) && (lists(*this, other) || lists(other, *this));
+}
+
 void physics_body::cap_velocity()
 {
     setLinearVelocity(capped(getLinearVelocity(), PHYSICS_MAX_SPEED));
     setAngularVelocity(capped(getAngularVelocity(), PHYSICS_MAX_SPIN));
 }
 
+void physics_body::wake()
+{
+    if (!is_dynamic())
+        return;
+    setDeactivationTime(0);
+    list_as_awake();
+}
+
+void physics_body::list_as_awake()
+{
+    forceActivationState(ACTIVE_TAG);
+    if (awake_at == UNLISTED) {
+        awake_at = world.awake.size();
+        world.awake.push_back(this);
+    }
+}
+
 void physics_body::halt()
 {
+    before = getWorldTransform();
     setLinearVelocity({0, 0, 0});
     setAngularVelocity({0, 0, 0});
     forceActivationState(ISLAND_SLEEPING);
@@ -111,16 +136,16 @@ physics_body *physics_add_body(physics *world, const physics_body_desc *desc)
 {
     if (static_cast<uint32_t>(world->getNumCollisionObjects()) >= world->capacity)
         return nullptr;
-    auto *body = new physics_body(*desc);
-    world->addRigidBody(body);
+    auto *body = new physics_body(*world, *desc);
+    world->addCollisionObject(body);
     world->update_bounds(*body);
     if (body->is_dynamic())
-        body->setGravity(world->getGravity() * desc->gravity_factor);
+        body->setGravity(world->gravity * desc->gravity_factor);
     const bool still = body->getLinearVelocity().isZero() && body->getAngularVelocity().isZero();
-    if (body->isKinematicObject())
-        body->forceActivationState(still ? ISLAND_SLEEPING : DISABLE_DEACTIVATION);
-    else if (desc->asleep && still)
-        body->forceActivationState(ISLAND_SLEEPING);
+    if (body->isStaticObject() || (still && (!body->is_dynamic() || desc->asleep)))
+        body->halt();
+    else
+        body->list_as_awake();
     return body;
 }
 
@@ -134,8 +159,10 @@ void physics_remove_body(physics *world, physics_body *body)
     btVector3 min, max;
     body->getAabb(min, max);
     const btVector3 around(WAKE_DISTANCE, WAKE_DISTANCE, WAKE_DISTANCE);
-    for_each_in_box(*world, min - around, max + around, [](physics_body &near) { near.activate(); });
-    world->removeRigidBody(body);
+    for_each_in_box(*world, min - around, max + around, [](physics_body &near) { near.wake(); });
+    if (body->awake_at != physics_body::UNLISTED)
+        world->awake[body->awake_at] = nullptr;
+    world->removeCollisionObject(body);
     delete body;
 }
 
@@ -174,7 +201,7 @@ void physics_push(physics_body *body, const double impulse[3], const double at[3
         return;
     body->applyImpulse(to_vector(impulse), to_vector(at) - body->getCenterOfMassPosition());
     body->cap_velocity();
-    body->activate();
+    body->wake();
 }
 
 void physics_set_velocity(physics_body *body, const double velocity[3], const double spin[3])
@@ -184,7 +211,12 @@ void physics_set_velocity(physics_body *body, const double velocity[3], const do
     body->setLinearVelocity(to_vector(velocity));
     body->setAngularVelocity(to_vector(spin));
     body->cap_velocity();
-    body->activate();
+    body->wake();
+}
+
+void physics_free_from_kin(physics_body *body)
+{
+    body->tangling_depth = -INFINITY;
 }
 
 void physics_carry(physics_body *body, physics_body *carrier)

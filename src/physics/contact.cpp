@@ -11,6 +11,7 @@ namespace
 {
 
 constexpr double SLIDING_SPEED = 0.05;
+constexpr double RESTING_ERP = 0.08; // the fraction of its depth that is undone in a step. More sets stacks swaying
 constexpr int TOUCH_STEPS = 6;
 
 int collider_index(const btCollisionObjectWrapper *part)
@@ -66,6 +67,19 @@ void apply_materials(btManifoldPoint &point, const physics_material &a, const ph
     point.m_combinedRestitution = combine(a.restitution, b.restitution, a.restitution_combine, b.restitution_combine);
 }
 
+// Friction acts against a slide. At rest its two directions stay put, so that its last impulses are a good start.
+void aim_friction(btManifoldPoint &point, const btVector3 &slide, bool sliding)
+{
+    point.m_contactPointFlags |= BT_CONTACT_FLAG_LATERAL_FRICTION_INITIALIZED;
+    if (!sliding) {
+        btPlaneSpace1(point.m_normalWorldOnB, point.m_lateralFrictionDir1, point.m_lateralFrictionDir2);
+        return;
+    }
+    point.m_lateralFrictionDir1 = slide.normalized();
+    point.m_lateralFrictionDir2 = point.m_lateralFrictionDir1.cross(point.m_normalWorldOnB);
+    point.m_appliedImpulseLateral1 = point.m_appliedImpulseLateral2 = 0;
+}
+
 btVector3 velocity_at(const physics_body &body, const btVector3 &point)
 {
     return body.getVelocityInLocalPoint(point - body.getCenterOfMassPosition());
@@ -105,7 +119,7 @@ void stop_at(const physics &world, physics_body &body, bool dynamic)
     for_each_in_box(world, min, max, [&](physics_body &other) {
         const btVector3 start = carried_along(other, from);
         if (other.is_dynamic() != dynamic || &other == &body || start.distance2(to) < SIMD_EPSILON ||
-            !body.meets(other))
+            !body.meets(other) || body.is_tangled(other))
             return;
         btCollisionWorld::ClosestRayResultCallback ray(start, to);
         cast_at(other, material_of(body, body.shape.heart_collider), ray);
@@ -128,12 +142,33 @@ void watch_compound_contacts()
     gContactAddedCallback = note_colliders;
 }
 
+void watch_tangle(const btPersistentManifold &manifold)
+{
+    physics_body *a = &physics_body::of(manifold.getBody0()), *b = &physics_body::of(manifold.getBody1());
+    if (!a->is_kin(*b))
+        return;
+    for (int side = 0; side < 2; side++, std::swap(a, b)) {
+        for (Tangle &tangle : a->tangles) {
+            if (tangle.user == b->user) {
+                tangle.touches = true;
+                return;
+            }
+        }
+    }
+    if (!a->is_dynamic() || (b->is_dynamic() && b->tangling_depth < a->tangling_depth))
+        std::swap(a, b);
+    for (int i = 0; i < manifold.getNumContacts(); i++) {
+        if (-manifold.getContactPoint(i).getDistance() > a->tangling_depth) {
+            a->tangles.push_back({b->user, true});
+            return;
+        }
+    }
+}
+
 double prepare_contacts(btPersistentManifold &manifold, physics_impact &impact)
 {
     physics_body &a = physics_body::of(manifold.getBody0()), &b = physics_body::of(manifold.getBody1());
-    if (manifold.getNumContacts() == 0 || (!a.isActive() && !b.isActive()))
-        return 0;
-    const bool meet = a.meets(b);
+    const bool meet = !a.is_tangled(b);
     impact.a = &a;
     impact.b = &b;
     for (int i = manifold.getNumContacts() - 1; i >= 0; i--) {
@@ -146,7 +181,12 @@ double prepare_contacts(btPersistentManifold &manifold, physics_impact &impact)
         const btVector3 &at = point.getPositionWorldOnB(), &normal = point.m_normalWorldOnB;
         const btVector3 velocity = velocity_at(a, at) - velocity_at(b, at);
         const double approach = -velocity.dot(normal);
-        apply_materials(point, of_a, of_b, (velocity + normal * approach).length() > SLIDING_SPEED);
+        const btVector3 slide = velocity + normal * approach;
+        const bool sliding = slide.length() > SLIDING_SPEED;
+        apply_materials(point, of_a, of_b, sliding);
+        aim_friction(point, slide, sliding);
+        point.m_contactERP = point.getDistance() > -RESTING_DEPTH ? RESTING_ERP : a.world.solving.m_erp2;
+        point.m_contactPointFlags |= BT_CONTACT_FLAG_HAS_CONTACT_ERP;
         a.touching = b.touching = TOUCH_STEPS;
         a.sunk = a.sunk || point.getDistance() < -a.shape.depth / 4;
         b.sunk = b.sunk || point.getDistance() < -b.shape.depth / 4;

@@ -236,13 +236,6 @@ struct Joint final : physics_joint {
         return 0;
     }
 
-    void wake()
-    {
-        m_rbA.activate();
-        m_rbB.activate();
-    }
-
-    physics_body *ends[2];
     btTransform frames[2];
     std::vector<Row> rows;
 };
@@ -258,6 +251,14 @@ struct Solver final : btSequentialImpulseConstraintSolver {
         }
     }
 
+    void warm_start(btSolverConstraint &row, double impulse)
+    {
+        btSolverBody &a = m_tmpSolverBodyPool[row.m_solverBodyIdA], &b = m_tmpSolverBodyPool[row.m_solverBodyIdB];
+        row.m_appliedImpulse = impulse;
+        a.internalApplyImpulse(row.m_contactNormal1 * a.internalGetInvMass(), row.m_angularComponentA, impulse);
+        b.internalApplyImpulse(row.m_contactNormal2 * b.internalGetInvMass(), row.m_angularComponentB, impulse);
+    }
+
     // Bullet leaves CFM out of a row's effective mass, so soft rows would diverge. It also starts joints
     // from no impulse in every step, so long chains would stretch.
     void convertJoints(btTypedConstraint **joints, int count, const btContactSolverInfo &info) override
@@ -269,15 +270,22 @@ struct Solver final : btSequentialImpulseConstraintSolver {
             solved.m_rhs /= 1 + g;
             solved.m_cfm = g / (1 + g);
 
-            const double impulse = std::clamp(row.impulse * WARM_START, solved.m_lowerLimit, solved.m_upperLimit);
-            btSolverBody &a = m_tmpSolverBodyPool[solved.m_solverBodyIdA],
-                         &b = m_tmpSolverBodyPool[solved.m_solverBodyIdB];
-            solved.m_appliedImpulse = impulse;
-            a.internalApplyImpulse(solved.m_contactNormal1 * a.internalGetInvMass(), solved.m_angularComponentA,
-                                   impulse);
-            b.internalApplyImpulse(solved.m_contactNormal2 * b.internalGetInvMass(), solved.m_angularComponentB,
-                                   impulse);
+            warm_start(solved, std::clamp(row.impulse * WARM_START, solved.m_lowerLimit, solved.m_upperLimit));
         });
+    }
+
+    // Bullet starts friction from no impulse too, so stacks would creep apart.
+    void convertContacts(btPersistentManifold **manifolds, int count, const btContactSolverInfo &info) override
+    {
+        btSequentialImpulseConstraintSolver::convertContacts(manifolds, count, info);
+        for (int i = 0; i < m_tmpSolverContactConstraintPool.size(); i++) {
+            const btSolverConstraint &contact = m_tmpSolverContactConstraintPool[i];
+            const auto &point = *static_cast<const btManifoldPoint *>(contact.m_originalContactPoint);
+            const double last[2] = {point.m_appliedImpulseLateral1, point.m_appliedImpulseLateral2};
+            for (int k = 0; k < 2; k++)
+                warm_start(m_tmpSolverContactFrictionConstraintPool[contact.m_frictionIndex + k],
+                           last[k] * info.m_warmstartingFactor);
+        }
     }
 
     btScalar solveGroupCacheFriendlyFinish(btCollisionObject **bodies, int count,
@@ -292,6 +300,13 @@ struct Solver final : btSequentialImpulseConstraintSolver {
 
 } // namespace
 
+void physics_joint::wake()
+{
+    for (physics_body *end : ends)
+        if (end != nullptr)
+            end->wake();
+}
+
 std::unique_ptr<btConstraintSolver> make_solver()
 {
     return std::make_unique<Solver>();
@@ -304,7 +319,6 @@ physics_joint *physics_add_joint(physics *world, const physics_joint_desc *desc)
     if (&a == &b || (a.isStaticOrKinematicObject() && b.isStaticOrKinematicObject()))
         return nullptr;
     auto *joint = new Joint(a, b, *desc);
-    world->addConstraint(joint);
     for (physics_body *end : joint->ends) {
         if (end != nullptr) {
             end->joints.push_back(joint);
@@ -314,7 +328,7 @@ physics_joint *physics_add_joint(physics *world, const physics_joint_desc *desc)
     return joint;
 }
 
-void physics_remove_joint(physics *world, physics_joint *joint)
+void physics_remove_joint(physics * /*world*/, physics_joint *joint)
 {
     if (joint == nullptr)
         return;
@@ -326,7 +340,6 @@ void physics_remove_joint(physics *world, physics_joint *joint)
             end->choose_sleep_speeds();
         }
     }
-    world->removeConstraint(removed);
     delete removed;
 }
 
@@ -336,4 +349,19 @@ void physics_move_joint(physics_joint *joint, const double first_frame_position[
     const btVector3 position = to_vector(first_frame_position);
     moved->frames[0].setOrigin(moved->ends[0] != nullptr ? moved->ends[0]->frame * position : position);
     moved->wake();
+}
+
+double physics_joint_stretch(const physics_joint *joint)
+{
+    const auto &own = *static_cast<const Joint *>(joint);
+    const btTransform a = own.getRigidBodyA().getWorldTransform() * own.frames[0];
+    const btTransform b = own.getRigidBodyB().getWorldTransform() * own.frames[1];
+    double most = 0;
+    for (const Row &row : own.rows) {
+        if (is_angular(row.measure) || !std::isinf(row.stiffness) || !std::isinf(row.max_force))
+            continue;
+        const double error = read(row, a, b).value - row.target;
+        most = std::max({most, row.side == Side::AT_LEAST ? 0 : error, row.side == Side::AT_MOST ? 0 : -error});
+    }
+    return most;
 }

@@ -118,6 +118,9 @@ typedef struct physics_body_desc {
     double gravity_factor;
     bool asleep;
     uint32_t user;
+    // Bodies with the same family, unless it is 0, are kin: the pieces of one break. Kin that start deep inside
+    // each other pass through each other until they are apart.
+    uint32_t family;
 } physics_body_desc;
 
 // NULL if the world is at its capacity.
@@ -140,6 +143,9 @@ uint32_t physics_body_user(const physics_body *body);
 // These wake a dynamic body, and do nothing to any other.
 void physics_push(physics_body *body, const double impulse[3], const double at[3]);
 void physics_set_velocity(physics_body *body, const double velocity[3], const double spin[3]);
+
+// The same holds for all the kin that this body touches in the next step, so that they do not wedge it.
+void physics_free_from_kin(physics_body *body);
 
 // Fixes a kinematic body to a carrier as they now stand, and stops the two colliding. With NULL it is
 // set down and stays still. The carrier must not be carried by it.
@@ -179,6 +185,9 @@ physics_joint *physics_add_joint(physics *world, const physics_joint_desc *desc)
 void physics_remove_joint(physics *world, physics_joint *joint);
 void physics_move_joint(physics_joint *joint, const double first_frame_position[3]);
 
+// By how many metres it is furthest past one of its hard limits.
+double physics_joint_stretch(const physics_joint *joint);
+
 // --- Queries ---
 
 typedef struct physics_hit {
@@ -188,6 +197,8 @@ typedef struct physics_hit {
 } physics_hit;
 
 bool physics_cast_ray(const physics *world, const double from[3], const double to[3], physics_hit *hit);
+
+bool physics_ray_meets_kin(const physics *world, const physics_body *body, const double from[3], const double to[3]);
 
 // An upright capsule.
 typedef struct physics_capsule {
@@ -206,13 +217,16 @@ typedef void physics_visit(physics_body *body, void *context);
 void physics_find_in_box(const physics *world, const double min[3], const double max[3], physics_visit *visit,
                          void *context);
 
+void physics_find_carried(const physics_body *carrier, physics_visit *visit, void *context);
+
 typedef bool physics_accept(const physics_body *body, const void *context);
 
-// Whether a body that `accept`s is within `distance` of a collider, on a body at `pose`. A mesh counts as its hull.
+// Whether a body that `accept`s is within `distance` of a collider, on a body at `pose`.
 bool physics_is_near(physics *world, const physics_collider *collider, const physics_pose *pose, double distance,
                      physics_accept *accept, const void *context);
 
 // From now on, the body passes through those that `accept`s and that it is now more than `depth` inside.
+// A negative depth is a gap.
 void physics_excuse_overlaps(physics *world, physics_body *body, double depth, physics_accept *accept,
                              const void *context);
 

@@ -3,6 +3,11 @@
 
 #include <BulletCollision/CollisionDispatch/btCollisionObjectWrapper.h>
 #include <BulletCollision/CollisionShapes/btCapsuleShape.h>
+#include <BulletCollision/CollisionShapes/btConvexHullShape.h>
+#include <LinearMath/btAabbUtil2.h>
+
+#include <algorithm>
+#include <array>
 
 namespace
 {
@@ -63,6 +68,31 @@ struct Probe final : btCollisionWorld::ContactResultCallback {
     double distance = BT_LARGE_FLOAT;
 };
 
+// The lowest go first, since that is where a body is most often held.
+bool has_triangle_near(physics &world, const physics_collider &mesh, const btTransform &place, physics_body &body,
+                       double distance)
+{
+    btVector3 min, max;
+    body.getAabb(min, max);
+    const btVector3 around(distance, distance, distance);
+    std::vector<std::array<btVector3, 3>> triangles;
+    for (const uint32_t *t = mesh.indices; t < mesh.indices + 3 * size_t{mesh.triangle_count}; t += 3) {
+        const auto corner = [&](int i) { return place * to_vector(mesh.points + 3 * size_t{t[i]}); };
+        const std::array<btVector3, 3> corners = {corner(0), corner(1), corner(2)};
+        if (TestTriangleAgainstAabb2(corners.data(), min - around, max + around))
+            triangles.push_back(corners);
+    }
+    std::sort(triangles.begin(), triangles.end(), [](const auto &a, const auto &b) { return a[0].y() < b[0].y(); });
+    return std::any_of(triangles.begin(), triangles.end(), [&](const std::array<btVector3, 3> &corners) {
+        btConvexHullShape triangle(&corners[0].x(), 3);
+        triangle.setMargin(0);
+        triangle.recalcLocalAabb();
+        Probe probe(triangle, btTransform::getIdentity(), distance);
+        world.contactPairTest(&probe.object, &body, probe);
+        return probe.distance <= distance;
+    });
+}
+
 } // namespace
 
 bool physics_cast_ray(const physics *world, const double from[3], const double to[3], physics_hit *hit)
@@ -73,6 +103,22 @@ bool physics_cast_ray(const physics *world, const double from[3], const double t
     world->rayTest(ray.m_rayFromWorld, ray.m_rayToWorld, ray);
     if (ray.hasHit())
         *hit = make_hit(ray.m_collisionObject, ray.m_hitPointWorld, ray.m_hitNormalWorld, ray.m_closestHitFraction);
+    return ray.hasHit();
+}
+
+bool physics_ray_meets_kin(const physics *world, const physics_body *body, const double from[3], const double to[3])
+{
+    struct Ray final : btCollisionWorld::ClosestRayResultCallback {
+        using ClosestRayResultCallback::ClosestRayResultCallback;
+        bool needsCollision(btBroadphaseProxy *proxy) const override
+        {
+            return own->is_kin(physics_body::of(proxy));
+        }
+        const physics_body *own = nullptr;
+    } ray(to_vector(from), to_vector(to));
+    ray.own = body;
+    if (ray.m_rayFromWorld.distance2(ray.m_rayToWorld) >= SIMD_EPSILON)
+        world->rayTest(ray.m_rayFromWorld, ray.m_rayToWorld, ray);
     return ray.hasHit();
 }
 
@@ -107,28 +153,42 @@ void physics_find_in_box(const physics *world, const double min[3], const double
     for_each_in_box(*world, to_vector(min), to_vector(max), [&](physics_body &body) { visit(&body, context); });
 }
 
+void physics_find_carried(const physics_body *carrier, physics_visit *visit, void *context)
+{
+    for (physics_body *body : carrier->carried)
+        visit(body, context);
+}
+
 bool physics_is_near(physics *world, const physics_collider *collider, const physics_pose *pose, double distance,
                      physics_accept *accept, const void *context)
 {
     const std::unique_ptr<btCollisionShape> shape = Shape::exact(*collider);
     if (shape == nullptr)
         return false;
-    Probe probe(*shape, to_transform(*pose) * to_transform(collider->pose), distance);
+    const btTransform place = to_transform(*pose) * to_transform(collider->pose);
+    Probe probe(*shape, place, distance);
+    bool near = false;
     for_each_in_box(*world, probe.min, probe.max, [&](physics_body &body) {
-        if (probe.distance > distance && accept(&body, context))
+        if (near || !accept(&body, context))
+            return;
+        if (collider->shape == PHYSICS_MESH) {
+            near = has_triangle_near(*world, *collider, place, body, distance);
+        } else {
             world->contactPairTest(&probe.object, &body, probe);
+            near = probe.distance <= distance;
+        }
     });
-    return probe.distance <= distance;
+    return near;
 }
 
 void physics_excuse_overlaps(physics *world, physics_body *body, double depth, physics_accept *accept,
                              const void *context)
 {
-    Probe probe(*body->shape.root(), body->getWorldTransform(), 0);
+    Probe probe(*body->shape.root(), body->getWorldTransform(), std::max(-depth, 0.0));
     for_each_in_box(*world, probe.min, probe.max, [&](physics_body &other) {
         if (&other == body || !accept(&other, context) || !body->meets(other))
             return;
-        probe.distance = 0;
+        probe.distance = BT_LARGE_FLOAT;
         world->contactPairTest(&probe.object, &other, probe);
         if (probe.distance < -depth) {
             body->excused.push_back(&other);
