@@ -1,7 +1,6 @@
 // Breaking, against measuring from each decor to the pieces.
 #include "rock.h"
-
-#include "mesh/voronoi.h"
+#include "voronoi.h"
 
 #include <math.h>
 
@@ -28,9 +27,9 @@ static void cut_cells(rock *r, const epi_hull *block, epi_random *random)
 {
     g_autofree float *sites = g_new(float, 3 * r->piece_count);
     g_autofree epi_plane *planes = g_new(epi_plane, r->piece_count);
-    epi_voronoi_sites(&block, 1, random, sites, r->piece_count);
+    voronoi_sites(&block, 1, random, sites, r->piece_count);
     for (uint32_t i = 0; i < r->piece_count; i++)
-        g_ptr_array_add(r->hulls, epi_hull_clip(block, planes, epi_voronoi_cell(sites, r->piece_count, i, planes)));
+        g_ptr_array_add(r->hulls, epi_hull_clip(block, planes, voronoi_cell(sites, r->piece_count, i, planes)));
 }
 
 // Each tuft is rooted from a centimetre under one of the faces to three above it.

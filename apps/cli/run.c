@@ -14,7 +14,7 @@ static int run_due_actions(level_run *run)
 {
     epi_error error;
     bool done = sim_script_run_due(run->script, run->sim, &error);
-    for (const char *warning; (warning = sim_take_warning(run->sim));)
+    for (const char *warning; (warning = sim_take_urgent_warning(run->sim));)
         print_warning("%s", warning);
     return done ? EXIT_DONE : failure("%s", error.message);
 }
@@ -45,6 +45,8 @@ int step_run(level_run *run)
 
 void clear_run(level_run *run)
 {
+    for (const char *warning; run->sim && (warning = sim_take_warning(run->sim));)
+        print_warning("%s", warning);
     g_clear_pointer(&run->sim, sim_destroy);
     g_clear_pointer(&run->script, sim_script_free);
     g_clear_pointer(&run->level, epi_destroy_level);

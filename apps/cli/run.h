@@ -38,7 +38,7 @@ int start_run(level_run *run, const char *path, const run_options *options, uint
 // One step, and then the actions that are due.
 int step_run(level_run *run);
 
-// Frees a run that is zeroed, started, or failed to start.
+// Frees a run that is zeroed, started, or failed to start, and warns of the breaks that the budget refused.
 void clear_run(level_run *run);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(level_run, clear_run)
 

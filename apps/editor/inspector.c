@@ -77,7 +77,8 @@ static void on_number_typed(editor_window *win, const char *text, int tag)
     epi_error error;
     edit_read_setting(e, shown_node(e), key, &value);
     value.given = text[strspn(text, " ")] != '\0';
-    if (value.given && !parse_number(text, &value.number, &error)) {
+    value.name = text;
+    if (value.given && epi_key_about(key)->type != EPI_KEY_TYPE_NAME && !parse_number(text, &value.number, &error)) {
         window_finish(win, false, &error);
         return;
     }
@@ -117,18 +118,25 @@ static GtkWidget *entry_row(editor_window *win, int count, entry_callback callba
     return row;
 }
 
+// One whose default is neither on nor off is a choice of three.
+static bool is_switch(const epi_key_info *info)
+{
+    return info->type == EPI_KEY_TYPE_BOOLEAN && !info->otherwise;
+}
+
 static GtkWidget *key_control(editor_window *win, epi_key key)
 {
     const epi_key_info *info = epi_key_about(key);
     GtkWidget *control;
-    if (info->type == EPI_KEY_TYPE_BOOLEAN) {
+    if (is_switch(info)) {
         control = gtk_check_button_new();
         g_signal_connect(control, "toggled", G_CALLBACK(on_toggled), win);
-    } else if (info->type == EPI_KEY_TYPE_CHOICE) {
+    } else if (info->type == EPI_KEY_TYPE_CHOICE || info->type == EPI_KEY_TYPE_BOOLEAN) {
+        static const char *const answers[] = {"never", "always", NULL};
         control = gtk_combo_box_text_new();
         if (first_choice(key))
             gtk_combo_box_text_append_text(GTK_COMBO_BOX_TEXT(control), short_default(info));
-        for (const char *const *choice = info->choices; *choice; choice++)
+        for (const char *const *choice = info->choices ? info->choices : answers; *choice; choice++)
             gtk_combo_box_text_append_text(GTK_COMBO_BOX_TEXT(control), *choice);
         g_signal_connect(control, "changed", G_CALLBACK(on_chosen), win);
     } else {
@@ -213,7 +221,7 @@ static void show_numbers(GtkWidget *row, epi_key key, const epi_key_value *value
         bool is_known = is_vector ? key != EPI_KEY_ANCHOR : !isnan(value->number);
         const char *fallback = is_known ? text : short_default(info);
         gtk_entry_set_placeholder_text(GTK_ENTRY(entry), fallback);
-        entry_show_text(entry, value->given ? text : "");
+        entry_show_text(entry, !value->given ? "" : info->type == EPI_KEY_TYPE_NAME ? value->name : text);
     }
 }
 
@@ -226,9 +234,9 @@ static bool show_key(const inspector *in, const editor *e, epi_key key)
     gtk_widget_set_visible(control, applies);
     if (!applies)
         return false;
-    if (info->type == EPI_KEY_TYPE_BOOLEAN)
+    if (is_switch(info))
         gtk_check_button_set_active(GTK_CHECK_BUTTON(control), value.given && value.number != 0);
-    else if (info->type == EPI_KEY_TYPE_CHOICE)
+    else if (GTK_IS_COMBO_BOX(control))
         gtk_combo_box_set_active(GTK_COMBO_BOX(control),
                                  isnan(value.number) ? 0 : (int)value.number + (int)first_choice(key));
     else

@@ -85,7 +85,8 @@ typedef enum epi_level_break {
     EPI_BREAK_CUT,
     EPI_BREAK_SHATTER,
     EPI_BREAK_PIECES,
-    EPI_BREAK_VANISH
+    EPI_BREAK_VANISH,
+    EPI_BREAK_CHIP
 } epi_level_break;
 
 // Bodies, colliders, joints and riders are listed depth first, so a parent precedes its children.
@@ -114,6 +115,7 @@ typedef struct epi_level_body {
     float impact_speed; // m/s; INFINITY if no collision breaks it
     float density;      // kg/m³
     uint32_t cells;
+    const epi_material *interior; // of its cut faces; NULL: they take a colour of their rim
 } epi_level_body;
 
 // How two materials' values become one. Where they disagree, the rule listed first wins.
@@ -226,6 +228,12 @@ EPI_API epi_decor epi_stage_decor(const epi_stage *stage, uint32_t rider, uint32
 // Places the authored pieces of a body and all that lies within them, as if they had moved with it.
 // Call it before epi_break_body. Pieces that are already placed stay as they are.
 EPI_API bool epi_stage_pieces(epi_stage *stage, uint32_t body, epi_error *error);
+
+// Shares a crown among a body's pieces, which have their shapes. Call it just before epi_break_body. Each loose part
+// of a decor that epi_divide allows goes by the break rule. Every share is a decor of a new kind of the stage, with
+// the same transform, look and user value, and one of them keeps the id. A share has its own event, whose `from` is a
+// stand-in that is already gone. After a failure, some decor may be left undivided.
+EPI_API bool epi_stage_divide(epi_stage *stage, epi_body body, const epi_body *pieces, size_t count, epi_error *error);
 
 // What to draw for a kind.
 typedef struct epi_stage_kind {

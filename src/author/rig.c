@@ -92,6 +92,10 @@ void epi_document_set_body(epi_document *document, uint32_t node, const epi_leve
     set_unless_default(document, node, EPI_KEY_STRENGTH, written.strength);
     set_unless_default(document, node, EPI_KEY_DENSITY, written.density);
     set_unless_default(document, node, EPI_KEY_CELLS, written.cells);
+    const uint32_t interior = epi_assets_find_material(document->assets, written.interior);
+    const char *name =
+        json_string_value(json_object_get(epi_document_item(document, EPI_LIST_MATERIALS, interior), "name"));
+    epi_document_set_key(document, node, EPI_KEY_INTERIOR, &(epi_key_value){.given = name != NULL, .name = name});
     set_unless_default(document, node, EPI_KEY_ASLEEP, written.asleep);
     epi_document_set_key(document, node, EPI_KEY_IMPACT_SPEED,
                          &(epi_key_value){.given = isfinite(written.impact_speed), .number = written.impact_speed});

@@ -6,7 +6,6 @@
 #include "edit/nodes.h"
 #include "edit/selection.h"
 #include "gltf/art.h"
-#include "mesh/mass.h"
 #include "mesh/primitives.h"
 
 bool edit_add_ground(editor *e, epi_error *error)
@@ -75,22 +74,20 @@ static bool clear_joint(editor *e, uint32_t node)
 
 // --- Bodies ---
 
-// Mass is density times the collider's volume, and the hull of a curved leaf is mostly air.
-static void thin_out(editor *e, uint32_t node)
+void edit_fit_collider(editor *e, uint32_t node)
 {
-    const epi_level_rider *rider = edit_rider(e, node);
-    g_autoptr(epi_hull) hull = rider && rider->model ? epi_hull_of_mesh(rider->model->lods[0], 0) : NULL;
-    if (!hull || edit_has_key(e, node, EPI_KEY_DENSITY))
-        return;
-    double filled = epi_mesh_mass(rider->model->lods[0]).volume / epi_hull_mass(hull).volume;
-    if (filled < 0.5)
-        epi_document_set_number(e->document, node, EPI_KEY_DENSITY,
-                                round(fmax(filled, 0.05) * epi_key_about(EPI_KEY_DENSITY)->fallback));
+    const epi_level_body *body = epi_level_body_at(e->level, edit_body(e, node));
+    const json_t *item = epi_document_item(e->document, EPI_LIST_NODES, node);
+    const bool has_default = !body || (edit_has_key(e, node, EPI_KEY_BODY) && !json_object_get(item, "extensions") &&
+                                       body->collider_count == 1 && body->surface_count == 1);
+    if (has_default && !edit_has_key(e, node, EPI_KEY_COLLIDER))
+        epi_document_set_choice(e->document, node, EPI_KEY_COLLIDER, "fit");
 }
 
 bool edit_set_motion(editor *e, uint32_t node, epi_level_motion motion, epi_error *error)
 {
-    static const epi_key rider_keys[] = {EPI_KEY_ANCHOR, EPI_KEY_SWAY, EPI_KEY_VIEW_DISTANCE, EPI_KEY_SURFACE};
+    static const epi_key rider_keys[] = {EPI_KEY_ANCHOR, EPI_KEY_SWAY, EPI_KEY_VIEW_DISTANCE, EPI_KEY_SURFACE,
+                                         EPI_KEY_DIVIDE};
     static const epi_key carried_keys[] = {EPI_KEY_ATTACH, EPI_KEY_ORPHAN};
     const epi_level_body *old = epi_level_body_at(e->level, edit_body(e, node));
     if (epi_document_is_instanced(e->document, node))
@@ -103,8 +100,8 @@ bool edit_set_motion(editor *e, uint32_t node, epi_level_motion motion, epi_erro
     } else {
         epi_document_set_number(e->document, node, EPI_KEY_BODY, motion);
     }
-    if (!old && motion == EPI_MOTION_DYNAMIC)
-        thin_out(e, node);
+    if (motion != EPI_MOTION_STATIC)
+        edit_fit_collider(e, node);
     clear_keys(e, node, rider_keys, G_N_ELEMENTS(rider_keys));
     if (motion != EPI_MOTION_KINEMATIC)
         clear_keys(e, node, carried_keys, G_N_ELEMENTS(carried_keys));
@@ -122,9 +119,9 @@ void edit_clear_colliders(editor *e, uint32_t node)
 
 void edit_clear_body(editor *e, uint32_t node)
 {
-    static const epi_key keys[] = {EPI_KEY_BODY,    EPI_KEY_COLLIDER, EPI_KEY_MASS,
-                                   EPI_KEY_BREAK,   EPI_KEY_STRENGTH, EPI_KEY_IMPACT_SPEED,
-                                   EPI_KEY_DENSITY, EPI_KEY_CELLS,    EPI_KEY_ASLEEP};
+    static const epi_key keys[] = {EPI_KEY_BODY,     EPI_KEY_COLLIDER,     EPI_KEY_MASS,    EPI_KEY_BREAK,
+                                   EPI_KEY_STRENGTH, EPI_KEY_IMPACT_SPEED, EPI_KEY_DENSITY, EPI_KEY_CELLS,
+                                   EPI_KEY_ASLEEP,   EPI_KEY_INTERIOR};
     uint32_t body = edit_body(e, node);
     if (body == EPI_NONE)
         return;

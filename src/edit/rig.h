@@ -31,6 +31,9 @@ const epi_level_joint *edit_joint(const editor *e, uint32_t node);
 bool edit_set_motion(editor *e, uint32_t node, epi_level_motion motion, epi_error *error);
 void edit_clear_body(editor *e, uint32_t node);
 
+// Gives `fit` to a mesh that moves or breaks, unless its collider was chosen.
+void edit_fit_collider(editor *e, uint32_t node);
+
 // Takes away the colliders that a physics extension gives a body.
 void edit_clear_colliders(editor *e, uint32_t node);
 

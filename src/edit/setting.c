@@ -60,7 +60,9 @@ static bool read_body_setting(const editor *e, uint32_t node, const epi_level_bo
     case EPI_KEY_IMPACT_SPEED:
         return body->break_mode != EPI_BREAK_NONE;
     case EPI_KEY_CELLS:
-        return body->break_mode == EPI_BREAK_SHATTER;
+        return body->break_mode == EPI_BREAK_SHATTER || body->break_mode == EPI_BREAK_CHIP;
+    case EPI_KEY_INTERIOR:
+        return body->break_mode != EPI_BREAK_NONE && body->break_mode != EPI_BREAK_VANISH;
     case EPI_KEY_ASLEEP:
         return body->motion == EPI_MOTION_DYNAMIC;
     default:
@@ -138,6 +140,8 @@ static bool write_setting(editor *e, uint32_t node, epi_key key, const epi_key_v
         epi_document_set_body(e->document, node, &body);
         return true;
     }
+    if (key == EPI_KEY_BREAK && value->given && value->number != EPI_BREAK_NONE && value->number != EPI_BREAK_CHIP)
+        edit_fit_collider(e, node);
     // A fitted collider takes the place of all that the body had.
     if (key == EPI_KEY_COLLIDER && value->given)
         edit_clear_colliders(e, node);
@@ -154,7 +158,8 @@ static bool write_setting(editor *e, uint32_t node, epi_key key, const epi_key_v
 
 static bool check_range(const epi_key_info *info, const epi_key_value *value, epi_error *error)
 {
-    if (!value->given || info->type == EPI_KEY_TYPE_BOOLEAN || info->type == EPI_KEY_TYPE_CHOICE)
+    if (!value->given || info->type == EPI_KEY_TYPE_BOOLEAN || info->type == EPI_KEY_TYPE_CHOICE ||
+        info->type == EPI_KEY_TYPE_NAME)
         return true;
     for (int i = 0; i < 3; i++) {
         double number = info->type == EPI_KEY_TYPE_VECTOR ? value->vector[i] : value->number;

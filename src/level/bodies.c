@@ -5,6 +5,7 @@
 
 // What a body with no colliders weighs, in kg.
 #define BARE_MASS 1
+#define MOST_NAMES_LISTED 12
 
 static void read_velocity(const epi_reader *at, const json_t *motion, const char *key, const epi_pose *pose,
                           float velocity[3])
@@ -66,6 +67,26 @@ static void read_keys(const epi_settings *settings, epi_body_data *data)
     data->fit = settings->of[EPI_KEY_COLLIDER];
 }
 
+static const epi_material *find_material(epi_build *build, const epi_reader *at, const char *name)
+{
+    const char *known[MOST_NAMES_LISTED + 1] = {0};
+    const uint32_t count = epi_document_count(at->document, EPI_LIST_MATERIALS);
+    for (uint32_t i = 0, listed = 0; i < count && epi_build_search(build, at, 1); i++) {
+        const json_t *material = epi_document_item(at->document, EPI_LIST_MATERIALS, i);
+        const char *own = json_string_value(json_object_get(material, "name"));
+        if (g_strcmp0(own, name) == 0) {
+            const epi_paint *paint = epi_asset_paint(at, i);
+            return paint ? &paint->material : NULL;
+        }
+        if (own && listed < MOST_NAMES_LISTED)
+            known[listed++] = own;
+    }
+    g_autofree char *choices = known[0] ? epi_list_choices(known) : NULL;
+    epi_reader_fail(at, "epi_interior is \"%.80s\", but no material has that name; %s%.400s", name,
+                    choices ? "use " : "add one", choices ? choices : "");
+    return NULL;
+}
+
 static void make_piece(epi_build *build, epi_visit *visit)
 {
     visit->data->piece = build->level->bodies->len;
@@ -104,6 +125,8 @@ void epi_visit_body(epi_build *build, epi_visit *visit)
     if (motion)
         read_motion(visit, motion, !khr_motion, &data.body);
     read_keys(settings, &data);
+    if (settings->of[EPI_KEY_INTERIOR].given)
+        data.body.interior = find_material(build, at, settings->of[EPI_KEY_INTERIOR].name);
     node->node.body = build->level->bodies->len;
     if (motion || is_keyed || is_group)
         node->owner = node->node.body;
@@ -155,6 +178,10 @@ static void find_members(epi_level *level)
 static void fit_surfaces(epi_build *build, uint32_t index)
 {
     const epi_body_data *data = epi_body_data_at(build->level, index);
+    if (data->body.surface_count > 1 && data->fit.given && data->fit.number == EPI_FIT_HULLS) {
+        epi_fit_all_surfaces(build, index);
+        return;
+    }
     for (uint32_t i = 0; i < data->body.surface_count && epi_reader_ok(&build->reader); i++) {
         const epi_level_rider *surface = epi_level_rider_at(build->level, data->body.surfaces[i]);
         epi_reader node = epi_reader_at(&build->reader, EPI_LIST_NODES, surface->node);
@@ -213,4 +240,45 @@ void epi_finish_bodies(epi_build *build)
             epi_reader_warn(&node, NULL,
                             "epi_break is pieces, but nothing beneath it has epi_piece, so it will vanish");
     }
+}
+
+epi_part epi_level_full_part(const epi_level *level, uint32_t collider)
+{
+    const epi_collider_data *data = epi_collider_data_at(level, collider);
+    epi_part part = data->part;
+    if (part.type == EPI_PART_HULL) {
+        part.indices = data->hull_indices;
+        part.triangle_count = data->hull_triangle_count;
+    }
+    return part;
+}
+
+static bool respond_alike(const epi_level_collider *a, const epi_level_collider *b)
+{
+    return a->static_friction == b->static_friction && a->dynamic_friction == b->dynamic_friction &&
+           a->restitution == b->restitution && a->friction_combine == b->friction_combine &&
+           a->restitution_combine == b->restitution_combine && a->systems == b->systems && a->meets == b->meets &&
+           a->ignores == b->ignores;
+}
+
+// A saved piece has its colliders written out, and says with epi_collider how they were made.
+epi_fitting epi_level_fitting(const epi_level *level, uint32_t body)
+{
+    const epi_body_data *data = epi_body_data_at(level, body);
+    const epi_fitting claimed = data->fit.given ? epi_fitting_of((uint32_t)data->fit.number) : EPI_UNFITTED;
+    epi_fitting fitting = EPI_UNFITTED;
+    uint32_t fitted_nodes = 0;
+    for (uint32_t i = 0; i < data->body.collider_count; i++) {
+        const epi_collider_data *next = epi_collider_data_at(level, data->body.first_collider + i),
+                                *last = next - (i > 0);
+        const epi_fitting own = next->fitting || !next->part.points ? next->fitting : claimed;
+        if (own == EPI_UNFITTED || !respond_alike(&next->collider, &last->collider))
+            return EPI_UNFITTED;
+        fitted_nodes += next->fitting && (i == 0 || next->collider.node != last->collider.node);
+        fitting = MAX(fitting, i > 0 ? MAX(own, EPI_FITTED_HULLS) : own);
+    }
+    for (uint32_t i = 0; i < data->body.surface_count; i++)
+        if (epi_level_rider_at(level, data->body.surfaces[i])->hidden)
+            return EPI_UNFITTED;
+    return fitted_nodes == 0 || fitted_nodes == data->body.surface_count ? fitting : EPI_UNFITTED;
 }

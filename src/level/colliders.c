@@ -1,6 +1,7 @@
 // Reads and fits a level's colliders, with their scale baked in.
 #include "level/geometry.h"
 #include "math/frame.h"
+#include "mesh/bvh.h"
 
 #include <cglm/cglm.h>
 
@@ -57,17 +58,42 @@ static void finish(draft *made, double volume, const float half[3], const double
     g_array_append_val(made->build->level->colliders, *data);
 }
 
+// It has `filled` of its own volume.
+static void finish_hull(draft *made, const epi_hull *hull, double filled)
+{
+    epi_bounds bounds = EPI_NO_BOUNDS;
+    for (size_t i = 0; i < hull->point_count; i++) {
+        const vec point = vec_of_floats(hull->points + 3 * i);
+        bounds = epi_bounds_merge(bounds, (epi_bounds){point, point});
+    }
+    float half[3];
+    vec_store_floats(vec_scale(vec_sub(bounds.max, bounds.min), 0.5), half);
+    made->data.part.type = EPI_PART_HULL;
+    made->data.part.points = hull->points;
+    made->data.part.point_count = hull->point_count;
+    made->data.hull_indices = hull->indices;
+    made->data.hull_triangle_count = hull->triangle_count;
+    const epi_mass mass = epi_hull_mass(hull);
+    finish(made, mass.volume * filled, half, mass.center);
+}
+
 static void finish_geometry(draft *made, const epi_geometry *geometry)
 {
-    if (!geometry)
-        return;
-    epi_part *part = &made->data.part;
-    part->type = geometry->indices ? EPI_PART_MESH : EPI_PART_HULL;
-    part->points = geometry->points;
-    part->point_count = geometry->point_count;
-    part->indices = geometry->indices;
-    part->triangle_count = geometry->triangle_count;
-    finish(made, geometry->mass.volume, geometry->half_extents, geometry->mass.center);
+    if (geometry && geometry->hulls) {
+        double volume = 0;
+        for (guint i = 0; i < geometry->hulls->len; i++)
+            volume += epi_hull_mass(geometry->hulls->pdata[i]).volume;
+        for (guint i = 0; i < geometry->hulls->len; i++)
+            finish_hull(made, geometry->hulls->pdata[i], volume > 0 ? fmin(geometry->mass.volume / volume, 1) : 1);
+    } else if (geometry) {
+        epi_part *part = &made->data.part;
+        part->type = EPI_PART_MESH;
+        part->points = geometry->points;
+        part->point_count = geometry->point_count;
+        part->indices = geometry->indices;
+        part->triangle_count = geometry->triangle_count;
+        finish(made, geometry->mass.volume, geometry->half_extents, geometry->mass.center);
+    }
 }
 
 static bool is_same_size(float a, float b)
@@ -132,7 +158,7 @@ static void add_half_space(draft *made)
     finish(made, 0, (float[3]){0}, (double[3]){0});
 }
 
-static void add_mesh(draft *made, const epi_mesh *mesh, bool hull)
+static void add_mesh(draft *made, const epi_mesh *mesh, epi_fitting form)
 {
     if (mesh && mesh->index_count == 0)
         epi_reader_warn(made->at, NULL, "its collider's mesh has no triangles, so the collider is left out");
@@ -140,11 +166,11 @@ static void add_mesh(draft *made, const epi_mesh *mesh, bool hull)
         return;
     epi_placed_mesh placed = {.mesh = mesh};
     snap_to_matrix(&made->place, placed.matrix);
-    finish_geometry(made, epi_geometry_of_meshes(made->build, made->at, &placed, 1, hull));
+    finish_geometry(made, epi_geometry_of_meshes(made->build, made->at, &placed, 1, form));
 }
 
 // The meshes at and below a node, as they lie in that node's own frame.
-static void add_node_meshes(draft *made, uint32_t top, bool hull)
+static void add_node_meshes(draft *made, uint32_t top, epi_fitting form)
 {
     const epi_document *document = made->at->document;
     g_autoptr(GArray) nodes = epi_document_subtree(document, top);
@@ -173,7 +199,7 @@ static void add_node_meshes(draft *made, uint32_t top, bool hull)
         epi_reader_warn(made->at, NULL, "its collider's node has no triangles, so the collider is left out");
     else if (epi_reader_ok(made->at))
         finish_geometry(
-            made, epi_geometry_of_meshes(made->build, made->at, (epi_placed_mesh *)meshes->data, meshes->len, hull));
+            made, epi_geometry_of_meshes(made->build, made->at, (epi_placed_mesh *)meshes->data, meshes->len, form));
 }
 
 // --- Shapes of the extensions ---
@@ -210,7 +236,7 @@ static void add_shape(draft *made, epi_list list, uint32_t index)
     const json_t *sizes = epi_field_object(&shape, shape.item, types[solid.type]);
     if (solid.type == EPI_PART_HULL || solid.type == EPI_PART_MESH) {
         uint32_t mesh = epi_field_needed_index(&shape, sizes, "mesh", EPI_LIST_MESHES);
-        add_mesh(made, epi_asset_mesh(&shape, mesh), solid.type == EPI_PART_HULL);
+        add_mesh(made, epi_asset_mesh(&shape, mesh), solid.type == EPI_PART_HULL ? EPI_FITTED_HULL : EPI_FITTED_MESH);
         return;
     }
     vec3 size = {1, 1, 1};
@@ -329,10 +355,12 @@ static void fit_round(draft *made, epi_part_type type, const float half[3])
 static void fit(draft *made, const epi_key_value *choice, const epi_mesh *mesh)
 {
     const epi_level_body *body = &epi_body_data_at(made->build->level, made->data.collider.body)->body;
-    bool is_scenery = body->motion == EPI_MOTION_STATIC && body->break_mode == EPI_BREAK_NONE;
+    bool is_scenery =
+        body->motion == EPI_MOTION_STATIC && (body->break_mode == EPI_BREAK_NONE || body->break_mode == EPI_BREAK_CHIP);
     uint32_t shape = choice->given ? (uint32_t)choice->number : (is_scenery ? EPI_FIT_MESH : EPI_FIT_HULL);
-    if (shape == EPI_FIT_HULL || shape == EPI_FIT_MESH) {
-        add_mesh(made, mesh, shape == EPI_FIT_HULL);
+    made->data.fitting = epi_fitting_of(shape);
+    if (made->data.fitting != EPI_UNFITTED) {
+        add_mesh(made, mesh, made->data.fitting);
         return;
     }
     epi_solid box = {.type = EPI_PART_BOX};
@@ -355,6 +383,23 @@ void epi_fit_collider(epi_build *build, const epi_reader *node, uint32_t body, c
     fit(&made, choice, mesh);
 }
 
+void epi_fit_all_surfaces(epi_build *build, uint32_t body)
+{
+    const epi_level_body *owner = &epi_body_data_at(build->level, body)->body;
+    const epi_reader node = epi_reader_at(&build->reader, EPI_LIST_NODES, owner->node);
+    draft made = start(build, &node, body);
+    made.place = EPI_TRANSFORM_IDENTITY;
+    g_autofree epi_placed_mesh *meshes = g_new0(epi_placed_mesh, owner->surface_count);
+    for (uint32_t i = 0; i < owner->surface_count; i++) {
+        const epi_level_rider *surface = epi_level_rider_at(build->level, owner->surfaces[i]);
+        meshes[i].mesh = surface->model->lods[0];
+        snap_to_matrix(&surface->transform, meshes[i].matrix);
+        for (int axis = 0; axis < 3; axis++) // to a tenth of a millimetre, so that copies share their hulls too
+            meshes[i].matrix[12 + axis] = (float)(round(surface->transform.position[axis] * 8192) / 8192) + 0.f;
+    }
+    finish_geometry(&made, epi_geometry_of_meshes(build, &node, meshes, owner->surface_count, EPI_FITTED_HULLS));
+}
+
 // --- Nodes ---
 
 bool epi_has_collider(const epi_visit *visit)
@@ -364,20 +409,22 @@ bool epi_has_collider(const epi_visit *visit)
            (visit->model && visit->settings.of[EPI_KEY_COLLIDER].given);
 }
 
-static void add_khr_geometry(draft *made, const json_t *collider)
+static void add_khr_geometry(draft *made, const json_t *collider, const epi_level_model *model)
 {
     const epi_reader *at = made->at;
     const json_t *geometry = epi_field_object(at, collider, "geometry");
     uint32_t shape = epi_field_index(at, geometry, "shape", EPI_LIST_SHAPES);
     uint32_t mesh = epi_field_index(at, geometry, "mesh", EPI_LIST_MESHES);
     uint32_t node = epi_field_index(at, geometry, "node", EPI_LIST_NODES);
-    bool hull = epi_field_boolean(at, geometry, "convexHull", false);
+    epi_fitting form = epi_field_boolean(at, geometry, "convexHull", false) ? EPI_FITTED_HULL : EPI_FITTED_MESH;
+    if (model && shape == EPI_NONE && mesh == model->mesh)
+        made->data.fitting = form;
     if (shape != EPI_NONE)
         add_shape(made, EPI_LIST_SHAPES, shape);
     else if (mesh != EPI_NONE)
-        add_mesh(made, epi_asset_mesh(at, mesh), hull);
+        add_mesh(made, epi_asset_mesh(at, mesh), form);
     else if (node != EPI_NONE)
-        add_node_meshes(made, node, hull);
+        add_node_meshes(made, node, form);
     else if (!geometry && json_object_get(collider, "shape"))
         epi_reader_warn(at, "geometry",
                         "its collider has a shape but no geometry, as in the older draft with KHR_collision_shapes; "
@@ -409,7 +456,7 @@ void epi_visit_collider(epi_build *build, epi_visit *visit)
     if (fitted)
         fit(&made, choice, visit->model->lods[0]);
     else if (khr)
-        add_khr_geometry(&made, khr);
+        add_khr_geometry(&made, khr, visit->model);
     else if (json_object_get(omi, "shape"))
         add_shape(&made, EPI_LIST_OMI_SHAPES, epi_field_index(at, omi, "shape", EPI_LIST_OMI_SHAPES));
 }

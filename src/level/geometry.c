@@ -1,12 +1,15 @@
 // What is worked out from meshes for physics, shared by a document's levels.
 #include "level/geometry.h"
 
+#include "mesh/fracture/fit.h"
+#include "mesh/fracture/matter.h"
 #include "mesh/primitives.h"
 #include "mesh/query.h"
 
 #define ROUND_SEGMENTS 24
+#define HULLS_FOR_LEAVES 4
 
-typedef enum purpose { FOR_MESH, FOR_HULL, FOR_SOLID, FOR_CONTACT } purpose;
+typedef enum purpose { FOR_MESHES, FOR_SOLID, FOR_CONTACT } purpose;
 
 static GBytes *make_key(purpose use, const void *first, size_t first_size, const void *second, size_t second_size)
 {
@@ -42,13 +45,23 @@ void epi_level_release_geometry(epi_level *level)
             continue;
         g_hash_table_remove(epi_assets_geometry(level->document->assets), geometry->key);
         g_bytes_unref(geometry->key);
+        g_clear_pointer(&geometry->hulls, g_ptr_array_unref);
         g_free(geometry->points);
         g_free(geometry->indices);
         g_free(geometry);
     }
 }
 
-static bool fill(epi_build *build, const epi_reader *at, const epi_mesh *mesh, bool as_hull, epi_geometry *geometry)
+// Leaves are fitted only where there is nothing else. The mass is that of the solid, not of the air in its hulls.
+static void fit_hulls(const epi_mesh *mesh, epi_geometry *geometry)
+{
+    g_auto(epi_matter) matter = epi_matter_of(mesh, false);
+    geometry->hulls = matter.solid ? epi_fit_mesh(matter.solid, EPI_MOST_FITTED, EPI_FITTED_AIR)
+                                   : epi_fit_mesh(mesh, HULLS_FOR_LEAVES, EPI_FITTED_AIR);
+    geometry->mass = matter.solid ? epi_mesh_mass(matter.solid) : (epi_mass){0};
+}
+
+static bool fill(epi_build *build, const epi_reader *at, const epi_mesh *mesh, epi_fitting form, epi_geometry *geometry)
 {
     if (!mesh)
         return EPI_REFUSE(at, "there is not enough memory for its collider");
@@ -57,13 +70,14 @@ static bool fill(epi_build *build, const epi_reader *at, const epi_mesh *mesh, b
             return EPI_REFUSE(at, "with its scale, its collider is larger than the limit of %g m", EPI_MAX_NUMBER);
         geometry->half_extents[i] = (mesh->max[i] - mesh->min[i]) / 2;
     }
-    if (as_hull) {
-        g_autoptr(epi_hull) hull = epi_hull_of_mesh(mesh, 0);
+    if (form == EPI_FITTED_HULLS) {
+        fit_hulls(mesh, geometry);
+    } else if (form == EPI_FITTED_HULL) {
+        epi_hull *hull = epi_hull_of_mesh(mesh, 0);
         if (!hull)
             return EPI_REFUSE(at, "its collider has no hull");
         geometry->mass = epi_hull_mass(hull);
-        geometry->point_count = hull->point_count;
-        geometry->points = g_memdup2(hull->points, hull->point_count * sizeof(float[3]));
+        g_ptr_array_add(geometry->hulls = g_ptr_array_new_with_free_func((GDestroyNotify)epi_hull_free), hull);
     } else {
         geometry->mass = epi_mesh_mass(mesh);
         geometry->point_count = mesh->vertex_count;
@@ -72,6 +86,8 @@ static bool fill(epi_build *build, const epi_reader *at, const epi_mesh *mesh, b
         geometry->indices = g_memdup2(mesh->indices, mesh->index_count * sizeof(uint32_t));
     }
     build->collider_bytes += ((size_t)geometry->point_count + geometry->triangle_count) * 12;
+    for (guint i = 0; geometry->hulls && i < geometry->hulls->len; i++)
+        build->collider_bytes += (size_t)((const epi_hull *)geometry->hulls->pdata[i])->point_count * 12;
     if (build->collider_bytes > EPI_MAX_COLLIDER_BYTES)
         return EPI_REFUSE(at, "it takes the colliders over the limit of %zu MiB; each scale of a mesh is a copy of it",
                           EPI_MAX_COLLIDER_BYTES / EPI_MEBIBYTE);
@@ -79,10 +95,10 @@ static bool fill(epi_build *build, const epi_reader *at, const epi_mesh *mesh, b
 }
 
 const epi_geometry *epi_geometry_of_meshes(epi_build *build, const epi_reader *at, const epi_placed_mesh *meshes,
-                                           size_t count, bool hull)
+                                           size_t count, epi_fitting form)
 {
     epi_geometry *geometry = NULL;
-    if (find(build->level, make_key(hull ? FOR_HULL : FOR_MESH, meshes, count * sizeof *meshes, NULL, 0), &geometry))
+    if (find(build->level, make_key(FOR_MESHES, meshes, count * sizeof *meshes, &form, sizeof form), &geometry))
         return geometry;
     g_autoptr(GPtrArray) sources = g_ptr_array_new();
     g_autoptr(GArray) matrices = g_array_new(FALSE, FALSE, sizeof(float[16]));
@@ -97,7 +113,7 @@ const epi_geometry *epi_geometry_of_meshes(epi_build *build, const epi_reader *a
     g_autoptr(epi_mesh) merged = NULL;
     if (epi_has_memory(bytes))
         merged = epi_mesh_merge((const epi_mesh *const *)sources->pdata, (float *)matrices->data, count);
-    return fill(build, at, merged, hull, geometry) ? geometry : NULL;
+    return fill(build, at, merged, form, geometry) ? geometry : NULL;
 }
 
 static epi_mesh *mesh_of_solid(const epi_solid *solid)
@@ -128,7 +144,8 @@ const epi_geometry *epi_geometry_of_solid(epi_build *build, const epi_reader *at
     if (!epi_build_search(build, at, mesh->index_count / 3))
         return NULL;
     epi_mesh_transform(mesh, matrix);
-    return fill(build, at, mesh, solid->type != EPI_PART_PLANE, geometry) ? geometry : NULL;
+    return fill(build, at, mesh, solid->type == EPI_PART_PLANE ? EPI_FITTED_MESH : EPI_FITTED_HULL, geometry) ? geometry
+                                                                                                              : NULL;
 }
 
 const epi_geometry *epi_geometry_of_contact(epi_build *build, const epi_reader *at, const epi_mesh *mesh,

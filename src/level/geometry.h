@@ -9,6 +9,7 @@
 typedef struct epi_geometry {
     GBytes *key;
     unsigned users;
+    GPtrArray *hulls; // of epi_hull; NULL for a mesh, which has the next four
     float *points;
     uint32_t *indices;
     uint32_t point_count, triangle_count;
@@ -32,7 +33,7 @@ typedef struct epi_solid {
 
 // Each is NULL on failure.
 const epi_geometry *epi_geometry_of_meshes(epi_build *build, const epi_reader *at, const epi_placed_mesh *meshes,
-                                           size_t count, bool hull);
+                                           size_t count, epi_fitting form);
 const epi_geometry *epi_geometry_of_solid(epi_build *build, const epi_reader *at, const epi_solid *solid,
                                           const float matrix[16]);
 

@@ -15,9 +15,9 @@
 
 static const char *const attachments[] = {"parent", "nearest", NULL};
 static const char *const policies[] = {"delete", "stay", "fall", NULL};
-static const char *const breaks[] = {"none", "cut", "shatter", "pieces", "vanish", NULL};
+static const char *const breaks[] = {"none", "cut", "shatter", "pieces", "vanish", "chip", NULL};
 static const char *const motions[] = {"static", "kinematic", "dynamic", NULL};
-static const char *const fits[] = {"hull", "mesh", "box", "sphere", "capsule", NULL};
+static const char *const fits[] = {"hull", "mesh", "box", "sphere", "capsule", "fit", NULL};
 static const char *const joins[] = {"fixed", "spring", NULL};
 
 static const epi_key_info keys[EPI_KEY_COUNT] = {
@@ -36,6 +36,8 @@ static const epi_key_info keys[EPI_KEY_COUNT] = {
                                NUMBER("m", 0, LARGE), .subjects = EPI_ON_DECOR, .otherwise = "unlimited"},
     [EPI_KEY_SURFACE] = {"epi_surface", "Surface", "This mesh is part of its body, and is cut with it.", BOOLEAN,
                          .subjects = EPI_ON_DECOR | EPI_ON_SURFACE},
+    [EPI_KEY_DIVIDE] = {"epi_divide", "Divide", "A break may share its loose parts among the pieces.", BOOLEAN,
+                        .subjects = EPI_ON_DECOR, .otherwise = "if it is over 1 m across"},
     [EPI_KEY_TINT] = {"epi_tint", "Tint", "An sRGB colour that multiplies its own.", VECTOR(0, 1),
                       .subjects = EPI_ON_DECOR | EPI_ON_SURFACE, .otherwise = "white"},
     [EPI_KEY_PHASE] = {"epi_phase", "Sway phase", "Where in its swing it starts.", NUMBER("turns", 0, 1),
@@ -51,6 +53,8 @@ static const epi_key_info keys[EPI_KEY_COUNT] = {
                          .subjects = EPI_ON_BODY, .fallback = 600},
     [EPI_KEY_CELLS] = {"epi_cells", "Cells", "How many pieces it shatters into.", .unit = "", EPI_KEY_TYPE_COUNT,
                        EPI_ON_BODY, .min = 2, .max = 1024, .fallback = 8},
+    [EPI_KEY_INTERIOR] = {"epi_interior", "Interior", "The name of a material for its cut faces.", .unit = "",
+                          EPI_KEY_TYPE_NAME, EPI_ON_BODY, .otherwise = "a colour of the rim"},
     [EPI_KEY_ASLEEP] = {"epi_asleep", "Asleep", "It lies still until something touches it.", BOOLEAN,
                         .subjects = EPI_ON_BODY},
     [EPI_KEY_PIECE] = {"epi_piece", "Piece", "It appears when the body above it breaks.", BOOLEAN,
@@ -63,7 +67,7 @@ static const epi_key_info keys[EPI_KEY_COUNT] = {
                       .subjects = EPI_ON_MESH | EPI_ON_EMPTY | EPI_ON_BODY, .otherwise = "not a body"},
     [EPI_KEY_COLLIDER] = {"epi_collider", "Collider", "The shape that is fitted to its mesh.", CHOICE(fits),
                           .subjects = EPI_ON_BODY | EPI_ON_COLLIDER,
-                          .otherwise = "hull; mesh on an unbreakable static body"},
+                          .otherwise = "hull; mesh on a static body that is unbreakable or chips"},
     [EPI_KEY_MASS] = {"epi_mass", "Mass", "Its mass.", NUMBER("kg", 1e-6, LARGE), .subjects = EPI_ON_BODY,
                       .otherwise = "from its density"},
     [EPI_KEY_JOINT] = {"epi_joint", "Joint", "Joins it to the first body above it, where the two meet.", CHOICE(joins),
@@ -175,6 +179,8 @@ static bool take_value(const epi_key_info *info, const json_t *value, epi_key_va
         return take_word(value, info->choices, &result->number);
     if (info->type == EPI_KEY_TYPE_VECTOR)
         return take_vector(info, value, result->vector);
+    if (info->type == EPI_KEY_TYPE_NAME)
+        return (result->name = json_string_value(value)) != NULL;
     double word = json_is_true(value);
     if (info->type == EPI_KEY_TYPE_BOOLEAN && (json_is_boolean(value) || take_word(value, truths, &word))) {
         result->number = fmod(word, 2);
@@ -190,6 +196,8 @@ static char *right_values(const epi_key_info *info)
         return g_strdup("true or false (or 1 or 0)");
     case EPI_KEY_TYPE_CHOICE:
         return epi_list_choices(info->choices);
+    case EPI_KEY_TYPE_NAME:
+        return g_strdup("a name, in quotes");
     case EPI_KEY_TYPE_VECTOR:
         return g_strdup_printf("three numbers, [x, y, z], each from %g to %g", info->min, info->max);
     default:
@@ -262,6 +270,8 @@ static json_t *json_of(const epi_key_info *info, const epi_key_value *value)
         return json_string(info->choices[(size_t)value->number]);
     case EPI_KEY_TYPE_VECTOR:
         return epi_json_floats(value->vector, 3);
+    case EPI_KEY_TYPE_NAME:
+        return epi_json_text(value->name);
     case EPI_KEY_TYPE_COUNT:
         return json_integer(llround(value->number));
     default:

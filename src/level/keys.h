@@ -12,6 +12,7 @@ typedef enum epi_key {
     EPI_KEY_SWAY,
     EPI_KEY_VIEW_DISTANCE,
     EPI_KEY_SURFACE,
+    EPI_KEY_DIVIDE,
     EPI_KEY_TINT,
     EPI_KEY_PHASE,
     EPI_KEY_RANK,
@@ -20,6 +21,7 @@ typedef enum epi_key {
     EPI_KEY_IMPACT_SPEED,
     EPI_KEY_DENSITY,
     EPI_KEY_CELLS,
+    EPI_KEY_INTERIOR,
     EPI_KEY_ASLEEP,
     EPI_KEY_PIECE,
     EPI_KEY_IGNORE,
@@ -43,7 +45,8 @@ typedef enum epi_key_type {
     EPI_KEY_TYPE_NUMBER,
     EPI_KEY_TYPE_COUNT,
     EPI_KEY_TYPE_CHOICE,
-    EPI_KEY_TYPE_VECTOR
+    EPI_KEY_TYPE_VECTOR,
+    EPI_KEY_TYPE_NAME
 } epi_key_type;
 
 // What a node is, as far as keys care.
@@ -81,6 +84,7 @@ typedef struct epi_key_value {
     bool given;
     double number; // 0 or 1 for a boolean, the index of a choice; the fallback if it is not given
     float vector[3];
+    const char *name; // which lasts until the document is next edited
 } epi_key_value;
 
 // From the node's extras, or else its mesh's. A node of EPI_NONE is the scene, here and below.

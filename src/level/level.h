@@ -18,6 +18,15 @@ epi_level_body epi_level_body_defaults(void);
 // The default material and filter, with no part.
 epi_level_collider epi_level_collider_defaults(void);
 
+// A collider's part, in which a hull has its triangles too.
+epi_part epi_level_full_part(const epi_level *level, uint32_t collider);
+
+// How a body's colliders follow its surfaces, and so how a piece's can follow its own. They are unfitted unless each
+// surface is visible and has its own, all of one material.
+typedef enum epi_fitting { EPI_UNFITTED, EPI_FITTED_HULL, EPI_FITTED_HULLS, EPI_FITTED_MESH } epi_fitting;
+
+epi_fitting epi_level_fitting(const epi_level *level, uint32_t body);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(epi_level, epi_destroy_level)
 
 #endif

@@ -33,15 +33,21 @@ typedef struct epi_body_data {
 typedef struct epi_collider_data {
     epi_level_collider collider;
     epi_part part;
+    const uint32_t *hull_indices; // the triangles of a hull
+    uint32_t hull_triangle_count;
+    epi_fitting fitting;
     double volume;
     float center[3], spread; // in its body's frame
 } epi_collider_data;
+
+typedef enum epi_division { EPI_DIVIDE_IF_LARGE, EPI_DIVIDE_NEVER, EPI_DIVIDE_ALWAYS } epi_division;
 
 // All that decides a kind, with no padding left unset, since its bytes are its key.
 typedef struct epi_kind_data {
     epi_kind_desc desc;
     const epi_level_model *model;
     epi_level_role role;
+    epi_division division;
 } epi_kind_data;
 
 // With every key at its default. `model` is NULL for a marker.
@@ -171,8 +177,18 @@ void epi_finish_riders(epi_build *build);
 // Whether a node has a collider of either extension. An OMI one may have no shape, and group those beneath it.
 bool epi_has_collider(const epi_visit *visit);
 
+// What a value of epi_collider makes.
+static inline epi_fitting epi_fitting_of(uint32_t choice)
+{
+    if (choice == EPI_FIT_HULL || choice == EPI_FIT_MESH)
+        return choice == EPI_FIT_HULL ? EPI_FITTED_HULL : EPI_FITTED_MESH;
+    return choice == EPI_FIT_HULLS ? EPI_FITTED_HULLS : EPI_UNFITTED;
+}
+
 // Adds a collider of the body's choice, or the default one, around a mesh at the reader's node.
 void epi_fit_collider(epi_build *build, const epi_reader *node, uint32_t body, const epi_key_value *choice,
                       const epi_mesh *mesh);
+// `fit` takes a body's surfaces together, since only beside its trunk can a crown be told for one.
+void epi_fit_all_surfaces(epi_build *build, uint32_t body);
 
 #endif

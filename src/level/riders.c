@@ -47,6 +47,8 @@ static GBytes *find_kind(epi_level *level, const epi_settings *settings, const e
     if (rider->role == EPI_ROLE_DECOR) {
         kind.desc.sway = epi_setting(settings, EPI_KEY_SWAY);
         kind.desc.view_distance = epi_setting(settings, EPI_KEY_VIEW_DISTANCE);
+        if (settings->of[EPI_KEY_DIVIDE].given)
+            kind.division = epi_setting_whole(settings, EPI_KEY_DIVIDE) ? EPI_DIVIDE_ALWAYS : EPI_DIVIDE_NEVER;
         if (settings->of[EPI_KEY_ANCHOR].given)
             memcpy(kind.desc.anchor, settings->of[EPI_KEY_ANCHOR].vector, sizeof kind.desc.anchor);
     }

@@ -7,7 +7,7 @@
 
 // In the order of each key's choices.
 enum { EPI_ATTACH_PARENT, EPI_ATTACH_NEAREST };
-enum { EPI_FIT_HULL, EPI_FIT_MESH, EPI_FIT_BOX, EPI_FIT_SPHERE, EPI_FIT_CAPSULE };
+enum { EPI_FIT_HULL, EPI_FIT_MESH, EPI_FIT_BOX, EPI_FIT_SPHERE, EPI_FIT_CAPSULE, EPI_FIT_HULLS };
 enum { EPI_JOIN_FIXED, EPI_JOIN_SPRING };
 
 typedef struct epi_settings {

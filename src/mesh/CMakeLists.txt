@@ -2,9 +2,11 @@ pkg_check_modules(qhull REQUIRED IMPORTED_TARGET GLOBAL qhull_r)
 find_library(MESHOPTIMIZER_LIBRARY meshoptimizer REQUIRED)
 
 epi_add_part(mesh EXACT
-  SOURCES builder.c contact.c cut.c hull.c hull_cut.c mass.c mesh.c parts.c plane.c primitives.c query.c sample.c
-          simplify.c triangle.c voronoi.c
-          cap/cap.c cap/outline.c cap/polygon.c
+  SOURCES builder.c bvh.c contact.c cut.c hull.c hull_cut.c mass.c mesh.c parts.c plane.c primitives.c query.c
+          quickhull.c sample.c simplify.c triangle.c
+          cap/cap.c cap/outline.c cap/overlap.c cap/polygon.c
+          fracture/cells.c fracture/cloud.c fracture/crater.c fracture/fit.c fracture/islands.c fracture/matter.c
+          fracture/seal.c fracture/share.c
   PUBLIC PkgConfig::glib m
   PRIVATE PkgConfig::qhull ${MESHOPTIMIZER_LIBRARY})
 target_compile_definitions(epiphyte-mesh PRIVATE _POSIX_C_SOURCE=200809L)

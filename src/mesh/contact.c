@@ -1,83 +1,20 @@
-// The contact point of two meshes, found by descending a tree of boxes (a BVH) over each.
+// How near two meshes come, found by descending the BVH of each.
 #include "mesh/query.h"
 
-#include "math/morton.h"
 #include "math/triangle.h"
 #include "mesh/triangle.h"
 
 // Bounds the time for meshes whose triangles all overlap: the pairs of boxes that one descent may look at.
 #define EFFORT 2000000
 
-typedef struct box {
-    vec min, max;
-} box;
-
-// Node i has the children 2i and 2i + 1, and the leaves start at `count`.
-typedef struct tree {
-    const epi_mesh *mesh;
-    uint32_t count;
-    box *boxes;
-    uint32_t *triangles; // of the leaves
-} tree;
-
 typedef struct search {
-    tree a, b;
+    epi_bvh a, b;
     double distance;  // the least so far
     double tolerance; // points count as contacts up to this much further apart. Negative: none are collected
-    box contacts;
+    epi_bounds contacts;
     int effort;
+    bool any_will_do; // stop at the first pair that is nearer than `distance` was
 } search;
-
-static box merge(box a, box b)
-{
-    return (box){vec_min(a.min, b.min), vec_max(a.max, b.max)};
-}
-
-static double gap_between(const box *a, const box *b)
-{
-    return vec_length(vec_max(vec_max(vec_sub(a->min, b->max), vec_sub(b->min, a->max)), (vec){0}));
-}
-
-static double diagonal(const epi_mesh *mesh)
-{
-    return vec_distance(vec_of_floats(mesh->min), vec_of_floats(mesh->max));
-}
-
-// Sorting by this keeps neighbours together.
-static uint64_t place_in(const epi_mesh *mesh, vec point)
-{
-    const double last = MORTON_SIDE - 1;
-    vec fraction = vec_scale(vec_sub(point, vec_of_floats(mesh->min)), 1 / fmax(diagonal(mesh), 1e-30));
-    return morton_code((uint32_t)(last * clamp(fraction.x, 0, 1)), (uint32_t)(last * clamp(fraction.y, 0, 1)),
-                       (uint32_t)(last * clamp(fraction.z, 0, 1)));
-}
-
-static int compare_keys(const void *left, const void *right)
-{
-    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
-}
-
-static tree build_tree(const epi_mesh *mesh)
-{
-    uint32_t count = mesh->index_count / 3;
-    tree result = {mesh, count, g_new0(box, 2 * (size_t)count), g_new0(uint32_t, count)};
-    g_autofree uint64_t *keys = g_new(uint64_t, count);
-    for (uint32_t t = 0; t < count; t++) {
-        epi_triangle triangle = epi_mesh_triangle(mesh, t);
-        keys[t] = place_in(mesh, epi_triangle_center(&triangle)) << 32 | t;
-    }
-    qsort(keys, count, sizeof *keys, compare_keys);
-    for (uint32_t i = 0; i < count; i++) {
-        result.triangles[i] = (uint32_t)keys[i];
-        epi_triangle triangle = epi_mesh_triangle(mesh, result.triangles[i]);
-        const vec *c = triangle.corners;
-        result.boxes[count + i] = (box){vec_min(c[0], vec_min(c[1], c[2])), vec_max(c[0], vec_max(c[1], c[2]))};
-    }
-    for (size_t i = count; i-- > 1;)
-        result.boxes[i] = merge(result.boxes[2 * i], result.boxes[2 * i + 1]);
-    return result;
-}
 
 static void consider(search *state, vec on_one, vec on_other)
 {
@@ -85,9 +22,10 @@ static void consider(search *state, vec on_one, vec on_other)
     vec middle = vec_mix(on_one, on_other, 0.5);
     if (state->tolerance < 0 && distance < state->distance) {
         state->distance = distance;
-        state->contacts = (box){middle, middle};
+        state->contacts = (epi_bounds){middle, middle};
+        state->effort = state->any_will_do ? -1 : state->effort;
     } else if (distance <= state->distance + state->tolerance) {
-        state->contacts = merge(state->contacts, (box){middle, middle});
+        state->contacts = epi_bounds_merge(state->contacts, (epi_bounds){middle, middle});
     }
 }
 
@@ -123,8 +61,8 @@ static void consider_triangles(search *state, const epi_triangle *one, const epi
 
 static void descend(search *state, size_t a, size_t b)
 {
-    const box *box_a = &state->a.boxes[a], *box_b = &state->b.boxes[b];
-    double gap = gap_between(box_a, box_b);
+    const epi_bounds *box_a = &state->a.boxes[a], *box_b = &state->b.boxes[b];
+    double gap = epi_bounds_gap(box_a, box_b);
     bool too_far = state->tolerance < 0 ? gap >= state->distance : gap > state->distance + state->tolerance;
     if (too_far || state->effort-- < 0)
         return;
@@ -134,13 +72,16 @@ static void descend(search *state, size_t a, size_t b)
         epi_triangle one = epi_mesh_triangle(state->a.mesh, state->a.triangles[a - state->a.count]);
         epi_triangle other = epi_mesh_triangle(state->b.mesh, state->b.triangles[b - state->b.count]);
         consider_triangles(state, &one, &other);
-        consider_triangles(state, &other, &one);
+        if (state->effort >= 0)
+            consider_triangles(state, &other, &one);
     } else if (leaf_b || (!leaf_a && vec_distance(box_a->min, box_a->max) > vec_distance(box_b->min, box_b->max))) {
-        size_t nearer = gap_between(&state->a.boxes[2 * a + 1], box_b) < gap_between(&state->a.boxes[2 * a], box_b);
+        size_t nearer =
+            epi_bounds_gap(&state->a.boxes[2 * a + 1], box_b) < epi_bounds_gap(&state->a.boxes[2 * a], box_b);
         descend(state, 2 * a + nearer, b);
         descend(state, 2 * a + 1 - nearer, b);
     } else {
-        size_t nearer = gap_between(&state->b.boxes[2 * b + 1], box_a) < gap_between(&state->b.boxes[2 * b], box_a);
+        size_t nearer =
+            epi_bounds_gap(&state->b.boxes[2 * b + 1], box_a) < epi_bounds_gap(&state->b.boxes[2 * b], box_a);
         descend(state, a, 2 * b + nearer);
         descend(state, a, 2 * b + 1 - nearer);
     }
@@ -150,16 +91,19 @@ float epi_mesh_contact_point(const epi_mesh *a, const epi_mesh *b, float point[3
 {
     if (a->index_count < 3 || b->index_count < 3)
         return INFINITY;
-    search state = {.a = build_tree(a), .b = build_tree(b), .distance = INFINITY, .tolerance = -1, .effort = EFFORT};
+    g_auto(epi_bvh) of_a = epi_bvh_of(a), of_b = epi_bvh_of(b);
+    search state = {of_a, of_b, .distance = INFINITY, .tolerance = -1, .effort = EFFORT};
     descend(&state, 1, 1);
-    state.tolerance = 1e-4 * fmin(diagonal(a), diagonal(b));
+    state.tolerance = 1e-4 * fmin(epi_mesh_diagonal(a), epi_mesh_diagonal(b));
     state.effort = EFFORT;
     descend(&state, 1, 1);
     vec_store_canonical(vec_mix(state.contacts.min, state.contacts.max, 0.5), point);
-
-    g_free(state.a.boxes);
-    g_free(state.a.triangles);
-    g_free(state.b.boxes);
-    g_free(state.b.triangles);
     return (float)state.distance;
+}
+
+bool epi_meshes_touch(const epi_bvh *a, const epi_bvh *b, double gap)
+{
+    search state = {*a, *b, .distance = gap, .tolerance = -1, .effort = EFFORT, .any_will_do = true};
+    descend(&state, 1, 1);
+    return state.distance < gap;
 }

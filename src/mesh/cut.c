@@ -4,19 +4,26 @@
 #include "mesh/cap/cap.h"
 #include "mesh/triangle.h"
 
+#include <string.h>
+
+#define REMEMBERED_EDGES 256
+
 // One side of a cut.
 typedef struct side {
     const epi_mesh *mesh;
     const double *distances; // of its vertices from the plane
     double sign;             // -1 behind the plane, 1 in front
     vec outward;             // where the cap faces
-    epi_builder *builder;
-    GArray *rim; // epi_rim_edge
+    epi_mesh kept;           // has all the mesh's vertices, then the crossings
+    GArray *rim;             // epi_rim_edge
+    struct {
+        uint32_t behind, in_front, vertex;
+    } crossings[REMEMBERED_EDGES]; // so that the two triangles on an edge mostly share one
 } side;
 
 // What is left of a triangle.
 typedef struct remnant {
-    epi_vertex corners[4];
+    uint32_t corners[4];
     bool on_plane[4];
     int count;
 } remnant;
@@ -36,7 +43,19 @@ static epi_vertex crossing(const side *cut, uint32_t behind, uint32_t in_front)
     return vertex;
 }
 
-static void add_corner(remnant *rest, epi_vertex corner, bool on_plane)
+static uint32_t add_crossing(side *cut, uint32_t behind, uint32_t in_front)
+{
+    const uint32_t slot = (behind * 31 + in_front) % REMEMBERED_EDGES;
+    if (cut->crossings[slot].behind != behind || cut->crossings[slot].in_front != in_front) {
+        cut->crossings[slot].behind = behind;
+        cut->crossings[slot].in_front = in_front;
+        cut->crossings[slot].vertex = cut->kept.vertex_count;
+        cut->kept.vertices[cut->kept.vertex_count++] = crossing(cut, behind, in_front);
+    }
+    return cut->crossings[slot].vertex;
+}
+
+static void add_corner(remnant *rest, uint32_t corner, bool on_plane)
 {
     rest->corners[rest->count] = corner;
     rest->on_plane[rest->count++] = on_plane;
@@ -63,66 +82,105 @@ static bool same_place(const epi_vertex *a, const epi_vertex *b)
     return a->position[0] == b->position[0] && a->position[1] == b->position[1] && a->position[2] == b->position[2];
 }
 
-static void keep_triangle(side *cut, uint32_t triangle)
+static void keep_triangle(side *cut, const uint32_t indices[3], const epi_material *material)
 {
-    const uint32_t *indices = &cut->mesh->indices[3 * (size_t)triangle];
     remnant rest = {.count = 0};
     for (int i = 0; i < 3; i++) {
         uint32_t from = indices[i], to = indices[(i + 1) % 3];
         double start = cut->distances[from], end = cut->distances[to];
         if (cut->sign * start >= 0)
-            add_corner(&rest, cut->mesh->vertices[from], start == 0);
+            add_corner(&rest, from, start == 0);
         if (start < 0 && end > 0)
-            add_corner(&rest, crossing(cut, from, to), true);
+            add_corner(&rest, add_crossing(cut, from, to), true);
         else if (start > 0 && end < 0)
-            add_corner(&rest, crossing(cut, to, from), true);
+            add_corner(&rest, add_crossing(cut, to, from), true);
     }
 
-    const epi_material *material = epi_mesh_material(cut->mesh, triangle);
+    const epi_vertex *vertices = cut->kept.vertices;
     for (int i = 2; i < rest.count; i++) {
-        const epi_vertex *a = &rest.corners[0], *b = &rest.corners[i - 1], *c = &rest.corners[i];
-        if (!same_place(a, b) && !same_place(b, c) && !same_place(c, a))
-            epi_builder_add(cut->builder, material, a, b, c);
+        const uint32_t fan[3] = {rest.corners[0], rest.corners[i - 1], rest.corners[i]};
+        const epi_vertex *a = &vertices[fan[0]], *b = &vertices[fan[1]], *c = &vertices[fan[2]];
+        for (int k = 0; k < 3 && !same_place(a, b) && !same_place(b, c) && !same_place(c, a); k++)
+            cut->kept.indices[cut->kept.index_count++] = fan[k];
     }
     for (int i = 0; i < rest.count; i++) {
         int next = (i + 1) % rest.count;
         if (rest.on_plane[i] && rest.on_plane[next]) {
-            epi_rim_edge edge = {{rest.corners[next], rest.corners[i]}, material};
+            epi_rim_edge edge = {{vertices[rest.corners[next]], vertices[rest.corners[i]]}, material};
             g_array_append_val(cut->rim, edge);
         }
     }
 }
 
+static void keep_section(side *cut, const epi_section *section)
+{
+    epi_mesh *kept = &cut->kept;
+    const uint32_t first = kept->index_count;
+    for (uint32_t i = section->first_index; i < section->first_index + section->index_count; i += 3) {
+        const uint32_t *indices = &cut->mesh->indices[i];
+        const double a = cut->sign * cut->distances[indices[0]], b = cut->sign * cut->distances[indices[1]],
+                     c = cut->sign * cut->distances[indices[2]];
+        if (a > 0 && b > 0 && c > 0) {
+            memcpy(&kept->indices[kept->index_count], indices, 3 * sizeof *indices);
+            kept->index_count += 3;
+        } else if (!(a < 0 && b < 0 && c < 0) && has_part(cut, i / 3)) {
+            keep_triangle(cut, indices, section->material);
+        }
+    }
+    kept->sections[kept->section_count++] = (epi_section){first, kept->index_count - first, section->material};
+}
+
+typedef struct cutting {
+    const epi_mesh *mesh;
+    const epi_plane *plane;
+    const double *distances;
+    epi_mesh room; // for either side
+    bool capped;
+    const epi_material *interior;
+} cutting;
+
 // NULL if no triangle is on this side.
-static epi_mesh *keep_side(const epi_mesh *mesh, const epi_plane *plane, const double *distances, double sign)
+static epi_mesh *keep_side(const cutting *job, double sign)
 {
     g_autoptr(GArray) rim = g_array_new(FALSE, FALSE, sizeof(epi_rim_edge));
-    side cut = {mesh, distances, sign, vec_unit(vec_scale(vec_of_floats(plane->normal), -sign)), epi_builder_new(),
-                rim};
-    for (uint32_t t = 0; t < mesh->index_count / 3; t++)
-        if (has_part(&cut, t))
-            keep_triangle(&cut, t);
-    epi_add_caps(cut.builder, (const epi_rim_edge *)rim->data, rim->len, cut.outward);
-    g_autoptr(epi_mesh) piece = epi_builder_finish(cut.builder);
+    const vec outward = vec_unit(vec_scale(vec_of_floats(job->plane->normal), -sign));
+    side cut = {job->mesh, job->distances, sign, outward, job->room, rim, {{0}}};
+    for (uint32_t i = 0; i < job->mesh->section_count; i++)
+        keep_section(&cut, &job->mesh->sections[i]);
+    g_autoptr(epi_mesh) caps =
+        job->capped ? epi_make_caps((const epi_rim_edge *)rim->data, rim->len, outward, job->interior) : NULL;
+    g_autoptr(epi_mesh) piece = epi_mesh_merge((const epi_mesh *[]){&cut.kept, caps}, NULL, 2);
     return piece->index_count ? g_steal_pointer(&piece) : NULL;
 }
 
-static epi_cut_result divide(const epi_mesh *mesh, const epi_plane *plane, double *distances)
+static size_t count_crossed(const epi_mesh *mesh, const double *distances)
 {
-    return epi_plane_divide(plane, (const float *)mesh->vertices, mesh->vertex_count, sizeof *mesh->vertices,
-                            distances);
+    size_t count = 0;
+    for (uint32_t i = 0; i < mesh->index_count; i += 3) {
+        const bool first = distances[mesh->indices[i]] < 0;
+        count += first != (distances[mesh->indices[i + 1]] < 0) || first != (distances[mesh->indices[i + 2]] < 0);
+    }
+    return count;
 }
 
-epi_cut_result epi_mesh_cut(const epi_mesh *mesh, const epi_plane *plane, epi_mesh *pieces[2])
+static epi_cut_result divide(cutting job, epi_mesh *pieces[2])
 {
+    const epi_mesh *mesh = job.mesh;
     pieces[0] = pieces[1] = NULL;
     g_autofree double *distances = g_new(double, mesh->vertex_count);
-    epi_cut_result result = divide(mesh, plane, distances);
+    const epi_cut_result result = epi_plane_divide(job.plane, (const float *)mesh->vertices, mesh->vertex_count,
+                                                   sizeof *mesh->vertices, distances);
     if (result != EPI_CUT_IN_TWO)
         return result;
 
-    g_autoptr(epi_mesh) behind = keep_side(mesh, plane, distances, -1);
-    g_autoptr(epi_mesh) in_front = keep_side(mesh, plane, distances, 1);
+    const size_t crossed = count_crossed(mesh, distances);
+    g_autofree epi_vertex *vertices = g_new(epi_vertex, mesh->vertex_count + 2 * crossed);
+    g_autofree uint32_t *indices = g_new(uint32_t, mesh->index_count + 3 * crossed + 1);
+    g_autofree epi_section *sections = g_new(epi_section, mesh->section_count + 1);
+    memcpy(vertices, mesh->vertices, mesh->vertex_count * sizeof *vertices);
+    job.distances = distances;
+    job.room = (epi_mesh){vertices, indices, sections, .vertex_count = mesh->vertex_count};
+    g_autoptr(epi_mesh) behind = keep_side(&job, -1), in_front = keep_side(&job, 1);
     if (!behind || !in_front)
         return in_front ? EPI_CUT_ALL_IN_FRONT : EPI_CUT_ALL_BEHIND;
     pieces[0] = g_steal_pointer(&behind);
@@ -130,18 +188,13 @@ epi_cut_result epi_mesh_cut(const epi_mesh *mesh, const epi_plane *plane, epi_me
     return EPI_CUT_IN_TWO;
 }
 
-epi_mesh *epi_mesh_clip(const epi_mesh *mesh, const epi_plane *planes, size_t count)
+epi_cut_result epi_mesh_cut(const epi_mesh *mesh, const epi_plane *plane, const epi_material *interior,
+                            epi_mesh *pieces[2])
 {
-    epi_mesh *rest = mesh->index_count ? epi_mesh_copy(mesh) : NULL;
-    for (size_t i = 0; i < count && rest; i++) {
-        if (epi_plane_clears(&planes[i], rest->min, rest->max))
-            continue;
-        g_autofree double *distances = g_new(double, rest->vertex_count);
-        epi_cut_result result = divide(rest, &planes[i], distances);
-        if (result == EPI_CUT_ALL_BEHIND)
-            continue;
-        g_autoptr(epi_mesh) whole = rest;
-        rest = result == EPI_CUT_IN_TWO ? keep_side(whole, &planes[i], distances, -1) : NULL;
-    }
-    return rest;
+    return divide((cutting){mesh, plane, .capped = true, .interior = interior}, pieces);
+}
+
+epi_cut_result epi_mesh_slice(const epi_mesh *mesh, const epi_plane *plane, epi_mesh *pieces[2])
+{
+    return divide((cutting){mesh, plane, .capped = false}, pieces);
 }

@@ -8,11 +8,13 @@
 // `pieces` receives what is behind the plane, then what is in front, or two NULLs. They are in the mesh's frame and
 // keep its materials, colours and texture coordinates.
 //
-// Any mesh will do. Wherever the cross-section closes, or nearly does, it is capped in the material of its rim;
-// sheets such as leaves are only divided. A closed mesh gives closed pieces, whose volumes add up to its own.
-epi_cut_result epi_mesh_cut(const epi_mesh *mesh, const epi_plane *plane, epi_mesh *pieces[2]);
+// Any mesh will do. Wherever the cross-section closes, or nearly does, it is capped in `interior`, or with NULL in the
+// material of its rim; sheets such as leaves are only divided. A closed mesh gives closed pieces, whose volumes add
+// up to its own.
+epi_cut_result epi_mesh_cut(const epi_mesh *mesh, const epi_plane *plane, const epi_material *interior,
+                            epi_mesh *pieces[2]);
 
-// What is behind all the planes, capped in the same way, or NULL if nothing is.
-epi_mesh *epi_mesh_clip(const epi_mesh *mesh, const epi_plane *planes, size_t count);
+// The same with no caps.
+epi_cut_result epi_mesh_slice(const epi_mesh *mesh, const epi_plane *plane, epi_mesh *pieces[2]);
 
 #endif

@@ -2,6 +2,7 @@
 #include "mesh/hull.h"
 
 #include "math/vector.h"
+#include "mesh/quickhull.h"
 
 #include <float.h>
 #include <libqhull_r/qhull_ra.h>
@@ -159,6 +160,9 @@ epi_hull *epi_hull_new(const float *points, size_t count, size_t stride, uint32_
 {
     if (count == 0)
         return NULL;
+    epi_hull *quick = max_points ? epi_quickhull(points, count, stride, max_points) : NULL;
+    if (quick)
+        return quick;
     g_autofree vec *wide = g_new(vec, count);
     for (size_t i = 0; i < count; i++)
         wide[i] = vec_of_floats(&points[i * (stride / sizeof *points)]);

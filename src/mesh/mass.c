@@ -1,6 +1,8 @@
 // Volume, centre and inertia: of surfaces, of primitives, and of solids put together.
 #include "mesh/mass.h"
 
+#include "mesh/triangle.h"
+
 // Adds the inertia of a point mass.
 static void add_inertia(double inertia[9], vec offset, double mass)
 {
@@ -98,6 +100,17 @@ epi_mass epi_mesh_mass(const epi_mesh *mesh)
 {
     g_autofree float *points = epi_mesh_points(mesh);
     return measure(points, mesh->vertex_count, mesh->indices, mesh->index_count / 3);
+}
+
+double epi_mesh_volume(const epi_mesh *mesh)
+{
+    const vec middle = vec_mix(vec_of_floats(mesh->min), vec_of_floats(mesh->max), 0.5);
+    double sum = 0;
+    for (size_t t = 0; t < mesh->index_count / 3; t++) {
+        const epi_triangle triangle = epi_mesh_triangle(mesh, t);
+        sum += vec_dot(epi_triangle_cross(&triangle), vec_sub(triangle.corners[0], middle));
+    }
+    return fabs(sum) / 6;
 }
 
 epi_mass epi_hull_mass(const epi_hull *hull)

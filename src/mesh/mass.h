@@ -16,6 +16,8 @@ typedef struct epi_mass {
 // centre is within the bounds.
 epi_mass epi_mesh_mass(const epi_mesh *mesh);
 epi_mass epi_hull_mass(const epi_hull *hull);
+// The volume alone, which is quicker.
+double epi_mesh_volume(const epi_mesh *mesh);
 
 // Indexed triangles as the surface of a solid. Where it has holes, the result depends on `apex`, which closes them.
 epi_mass epi_enclosed_mass(const float *points, const uint32_t *indices, size_t triangle_count, vec apex);

@@ -95,17 +95,77 @@ void epi_mesh_transform(epi_mesh *mesh, const float matrix[16])
     epi_mesh_update_bounds(mesh);
 }
 
+// A section on its way into a merged mesh.
+typedef struct excerpt {
+    const epi_mesh *mesh;
+    const epi_section *section;
+    uint32_t rank; // of its material, in the order that they first came
+} excerpt;
+
+static int by_rank(const void *left, const void *right)
+{
+    const excerpt *a = left, *b = right;
+    return (a->rank > b->rank) - (a->rank < b->rank);
+}
+
+// `places` holds, for each vertex of the source, one more than where it was last put.
+static void append_excerpt(epi_mesh *to, const excerpt *from, uint32_t *places)
+{
+    const uint32_t first = to->vertex_count, *indices = from->mesh->indices + from->section->first_index;
+    if (to->section_count == 0 || to->sections[to->section_count - 1].material != from->section->material)
+        to->sections[to->section_count++] = (epi_section){to->index_count, 0, from->section->material};
+    for (uint32_t i = 0; i < from->section->index_count; i++) {
+        if (places[indices[i]] <= first) {
+            to->vertices[to->vertex_count++] = from->mesh->vertices[indices[i]];
+            places[indices[i]] = to->vertex_count;
+        }
+        to->indices[to->index_count++] = places[indices[i]] - 1;
+    }
+    to->sections[to->section_count - 1].index_count += from->section->index_count;
+}
+
+static epi_mesh *concatenate(const epi_mesh *const *meshes, size_t count)
+{
+    g_autoptr(GArray) excerpts = g_array_new(FALSE, FALSE, sizeof(excerpt));
+    g_autoptr(GHashTable) firsts = g_hash_table_new(NULL, NULL);
+    size_t room = 1, index_count = 1, most_vertices = 1;
+    for (size_t i = 0; i < count; i++) {
+        for (uint32_t k = 0; meshes[i] && k < meshes[i]->section_count; k++) {
+            const epi_section *section = &meshes[i]->sections[k];
+            if (section->index_count == 0)
+                continue;
+            uint32_t rank = GPOINTER_TO_UINT(g_hash_table_lookup(firsts, section->material));
+            if (rank == 0) // NOLINTNEXTLINE(performance-no-int-to-ptr): GLib's tables hold numbers as pointers
+                g_hash_table_insert(firsts, (void *)section->material, GUINT_TO_POINTER(rank = excerpts->len + 1));
+            g_array_append_vals(excerpts, &(excerpt){meshes[i], section, rank}, 1);
+            room += MIN(section->index_count, meshes[i]->vertex_count);
+            index_count += section->index_count;
+            most_vertices = MAX(most_vertices, meshes[i]->vertex_count);
+        }
+    }
+    g_array_sort(excerpts, by_rank); // which is stable
+    epi_mesh *mesh = g_new(epi_mesh, 1);
+    *mesh = (epi_mesh){.vertices = g_new(epi_vertex, room),
+                       .indices = g_new(uint32_t, index_count),
+                       .sections = g_new(epi_section, g_hash_table_size(firsts) + 1)};
+    g_autofree uint32_t *places = g_new0(uint32_t, most_vertices);
+    for (guint i = 0; i < excerpts->len; i++)
+        append_excerpt(mesh, &g_array_index(excerpts, excerpt, i), places);
+    mesh->vertices = g_renew(epi_vertex, mesh->vertices, MAX(mesh->vertex_count, 1));
+    epi_mesh_update_bounds(mesh);
+    return mesh;
+}
+
 epi_mesh *epi_mesh_merge(const epi_mesh *const *meshes, const float *matrices, size_t count)
 {
-    epi_builder *builder = epi_builder_new();
+    if (!matrices)
+        return concatenate(meshes, count);
+    g_autoptr(GPtrArray) placed = g_ptr_array_new_with_free_func((GDestroyNotify)epi_mesh_free);
     for (size_t i = 0; i < count; i++) {
-        g_autoptr(epi_mesh) mesh = epi_mesh_copy(meshes[i]);
-        if (matrices)
-            epi_mesh_transform(mesh, &matrices[16 * i]);
-        for (uint32_t t = 0; t < mesh->index_count / 3; t++)
-            epi_builder_add_from(builder, mesh, t);
+        g_ptr_array_add(placed, epi_mesh_copy(meshes[i]));
+        epi_mesh_transform(placed->pdata[i], &matrices[16 * i]);
     }
-    return epi_builder_finish(builder);
+    return concatenate((const epi_mesh *const *)placed->pdata, count);
 }
 
 void epi_mesh_smooth_normals(epi_mesh *mesh)

@@ -6,6 +6,8 @@
 #ifndef EPI_MESH_MESH_H
 #define EPI_MESH_MESH_H
 
+#include "math/vector.h"
+
 #include <epiphyte/mesh.h>
 
 #include <glib.h>
@@ -29,10 +31,16 @@ epi_mesh *epi_mesh_from_triangles(const float *points, const uint32_t *indices, 
 // Sets `min` and `max` from the vertices; to zero if there are none.
 void epi_mesh_update_bounds(epi_mesh *mesh);
 
+static inline double epi_mesh_diagonal(const epi_mesh *mesh)
+{
+    return vec_distance(vec_of_floats(mesh->min), vec_of_floats(mesh->max));
+}
+
 // Applies any affine matrix in place, bounds included. Triangles still face outward after a mirror.
 void epi_mesh_transform(epi_mesh *mesh, const float matrix[16]);
 
-// One mesh of all, with one section for each material. `matrices` has 16 floats for each mesh, or is NULL.
+// One mesh of all, with one section for each material. `matrices` has 16 floats for each mesh, or is NULL, and
+// then so may any of the meshes be.
 epi_mesh *epi_mesh_merge(const epi_mesh *const *meshes, const float *matrices, size_t count);
 
 // Gives each vertex the mean normal of the triangles that index it.

@@ -2,7 +2,7 @@
 #ifndef EPI_MESH_QUERY_H
 #define EPI_MESH_QUERY_H
 
-#include "mesh/mesh.h"
+#include "mesh/bvh.h"
 
 typedef struct epi_mesh_hit {
     float distance;
@@ -19,5 +19,8 @@ bool epi_mesh_raycast(const epi_mesh *mesh, const float origin[3], const float d
 // The contact point of two meshes in one frame: the middle of where their surfaces cross or touch, or else halfway
 // between their closest points. Returns the distance between the surfaces; INFINITY if either has no triangles.
 float epi_mesh_contact_point(const epi_mesh *a, const epi_mesh *b, float point[3]);
+
+// Whether their surfaces come nearer than `gap`.
+bool epi_meshes_touch(const epi_bvh *a, const epi_bvh *b, double gap);
 
 #endif

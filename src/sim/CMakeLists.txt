@@ -1,5 +1,7 @@
 epi_add_part(sim
-  SOURCES body.c bomb.c break.c convex.c effects.c fracture.c grab.c joint.c mass.c replace.c report.c save.c
-          save_riders.c script.c sim.c solid.c strike.c walker.c
+  SOURCES body.c bomb.c effects.c grab.c joint.c mass.c report.c save.c save_riders.c script.c sim.c solid.c strike.c
+          walker.c
+          break/aim.c break/break.c break/burst.c break/chip.c break/fracture.c break/replace.c break/stock.c
+          break/support.c
   PUBLIC epiphyte-core epiphyte-mesh epiphyte-stage epiphyte-author
   PRIVATE epiphyte-physics PkgConfig::cglm)

@@ -1,7 +1,10 @@
 // A body's life outside breaks: its record, its mass, and its place in the physics engine.
-#include "sim/convex.h"
+#include "mesh/fracture/fit.h"
 #include "sim/mass.h"
 #include "sim/state.h"
+
+#define MOST_CORNERS 128
+#define MOST_STAND_INS 24
 
 sim_body *sim_find(const sim *s, sim_id id)
 {
@@ -21,9 +24,36 @@ sim_id sim_id_of(const sim *s, epi_body body)
     return found && !EPI_IS_NULL(body) && EPI_SAME(found->core, body) ? id : SIM_NO_BODY;
 }
 
+static void list_id(physics_body *body, void *ids)
+{
+    const sim_id id = physics_body_user(body);
+    g_array_append_val((GArray *)ids, id);
+}
+
+static gint in_order(gconstpointer a, gconstpointer b)
+{
+    return (*(const sim_id *)a > *(const sim_id *)b) - (*(const sim_id *)a < *(const sim_id *)b);
+}
+
+GArray *sim_find_in_box(const sim *s, vec min, vec max)
+{
+    GArray *ids = g_array_new(FALSE, FALSE, sizeof(sim_id));
+    physics_find_in_box(s->physics, VEC_ARRAY(min), VEC_ARRAY(max), list_id, ids);
+    g_array_sort(ids, in_order);
+    return ids;
+}
+
 epi_pose sim_body_pose(const sim_body *body)
 {
     return from_physics_pose(physics_body_pose(body->physics));
+}
+
+epi_level_break sim_break_mode(const sim_body *body)
+{
+    const epi_level_break mode = body->source->break_mode;
+    if (mode == EPI_BREAK_CHIP && body->motion != EPI_MOTION_STATIC)
+        return EPI_BREAK_SHATTER;
+    return mode == EPI_BREAK_PIECES && body->cut_from != SIM_NO_BODY ? EPI_BREAK_CUT : mode;
 }
 
 bool sim_read_body(const sim *s, sim_id id, sim_body_info *info)
@@ -51,18 +81,26 @@ bool sim_read_body(const sim *s, sim_id id, sim_body_info *info)
     return true;
 }
 
-static sim_body *new_body(sim *s, const epi_level_body *source, sim_solid solid)
+void sim_give_solid(const sim *s, sim_body *body, sim_solid *solid)
+{
+    sim_solid_clear(&body->solid);
+    body->solid = *solid;
+    *solid = (sim_solid){0};
+    g_autofree physics_collider *colliders = sim_solid_colliders(&body->solid, s->level);
+    body->mass = sim_measure(colliders, body->solid.count);
+    vec_store(sim_solid_size(&body->solid), body->size);
+}
+
+static sim_body *new_body(sim *s, const epi_level_body *source, sim_solid *solid)
 {
     sim_body *body = g_new(sim_body, 1);
     *body = (sim_body){.id = s->bodies->len,
                        .source = source,
                        .cut_from = SIM_NO_BODY,
                        .born = s->stats.step,
-                       .solid = solid,
+                       .fraction = 1,
                        .carrier = SIM_NO_BODY};
-    g_autofree physics_collider *colliders = sim_solid_colliders(&solid, s->level);
-    body->mass = sim_measure(colliders, solid.count);
-    vec_store(sim_solid_size(&solid), body->size);
+    sim_give_solid(s, body, solid);
     g_ptr_array_add(s->bodies, body);
     return body;
 }
@@ -90,7 +128,8 @@ static void take_given_mass(sim_body *body, const epi_level_body *source)
 sim_body *sim_new_level_body(sim *s, uint32_t index)
 {
     const epi_level_body *source = epi_level_body_at(s->level, index);
-    sim_body *body = new_body(s, source, sim_solid_of_level(s->level, index, s->hulls));
+    sim_solid solid = sim_solid_of_level(s->level, index);
+    sim_body *body = new_body(s, source, &solid);
     body->name = g_strdup(epi_level_node_at(s->level, source->node)->name);
     body->motion = source->motion;
     take_given_mass(body, source);
@@ -103,21 +142,31 @@ sim_body *sim_new_level_body(sim *s, uint32_t index)
     return body;
 }
 
-sim_body *sim_new_piece(sim *s, const sim_body *parent, sim_solid *solid, uint32_t number)
+sim_body *sim_new_piece(sim *s, sim_body *parent, sim_solid *solid)
 {
-    sim_body *body = new_body(s, parent->source, *solid);
-    *solid = (sim_solid){0};
-    body->name = g_strdup_printf("%s/%u", parent->name, number);
+    sim_body *body = new_body(s, parent->source, solid);
+    body->name = g_strdup_printf("%s/%u", parent->name, parent->pieces_named++);
     body->cut_from = parent->id;
     body->motion = EPI_MOTION_DYNAMIC;
     return body;
 }
 
+// Simple hulls stand in, in the physics engine alone, for colliders that it handles badly. A hull costs time for
+// each corner. Moving triangles have no inside to be pushed out of, and sink into other triangles.
 static bool needs_stand_in(const sim_body *body, const physics_collider *collider)
 {
-    return collider->shape == PHYSICS_MESH
-               ? body->motion == EPI_MOTION_DYNAMIC
-               : collider->shape == PHYSICS_HULL && collider->point_count > SIM_MOST_CORNERS;
+    return collider->shape == PHYSICS_MESH ? body->motion == EPI_MOTION_DYNAMIC
+                                           : collider->shape == PHYSICS_HULL && collider->point_count > MOST_CORNERS;
+}
+
+static GPtrArray *make_stand_ins(const physics_collider *collider, double tolerable_air)
+{
+    if (collider->shape == PHYSICS_MESH)
+        return epi_fit_hulls(collider->points, collider->point_count, sizeof(float[3]), collider->indices,
+                             collider->triangle_count, MOST_STAND_INS, tolerable_air);
+    GPtrArray *hulls = g_ptr_array_new_with_free_func((GDestroyNotify)epi_hull_free);
+    g_ptr_array_add(hulls, epi_hull_new(collider->points, collider->point_count, sizeof(float[3]), MOST_CORNERS));
+    return hulls;
 }
 
 // `held` keeps the hulls that the list then points into.
@@ -126,14 +175,16 @@ static void add_stand_in(sim *s, const sim_body *body, const physics_collider *c
     const bool shared = !body->solid.owns_points;
     GPtrArray *hulls = shared ? g_hash_table_lookup(s->stand_ins, collider->points) : NULL;
     if (!hulls) {
-        hulls = sim_stand_in(collider);
+        hulls = make_stand_ins(collider, shared ? 0 : EPI_FITTED_AIR);
         if (shared)
             g_hash_table_insert(s->stand_ins, (gpointer)collider->points, hulls);
         else
             g_ptr_array_add(held, hulls);
     }
     for (guint i = 0; i < hulls->len; i++) {
-        const physics_collider simple = sim_hull_collider(hulls->pdata[i], collider);
+        const epi_hull *hull = hulls->pdata[i];
+        const physics_collider simple = {PHYSICS_HULL, collider->pose, .points = hull->points,
+                                         .point_count = hull->point_count, .material = collider->material};
         g_array_append_val(list, simple);
     }
 }
@@ -167,7 +218,8 @@ void sim_place_body(sim *s, sim_body *body, const sim_velocity *velocity, bool a
                               .mass = body->mass,
                               .gravity_factor = body->source->gravity_factor,
                               .asleep = asleep,
-                              .user = body->id};
+                              .user = body->id,
+                              .family = 1 + (body->cut_from == SIM_NO_BODY ? body->id : body->cut_from)};
     const vec arm = vec_sub(pose_world_point(&core.pose, vec_of(body->mass.center)), velocity->at);
     vec_store(vec_add(velocity->linear, vec_cross(velocity->spin, arm)), desc.velocity);
     vec_store(velocity->spin, desc.spin);
@@ -183,6 +235,19 @@ void sim_place_body(sim *s, sim_body *body, const sim_velocity *velocity, bool a
         g_array_set_size(s->ids, body->core.index + 1);
     g_array_index(s->ids, sim_id, body->core.index) = body->id;
     s->stats.bodies++;
+}
+
+void sim_renew_body(sim *s, sim_body *body)
+{
+    g_autoptr(GArray) carried = g_array_new(FALSE, FALSE, sizeof(sim_id));
+    physics_find_carried(body->physics, list_id, carried);
+    sim_disconnect_joints(s, body);
+    physics_remove_body(s->physics, body->physics);
+    s->stats.bodies--;
+    sim_place_body(s, body, &(sim_velocity){0}, false);
+    sim_connect_joints(s, body);
+    for (guint i = 0; i < carried->len; i++)
+        sim_update_carrier(s, sim_find(s, g_array_index(carried, sim_id, i)));
 }
 
 epi_decor sim_carried_marker(const sim *s, const sim_body *body)

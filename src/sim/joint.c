@@ -2,6 +2,11 @@
 #include "sim/state.h"
 
 #define TANGLE_DEPTH 0.005
+#define FITTED_TANGLE_GAP 0.02 // fitted leaves are too thin to be deep in each other, even where they cross
+// A joint snaps when a hard limit is passed by so many metres: at once, or for half a second on end.
+#define TEARING_STRETCH 1.0
+#define STRAINING_STRETCH 0.25
+#define STRAINING_STEPS 30
 
 static void list_joint(sim *s, sim_id id, sim_joint *joint)
 {
@@ -61,6 +66,7 @@ static void connect_joint(sim *s, sim_joint *joint)
     desc.drives = drives;
     joint->physics = physics_add_joint(s->physics, &desc);
     s->stats.joints += joint->physics != NULL;
+    joint->least_stretch = joint->physics ? (float)physics_joint_stretch(joint->physics) : 0;
 }
 
 void sim_connect_joints(sim *s, const sim_body *body)
@@ -113,8 +119,10 @@ void sim_excuse_tangles(sim *s)
     }
     for (sim_id id = 0; id < world; id++) {
         const sim_body *body = sim_find(s, id);
-        if (body && body->joints && body->motion == EPI_MOTION_DYNAMIC)
-            physics_excuse_overlaps(s->physics, body->physics, TANGLE_DEPTH, is_fellow, &(tangle_search){s, links, id});
+        if (!body || !body->joints || body->motion != EPI_MOTION_DYNAMIC)
+            continue;
+        const double depth = body->solid.fitting == EPI_FITTED_HULLS ? -FITTED_TANGLE_GAP : TANGLE_DEPTH;
+        physics_excuse_overlaps(s->physics, body->physics, depth, is_fellow, &(tangle_search){s, links, id});
     }
 }
 
@@ -138,6 +146,8 @@ static bool hand_on_end(sim *s, sim_joint *joint, int end, const sim_body *body,
         nearest.distance > old.distance + joint->source->reach + 1e-6 ||
         epi_read_body(s->world, nearest.body, &to, sizeof to) != EPI_OK)
         return false;
+    if (EPI_SAME(nearest.body, body->core))
+        return true;
     const epi_transform frame = epi_transform_of_pose(&joint->frames[end]),
                         moved = reframe(&frame, &from.pose, &to.pose);
     joint->frames[end] = epi_transform_to_pose(&moved);
@@ -154,5 +164,39 @@ void sim_hand_on_joints(sim *s, const sim_body *body, const epi_body *pieces, si
         for (int end = 0; end < 2 && !joint->dropped; end++)
             if (joint->bodies[end] == body->id)
                 joint->dropped = !hand_on_end(s, joint, end, body, pieces, count);
+    }
+    for (guint i = body->joints ? body->joints->len : 0; i-- > 0;) {
+        const sim_joint *joint = body->joints->pdata[i];
+        if (joint->bodies[0] != body->id && joint->bodies[1] != body->id)
+            g_ptr_array_remove_index(body->joints, i);
+    }
+}
+
+static void snap(sim *s, sim_joint *joint)
+{
+    physics_remove_joint(s->physics, g_steal_pointer(&joint->physics));
+    joint->dropped = true;
+    s->stats.joints--;
+    const sim_event event = {s->stats.step, SIM_SNAPPED, SIM_NO_BODY, .node = joint->source->node};
+    if (s->history)
+        g_array_append_val(s->history, event);
+}
+
+void sim_strain_joints(sim *s, const sim_body *body)
+{
+    for (guint i = 0; body->joints && i < body->joints->len; i++) {
+        sim_joint *joint = body->joints->pdata[i];
+        if (!joint->physics)
+            continue;
+        const float stretch = (float)physics_joint_stretch(joint->physics);
+        joint->least_stretch = fminf(joint->least_stretch, stretch);
+        const float excess = stretch - joint->least_stretch;
+        if (excess <= STRAINING_STRETCH)
+            joint->strained_since = 0;
+        else if (joint->strained_since == 0)
+            joint->strained_since = s->stats.step;
+        if (excess > TEARING_STRETCH ||
+            (joint->strained_since && s->stats.step - joint->strained_since >= STRAINING_STEPS))
+            snap(s, joint);
     }
 }

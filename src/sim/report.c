@@ -110,47 +110,66 @@ static void write_placement(FILE *file, const epi_decor_desc *decor)
     fputs(", 1]", file);
 }
 
+static void write_one_decor(const sim *s, FILE *file, const char *name, const epi_decor_desc *decor, bool *first)
+{
+    start_item(file, first);
+    fprintf(file, "\"name\": %s, \"node\": %u, \"instance\": %u", name, EPI_USER_NODE(decor->user),
+            EPI_USER_INSTANCE(decor->user));
+    write_id(file, ", \"body\": ", sim_id_of(s, decor->body));
+    write_placement(file, decor);
+    const epi_stage_kind *kind = epi_stage_kind_at(s->stage, decor->kind.index);
+    if (kind->role == EPI_ROLE_MARKER) {
+        fputs(", \"marker\": true", file);
+    } else {
+        write_floats(file, ", \"phase\": ", &decor->phase, 1);
+        write_floats(file, ", \"rank\": ", &decor->rank, 1);
+    }
+    if (epi_stage_is_share(s->stage, decor->kind))
+        fprintf(file, ", \"share\": %u", kind->model->lods[0]->index_count / 3);
+    fprintf(file, "%s%s}", decor->hidden ? ", \"hidden\": true" : "", decor->falling ? ", \"falling\": true" : "");
+}
+
 static void write_decor(const sim *s, FILE *file)
 {
     bool first = true;
     for (uint32_t i = 0; i < epi_level_about(s->level)->rider_count; i++) {
         const epi_level_rider *rider = epi_level_rider_at(s->level, i);
         char *name = quoted(epi_level_node_at(s->level, rider->node)->name);
-        for (uint32_t instance = 0; is_listed(rider) && instance < rider->count; instance++) {
-            epi_decor_desc decor;
-            if (!sim_read_instance(s, i, instance, &decor))
-                continue;
-            start_item(file, &first);
-            fprintf(file, "\"name\": %s, \"node\": %u, \"instance\": %u", name, rider->node, instance);
-            write_id(file, ", \"body\": ", sim_id_of(s, decor.body));
-            write_placement(file, &decor);
-            if (rider->role == EPI_ROLE_MARKER) {
-                fputs(", \"marker\": true", file);
-            } else {
-                write_floats(file, ", \"phase\": ", &decor.phase, 1);
-                write_floats(file, ", \"rank\": ", &decor.rank, 1);
-            }
-            fprintf(file, "%s%s}", decor.hidden ? ", \"hidden\": true" : "",
-                    decor.falling ? ", \"falling\": true" : "");
-        }
+        epi_decor_desc decor;
+        for (uint32_t instance = 0; is_listed(rider) && instance < rider->count; instance++)
+            if (sim_read_instance(s, i, instance, &decor))
+                write_one_decor(s, file, name, &decor, &first);
+        free(name);
+    }
+    g_autoptr(GArray) shares = epi_stage_list_shares(s->stage);
+    for (guint i = 0; i < shares->len; i++) {
+        const epi_decor_desc *share = &g_array_index(shares, epi_decor_desc, i);
+        char *name = quoted(epi_level_node_at(s->level, EPI_USER_NODE(share->user))->name);
+        write_one_decor(s, file, name, share, &first);
         free(name);
     }
 }
 
 static void write_events(const sim *s, FILE *file)
 {
-    static const char *const TYPES[] = {
-        [SIM_BROKE] = "broke", [SIM_REATTACHED] = "reattached", [SIM_ORPHANED] = "orphaned"};
+    static const char *const TYPES[] = {[SIM_BROKE] = "broke",
+                                        [SIM_CHIPPED] = "chipped",
+                                        [SIM_REATTACHED] = "reattached",
+                                        [SIM_ORPHANED] = "orphaned",
+                                        [SIM_SNAPPED] = "snapped"};
     bool first = true;
     for (guint i = 0; s->history && i < s->history->len; i++) {
         const sim_event *event = &g_array_index(s->history, sim_event, i);
         start_item(file, &first);
         fprintf(file, "\"step\": %u, \"type\": \"%s\"", event->step, TYPES[event->type]);
-        if (event->type != SIM_BROKE)
-            fprintf(file, ", \"node\": %u, \"instance\": %u", event->node, event->instance);
-        if (event->type != SIM_ORPHANED)
+        const bool has_pieces = event->type == SIM_BROKE || event->type == SIM_CHIPPED;
+        if (!has_pieces)
+            fprintf(file, ", \"node\": %u", event->node);
+        if (event->type == SIM_REATTACHED || event->type == SIM_ORPHANED)
+            fprintf(file, ", \"instance\": %u", event->instance);
+        if (has_pieces || event->type == SIM_REATTACHED)
             write_id(file, ", \"body\": ", event->body);
-        if (event->type == SIM_BROKE) {
+        if (has_pieces) {
             fputs(", \"pieces\": [", file);
             for (uint32_t j = 0; j < event->piece_count; j++)
                 write_id(file, j > 0 ? ", " : "", g_array_index(s->broken_pieces, sim_id, event->first_piece + j));
@@ -185,6 +204,11 @@ sim_totals sim_count(const sim *s)
                 totals.riding += !EPI_IS_NULL(decor.body);
             }
         }
+    }
+    g_autoptr(GArray) shares = epi_stage_list_shares(s->stage);
+    for (guint i = 0; i < shares->len; i++) {
+        totals.decor++;
+        totals.riding += !EPI_IS_NULL(g_array_index(shares, epi_decor_desc, i).body);
     }
     for (guint i = 0; s->history && i < s->history->len; i++) {
         totals.reattached += g_array_index(s->history, sim_event, i).type == SIM_REATTACHED;

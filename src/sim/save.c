@@ -29,6 +29,20 @@ bool sim_wreck_place(sim_wreck *wreck, uint32_t node, uint32_t parent, const epi
            epi_document_set_world(wreck->document, node, world, wreck->error);
 }
 
+void sim_wreck_copy_keys(sim_wreck *wreck, uint32_t from, uint32_t to)
+{
+    const json_t *node = epi_document_item(wreck->document, EPI_LIST_NODES, from);
+    const json_t *mesh =
+        epi_document_item(wreck->document, EPI_LIST_MESHES, epi_json_whole(json_object_get(node, "mesh")));
+    json_auto_t *own = json_deep_copy(json_object_get(node, "extras"));
+    json_auto_t *inherited = json_deep_copy(json_object_get(mesh, "extras"));
+    json_t *item = epi_document_edit(wreck->document, EPI_LIST_NODES, to), *extras = epi_json_open(item, "extras");
+    json_object_update_missing(extras, own);
+    json_object_update_missing(extras, inherited);
+    json_object_del(extras, "MSFT_screencoverage");
+    epi_json_drop_empty(item, "extras");
+}
+
 // From the node's mesh too, where it would come back from.
 static void erase_key(epi_document *document, uint32_t node, epi_key key)
 {
@@ -55,11 +69,11 @@ static void write_state(const sim_wreck *wreck, const sim_body *body)
         saved.velocity[i] = body->carrier == SIM_NO_BODY ? info.velocity[i] : 0;
         saved.spin[i] = body->carrier == SIM_NO_BODY ? info.spin[i] : 0;
     }
-    if (body->cut_from != SIM_NO_BODY) {
+    saved.motion = body->motion;
+    if (body->solid.owns_points) {
         const epi_key_info *range = epi_key_about(EPI_KEY_MASS);
-        saved.motion = body->motion == EPI_MOTION_STATIC ? EPI_MOTION_STATIC : EPI_MOTION_DYNAMIC;
         saved.has_center = saved.has_inertia = false;
-        saved.has_mass = true;
+        saved.has_mass = body->cut_from != SIM_NO_BODY || body->source->has_mass || body->motion != EPI_MOTION_STATIC;
         saved.mass = body->motion == EPI_MOTION_STATIC ? (float)CLAMP(info.mass, range->min, range->max) : info.mass;
     }
     epi_document_set_body(wreck->document, node, &saved);
@@ -89,13 +103,27 @@ static bool move_level_body(sim_wreck *wreck, const sim_body *body)
 }
 
 // A mesh on a node with neither motion nor a collider of its own would be decor, or have a collider fitted to it.
+// One beside epi_collider would have that in place of the colliders that are written.
 static void add_surface(epi_document *document, uint32_t node, const sim_body *body)
 {
-    if (!epi_json_extension(epi_document_item(document, EPI_LIST_NODES, node), EPI_PHYSICS)) {
+    static const char *const FITTINGS[] = {
+        [EPI_FITTED_HULL] = "hull", [EPI_FITTED_HULLS] = "fit", [EPI_FITTED_MESH] = "mesh"};
+    if (body->solid.fitting)
+        epi_document_set_choice(document, node, EPI_KEY_COLLIDER, FITTINGS[body->solid.fitting]);
+    if (body->solid.fitting || !epi_json_extension(epi_document_item(document, EPI_LIST_NODES, node), EPI_PHYSICS)) {
         node = epi_document_add_node(document, node, "Surface");
         epi_document_set_number(document, node, EPI_KEY_SURFACE, 1);
     }
     epi_document_set_mesh(document, node, epi_document_add_mesh(document, body->solid.surface, body->name));
+}
+
+// Of a body that lives on in a new shape. Its keys for a mesh are written anew, or not at all.
+static void keep_extras(sim_wreck *wreck, uint32_t from, uint32_t to)
+{
+    static const epi_key DROPPED[] = {EPI_KEY_BODY, EPI_KEY_SURFACE, EPI_KEY_TINT, EPI_KEY_PIECE, EPI_KEY_JOINT};
+    sim_wreck_copy_keys(wreck, from, to);
+    for (size_t i = 0; i < G_N_ELEMENTS(DROPPED); i++)
+        epi_document_set_key(wreck->document, to, DROPPED[i], NULL);
 }
 
 static bool add_piece(sim_wreck *wreck, const sim_body *body)
@@ -107,6 +135,8 @@ static bool add_piece(sim_wreck *wreck, const sim_body *body)
     wreck->nodes[body->id] = node;
     if (!epi_document_set_world(document, node, &world, wreck->error))
         return false;
+    if (body->cut_from == SIM_NO_BODY)
+        keep_extras(wreck, body->source->node, node);
     write_state(wreck, body);
     for (uint32_t i = 0; i < body->solid.count; i++) {
         epi_level_collider collider = *epi_level_collider_at(wreck->s->level, body->solid.sources[i]);
@@ -128,9 +158,10 @@ static bool write_bodies(sim_wreck *wreck)
         const epi_level_body *original = epi_level_body_at(s->level, id);
         const sim_body *body = sim_find(s, id);
         wreck->nodes[id] = original ? original->node : EPI_NONE;
-        if (original && !s->bodies->pdata[id])
+        const bool is_reshaped = body && body->solid.owns_points;
+        if (original && (is_reshaped || !s->bodies->pdata[id]))
             g_array_append_vals(wreck->doomed, &original->node, 1);
-        if (body && !(original ? move_level_body(wreck, body) : add_piece(wreck, body)))
+        if (body && !(is_reshaped ? add_piece(wreck, body) : move_level_body(wreck, body)))
             return false;
     }
     return true;
@@ -189,7 +220,7 @@ bool sim_save(const sim *s, const char *path, epi_error *error)
 {
     g_autofree uint32_t *nodes = g_new(uint32_t, sim_id_limit(s));
     g_autoptr(GArray) doomed = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    sim_wreck wreck = {s, epi_level_document(s->level), nodes, doomed, error};
+    sim_wreck wreck = {s, epi_level_document(s->level), nodes, doomed, error, NULL};
     epi_document_begin_change(wreck.document);
     const bool edited = write_bodies(&wreck) && write_joints(&wreck) && sim_wreck_riders(&wreck);
     for (guint i = 0; edited && i < doomed->len; i++)

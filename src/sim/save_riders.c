@@ -1,6 +1,8 @@
 // Writes the wreck's riders, each beneath what now carries it, with `nearest` settled, and its phase and rank.
 #include "author/tree.h"
+#include "gltf/art.h"
 #include "gltf/instances.h"
+#include "gltf/json.h"
 #include "sim/wreck.h"
 
 // The node that a decor must lie beneath.
@@ -9,14 +11,21 @@ static uint32_t link_of(const sim_wreck *wreck, const epi_level_rider *rider, co
     const sim_id body = sim_id_of(wreck->s, decor->body);
     epi_decor_desc parent;
     if (epi_read_decor(wreck->s->world, &decor->parent, 1, EPI_SPACE_BODY, &parent, sizeof parent) == EPI_OK)
-        return EPI_USER_NODE(parent.user);
+        return epi_stage_is_share(wreck->s->stage, parent.kind) ? wreck->share_nodes[parent.kind.index]
+                                                                : EPI_USER_NODE(parent.user);
     return body != SIM_NO_BODY ? wreck->nodes[body] : sim_wreck_home(wreck, rider->node);
 }
 
 // Whether it is where the file had it, beneath a node that has taken it along.
 static bool is_undisturbed(const sim_wreck *wreck, const epi_level_rider *rider)
 {
-    return !rider->nearest && (rider->rider != EPI_NONE || rider->body == EPI_NONE || sim_find(wreck->s, rider->body));
+    if (rider->nearest)
+        return false;
+    epi_decor_desc parent;
+    if (rider->rider != EPI_NONE)
+        return sim_read_instance(wreck->s, rider->rider, 0, &parent);
+    const sim_body *body = sim_find(wreck->s, rider->body);
+    return rider->body == EPI_NONE || (body && !body->solid.owns_points);
 }
 
 static bool read_survivor(const sim_wreck *wreck, uint32_t rider, uint32_t instance, epi_decor_desc *decor)
@@ -161,6 +170,34 @@ static bool write_instanced(sim_wreck *wreck, uint32_t index, const epi_level_ri
     return true;
 }
 
+// A node of its own, with the crown's settings and its own mesh. It sways about the crown's anchor, and must go on
+// by its parts however few and small they are.
+static bool write_share(sim_wreck *wreck, const epi_decor_desc *share)
+{
+    const sim *s = wreck->s;
+    epi_document *document = wreck->document;
+    const epi_level_node *source = epi_level_node_at(s->level, EPI_USER_NODE(share->user));
+    const epi_level_rider *rider = epi_level_rider_at(s->level, source->rider);
+    const uint32_t node = wreck->share_nodes[share->kind.index] = add_twin(wreck, rider, link_of(wreck, rider, share));
+    json_t *item = epi_document_edit(document, EPI_LIST_NODES, node);
+    json_object_del(json_object_get(item, "extensions"), "MSFT_lod");
+    epi_json_drop_empty(item, "extensions");
+    sim_wreck_copy_keys(wreck, rider->node, node);
+    const epi_mesh *mesh = epi_stage_kind_at(s->stage, share->kind.index)->model->lods[0];
+    epi_document_set_mesh(document, node, epi_document_add_mesh(document, mesh, source->name));
+    epi_key_value anchor = {.given = true}, tint = {.given = memcmp(share->tint, (uint8_t[]){255, 255, 255}, 3) != 0};
+    for (int i = 0; i < 3; i++) {
+        anchor.vector[i] = rider->kind->anchor[i];
+        tint.vector[i] = (float)share->tint[i] / 255;
+    }
+    epi_document_set_key(document, node, EPI_KEY_ANCHOR, &anchor);
+    epi_document_set_key(document, node, EPI_KEY_TINT, &tint);
+    epi_document_set_number(document, node, EPI_KEY_DIVIDE, 1);
+    epi_document_set_number(document, node, EPI_KEY_PHASE, share->phase);
+    epi_document_set_number(document, node, EPI_KEY_RANK, share->rank);
+    return epi_document_set_world(document, node, &share->transform, wreck->error);
+}
+
 static bool has_appeared(const sim *s, const epi_level_rider *rider)
 {
     return rider->piece == EPI_NONE || !s->bodies->pdata[rider->piece] || sim_find(s, rider->piece);
@@ -170,7 +207,13 @@ bool sim_wreck_riders(sim_wreck *wreck)
 {
     const epi_level *level = wreck->s->level;
     const uint32_t count = epi_level_about(level)->rider_count;
+    g_autofree uint32_t *share_nodes = wreck->share_nodes = g_new0(uint32_t, epi_stage_kind_limit(wreck->s->stage) + 1);
+    g_autoptr(GArray) shares = epi_stage_list_shares(wreck->s->stage);
     bool written = true;
+    for (guint i = 0; written && i < shares->len; i++) {
+        const epi_decor_desc *share = &g_array_index(shares, epi_decor_desc, i);
+        written = share->falling || write_share(wreck, share);
+    }
     for (uint32_t i = 0; written && i < count; i++) {
         const epi_level_rider *rider = epi_level_rider_at(level, i);
         if (has_appeared(wreck->s, rider) && (rider->role == EPI_ROLE_DECOR || rider->role == EPI_ROLE_MARKER))

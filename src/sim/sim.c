@@ -1,5 +1,5 @@
 // Makes a running level, and steps it.
-#include "sim/state.h"
+#include "sim/break/break.h"
 
 #define DEFAULT_BUDGET 262144u
 #define SWEEP16_DEFAULT_BUDGET 16384u
@@ -8,7 +8,7 @@
 #define MOST_WARNINGS 256
 #define SWEEP_ROOM 100.0
 #define LOST_DEPTH 5000.0
-// Pieces of one body start out touching at different speeds, which is no collision.
+// New pieces are still in the collision that made them, and touch each other at different speeds.
 #define SETTLING_STEPS 30u
 
 static bool choose_budget(const sim_options *options, uint32_t *budget, epi_error *error)
@@ -103,7 +103,6 @@ sim *sim_create(const epi_level *level, const sim_options *options, epi_error *e
                .stats.max_bodies = budget,
                .bodies = g_ptr_array_new_with_free_func(sim_free_body),
                .ids = g_array_new(FALSE, TRUE, sizeof(sim_id)),
-               .hulls = sim_hull_cache_new(),
                .stand_ins = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref),
                .moves = g_array_new(FALSE, FALSE, sizeof(epi_move)),
                .effects = new_effect_lists(),
@@ -140,11 +139,11 @@ void sim_destroy(sim *s)
                         s->bombs, s->effects.jolts, s->effects.blasts, s->taken_effects.jolts, s->taken_effects.blasts};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_clear_pointer(&arrays[i], g_array_unref);
-    g_hash_table_unref(s->hulls);
     g_hash_table_unref(s->stand_ins);
     g_queue_clear_full(&s->warnings, g_free);
     epi_mesh_free(s->bomb_mesh);
     g_free(s->taken_warning);
+    g_free(s->first_refusal);
     g_free(s->joints);
     g_free(s);
 }
@@ -167,25 +166,52 @@ sim_stats sim_read_stats(const sim *s)
 bool sim_read_instance(const sim *s, uint32_t rider, uint32_t instance, epi_decor_desc *decor)
 {
     const epi_decor id = epi_stage_decor(s->stage, rider, instance);
-    return epi_read_decor(s->world, &id, 1, EPI_SPACE_WORLD, decor, sizeof *decor) == EPI_OK;
+    return epi_read_decor(s->world, &id, 1, EPI_SPACE_WORLD, decor, sizeof *decor) == EPI_OK &&
+           !epi_stage_is_share(s->stage, decor->kind);
+}
+
+static G_GNUC_PRINTF(2, 0) char *format_warning(const sim *s, const char *format, va_list arguments)
+{
+    g_autofree char *what = g_strdup_vprintf(format, arguments);
+    g_autofree char *line = g_strdup_printf("%s: step %u: %s", epi_level_about(s->level)->name, s->stats.step, what);
+    return epi_printable(line);
+}
+
+char *sim_format_warning(const sim *s, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *line = format_warning(s, format, arguments);
+    va_end(arguments);
+    return line;
 }
 
 void sim_warn(sim *s, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *what = g_strdup_vprintf(format, arguments);
+    g_queue_push_tail(&s->warnings, format_warning(s, format, arguments));
     va_end(arguments);
-    g_autofree char *line = g_strdup_printf("%s: step %u: %s", epi_level_about(s->level)->name, s->stats.step, what);
-    g_queue_push_tail(&s->warnings, epi_printable(line));
     if (s->warnings.length > MOST_WARNINGS)
         g_free(g_queue_pop_head(&s->warnings));
 }
 
-const char *sim_take_warning(sim *s)
+const char *sim_take_urgent_warning(sim *s)
 {
     g_free(s->taken_warning);
     return s->taken_warning = g_queue_pop_head(&s->warnings);
+}
+
+const char *sim_take_warning(sim *s)
+{
+    if (sim_take_urgent_warning(s) || s->refusals == 0)
+        return s->taken_warning;
+    g_autofree char *first = g_steal_pointer(&s->first_refusal);
+    s->taken_warning = s->refusals == 1 ? g_strdup_printf("%s; raise --max-bodies", first)
+                                        : g_strdup_printf("%s, and %u breaks were refused in all; raise --max-bodies",
+                                                          first, s->refusals);
+    s->refusals = 0;
+    return s->taken_warning;
 }
 
 // A body that must break once the step is over.
@@ -212,14 +238,18 @@ static void follow_physics(sim *s, const physics_changes *changes, GArray *casua
     s->stats.awake = (uint32_t)changes->moved_count;
 }
 
+static bool is_settling(const sim *s, const sim_body *body, const sim_body *other)
+{
+    const sim_body *piece = other->cut_from == body->id ? other : body; // a chip does not chip its cliff
+    return piece->cut_from != SIM_NO_BODY && s->stats.step - piece->born <= SETTLING_STEPS;
+}
+
 static void feel_impact(sim *s, const physics_impact *impact, GArray *casualties)
 {
     const sim_body *pair[2] = {sim_find(s, physics_body_user(impact->a)), sim_find(s, physics_body_user(impact->b))};
-    const bool settling = pair[0]->cut_from != SIM_NO_BODY && pair[0]->cut_from == pair[1]->cut_from &&
-                          s->stats.step - pair[0]->born <= SETTLING_STEPS;
     for (int i = 0; i < 2; i++) {
         sim_add_jolt(s, pair[i], vec_scale(vec_of(impact->normal), i == 0 ? impact->impulse : -impact->impulse));
-        if (!settling && impact->speed >= pair[i]->source->impact_speed)
+        if (impact->speed >= pair[i]->source->impact_speed && !is_settling(s, pair[i], pair[1 - i]))
             g_array_append_vals(casualties, &(casualty){pair[i]->id, vec_of(impact->point), false}, 1);
     }
 }
@@ -237,12 +267,14 @@ void sim_step(sim *s)
     s->stats.step++;
 
     sim_age_effects(s);
+    for (size_t i = 0; i < changes.moved_count; i++)
+        sim_strain_joints(s, s->bodies->pdata[physics_body_user(changes.moved[i])]);
     for (size_t i = 0; i < changes.impact_count; i++)
         feel_impact(s, &changes.impacts[i], casualties);
     for (guint i = 0; i < casualties->len; i++) {
         const casualty *hurt = &g_array_index(casualties, casualty, i);
         sim_body *body = sim_find(s, hurt->id);
-        GArray *pieces = body && !hurt->lost ? sim_break_at(s, body, hurt->at, false) : NULL;
+        GArray *pieces = body && !hurt->lost ? sim_break_by(s, body, &(sim_blow){SIM_COLLISION, .at = hurt->at}) : NULL;
         g_clear_pointer(&pieces, g_array_unref);
         if (hurt->lost)
             sim_remove(s, hurt->id);

@@ -41,9 +41,10 @@ typedef struct sim_stats {
 
 sim_stats sim_read_stats(const sim *s);
 
-// The oldest warning not yet taken, such as a break that the budget refused, or NULL. The text lasts
-// until the next call.
+// The oldest warning not yet taken, or NULL. The text lasts until the next call. The breaks that the budget has
+// refused come last, as one warning with their count. The second call leaves those to add up.
 const char *sim_take_warning(sim *s);
+const char *sim_take_urgent_warning(sim *s);
 
 // --- Bodies ---
 
@@ -93,7 +94,7 @@ void sim_push(sim *s, sim_id id, const float impulse[3], const double at[3]);
 // it met none. `hit` may be NULL.
 bool sim_shoot(sim *s, const double from[3], const float direction[3], float impulse, sim_hit *hit);
 
-// The impulse falls linearly with a body's gap, to zero at the radius.
+// The impulse falls linearly with a body's gap, to zero at the radius. A light body is pushed by less.
 void sim_blast(sim *s, const double at[3], float radius, float impulse);
 
 // These ignore strength and add no impulse. False if the body stays whole, with a warning of why.

@@ -1,47 +1,46 @@
 // A body's colliders: from the level, to the physics engine, and their extent.
 #include "sim/solid.h"
 
-GHashTable *sim_hull_cache_new(void)
-{
-    return g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)epi_hull_free);
-}
-
-static void set_hull(epi_part *part, GHashTable *hulls)
-{
-    epi_hull *hull = g_hash_table_lookup(hulls, part->points);
-    if (!hull && (hull = epi_hull_new(part->points, part->point_count, 3 * sizeof(float), 0)))
-        g_hash_table_insert(hulls, (gpointer)part->points, hull);
-    if (!hull)
-        return;
-    part->points = hull->points;
-    part->indices = hull->indices;
-    part->point_count = hull->point_count;
-    part->triangle_count = hull->triangle_count;
-}
-
-sim_solid sim_solid_of_level(const epi_level *level, uint32_t body, GHashTable *hulls)
+sim_solid sim_solid_of_level(const epi_level *level, uint32_t body)
 {
     const epi_level_body *source = epi_level_body_at(level, body);
     const uint32_t count = source->collider_count;
-    sim_solid solid = {count, g_new(epi_part, count), g_new(uint32_t, count), false, NULL};
+    sim_solid solid = {count, g_new(epi_part, count), g_new(uint32_t, count), .fitting = epi_level_fitting(level, body),
+                       .interior = source->interior};
     for (uint32_t i = 0; i < count; i++) {
         solid.sources[i] = source->first_collider + i;
-        solid.parts[i] = *epi_level_collider_at(level, solid.sources[i])->part;
-        if (solid.parts[i].type == EPI_PART_HULL && solid.parts[i].triangle_count == 0)
-            set_hull(&solid.parts[i], hulls);
+        solid.parts[i] = epi_level_full_part(level, solid.sources[i]);
     }
     return solid;
 }
 
-void sim_solid_clear(sim_solid *solid)
+void sim_solid_load_matter(sim_solid *solid, const epi_level *level, uint32_t body)
+{
+    if (solid->owns_points || solid->matter.solid || solid->matter.clumps || solid->matter.leaves)
+        return;
+    g_autoptr(epi_mesh) surface = sim_level_surface(level, body);
+    if (surface)
+        solid->matter = epi_matter_of(surface, epi_level_body_at(level, body)->break_mode == EPI_BREAK_CHIP);
+}
+
+void sim_solid_clear_colliders(sim_solid *solid)
 {
     for (uint32_t i = 0; solid->owns_points && i < solid->count; i++) {
         g_free((gpointer)solid->parts[i].points);
         g_free((gpointer)solid->parts[i].indices);
     }
-    g_free(solid->parts);
-    g_free(solid->sources);
-    epi_mesh_free(solid->surface);
+    g_clear_pointer(&solid->parts, g_free);
+    g_clear_pointer(&solid->sources, g_free);
+    solid->count = 0;
+}
+
+void sim_solid_clear(sim_solid *solid)
+{
+    sim_solid_clear_colliders(solid);
+    if (solid->surface != solid->matter.solid && solid->surface != solid->matter.leaves)
+        epi_mesh_free(solid->surface);
+    epi_matter_clear(&solid->matter);
+    g_clear_pointer(&solid->cuts, g_array_unref);
     *solid = (sim_solid){0};
 }
 
@@ -144,4 +143,31 @@ vec sim_solid_size(const sim_solid *solid)
 {
     return (vec){sim_solid_width(solid, (vec){1, 0, 0}), sim_solid_width(solid, (vec){0, 1, 0}),
                  sim_solid_width(solid, (vec){0, 0, 1})};
+}
+
+static double part_area(const epi_part *part, vec d)
+{
+    const vec u = vec_across(d), v = vec_cross(d, u), half = vec_of_floats(part->half_extents);
+    if (part->type == EPI_PART_BOX)
+        return 4 * vec_dot(vec_abs(d), (vec){half.y * half.z, half.z * half.x, half.x * half.y});
+    if (part->triangle_count == 0)
+        return part->points ? 0 : G_PI * fmax(part_reach(part, u), 0) * fmax(part_reach(part, v), 0);
+    double facing[2] = {0, 0};
+    for (const uint32_t *t = part->indices; t < part->indices + 3 * (size_t)part->triangle_count; t += 3) {
+        const vec a = vec_of_floats(part->points + 3 * (size_t)t[0]),
+                  b = vec_of_floats(part->points + 3 * (size_t)t[1]),
+                  c = vec_of_floats(part->points + 3 * (size_t)t[2]);
+        const double area = vec_dot(vec_cross(vec_sub(b, a), vec_sub(c, a)), d) / 2;
+        facing[area > 0] += fabs(area);
+    }
+    return fmax(facing[0], facing[1]);
+}
+
+double sim_solid_area(const sim_solid *solid, vec direction)
+{
+    double area = 0;
+    for (uint32_t i = 0; i < solid->count; i++)
+        area += part_area(&solid->parts[i], vec_unrotate(solid->parts[i].rotation, direction));
+    const vec across = vec_across(direction);
+    return fmin(area, sim_solid_width(solid, across) * sim_solid_width(solid, vec_cross(direction, across)));
 }

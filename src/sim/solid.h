@@ -1,25 +1,32 @@
-// What a body is made of, in its own frame, and cutting that into smaller solids.
+// What a body is made of, in its own frame.
 #ifndef EPI_SIM_SOLID_H
 #define EPI_SIM_SOLID_H
 
+#include "level/level.h"
+#include "mesh/fracture/matter.h"
 #include "mesh/hull.h"
 #include "sim/pose.h"
-
-#include <epiphyte/level.h>
 
 typedef struct sim_solid {
     uint32_t count;
     epi_part *parts;   // hulls have their triangles
     uint32_t *sources; // for each part, the level's collider that it is or was cut from
     bool owns_points;
-    epi_mesh *surface; // NULL where the level's own surfaces are drawn, or nothing is
+    epi_fitting fitting;
+    const epi_material *interior;
+
+    // All NULL for a level's body until it breaks, since the level's own surfaces are drawn.
+    epi_matter matter;
+    GArray *cuts;      // of epi_plane: where its caps lie
+    epi_mesh *surface; // the matter as it is drawn, which may be its solid or its leaves
 } sim_solid;
 
-// Remembers the triangles of the level's hulls, which equal shapes share.
-GHashTable *sim_hull_cache_new(void);
-
-sim_solid sim_solid_of_level(const epi_level *level, uint32_t body, GHashTable *hulls);
+sim_solid sim_solid_of_level(const epi_level *level, uint32_t body);
+// Gives the solid of a level's body its matter, unless it has it.
+void sim_solid_load_matter(sim_solid *solid, const epi_level *level, uint32_t body);
+void sim_solid_clear_colliders(sim_solid *solid);
 void sim_solid_clear(sim_solid *solid);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sim_solid, sim_solid_clear)
 
 // All of a level body's surfaces as one mesh in its frame, or NULL if it has none.
 epi_mesh *sim_level_surface(const epi_level *level, uint32_t body);
@@ -32,11 +39,7 @@ double sim_solid_reach(const sim_solid *solid, vec direction);
 double sim_solid_width(const sim_solid *solid, vec direction);
 vec sim_solid_size(const sim_solid *solid);
 
-// These take the surface to divide, which may be NULL, and return an array of sim_solid that clears them.
-// It has fewer than two if there was nothing to divide.
-
-// What is behind the plane, then what is in front.
-GArray *sim_solid_cut(const sim_solid *solid, const epi_mesh *surface, const epi_plane *plane);
-GArray *sim_solid_shatter(const sim_solid *solid, const epi_mesh *surface, uint32_t cells, uint64_t seed);
+// About the area of its outline, as seen along a unit vector.
+double sim_solid_area(const sim_solid *solid, vec direction);
 
 #endif

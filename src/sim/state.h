@@ -5,7 +5,7 @@
 #include "gltf/message.h"
 #include "sim/sim.h"
 #include "sim/solid.h"
-#include "stage/stage.h"
+#include "stage/divide.h"
 
 typedef struct sim_body {
     sim_id id;
@@ -13,6 +13,8 @@ typedef struct sim_body {
     const epi_level_body *source; // its own, or that of the body that it was cut or shattered from
     sim_id cut_from;              // SIM_NO_BODY for one of the level's
     uint32_t born;                // the step
+    uint32_t pieces_named;        // the number in the name of its next piece
+    double fraction;              // of the mass of the level's body that it came from
     epi_level_motion motion;
     sim_solid solid;
     physics_mass mass;
@@ -25,7 +27,7 @@ typedef struct sim_body {
     GPtrArray *joints; // of sim_joint; NULL for none
     GPtrArray *within; // of an authored piece: the other bodies that appear with it. NULL for none
     sim_id carrier;
-    bool warned_of_budget;
+    bool was_refused; // a break, by the budget
 } sim_body;
 
 typedef struct sim_joint {
@@ -34,9 +36,11 @@ typedef struct sim_joint {
     epi_pose frames[2];
     physics_joint *physics; // NULL while there is nothing to simulate
     bool dropped;
+    float least_stretch;     // that it has had, since a level may start it apart
+    uint32_t strained_since; // the step from which it has been overstretched, or 0
 } sim_joint;
 
-typedef enum sim_event_type { SIM_BROKE, SIM_REATTACHED, SIM_ORPHANED } sim_event_type;
+typedef enum sim_event_type { SIM_BROKE, SIM_CHIPPED, SIM_REATTACHED, SIM_ORPHANED, SIM_SNAPPED } sim_event_type;
 
 typedef struct sim_event {
     uint32_t step;
@@ -44,7 +48,7 @@ typedef struct sim_event {
     sim_id body; // that broke, or that the decor went to
     union {
         struct {
-            uint32_t node, instance;
+            uint32_t node, instance; // a joint has only its node
         };
         struct {
             uint32_t first_piece, piece_count; // in `broken_pieces`
@@ -64,15 +68,17 @@ struct sim {
     sim_stats stats;
     double lost_below; // the height at which a falling piece is given up
 
-    GPtrArray *bodies;             // of sim_body, by id; NULL once gone
-    GArray *ids;                   // of sim_id, by the index of a core body
-    sim_joint *joints;             // as in the level
-    GHashTable *hulls, *stand_ins; // by the points of a level's collider: an epi_hull, and an array of them
-    GArray *moves;                 // of epi_move: the last step's
+    GPtrArray *bodies;     // of sim_body, by id; NULL once gone
+    GArray *ids;           // of sim_id, by the index of a core body
+    sim_joint *joints;     // as in the level
+    GHashTable *stand_ins; // by the points of a level's collider: an array of epi_hull
+    GArray *moves;         // of epi_move: the last step's
 
     GArray *history, *broken_pieces; // NULL unless they are kept
     GQueue warnings;
     char *taken_warning;
+    char *first_refusal; // of the breaks that the budget has refused since that was last taken
+    uint32_t refusals;
 
     sim_effect_lists effects, taken_effects;
     uint32_t effects_age;
@@ -86,20 +92,26 @@ struct sim {
 
 // --- sim.c ---
 
+char *sim_format_warning(const sim *s, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void sim_warn(sim *s, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-// One instance of one of the level's riders, in world space. False unless it exists now.
+// One instance of one of the level's riders, in world space. False unless it exists now, and is undivided.
 bool sim_read_instance(const sim *s, uint32_t rider, uint32_t instance, epi_decor_desc *decor);
 
 // --- body.c ---
 
 // NULL unless it exists now.
 sim_body *sim_find(const sim *s, sim_id id);
+// The ids of the bodies whose bounds may meet a box, in order, and so the same with every broadphase.
+GArray *sim_find_in_box(const sim *s, vec min, vec max);
 epi_pose sim_body_pose(const sim_body *body);
+epi_level_break sim_break_mode(const sim_body *body);
 
 // These give it the next id, and do not place it yet. A piece takes the solid, and has its mass at density 1.
 sim_body *sim_new_level_body(sim *s, uint32_t index);
-sim_body *sim_new_piece(sim *s, const sim_body *parent, sim_solid *solid, uint32_t number);
+sim_body *sim_new_piece(sim *s, sim_body *parent, sim_solid *solid);
+// Takes the solid in place of the one that it had, and has its mass at density 1.
+void sim_give_solid(const sim *s, sim_body *body, sim_solid *solid);
 void sim_weigh(sim_body *body, double mass);
 
 typedef struct sim_velocity {
@@ -108,6 +120,9 @@ typedef struct sim_velocity {
 
 // Puts a body that has its core body in the physics engine, where that one is.
 void sim_place_body(sim *s, sim_body *body, const sim_velocity *velocity, bool asleep);
+
+// Puts a body in the physics engine anew, at rest, once its colliders or its motion have changed.
+void sim_renew_body(sim *s, sim_body *body);
 
 // Has a carried body follow the body that its marker rides.
 void sim_update_carrier(sim *s, sim_body *body);
@@ -127,24 +142,8 @@ void sim_excuse_tangles(sim *s);
 void sim_disconnect_joints(sim *s, const sim_body *body);
 // The break rule, for a body that is still in the core world.
 void sim_hand_on_joints(sim *s, const sim_body *body, const epi_body *pieces, size_t count);
-
-// --- break.c ---
-
-// Breaks a body by its own mode, which for a cut is through `at`. Returns the ids of its pieces, or
-// NULL if it stays whole. It warns of the budget, and if `asked`, of any other reason.
-GArray *sim_break_at(sim *s, sim_body *body, vec at, bool asked);
-
-epi_level_break sim_break_mode(const sim_body *body);
-
-// The direction in the world of its longest axis, towards the upper end. A tree's is up, however wide its crown.
-vec sim_long_axis(const sim_body *body);
-#define SIM_UPRIGHT 0.5 // a body stands if that axis has more Y than this
-
-// --- replace.c ---
-
-// Replaces a body by pieces that are in the core world, and frees it. `arrivals` are the pieces, then
-// any bodies that come with them. Returns the pieces' ids.
-GArray *sim_replace(sim *s, sim_body *body, const GPtrArray *arrivals, guint piece_count);
+// After a step: snaps those of its joints that have been pulled too far apart.
+void sim_strain_joints(sim *s, const sim_body *body);
 
 // --- effects.c ---
 

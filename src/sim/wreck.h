@@ -13,6 +13,7 @@ typedef struct sim_wreck {
     uint32_t *nodes; // of each body, by its id
     GArray *doomed;  // nodes to delete once all that lives has been moved out of them
     epi_error *error;
+    uint32_t *share_nodes; // while riders are written: of each share of a divided decor, by its kind's index
 } sim_wreck;
 
 // The node's nearest ancestor that lies in no body and no rider, and so links nothing; EPI_NONE for the scene.
@@ -20,6 +21,9 @@ uint32_t sim_wreck_home(const sim_wreck *wreck, uint32_t node);
 
 // Gives a node this parent and place, and fails only where the parent is scaled flat.
 bool sim_wreck_place(sim_wreck *wreck, uint32_t node, uint32_t parent, const epi_transform *world);
+
+// Gives a node the extras that it lacks of another's, and of that one's mesh.
+void sim_wreck_copy_keys(sim_wreck *wreck, uint32_t from, uint32_t to);
 
 // Once the bodies' nodes are in place.
 bool sim_wreck_riders(sim_wreck *wreck);

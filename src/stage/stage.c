@@ -1,18 +1,14 @@
 // A stage's life, its look-ups and its table of kinds.
 #include "stage/stage_data.h"
 
-typedef struct kind_entry {
-    epi_stage_kind kind;
-    GBytes *key; // NULL for a surface made at run time, whose model is the one below
-    epi_level_model model;
-    unsigned users;
-} kind_entry;
-
 static void free_entry(void *memory)
 {
-    if (memory)
-        g_bytes_unref(((kind_entry *)memory)->key);
-    g_free(memory);
+    epi_kind_entry *entry = memory;
+    if (entry) {
+        g_bytes_unref(entry->key);
+        g_clear_pointer(&entry->meshes, g_ptr_array_unref);
+    }
+    g_free(entry);
 }
 
 bool epi_stage_check(const epi_stage *stage, epi_status status, epi_error *error)
@@ -23,22 +19,41 @@ bool epi_stage_check(const epi_stage *stage, epi_status status, epi_error *error
 
 // --- Kinds ---
 
-static kind_entry *add_kind(epi_stage *stage, const epi_kind_data *data, epi_error *error)
+static epi_kind_entry *add_kind(epi_stage *stage, const epi_kind_data *data, epi_error *error)
 {
     epi_kind id;
     if (!epi_stage_check(stage, epi_add_kind(stage->world, &data->desc, &id), error))
         return NULL;
     if (id.index >= stage->kinds->len)
         g_ptr_array_set_size(stage->kinds, (int)id.index + 1);
-    kind_entry *entry = stage->kinds->pdata[id.index] = g_new0(kind_entry, 1);
+    epi_kind_entry *entry = stage->kinds->pdata[id.index] = g_new0(epi_kind_entry, 1);
     entry->kind = (epi_stage_kind){id, data->role, data->model};
+    entry->division = data->division;
     stage->kind_revision++;
     return entry;
 }
 
+epi_kind_entry *epi_stage_add_own_kind(epi_stage *stage, const epi_kind_data *data, const epi_level_model *model,
+                                       epi_error *error)
+{
+    epi_kind_entry *entry = add_kind(stage, data, error);
+    if (entry) {
+        entry->model = *model;
+        entry->kind.model = &entry->model;
+        entry->users = 1;
+    }
+    return entry;
+}
+
+epi_kind_entry *epi_stage_entry(const epi_stage *stage, epi_kind kind)
+{
+    epi_kind_entry *entry = kind.index < stage->kinds->len ? stage->kinds->pdata[kind.index] : NULL;
+    return entry && EPI_SAME(entry->kind.id, kind) ? entry : NULL;
+}
+
 bool epi_stage_take_kind(epi_stage *stage, GBytes *key, epi_kind *kind, epi_error *error)
 {
-    kind_entry *entry = g_hash_table_lookup(stage->kinds_by_key, key);
+    epi_kind_entry *entry = g_hash_table_lookup(stage->kinds_by_key, key);
     if (!entry) {
         entry = add_kind(stage, g_bytes_get_data(key, NULL), error);
         if (!entry)
@@ -53,9 +68,8 @@ bool epi_stage_take_kind(epi_stage *stage, GBytes *key, epi_kind *kind, epi_erro
 
 void epi_stage_release_kind(epi_stage *stage, epi_kind kind)
 {
-    kind_entry *entry = (kind_entry *)epi_stage_kind_at(stage, kind.index);
-    if (!entry || !EPI_SAME(entry->kind.id, kind) || --entry->users > 0 ||
-        epi_remove_kind(stage->world, kind) != EPI_OK)
+    epi_kind_entry *entry = epi_stage_entry(stage, kind);
+    if (!entry || --entry->users > 0 || epi_remove_kind(stage->world, kind) != EPI_OK)
         return;
     if (entry->key)
         g_hash_table_remove(stage->kinds_by_key, entry->key);
@@ -83,13 +97,10 @@ epi_decor epi_stage_add_surface(epi_stage *stage, epi_body body, const epi_mesh 
     epi_level_model model = {.mesh = EPI_NONE, .lod_count = 1, .lods = {mesh}};
     epi_kind_data data;
     epi_describe_kind(EPI_ROLE_SURFACE, &model, &data);
-    kind_entry *entry = add_kind(stage, &data, error);
+    epi_kind_entry *entry = epi_stage_add_own_kind(stage, &data, &model, error);
     epi_decor surface = {0};
     if (!entry)
         return surface;
-    entry->model = model;
-    entry->kind.model = &entry->model;
-    entry->users = 1;
     epi_decor_desc desc = EPI_DECOR_DEFAULTS;
     desc.space = EPI_SPACE_BODY;
     desc.kind = entry->kind.id;
@@ -155,6 +166,7 @@ epi_stage *epi_create_stage(const epi_level *level, epi_world *world, epi_error 
                          .riders = g_new0(epi_placed_rider, level->info.rider_count + 1),
                          .rider_count = level->info.rider_count,
                          .kinds = g_ptr_array_new_with_free_func(free_entry),
+                         .shares = g_array_new(FALSE, FALSE, sizeof(epi_kind)),
                          .kinds_by_key = g_hash_table_new(g_bytes_hash, g_bytes_equal)};
     bool placed = place_range(stage, epi_bodies_within(level, EPI_NONE), (epi_range){0, level->info.rider_count},
                               EPI_NONE, NULL, error);
@@ -189,6 +201,7 @@ void epi_destroy_stage(epi_stage *stage)
     g_free(stage->bodies);
     g_hash_table_unref(stage->kinds_by_key);
     g_ptr_array_unref(stage->kinds);
+    g_array_unref(stage->shares);
     g_free(stage);
 }
 

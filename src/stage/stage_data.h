@@ -12,6 +12,17 @@ typedef struct epi_placed_rider {
     uint32_t seen; // how much of its set's `touched` it reflects
 } epi_placed_rider;
 
+typedef struct epi_kind_entry {
+    epi_stage_kind kind;
+    GBytes *key; // NULL for a kind made at run time, whose model is the one below
+    epi_level_model model;
+    unsigned users;
+    epi_division division;
+    uint32_t shell_count; // of its finest mesh; 0 until that is asked for
+    GPtrArray *meshes;    // of a share of a divided decor, which it owns; NULL for any other kind
+    epi_decor share;
+} epi_kind_entry;
+
 struct epi_stage {
     const epi_level *level;
     epi_world *world;
@@ -21,6 +32,8 @@ struct epi_stage {
     GPtrArray *kinds;         // by the index of their ids
     GHashTable *kinds_by_key; // those of the level's riders, by their epi_kind_data
     uint64_t kind_revision;
+    GArray *shares; // of epi_kind; some may be gone
+    guint next_share;
 };
 
 // Takes what lay in one pose to where it would be in another.
@@ -46,6 +59,11 @@ bool epi_stage_check(const epi_stage *stage, epi_status status, epi_error *error
 // Each kind is counted, and removed with its last user.
 bool epi_stage_take_kind(epi_stage *stage, GBytes *key, epi_kind *kind, epi_error *error);
 void epi_stage_release_kind(epi_stage *stage, epi_kind kind);
+// One with a single user, and its own copy of the model.
+epi_kind_entry *epi_stage_add_own_kind(epi_stage *stage, const epi_kind_data *data, const epi_level_model *model,
+                                       epi_error *error);
+// NULL unless it is one of the stage's kinds.
+epi_kind_entry *epi_stage_entry(const epi_stage *stage, epi_kind kind);
 
 bool epi_stage_reserve(epi_stage *stage, epi_placed_rider *placed, uint32_t count, epi_error *error);
 void epi_stage_remove_rider_decor(epi_stage *stage, epi_placed_rider *placed);

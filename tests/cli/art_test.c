@@ -71,7 +71,7 @@ TEST(every_tree_is_cut_and_capped_at_every_height)
             float point[3] = {0, tree->min[1] + (tree->max[1] - tree->min[1]) * (float)tenth / 10, 0};
             epi_plane plane = epi_plane_through(point, (float[3]){0.1f, 1, 0.05f});
             epi_mesh *pieces[2];
-            require(epi_mesh_cut(tree, &plane, pieces) == EPI_CUT_IN_TWO);
+            require(epi_mesh_cut(tree, &plane, NULL, pieces) == EPI_CUT_IN_TWO);
             g_autoptr(epi_mesh) stump = pieces[0];
             g_autoptr(epi_mesh) top = pieces[1];
             double caps[2] = {area_in_plane(stump, &plane), area_in_plane(top, &plane)};

@@ -7,10 +7,13 @@
 #include "../mesh/measures.h"
 #include "mesh/builder.h"
 #include "mesh/cut.h"
+#include "mesh/fracture/cells.h"
+#include "mesh/fracture/crater.h"
+#include "mesh/fracture/fit.h"
+#include "mesh/fracture/matter.h"
 #include "mesh/mass.h"
 #include "mesh/query.h"
 #include "mesh/simplify.h"
-#include "mesh/voronoi.h"
 
 #include <string.h>
 
@@ -82,7 +85,7 @@ static void check_mesh(const epi_mesh *mesh)
 static epi_mesh *check_cut(const epi_mesh *mesh, const epi_plane *plane)
 {
     epi_mesh *pieces[2];
-    if (epi_mesh_cut(mesh, plane, pieces) != EPI_CUT_IN_TWO) {
+    if (epi_mesh_cut(mesh, plane, NULL, pieces) != EPI_CUT_IN_TWO) {
         g_assert(!pieces[0] && !pieces[1]);
         return epi_mesh_copy(mesh);
     }
@@ -106,18 +109,30 @@ static void check_hull(const epi_hull *hull)
         g_assert(hull->indices[i] < hull->point_count);
 }
 
-static void check_shatter(const epi_mesh *mesh, const epi_hull *hull)
+// All that a break does to a mesh.
+static void check_fracture(const epi_mesh *mesh, bool terrain)
 {
-    float sites[3 * 4];
-    epi_voronoi_sites(&hull, 1, &(epi_random){mesh->vertex_count}, sites, 4);
-    epi_plane planes[4];
-    size_t count = epi_voronoi_cell(sites, 4, 0, planes);
-    g_autoptr(epi_mesh) piece = epi_mesh_clip(mesh, planes, count);
-    g_autoptr(epi_hull) part = epi_hull_clip(hull, planes, count);
-    if (piece)
-        check_mesh(piece);
-    if (part)
-        check_hull(part);
+    g_auto(epi_matter) matter = epi_matter_of(mesh, terrain);
+    if (!matter.solid)
+        return;
+    check_mesh(matter.solid);
+    g_autoptr(GPtrArray) hulls = epi_fit_mesh(matter.solid, 4, 0);
+    for (guint i = 0; i < hulls->len; i++)
+        check_hull(hulls->pdata[i]);
+    vec sites[4];
+    epi_random random = {mesh->vertex_count};
+    epi_choose_sites(&(epi_site_room){.mesh = matter.solid}, NULL, &random, sites, 4);
+    epi_plane plane;
+    if (epi_halve_sites(sites, 4, &plane) > 0)
+        epi_mesh_free(check_cut(matter.solid, &plane));
+    const epi_crater crater = epi_crater_at(sites[0], epi_mesh_diagonal(mesh) / 4, &random);
+    epi_mesh *pieces[2];
+    epi_mesh_dig(matter.solid, &crater, NULL, pieces);
+    for (int i = 0; i < 2; i++) {
+        if (pieces[i])
+            check_mesh(pieces[i]);
+        epi_mesh_free(pieces[i]);
+    }
 }
 
 static void check_lods(const epi_mesh *mesh)
@@ -156,7 +171,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (clipped)
         check_hull(clipped);
     if (input.flags & SHATTER)
-        check_shatter(mesh, hull);
+        check_fracture(mesh, input.flags & SIMPLIFY);
     if (input.flags & SIMPLIFY)
         check_lods(mesh);
     return 0;

@@ -4,7 +4,6 @@
 #include "measures.h"
 #include "mesh/builder.h"
 #include "mesh/cut.h"
-#include "mesh/voronoi.h"
 
 typedef struct halves {
     epi_mesh *pieces[2];
@@ -21,7 +20,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(halves, clear_halves)
 static halves cut_by(const epi_mesh *mesh, epi_plane plane)
 {
     halves cut;
-    cut.result = epi_mesh_cut(mesh, &plane, cut.pieces);
+    cut.result = epi_mesh_cut(mesh, &plane, NULL, cut.pieces);
     return cut;
 }
 
@@ -260,32 +259,6 @@ TEST(pieces_of_pieces_stay_closed_and_add_up)
     }
 }
 
-TEST(voronoi_cells_fill_a_box_and_none_is_a_sliver)
-{
-    g_autoptr(epi_mesh) box = moved(box_of(1, 0.5f, 2), 7, 0, 0);
-    g_autoptr(epi_hull) hull = epi_hull_of_mesh(box, 0);
-    for (uint32_t count = 2; count <= 64; count *= 2) {
-        float sites[3 * 64];
-        epi_voronoi_sites((const epi_hull *const[]){hull}, 1, &(epi_random){count}, sites, count);
-        double total = 0;
-        for (uint32_t cell = 0; cell < count; cell++) {
-            epi_plane planes[64];
-            size_t plane_count = epi_voronoi_cell(sites, count, cell, planes);
-            g_autoptr(epi_mesh) piece = epi_mesh_clip(box, planes, plane_count);
-            g_autoptr(epi_hull) part = epi_hull_clip(hull, planes, plane_count);
-            require(piece && part);
-            g_autoptr(epi_mesh) solid =
-                epi_mesh_from_triangles(part->points, part->indices, part->triangle_count, NULL);
-            assert_true(is_closed(piece));
-            assert_true(signed_volume(piece) > 0.1 * 8 / count);
-            assert_near(signed_volume(piece), signed_volume(solid), 1e-4);
-            assert_near(area_of(piece), area_of(solid), 1e-3);
-            total += signed_volume(piece);
-        }
-        assert_near(total, 8, 1e-3);
-    }
-}
-
 TEST(a_section_of_many_thousand_edges_is_sealed)
 {
     g_autoptr(epi_mesh) pipe =
@@ -308,7 +281,6 @@ int main(void)
         cmocka_unit_test(pieces_keep_materials_colours_and_texture_coordinates),
         cmocka_unit_test(a_cap_takes_one_texel_that_is_not_cut_out),
         cmocka_unit_test(pieces_of_pieces_stay_closed_and_add_up),
-        cmocka_unit_test(voronoi_cells_fill_a_box_and_none_is_a_sliver),
         cmocka_unit_test(a_section_of_many_thousand_edges_is_sealed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -46,7 +46,9 @@ static void cut_tree(const char *path, const char *collider)
     for (sim_id id = 2; id < sim_id_limit(s.sim); id++) {
         if (!sim_read_body(s.sim, id, &piece))
             continue;
-        assert_int_equal(piece.motion, id == stump ? EPI_MOTION_STATIC : EPI_MOTION_DYNAMIC);
+        g_autoptr(epi_mesh) drawn = drawn_mesh(&s, id);
+        const bool is_rooted = id == stump || (drawn->min[1] < 0.01 && strstr(path, "trees")); // a grove has several
+        assert_int_equal(piece.motion, is_rooted ? EPI_MOTION_STATIC : EPI_MOTION_DYNAMIC);
         assert_true(vec_length(vec_of_floats(piece.velocity)) < 3);
         total += piece.mass;
     }
@@ -64,6 +66,7 @@ TEST(every_tree_is_cut_at_three_heights)
         for (size_t j = 0; j < found.gl_pathc; j++) {
             cut_tree(found.gl_pathv[j], "hull");
             cut_tree(found.gl_pathv[j], "mesh");
+            cut_tree(found.gl_pathv[j], "fit");
         }
         globfree(&found);
     }

@@ -5,6 +5,7 @@
 #include "gltf/art.h"
 #include "mesh/mass.h"
 #include "mesh/primitives.h"
+#include "sim/state.h"
 #include "stage/stage.h"
 
 static void check(bool done, const epi_error *error)
@@ -154,24 +155,51 @@ const char *carrier_of(const scene *s, const char *name, uint32_t instance)
     return sim_read_body(s->sim, sim_id_of(s->sim, decor.body), &body) ? body.name : "static";
 }
 
-double surface_volume(const scene *s, sim_id id)
+static epi_mesh *merge_decor(const scene *s, sim_id id, bool surfaces_only)
 {
     sim_body_info body;
     require(sim_read_body(s->sim, id, &body));
     const epi_world *world = sim_world(s->sim);
     const size_t count = epi_list_decor(world, body.body, NULL, 0);
     g_autofree epi_decor *ids = g_new(epi_decor, count);
+    g_autofree float *matrices = g_new(float, 16 * count);
+    g_autoptr(GPtrArray) meshes = g_ptr_array_new();
     epi_list_decor(world, body.body, ids, count);
-    double volume = 0;
     for (size_t i = 0; i < count; i++) {
         epi_decor_desc decor;
         require(epi_read_decor(world, &ids[i], 1, EPI_SPACE_BODY, &decor, sizeof decor) == EPI_OK);
         const epi_stage_kind *kind = epi_stage_kind_at(sim_stage(s->sim), decor.kind.index);
-        const float *basis = decor.transform.basis;
-        const double scale =
-            fabs(vec_dot(vec_of_floats(basis), vec_cross(vec_of_floats(basis + 3), vec_of_floats(basis + 6))));
-        if (kind->role == EPI_ROLE_SURFACE)
-            volume += scale * epi_mesh_mass(kind->model->lods[0]).volume;
+        epi_transform_to_matrix(&decor.transform, matrices + 16 * (size_t)meshes->len);
+        if (kind->model && (kind->role == EPI_ROLE_SURFACE || !surfaces_only))
+            g_ptr_array_add(meshes, (gpointer)kind->model->lods[0]);
     }
-    return volume;
+    return epi_mesh_merge((const epi_mesh *const *)meshes->pdata, matrices, meshes->len);
+}
+
+epi_mesh *drawn_mesh(const scene *s, sim_id id)
+{
+    return merge_decor(s, id, false);
+}
+
+double surface_volume(const scene *s, sim_id id)
+{
+    g_autoptr(epi_mesh) surface = merge_decor(s, id, true);
+    return epi_mesh_mass(surface).volume;
+}
+
+double widest_joint(const scene *s)
+{
+    double widest = 0;
+    for (uint32_t i = 0; i < epi_level_about(s->level)->joint_count; i++) {
+        const sim_joint *joint = &s->sim->joints[i];
+        vec ends[2];
+        for (int k = 0; k < 2; k++) {
+            sim_body_info body;
+            ends[k] = vec_of(joint->frames[k].position);
+            if (sim_read_body(s->sim, joint->bodies[k], &body))
+                ends[k] = pose_world_point(&body.pose, ends[k]);
+        }
+        widest = joint->physics ? fmax(widest, vec_distance(ends[0], ends[1])) : widest;
+    }
+    return widest;
 }

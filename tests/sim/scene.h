@@ -50,6 +50,12 @@ const char *carrier_of(const scene *s, const char *name, uint32_t instance);
 // The volume that a body's drawn surfaces enclose.
 double surface_volume(const scene *s, sim_id id);
 
+// All that is drawn on a body, surface and decor, as one mesh in its frame.
+epi_mesh *drawn_mesh(const scene *s, sim_id id);
+
+// How far apart the two ends of any joint are, in metres.
+double widest_joint(const scene *s);
+
 // The cosine of how far its Y axis leans.
 static inline double uprightness(sim_body_info body)
 {

@@ -88,17 +88,16 @@ static void draw_fates(const workbench *w, sketch *s, const GArray *fates, guint
     uint32_t triangles = 0;
     for (guint i = 0; i < fates->len; i++) {
         const edit_fate *fate = &g_array_index(fates, edit_fate, i);
-        if (counts[fate->side]++ % (fates->len / MOST_DOTS + 1) != 0)
+        if (counts[fate->side]++ % (fates->len / MOST_DOTS + 1) != 0 && !fate->share)
             continue;
-        const epi_level_model *model = edit_rider(w->editor, fate->item.node)->model;
+        const epi_level_model *model = fate->share ? NULL : edit_rider(w->editor, fate->item.node)->model;
+        const epi_mesh *mesh = model ? model->lods[0] : fate->share;
         sketch_color color = side_colors[fate->side];
-        triangles += model && triangles < MOST_TRIANGLES ? model->lods[0]->index_count / 3 : 0;
-        if (model && triangles < MOST_TRIANGLES) {
-            epi_transform world = edit_world(w->editor, fate->item);
-            mark_mesh(s, model->lods[0], &world, (sketch_pen){(color & ~0xffu) | 0x70, SKETCH_ON_TOP, 0});
-        } else {
+        triangles += mesh && triangles < MOST_TRIANGLES ? mesh->index_count / 3 : 0;
+        if (mesh && triangles < MOST_TRIANGLES)
+            mark_mesh(s, mesh, &fate->world, (sketch_pen){(color & ~0xffu) | 0x70, SKETCH_ON_TOP, 0});
+        else
             mark_dot(w, s, fate->anchor, color, 4);
-        }
         if (fate->side == EDIT_ORPHAN)
             draw_cross(w, s, fate->anchor);
     }

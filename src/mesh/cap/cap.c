@@ -3,6 +3,8 @@
 
 #include "mesh/cap/polygon.h"
 
+#include <string.h>
+
 // Steps of care for one side of a cut: enough for loops of some ten thousand edges, and a fraction of a second.
 #define EFFORT 100000000
 
@@ -19,6 +21,8 @@ typedef struct cross_section {
     GArray *points;    // epi_point2, in the plane
     GArray *positions; // vec, of the same points
     int64_t effort;
+    const epi_material *interior;
+    epi_mesh *caps; // with a vertex for each point
 } cross_section;
 
 // The surface in the middle of a rim edge.
@@ -175,7 +179,7 @@ static void nest(cross_section *section, loop *loops, uint32_t count)
     }
 }
 
-static void add_cap(epi_builder *builder, cross_section *section, const loop *outer, vec outward)
+static void add_cap(cross_section *section, const loop *outer, vec outward)
 {
     epi_point2 *points = (epi_point2 *)section->points->data;
     g_autoptr(GArray) rings = g_array_new(FALSE, FALSE, sizeof(epi_ring));
@@ -187,31 +191,46 @@ static void add_cap(epi_builder *builder, cross_section *section, const loop *ou
         points[outer->ring.first + i].x *= -1;
     g_autoptr(GArray) triangles = epi_fill_polygon(points, (const epi_ring *)rings->data, rings->len, &section->effort);
 
-    swatch look = choose_look(outer->edges);
+    swatch look = {.vertex.color = {1, 1, 1, 1}, .material = section->interior};
+    if (!section->interior)
+        look = choose_look(outer->edges);
     vec_store_canonical(vec_scale(outward, inside_out ? -1 : 1), look.vertex.normal);
-    epi_vertex corners[3] = {look.vertex, look.vertex, look.vertex};
-    for (uint32_t t = 0; t < triangles->len; t += 3) {
-        for (uint32_t i = 0; i < 3; i++)
-            vec_store_canonical(g_array_index(section->positions, vec, g_array_index(triangles, uint32_t, t + i)),
-                                corners[i].position);
-        epi_builder_add(builder, look.material, &corners[0], &corners[1], &corners[2]);
+    epi_mesh *caps = section->caps;
+    for (const loop *next = outer; next; next = next->next_hole) {
+        for (uint32_t i = next->ring.first; i < next->ring.first + next->ring.count; i++) {
+            caps->vertices[i] = look.vertex;
+            vec_store_canonical(g_array_index(section->positions, vec, i), caps->vertices[i].position);
+            if (section->interior)
+                memcpy(caps->vertices[i].uv, (float[2]){(float)points[i].x, (float)points[i].y}, sizeof(float[2]));
+        }
     }
+    caps->sections[caps->section_count++] = (epi_section){caps->index_count, triangles->len, look.material};
+    memcpy(caps->indices + caps->index_count, triangles->data, triangles->len * sizeof(uint32_t));
+    caps->index_count += triangles->len;
 }
 
-void epi_add_caps(epi_builder *builder, const epi_rim_edge *rim, uint32_t count, vec outward)
+epi_mesh *epi_make_caps(const epi_rim_edge *rim, uint32_t count, vec outward, const epi_material *interior)
 {
     g_autoptr(GPtrArray) outline = epi_trace_outline(rim, count);
-    g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(epi_point2));
-    g_autoptr(GArray) positions = g_array_new(FALSE, FALSE, sizeof(vec));
+    if (outline->len == 0)
+        return NULL;
+    g_autoptr(GArray) points = g_array_sized_new(FALSE, FALSE, sizeof(epi_point2), count);
+    g_autoptr(GArray) positions = g_array_sized_new(FALSE, FALSE, sizeof(vec), count);
     g_autoptr(GArray) loops = g_array_new(FALSE, FALSE, sizeof(loop));
-    cross_section section = {points, positions, EFFORT};
+    cross_section section = {points, positions, EFFORT, interior, NULL};
     for (uint32_t i = 0; i < outline->len; i++) {
         loop flat = flatten(&section, outline->pdata[i], outward);
         g_array_append_val(loops, flat);
     }
     g_array_sort(loops, smallest_first);
     nest(&section, (loop *)loops->data, loops->len);
+    section.caps = epi_mesh_new(points->len, 3 * (points->len + 2 * loops->len), loops->len);
+    if (!section.caps)
+        return NULL;
+    section.caps->index_count = section.caps->section_count = 0;
     for (uint32_t i = 0; i < loops->len; i++)
         if (!g_array_index(loops, loop, i).is_hole)
-            add_cap(builder, &section, &g_array_index(loops, loop, i), outward);
+            add_cap(&section, &g_array_index(loops, loop, i), outward);
+    epi_mesh_update_bounds(section.caps);
+    return section.caps;
 }

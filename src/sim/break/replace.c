@@ -1,5 +1,5 @@
 // Replaces a body by its pieces in both worlds, and hands on all that rode it.
-#include "sim/state.h"
+#include "sim/break/break.h"
 
 static bool is_level_body(const sim_body *body)
 {
@@ -10,7 +10,7 @@ static void remove_surfaces(sim *s, const sim_body *body)
 {
     if (!EPI_IS_NULL(body->surface))
         epi_stage_remove_surface(s->stage, body->surface);
-    for (uint32_t i = 0; is_level_body(body) && i < body->source->surface_count; i++) {
+    for (uint32_t i = 0; !body->solid.owns_points && i < body->source->surface_count; i++) {
         const epi_decor surface = epi_stage_decor(s->stage, body->source->surfaces[i], 0);
         epi_decor_desc link;
         // That of a carried body may be falling with its marker instead.
@@ -41,11 +41,11 @@ static sim_velocity velocity_to_hand_on(const sim_body *body, const GPtrArray *a
     return velocity;
 }
 
-static void record_break(sim *s, sim_id broken, const GArray *pieces)
+static void record_break(sim *s, sim_event_type type, sim_id broken, const GArray *pieces)
 {
     if (!s->history)
         return;
-    const sim_event event = {s->stats.step, SIM_BROKE, broken, .first_piece = s->broken_pieces->len,
+    const sim_event event = {s->stats.step, type, broken, .first_piece = s->broken_pieces->len,
                              .piece_count = pieces->len};
     g_array_append_val(s->history, event);
     g_array_append_vals(s->broken_pieces, pieces->data, pieces->len);
@@ -114,6 +114,35 @@ static void remove_marker(sim *s, const sim_body *body)
         epi_remove_decor(s->world, &marker, 1);
 }
 
+// Returns the ids of the pieces, and gives their core bodies.
+static GArray *place_arrivals(sim *s, const GPtrArray *arrivals, guint piece_count, const sim_velocity *velocity,
+                              epi_body *pieces)
+{
+    GArray *ids = g_array_sized_new(FALSE, FALSE, sizeof(sim_id), piece_count);
+    for (guint i = 0; i < arrivals->len; i++) {
+        sim_body *arrival = arrivals->pdata[i];
+        sim_place_body(s, arrival, arrival->motion == EPI_MOTION_DYNAMIC ? velocity : &(sim_velocity){0}, false);
+        if (i < piece_count) {
+            pieces[i] = arrival->core;
+            g_array_append_val(ids, arrival->id);
+        }
+    }
+    return ids;
+}
+
+// Once the core has applied the break rule.
+static void link_arrivals(sim *s, const sim_body *body, const GPtrArray *arrivals, epi_status status, GQueue *doomed)
+{
+    if (status != EPI_OK)
+        sim_warn(s, "the decor of \"%s\" is left where it was: %s", body->name, epi_status_text(status));
+    g_autoptr(GArray) carried = take_events(s);
+    hand_on_carried(s, carried, doomed);
+    for (guint i = 0; i < arrivals->len; i++) {
+        sim_connect_joints(s, arrivals->pdata[i]);
+        sim_update_carrier(s, arrivals->pdata[i]);
+    }
+}
+
 static GArray *replace(sim *s, sim_body *body, const GPtrArray *arrivals, guint piece_count, GQueue *doomed)
 {
     const sim_velocity velocity = velocity_to_hand_on(body, arrivals);
@@ -121,39 +150,63 @@ static GArray *replace(sim *s, sim_body *body, const GPtrArray *arrivals, guint 
     remove_marker(s, body);
     leave_physics(s, body); // first, so that the engine never holds more than the budget
 
-    GArray *ids = g_array_sized_new(FALSE, FALSE, sizeof(sim_id), piece_count);
     g_autofree epi_body *pieces = g_new(epi_body, piece_count);
-    for (guint i = 0; i < arrivals->len; i++) {
-        sim_body *arrival = arrivals->pdata[i];
-        sim_place_body(s, arrival, arrival->motion == EPI_MOTION_DYNAMIC ? &velocity : &(sim_velocity){0}, false);
-        if (i < piece_count) {
-            pieces[i] = arrival->core;
-            g_array_append_val(ids, arrival->id);
-        }
-    }
+    GArray *ids = place_arrivals(s, arrivals, piece_count, &velocity, pieces);
     sim_hand_on_joints(s, body, pieces, piece_count);
-    const epi_status status = epi_break_body(s->world, body->core, pieces, piece_count);
-    if (status != EPI_OK)
-        sim_warn(s, "the decor of \"%s\" is left where it was: %s", body->name, epi_status_text(status));
-    record_break(s, body->id, ids);
-    g_autoptr(GArray) carried = take_events(s);
-    hand_on_carried(s, carried, doomed);
-    for (guint i = 0; i < arrivals->len; i++) {
-        sim_connect_joints(s, arrivals->pdata[i]);
-        sim_update_carrier(s, arrivals->pdata[i]);
-    }
+    epi_error error;
+    if (!epi_stage_divide(s->stage, body->core, pieces, piece_count, &error))
+        sim_warn(s, "the foliage of \"%s\" is not divided: %s", body->name, error.message);
+    record_break(s, SIM_BROKE, body->id, ids);
+    link_arrivals(s, body, arrivals, epi_break_body(s->world, body->core, pieces, piece_count), doomed);
     s->bodies->pdata[body->id] = NULL;
     sim_free_body(body);
     return ids;
 }
 
 // A carried body that is orphaned may carry others, to any depth, so they wait in a queue.
+static void remove_doomed(sim *s, GQueue *doomed)
+{
+    g_autoptr(GPtrArray) none = g_ptr_array_new();
+    while (!g_queue_is_empty(doomed))
+        g_array_unref(replace(s, g_queue_pop_head(doomed), none, 0, doomed));
+}
+
 GArray *sim_replace(sim *s, sim_body *body, const GPtrArray *arrivals, guint piece_count)
 {
     GQueue doomed = G_QUEUE_INIT;
+    GArray *dependants = sim_list_dependants(s, body, NULL);
     GArray *ids = replace(s, body, arrivals, piece_count, &doomed);
-    g_autoptr(GPtrArray) none = g_ptr_array_new();
-    while (!g_queue_is_empty(&doomed))
-        g_array_unref(replace(s, g_queue_pop_head(&doomed), none, 0, &doomed));
+    remove_doomed(s, &doomed);
+    sim_drop_unsupported(s, dependants);
+    return ids;
+}
+
+GArray *sim_replace_part(sim *s, sim_body *body, sim_solid *remains, const GPtrArray *pieces, epi_chip chip)
+{
+    GQueue doomed = G_QUEUE_INIT;
+    const double mass = body->mass.mass;
+    remove_surfaces(s, body);
+    body->surface = (epi_decor){0};
+    sim_give_solid(s, body, remains);
+    double lost = 0;
+    for (guint i = 0; i < pieces->len; i++)
+        lost += ((const sim_body *)pieces->pdata[i])->mass.mass;
+    sim_weigh(body, fmax(mass - lost, 1e-6 * mass));
+    s->stats.breaks++;
+
+    // What is left of the body is the first piece for its joints, as it is for its decor.
+    g_autofree epi_body *cores = g_new(epi_body, pieces->len + 1);
+    cores[0] = body->core;
+    GArray *ids = place_arrivals(s, pieces, pieces->len, &(sim_velocity){0}, cores + 1);
+    chip.pieces = cores + 1;
+    chip.piece_count = pieces->len;
+    const epi_status status = epi_chip_bodies(s->world, &chip, 1);
+    sim_disconnect_joints(s, body);
+    sim_hand_on_joints(s, body, cores, pieces->len + 1);
+    sim_renew_body(s, body);
+    sim_show_surface(s, body);
+    record_break(s, SIM_CHIPPED, body->id, ids);
+    link_arrivals(s, body, pieces, status, &doomed);
+    remove_doomed(s, &doomed);
     return ids;
 }

@@ -1,5 +1,5 @@
-// Voronoi cells, for shattering.
-#include "mesh/voronoi.h"
+// Voronoi cells, for the rock that the benchmark breaks.
+#include "voronoi.h"
 
 #include "math/vector.h"
 
@@ -43,8 +43,7 @@ static vec draw_point(const GArray *wedges, const GArray *totals, epi_random *ra
     return vec_mix(corners[0], on_face, 0.9 * cbrt(epi_random_unit(random)));
 }
 
-void epi_voronoi_sites(const epi_hull *const *hulls, size_t hull_count, epi_random *random, float *sites,
-                       uint32_t count)
+void voronoi_sites(const epi_hull *const *hulls, size_t hull_count, epi_random *random, float *sites, uint32_t count)
 {
     g_autoptr(GArray) wedges = g_array_new(FALSE, FALSE, sizeof(wedge));
     g_autoptr(GArray) totals = g_array_new(FALSE, FALSE, sizeof(double));
@@ -72,7 +71,7 @@ static int nearest_first(const void *left, const void *right, void *site)
     return (a < b) - (a > b);
 }
 
-size_t epi_voronoi_cell(const float *sites, uint32_t count, uint32_t cell, epi_plane *planes)
+size_t voronoi_cell(const float *sites, uint32_t count, uint32_t cell, epi_plane *planes)
 {
     const float *site = &sites[3 * (size_t)cell];
     int found = 0;

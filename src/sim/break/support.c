@@ -1,0 +1,186 @@
+// Which static bodies and pieces are held up, and the fall of those that no longer are.
+#include "sim/break/break.h"
+
+#define CONTACT_GAP 0.01
+#define KNOCKED_OUT 0.04 // of a body's size: pieces that are this near the hit do not stay
+// A structure of more bodies than this is taken to stand, which bounds the search for its ground.
+#define LARGEST_STRUCTURE 4096
+
+static bool is_ground(const sim_body *body)
+{
+    const epi_level_break mode = sim_break_mode(body);
+    return body->motion == EPI_MOTION_STATIC && (mode == EPI_BREAK_NONE || mode == EPI_BREAK_CHIP);
+}
+
+static bool is_static(const sim_body *body)
+{
+    return body->motion == EPI_MOTION_STATIC;
+}
+
+// --- Contact ---
+
+typedef struct search {
+    const sim *s;
+    const sim_body *own;
+    bool (*wanted)(const sim_body *body); // or else `other` alone
+    const sim_body *other;
+} search;
+
+static bool accepts(const physics_body *candidate, const void *context)
+{
+    const search *among = context;
+    const sim_body *body = sim_find(among->s, physics_body_user(candidate));
+    return among->wanted ? body != among->own && among->wanted(body) : body == among->other;
+}
+
+// The solid is in the place of the search's own body.
+static bool touches(const sim_solid *solid, search among)
+{
+    const physics_pose pose = physics_body_pose(among.own->physics);
+    g_autofree physics_collider *colliders = sim_solid_colliders(solid, among.s->level);
+    for (uint32_t i = 0; i < solid->count; i++)
+        if (physics_is_near(among.s->physics, &colliders[i], &pose, CONTACT_GAP, accepts, &among))
+            return true;
+    return false;
+}
+
+bool sim_is_grounded(sim *s, const sim_body *body, const sim_solid *solid)
+{
+    return touches(solid, (search){s, body, is_ground, NULL});
+}
+
+// The smaller is tested against the larger, which may be a whole terrain.
+static bool are_in_contact(const sim *s, const sim_body *a, const sim_body *b)
+{
+    const bool is_smaller = vec_length(vec_of(a->size)) <= vec_length(vec_of(b->size));
+    return touches(is_smaller ? &a->solid : &b->solid, (search){s, is_smaller ? a : b, NULL, is_smaller ? b : a});
+}
+
+// The ids of the breakable static bodies that touch it.
+static GArray *list_neighbours(const sim *s, const sim_body *body, const epi_bounds *near, GHashTable *left_out)
+{
+    const physics_state state = physics_read_body(body->physics);
+    const vec gap = {CONTACT_GAP, CONTACT_GAP, CONTACT_GAP};
+    GArray *ids = near ? sim_find_in_box(s, near->min, near->max)
+                       : sim_find_in_box(s, vec_sub(vec_of(state.min), gap), vec_add(vec_of(state.max), gap));
+    guint kept = 0;
+    for (guint i = 0; i < ids->len; i++) {
+        const sim_body *other = sim_find(s, g_array_index(ids, sim_id, i));
+        if (other != body && is_static(other) && !is_ground(other) &&
+            !(left_out && g_hash_table_contains(left_out, other)) && are_in_contact(s, body, other))
+            g_array_index(ids, sim_id, kept++) = other->id;
+    }
+    return g_array_set_size(ids, kept);
+}
+
+// --- Pieces ---
+
+// Of pieces that reach equally low, the lowest is the one whose centre is. One that something holds comes first.
+static sim_body *choose_anchor(const sim *s, const sim_body *parent, const GPtrArray *pieces)
+{
+    const vec down = vec_unrotate(sim_body_pose(parent).rotation, (vec){0, -1, 0});
+    sim_body *lowest[2] = {NULL, NULL};
+    double deepest[2] = {-INFINITY, -INFINITY};
+    for (guint i = 0; i < pieces->len; i++) {
+        sim_body *piece = pieces->pdata[i];
+        const double depth = sim_solid_reach(&piece->solid, down) + 1e-3 * vec_dot(vec_of(piece->mass.center), down);
+        const bool is_held = touches(&piece->solid, (search){s, parent, is_static, NULL});
+        if (!lowest[is_held] || depth > deepest[is_held]) {
+            lowest[is_held] = piece;
+            deepest[is_held] = depth;
+        }
+    }
+    return lowest[true] ? lowest[true] : lowest[false];
+}
+
+void sim_root_pieces(sim *s, const sim_body *parent, const GPtrArray *pieces, const vec *hit)
+{
+    sim_body *anchor = NULL; // the grounded piece that is furthest from the hit
+    double furthest = -1;
+    for (guint i = 0; i < pieces->len; i++) {
+        sim_body *piece = pieces->pdata[i];
+        if (!sim_is_grounded(s, parent, &piece->solid))
+            continue;
+        epi_gap gap = {.distance = INFINITY};
+        if (hit)
+            epi_measure_gap(s->world, piece->core, VEC_ARRAY(*hit), &gap);
+        const double reach = KNOCKED_OUT * vec_length(vec_of(parent->size));
+        if (gap.distance > reach || vec_most(vec_of(piece->size)) > vec_most(vec_of(parent->size)) / 2)
+            piece->motion = EPI_MOTION_STATIC;
+        anchor = gap.distance > furthest ? piece : anchor;
+        furthest = fmax(furthest, gap.distance);
+    }
+    anchor = anchor ? anchor : choose_anchor(s, parent, pieces);
+    if (anchor)
+        anchor->motion = EPI_MOTION_STATIC;
+}
+
+// --- Structures ---
+
+static gint lowest_first(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointer unused)
+{
+    const double first = sim_center_of(a).y, second = sim_center_of(b).y;
+    return (first > second) - (first < second);
+}
+
+// Walks from body to touching body, downwards where it can. `structure` gets those that it came to.
+// Those in `standing`, which may be NULL, are known to reach the ground.
+static bool reaches_ground(sim *s, sim_body *from, GHashTable *standing, GPtrArray *structure)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GSequence) frontier = g_sequence_new(NULL);
+    g_hash_table_add(seen, from);
+    g_sequence_append(frontier, from);
+    while (!g_sequence_is_empty(frontier)) {
+        sim_body *body = g_sequence_get(g_sequence_get_begin_iter(frontier));
+        g_sequence_remove(g_sequence_get_begin_iter(frontier));
+        g_ptr_array_add(structure, body);
+        if (is_ground(body) || (standing && g_hash_table_contains(standing, body)) ||
+            structure->len > LARGEST_STRUCTURE || sim_is_grounded(s, body, &body->solid))
+            return true;
+        g_autoptr(GArray) ids = list_neighbours(s, body, NULL, seen);
+        for (guint i = 0; i < ids->len; i++) {
+            sim_body *next = sim_find(s, g_array_index(ids, sim_id, i));
+            g_hash_table_add(seen, next);
+            g_sequence_insert_sorted(frontier, next, lowest_first, NULL);
+        }
+    }
+    return false;
+}
+
+// What never reached the ground was put in the air on purpose, and stays there.
+GArray *sim_list_dependants(sim *s, const sim_body *body, const epi_bounds *near)
+{
+    if (!is_static(body))
+        return NULL;
+    g_autoptr(GArray) ids = list_neighbours(s, body, near, NULL);
+    g_autoptr(GPtrArray) structure = g_ptr_array_new();
+    return ids->len > 0 && reaches_ground(s, sim_find(s, body->id), NULL, structure) ? g_steal_pointer(&ids) : NULL;
+}
+
+void sim_loosen(sim *s, sim_body *body)
+{
+    body->motion = EPI_MOTION_DYNAMIC;
+    sim_renew_body(s, body);
+}
+
+void sim_drop_unsupported(sim *s, GArray *dependants)
+{
+    if (!dependants)
+        return;
+    g_autoptr(GHashTable) standing = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < dependants->len; i++) {
+        sim_body *body = sim_find(s, g_array_index(dependants, sim_id, i));
+        if (!body || !is_static(body))
+            continue;
+        g_autoptr(GPtrArray) structure = g_ptr_array_new();
+        const bool stands = reaches_ground(s, body, standing, structure);
+        for (guint k = 0; k < structure->len; k++) {
+            if (stands)
+                g_hash_table_add(standing, structure->pdata[k]);
+            else
+                sim_loosen(s, structure->pdata[k]);
+        }
+    }
+    g_array_unref(dependants);
+}
