@@ -19,6 +19,7 @@ void bench_awkward(void);
 void bench_churn(void);
 void bench_growth(void);
 void bench_physics(void);
+void bench_fracture(void);
 void bench_draw(void);
 
 // --- Timing ---

@@ -24,6 +24,7 @@ static const struct section {
     {"churn", "Removing and adding 10,000 decor in each frame", bench_churn, EXTRA},
     {"growth", "Ten times the size, over one", bench_growth, EXTRA},
     {"physics", "Why decor stays out of physics", bench_physics, EXTRA},
+    {"fracture", "Cutting and shattering a tree, with each collider", bench_fracture, EXTRA},
     {"draw", "A whole frame of the first scene, really drawn", bench_draw, BY_NAME},
 };
 
