@@ -216,7 +216,7 @@ void physics_set_velocity(physics_body *body, const double velocity[3], const do
 
 void physics_free_from_kin(physics_body *body)
 {
-    body->tangling_depth = -INFINITY;
+    body->tangling_depth = -HUGE_VAL;
 }
 
 void physics_carry(physics_body *body, physics_body *carrier)

@@ -54,7 +54,7 @@ bool find_face(const btCollisionObjectWrapper &part, const btTransform &contact,
 {
     const btTransform place = contact.inverseTimes(part.getWorldTransform());
     const btVector3 outward = place.getBasis()[2] * sign;
-    double top = -INFINITY;
+    double top = -HUGE_VAL;
     for_each_corner(*part.getCollisionShape(), [&](const btVector3 &at) { top = std::max(top, at.dot(outward)); });
     for_each_corner(*part.getCollisionShape(), [&](const btVector3 &at) {
         if (at.dot(outward) > top - FACE_DEPTH)

@@ -96,7 +96,7 @@ void wake_what_it_meets(physics &world, physics_body &kinematic, Island &scratch
 int iterations_for(const physics &world, const Island &island)
 {
     const btVector3 down = btVector3(world.gravity).safeNormalize();
-    double low = INFINITY, high = -INFINITY, thickness = SIMD_EPSILON;
+    double low = HUGE_VAL, high = -HUGE_VAL, thickness = SIMD_EPSILON;
     for (const btCollisionObject *body : island.bodies) {
         low = std::min(low, body->getWorldTransform().getOrigin().dot(down));
         high = std::max(high, body->getWorldTransform().getOrigin().dot(down));

@@ -207,7 +207,8 @@ bool sim_wreck_riders(sim_wreck *wreck)
 {
     const epi_level *level = wreck->s->level;
     const uint32_t count = epi_level_about(level)->rider_count;
-    g_autofree uint32_t *share_nodes = wreck->share_nodes = g_new0(uint32_t, epi_stage_kind_limit(wreck->s->stage) + 1);
+    g_autofree uint32_t *share_nodes = g_new0(uint32_t, epi_stage_kind_limit(wreck->s->stage) + 1);
+    wreck->share_nodes = share_nodes;
     g_autoptr(GArray) shares = epi_stage_list_shares(wreck->s->stage);
     bool written = true;
     for (guint i = 0; written && i < shares->len; i++) {

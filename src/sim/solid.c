@@ -151,7 +151,7 @@ static double part_area(const epi_part *part, vec d)
     if (part->type == EPI_PART_BOX)
         return 4 * vec_dot(vec_abs(d), (vec){half.y * half.z, half.z * half.x, half.x * half.y});
     if (part->triangle_count == 0)
-        return part->points ? 0 : G_PI * fmax(part_reach(part, u), 0) * fmax(part_reach(part, v), 0);
+        return part->point_count ? 0 : G_PI * fmax(part_reach(part, u), 0) * fmax(part_reach(part, v), 0);
     double facing[2] = {0, 0};
     for (const uint32_t *t = part->indices; t < part->indices + 3 * (size_t)part->triangle_count; t += 3) {
         const vec a = vec_of_floats(part->points + 3 * (size_t)t[0]),

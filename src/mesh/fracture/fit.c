@@ -242,7 +242,7 @@ static bool hollow_plane(const soup *faces, const epi_hull *hull, division *plan
 // The shell with the most area.
 static uint32_t leading_shell(const soup *faces)
 {
-    uint32_t leader = faces->shells[0];
+    uint32_t leader = 0;
     double most = 0, run = 0;
     for (uint32_t i = 0; i < faces->count; i++) {
         run = (i > 0 && faces->shells[i] == faces->shells[i - 1] ? run : 0) + vec_length(facet_normal(faces, i));

@@ -221,7 +221,7 @@ epi_matter epi_matter_of(const epi_mesh *mesh, bool terrain)
     g_autofree uint32_t *labels = epi_label_shells(welded, mesh->vertex_count, mesh->indices, triangle_count, &count);
     g_autofree uint32_t *order = epi_sort_by_label(labels, triangle_count, count, &starts);
     g_autofree shell *shells = g_new0(shell, count + 1);
-    g_autofree epi_rim_edge *rims = list_rims(mesh, welded, labels, shells, count);
+    G_GNUC_UNUSED g_autofree epi_rim_edge *rims = list_rims(mesh, welded, labels, shells, count);
     for (uint32_t i = 0; i < count; i++) {
         shells[i].open = (epi_shell){mesh, order + starts[i], starts[i + 1] - starts[i], shells[i].open.rim,
                                      shells[i].open.rim_count};
