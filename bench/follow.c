@@ -44,6 +44,11 @@ void bench_follow(void)
 
 static void report_awkward(const char *name, const char *work, bench_scene *s)
 {
+    // A few seconds into the game, when the bodies that never move have been indexed.
+    for (int step = 0; step < 200; step++) {
+        step_physics(s);
+        follow(s);
+    }
     double seconds[3];
     race_flat(s, seconds);
     char key[64];
