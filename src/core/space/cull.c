@@ -162,14 +162,22 @@ static void cull_awake(culling *cull, const epi_view *view, pipeline *line)
         if (count == 0)
             continue;
         world->kernels->judge_awake(&cull->view, world, indices, count, line->next);
-        epi_advance_pipeline(cull, line, UINT64_MAX >> (PAGE_ROWS - count));
+        epi_advance_pipeline(cull, line, count);
     }
 }
 
-// Parts take carriers in turn, since a leaf of cells can be most of the view.
+static void cull_entries(culling *cull, pipeline *line, const resting *const *entries, uint32_t count)
+{
+    cull->world->kernels->judge_resting(&cull->view, entries, count, line->next);
+    epi_advance_pipeline(cull, line, count);
+}
+
+// Leaves in view are gathered into pages. Parts take carriers in turn, since a leaf of cells can be most of the view.
 static void cull_resting(culling *cull, const epi_view *view, pipeline *line)
 {
     const epi_world *world = cull->world;
+    const resting *entries[PAGE_ROWS];
+    uint32_t count = 0;
     index_walk walk;
     start_index_walk(world, &walk);
     for (const index_node *at; (at = next_index_node(world, &walk));) {
@@ -179,14 +187,18 @@ static void cull_resting(culling *cull, const epi_view *view, pipeline *line)
         const cargo load = {.sway = at->sway, .view_distance = at->view_distance};
         const index_leaf *leaf =
             sight_box(&cull->view, center, half, &load).is_seen ? open_index_node(world, &walk, at) : NULL;
-        if (!leaf)
-            continue;
-        uint64_t lanes = 0;
-        for (uint32_t i = 0; i < leaf->count; i++)
-            lanes |= (uint64_t)(view->parts == 1 || leaf->entries[i].carrier % view->parts == view->part) << i;
-        world->kernels->judge_resting(&cull->view, leaf->entries, leaf->count, line->next);
-        epi_advance_pipeline(cull, line, lanes);
+        for (uint32_t i = 0; leaf && i < leaf->count; i++) {
+            if (view->parts > 1 && leaf->entries[i].carrier % view->parts != view->part)
+                continue;
+            if (count == PAGE_ROWS) {
+                cull_entries(cull, line, entries, count);
+                count = 0;
+            }
+            prefetch(&leaf->entries[i]);
+            entries[count++] = &leaf->entries[i];
+        }
     }
+    cull_entries(cull, line, entries, count);
 }
 
 epi_status epi_cull(const epi_world *world, const epi_view *view, epi_span *spans, size_t capacity, size_t *count)

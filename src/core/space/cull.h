@@ -62,8 +62,8 @@ typedef struct pipeline {
     uint64_t unfetched; // of the next
 } pipeline;
 
-// Writes the current page's spans, and moves on to the next, of which only these lanes count.
-void epi_advance_pipeline(culling *cull, pipeline *line, uint64_t lanes);
+// Writes the current page's spans, and moves on to the next, of which only so many lanes count.
+void epi_advance_pipeline(culling *cull, pipeline *line, uint32_t lanes);
 
 // Writes all of a convoy's summaries whole, at their last levels. There must be room for them.
 void epi_write_convoy(culling *cull, const cargo *load);

@@ -129,10 +129,10 @@ static void cull_carrier(culling *cull, pipeline *line, uint32_t lane)
         cull_closely(cull, seen, is_inside, at, end);
 }
 
-void epi_advance_pipeline(culling *cull, pipeline *line, uint64_t lanes)
+void epi_advance_pipeline(culling *cull, pipeline *line, uint32_t lanes)
 {
     verdicts *judged = line->current, *next = line->next;
-    line->unfetched = next->seen &= lanes;
+    line->unfetched = next->seen &= lanes > 0 ? UINT64_MAX >> (PAGE_ROWS - lanes) : 0;
     uint64_t coarse = judged->seen & judged->coarse, rest = judged->seen & ~coarse;
     rest |= cull_coarse(cull, line, coarse & judged->whole, false);
     rest |= cull_coarse(cull, line, coarse & ~judged->whole, true);

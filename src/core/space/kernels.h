@@ -71,7 +71,7 @@ typedef struct kernels {
     // The carriers are of one page, in order. The list goes on with real carriers up to a multiple of MOST_LANES.
     void (*judge_awake)(const lens *view, const epi_world *world, const uint32_t *carriers, uint32_t count,
                         verdicts *out);
-    void (*judge_resting)(const lens *view, const resting *entries, uint32_t count, verdicts *out);
+    void (*judge_resting)(const lens *view, const resting *const *entries, uint32_t count, verdicts *out);
 } kernels;
 
 static inline bool is_unmoved(const move_table *to, uint32_t stamp)

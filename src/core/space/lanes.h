@@ -324,14 +324,14 @@ TARGET static void judge_awake(const lens *view, const epi_world *world, const u
         judge_blended(view, world, 0, true, carriers, count, out);
 }
 
-TARGET static void judge_resting(const lens *view, const resting *entries, uint32_t count, verdicts *out)
+TARGET static void judge_resting(const lens *view, const resting *const *entries, uint32_t count, verdicts *out)
 {
     out->seen = out->inside = out->coarse = out->whole = 0;
     for (uint32_t at = 0; at < count; at += LANES) {
         quad centers[LANES];
         const cargo *loads[LANES];
         FOR_LANES (i) {
-            const resting *entry = &entries[min_count(at + (uint32_t)i, count - 1)];
+            const resting *entry = entries[min_count(at + (uint32_t)i, count - 1)];
             centers[i] = position_between(entry->center, entry->center, 0, view->frame.origin);
             loads[i] = &entry->cargo;
         }
