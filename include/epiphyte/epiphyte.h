@@ -472,8 +472,8 @@ static inline epi_chip epi_chip_defaults(void)
 
 // Gives each body its new shape, and applies the break rule to its decor whose anchor is within `radius`, plus the
 // kind's reach, of `center`. What is left of the body counts as the first piece. Decor that stays on it has no
-// event, and decor further away is not looked at. Every chip is judged against the world as it was before the call,
-// so a body that is chipped twice in one call should be given its final shape both times.
+// event, and decor further away is not looked at. Every chip is judged against the world as it was before the call.
+// Several chips of one body count as one, with all their pieces and the shape of the last.
 EPI_API epi_status epi_chip_bodies(epi_world *world, const epi_chip *chips, size_t count);
 
 typedef enum epi_event_type { EPI_EVENT_REATTACHED, EPI_EVENT_ORPHANED } epi_event_type;

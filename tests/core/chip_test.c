@@ -149,6 +149,29 @@ TEST(a_debug_build_warns_of_a_piece_with_no_shape)
     epi_destroy_world(world);
 }
 
+TEST(where_two_chips_of_a_body_meet_decor_goes_to_the_piece_under_it_in_either_order)
+{
+    for (int first = 0; first < 2; first++) {
+        epi_world *world = new_world();
+        epi_kind kind = add_kind(world, tuft_desc());
+        epi_body plank = add_box(world, pose_xyz(0, -0.5, 0), 5, 0.5f, 0.5f), blocks[2];
+        for (int i = 0; i < 100; i++)
+            add_decor(world, kind, plank, 0.1 * i - 4.95, 0, 0);
+        epi_chip chips[2];
+        for (int i = 0; i < 2; i++) {
+            blocks[i] = add_box(world, pose_xyz(3.5 + i, -0.5, 0), 0.5f, 0.5f, 0.5f);
+            chips[i ^ first] = (epi_chip){sizeof *chips, plank, .center = {3.5 + i, -0.5, 0}, 0.87f, &blocks[i], 1};
+        }
+        chips[0].shape = add_box_shape(world, (float[]){0, 0, 0}, (float[]){5, 0.5f, 0.5f});
+        chips[1].shape = add_box_shape(world, (float[]){-1, 0, 0}, (float[]){4, 0.5f, 0.5f});
+        ok(epi_chip_bodies(world, chips, 2));
+        assert_int_equal(epi_list_decor(world, plank, NULL, 0), 80);
+        assert_int_equal(epi_list_decor(world, blocks[0], NULL, 0), 10);
+        assert_int_equal(epi_list_decor(world, blocks[1], NULL, 0), 10);
+        epi_destroy_world(world);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -156,6 +179,7 @@ int main(void)
         cmocka_unit_test(a_chip_that_runs_out_of_events_changes_nothing),
         cmocka_unit_test(a_piece_far_from_its_frame_turns_in_place_about_its_pivot),
         cmocka_unit_test(a_debug_build_warns_of_a_piece_with_no_shape),
+        cmocka_unit_test(where_two_chips_of_a_body_meet_decor_goes_to_the_piece_under_it_in_either_order),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

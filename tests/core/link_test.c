@@ -148,6 +148,33 @@ TEST(a_swaying_vine_100000_long_is_taken_apart_in_one_call)
     epi_destroy_world(world);
 }
 
+TEST(a_vine_100000_long_changes_kind_and_sway_in_one_call_each)
+{
+    epi_world *world = new_world();
+    epi_kind_desc shoot = tuft_desc();
+    epi_kind rigid = add_kind(world, shoot);
+    shoot.sway = 1;
+    epi_kind supple = add_kind(world, shoot), *kinds = allocate(DEEP, sizeof *kinds);
+    epi_decor *vine = allocate(DEEP, sizeof *vine);
+    add_lawn(world, rigid, NO_BODY, DEEP, 1, vine);
+    for (int i = 0; i < DEEP; i++) { // the tip is listed first
+        kinds[i] = supple;
+        if (i > 0)
+            ok(epi_attach_to_decor(world, vine[i - 1], vine[i]));
+    }
+
+    ok(epi_set_decor_kinds(world, vine, kinds, DEEP));
+    float carried = record_for(world, vine[0]).carried_sway;
+    assert_true(carried > 0.1 * DEEP && carried < 0.52 * DEEP); // each shoot adds up to its length
+    shoot.sway = 0.5f;
+    ok(epi_update_kinds(world, &supple, &shoot, 1));
+    assert_near(record_for(world, vine[0]).carried_sway / carried, 0.5, 1e-3);
+    validate(world);
+    free(kinds);
+    free(vine);
+    epi_destroy_world(world);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -157,6 +184,7 @@ int main(void)
         cmocka_unit_test(riders_of_flattened_decor_shift_with_it),
         cmocka_unit_test(decor_read_in_bulk_is_added_back_whole_in_another_world),
         cmocka_unit_test(a_swaying_vine_100000_long_is_taken_apart_in_one_call),
+        cmocka_unit_test(a_vine_100000_long_changes_kind_and_sway_in_one_call_each),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -74,12 +74,38 @@ TEST(a_trim_keeps_what_a_snapshot_needs_until_that_is_destroyed)
     epi_destroy_world(world);
 }
 
+TEST(a_snapshot_that_once_held_values_takes_a_larger_world_with_none)
+{
+    epi_world *world = new_world();
+    epi_kind kind = add_kind(world, tuft_desc());
+    epi_decor tuft = add_decor(world, kind, NO_BODY, 0, 0, 0);
+    ok(epi_set_decor_values(world, &tuft, (float[]){1}, 1));
+    epi_snapshot *snapshot = NULL;
+    ok(epi_take_snapshot(world, &snapshot));
+    ok(epi_remove_decor(world, &tuft, 1));
+    for (int i = 0; i < 2; i++) {
+        ok(epi_take_snapshot(world, &snapshot));
+        epi_trim(world);
+        ok(epi_take_snapshot(world, &snapshot));
+    }
+
+    tuft = add_decor(world, kind, NO_BODY, 0, 0, 0);
+    add_lawn(world, kind, NO_BODY, 50000, 20, NULL);
+    ok(epi_take_snapshot(world, &snapshot));
+    ok(epi_set_decor_values(world, &tuft, (float[]){2}, 1));
+    ok(epi_restore_snapshot(world, snapshot));
+    assert_near(read_decor(world, tuft).value, 0, 0);
+    epi_destroy_snapshot(snapshot);
+    epi_destroy_world(world);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_rollback_leaves_to_upload_only_what_differs),
         cmocka_unit_test(a_refused_move_does_not_spoil_the_previous_pose_of_an_earlier_step),
         cmocka_unit_test(a_trim_keeps_what_a_snapshot_needs_until_that_is_destroyed),
+        cmocka_unit_test(a_snapshot_that_once_held_values_takes_a_larger_world_with_none),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,5 @@
 // What changes for a renderer, and how compact the record table stays.
+#include "core/store/carrier.h"
 #include "fixture.h"
 
 #ifdef __SSE2__
@@ -104,6 +105,39 @@ TEST(decor_in_one_place_is_sorted_when_the_processor_treats_denormals_as_zero)
 #endif
 }
 
+TEST(a_body_of_many_kinds_takes_the_room_of_the_one_that_it_replaces)
+{
+    enum { BODIES = 500, KINDS = 41 };
+    epi_world *world = new_world();
+    epi_decor_desc tufts[KINDS];
+    for (int i = 0; i < KINDS; i++)
+        tufts[i] = decor_desc(add_kind(world, tuft_desc()), NO_BODY, 0, 0, 0);
+    epi_body bodies[BODIES];
+    for (int i = 0; i < 3 * BODIES; i++) {
+        if (i == BODIES)
+            epi_trim(world); // which leaves no room to spare
+        uint32_t length = table_length(world, TABLE_SUMMARIES);
+        epi_body *body = &bodies[i % BODIES];
+        ok(epi_remove_bodies(world, body, i >= BODIES));
+        ok(epi_add_body(world, (epi_body_desc[]){EPI_BODY_DEFAULTS}, body));
+        for (int k = 0; k < KINDS; k++)
+            tufts[k].body = *body;
+        ok(epi_add_decor(world, tufts, KINDS, NULL));
+        assert_true(i < BODIES || table_length(world, TABLE_SUMMARIES) == length);
+    }
+    validate(world);
+    epi_destroy_world(world);
+}
+
+TEST(the_bounds_of_much_decor_far_from_its_frame_leave_the_frame_out)
+{
+    epi_world *world = new_world();
+    epi_body body = add_box(world, pose_xyz(200, 0, 0), 1, 1, 1);
+    add_lawn(world, add_kind(world, tuft_desc()), body, 512, 1, NULL);
+    assert_true(world->cargoes.at[body.index].radius < 2);
+    epi_destroy_world(world);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -112,6 +146,8 @@ int main(void)
         cmocka_unit_test(bodies_with_64_decor_take_under_80_bytes_a_decor),
         cmocka_unit_test(a_kind_can_be_removed_once_its_decor_is_gone),
         cmocka_unit_test(decor_in_one_place_is_sorted_when_the_processor_treats_denormals_as_zero),
+        cmocka_unit_test(a_body_of_many_kinds_takes_the_room_of_the_one_that_it_replaces),
+        cmocka_unit_test(the_bounds_of_much_decor_far_from_its_frame_leave_the_frame_out),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -144,7 +144,7 @@ epi_status epi_move_bodies(epi_world *world, const epi_move *moves, size_t count
     TRY(enter(world, count == 0 || moves));
     const move_table to = {{world->poses[0].edit, world->poses[1].edit},
                            world->pose_states.edit,
-                           world->old_stamps.edit,
+                           world->scratch.edit,
                            table_length(world, TABLE_CARRIERS),
                            world->state.step};
     size_t made = world->kernels->make_first_moves(to, moves, count);

@@ -346,17 +346,84 @@ static void judge_found(void *context, uint32_t record, double distance)
 static epi_status judge_near(breaking *whole, const epi_chip *chip)
 {
     const epi_world *world = whole->world;
-    nearest_search search;
-    TRY(turn_to_body(whole, chip->body, chip->pieces, chip->piece_count, &search));
-    whole->remains = world->shapes.at[chip->shape.index].geometry;
     epi_query query = EPI_QUERY_DEFAULTS;
     memcpy(query.point, chip->center, sizeof query.point);
     for (const summary *at = first_summary(world, chip->body.index); at; at = next_group(world, at)) {
         query.radius = chip->radius + world->kinds.at[at->kind].desc.reach;
         epi_search_group(world, &query, at, judge_found, whole);
     }
-    whole->pieces = NULL;
     return whole->status;
+}
+
+// A call's chips, from the first of one body on.
+typedef struct chip_list {
+    const epi_chip *chips;
+    size_t first, count;
+} chip_list;
+
+static bool have_one_body(const epi_chip *chips, size_t a, size_t b)
+{
+    return read_chip(chips, a).body.index == read_chip(chips, b).body.index;
+}
+
+static bool is_first_of_its_body(const epi_chip *chips, size_t index)
+{
+    size_t at = index;
+    while (at > 0 && !have_one_body(chips, at - 1, index))
+        at--;
+    return at == 0;
+}
+
+// The next chip of that body, or the count.
+static size_t next_chip(chip_list list, size_t at)
+{
+    do
+        at++;
+    while (at < list.count && !have_one_body(list.chips, list.first, at));
+    return at;
+}
+
+// Puts the pieces of all that body's chips in working memory, each once.
+static epi_status gather_pieces(epi_world *world, chip_list list, size_t *count)
+{
+    size_t most = 0;
+    for (size_t at = list.first; at < list.count; at = next_chip(list, at)) {
+        epi_chip chip = read_chip(list.chips, at);
+        most += chip.piece_count;
+        for (size_t i = 0; i < chip.piece_count; i++)
+            world->scratch.edit[chip.pieces[i].index] = false;
+    }
+    TRY(epi_make_room(world, TABLE_CANDIDATES, min_size(most, world->state.bodies)));
+    *count = 0;
+    for (size_t at = list.first; at < list.count; at = next_chip(list, at)) {
+        epi_chip chip = read_chip(list.chips, at);
+        for (size_t i = 0; i < chip.piece_count; i++) {
+            uint32_t *is_gathered = &world->scratch.edit[chip.pieces[i].index];
+            if (!*is_gathered)
+                world->pieces.edit[(*count)++] = chip.pieces[i];
+            *is_gathered = true;
+        }
+    }
+    return EPI_OK;
+}
+
+// Where two chips meet, decor near one may lie on a piece of the other, so a body's chips are judged as one.
+static epi_status judge_chips(breaking *whole, chip_list list)
+{
+    epi_world *world = whole->world;
+    size_t piece_count;
+    TRY(gather_pieces(world, list, &piece_count));
+    for (size_t at = list.first; at < list.count; at = next_chip(list, at))
+        whole->remains = world->shapes.at[read_chip(list.chips, at).shape.index].geometry;
+    nearest_search search;
+    epi_body body = read_chip(list.chips, list.first).body;
+    epi_status status = turn_to_body(whole, body, world->pieces.at, piece_count, &search);
+    for (size_t at = list.first; at < list.count && status == EPI_OK; at = next_chip(list, at)) {
+        epi_chip chip = read_chip(list.chips, at);
+        status = judge_near(whole, &chip);
+    }
+    whole->pieces = NULL;
+    return status;
 }
 
 epi_status epi_chip_bodies(epi_world *world, const epi_chip *chips, size_t count)
@@ -369,8 +436,8 @@ epi_status epi_chip_bodies(epi_world *world, const epi_chip *chips, size_t count
     breaking whole = start_breaking(world);
     epi_status status = EPI_OK;
     for (size_t i = 0; i < count && status == EPI_OK; i++) {
-        epi_chip chip = read_chip(chips, i);
-        status = judge_near(&whole, &chip);
+        if (is_first_of_its_body(chips, i))
+            status = judge_chips(&whole, (chip_list){chips, i, count});
     }
     TRY(finish_breaking(&whole, status));
     for (size_t i = 0; i < count; i++) {

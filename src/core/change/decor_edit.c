@@ -71,6 +71,8 @@ static epi_status commit_and_share_sway(epi_world *world, const epi_decor *decor
 {
     TRY(epi_commit_batch(world));
     for (size_t i = 0; i < count; i++)
+        epi_outdate_sway(world, decor[i].index);
+    for (size_t i = 0; i < count; i++)
         epi_share_sway(world, decor[i].index);
     return EPI_OK;
 }

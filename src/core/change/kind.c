@@ -105,13 +105,23 @@ static void update_group(epi_world *world, group of)
         epi_touch_group(world, of);
 }
 
-static void share_sway_of_group(epi_world *world, group of)
+static void for_decor_of(epi_world *world, group of, void (*visit)(epi_world *world, uint32_t slot_index))
 {
     for (uint32_t run = epi_first_run(world, epi_find_group(world, of)->root); run != NONE;
          run = epi_next_run(world, run)) {
         for (uint32_t i = 0; i < world->nodes.at[run].count; i++)
-            epi_share_sway(world, owners_of(world, run)[i]);
+            visit(world, owners_of(world, run)[i]);
     }
+}
+
+static void outdate_sway_of_group(epi_world *world, group of)
+{
+    for_decor_of(world, of, epi_outdate_sway);
+}
+
+static void share_sway_of_group(epi_world *world, group of)
+{
+    for_decor_of(world, of, epi_share_sway);
 }
 
 epi_status epi_update_kinds(epi_world *world, const epi_kind *kinds, const epi_kind_desc *descs, size_t count)
@@ -133,8 +143,10 @@ epi_status epi_update_kinds(epi_world *world, const epi_kind *kinds, const epi_k
         entry->outdated |= outdated;
     }
     for_outdated_groups(world, outdated_groups, update_group);
-    if (table_live(world, TABLE_CHAINS) > 0)
+    if (table_live(world, TABLE_CHAINS) > 0) {
+        for_outdated_groups(world, outdated_groups, outdate_sway_of_group);
         for_outdated_groups(world, outdated_groups, share_sway_of_group);
+    }
     for (size_t i = 0; i < count; i++)
         edit_kind(world, kinds[i].index)->outdated = 0;
     epi_settle(world);

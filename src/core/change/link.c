@@ -53,8 +53,10 @@ static epi_status link_all(epi_world *world, const epi_decor *decor, size_t coun
     TRY(epi_commit_batch(world));
     for (uint32_t i = 0; i < listed; i++)
         epi_clear_parent(world, world->batch.at[i].slot);
-    for (uint32_t i = 0; i < listed; i++)
+    for (uint32_t i = 0; i < listed; i++) { // none of them rides another now
+        epi_outdate_sway(world, world->batch.at[i].slot);
         epi_share_sway(world, world->batch.at[i].slot);
+    }
     return EPI_OK;
 }
 

@@ -6,7 +6,7 @@
 // A call that took decor out may move this many records to close holes, and one for each four that it took.
 #define TIDIED_RECORDS 256
 
-// Measuring a carrier reads the root of each group, so one with many is mostly just widened.
+// Measuring a carrier reads the root of each group, so one with many is mostly just widened, once it has a box.
 #define GROUPS_FOR_EACH_WIDENING 4
 
 static extent extent_of_carrier(epi_world *world, uint32_t index, extent grown, uint32_t touched_groups)
@@ -14,7 +14,7 @@ static extent extent_of_carrier(epi_world *world, uint32_t index, extent grown, 
     carrier *owner = edit_carrier(world, index);
     const cargo *load = &world->cargoes.at[index];
     uint32_t widenings = owner->widenings + touched_groups;
-    if (widenings < min_count(load->count / GROUPS_FOR_EACH_WIDENING, UINT16_MAX)) {
+    if (load->radius > 0 && widenings < min_count(load->count / GROUPS_FOR_EACH_WIDENING, UINT16_MAX)) {
         owner->widenings = (uint16_t)widenings;
         extent_add(&grown, &(extent){carrier_box(world, index), 0, load->sway});
         return grown;

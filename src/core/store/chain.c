@@ -26,7 +26,8 @@ static chain *edit_link(epi_world *world, uint32_t slot_index)
 static chain *ensure_link(epi_world *world, uint32_t slot_index)
 {
     if (!chain_of(world, slot_index))
-        world->chains.edit[epi_map_add(world, TABLE_CHAINS, slot_index, 0)] = (chain){NONE, NONE, NONE, NONE, 0, 0};
+        world->chains.edit[epi_map_add(world, TABLE_CHAINS, slot_index, 0)] =
+            (chain){NONE, NONE, NONE, NONE, 0, 0, false};
     return edit_link(world, slot_index);
 }
 
@@ -109,10 +110,24 @@ bool epi_inherit_sway(epi_world *world, uint32_t slot_index)
     return true;
 }
 
+void epi_outdate_sway(epi_world *world, uint32_t root)
+{
+    for (uint32_t at = chain_of(world, root) ? root : NONE; at != NONE;) {
+        chain *link = edit_link(world, at);
+        at = link->is_outdated ? epi_next_after_riders(world, root, at) : epi_next_rider(world, root, at);
+        link->is_outdated = true;
+    }
+}
+
 void epi_share_sway(epi_world *world, uint32_t root)
 {
-    for (uint32_t at = chain_of(world, root) ? root : NONE; at != NONE; at = epi_next_rider(world, root, at))
+    const chain *link = chain_of(world, root);
+    if (!link || !link->is_outdated || (link->parent != NONE && link_at(world, link->parent)->is_outdated))
+        return;
+    for (uint32_t at = root; at != NONE; at = epi_next_rider(world, root, at)) {
+        edit_link(world, at)->is_outdated = false;
         epi_inherit_sway(world, at);
+    }
 }
 
 void epi_clear_parent(epi_world *world, uint32_t slot_index)

@@ -10,6 +10,7 @@ typedef struct chain {
     uint32_t parent, first_rider, previous, next;
     float carried_sway;
     uint8_t carried_phase;
+    bool is_outdated; // from epi_outdate_sway until epi_share_sway, within one call
 } chain;
 
 // NULL for decor that neither rides nor is ridden.
@@ -55,7 +56,9 @@ uint32_t epi_next_after_riders(const epi_world *world, uint32_t root, uint32_t s
 // Whether `slot_index` is `root` or rides it, however indirectly.
 bool epi_rides(const epi_world *world, uint32_t slot_index, uint32_t root);
 
-// Works out again what sway the riders of `root` are carried by, after it moved or lost its parent.
+// Together these work out again what sway `root` and its riders are carried by, after it changed or lost its parent.
+// Call the first for every root and then the second, and each rider is visited once however many it rides.
+void epi_outdate_sway(epi_world *world, uint32_t root);
 void epi_share_sway(epi_world *world, uint32_t root);
 
 // After both of these, the world must be settled.

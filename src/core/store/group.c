@@ -1,5 +1,5 @@
-// Each carrier has one stretch of the table of summaries. One that it outgrows becomes a hole, and small holes are
-// used again by size. Nothing outside this table and its carrier points into it, so it is cheap to pack.
+// Each carrier has one stretch of the table of summaries. One that it outgrows becomes a hole, and holes are used
+// again by class of size. Nothing outside this table and its carrier points into it, so a full table can be packed.
 #include "core/store/group.h"
 
 #include "core/store/table.h"
@@ -18,17 +18,32 @@ static void move_summaries(epi_world *world, uint32_t to, uint32_t from, uint32_
 
 // --- Stretches ---
 
-// A hole's first summary has its size as `first`, and the next hole of that size as `root`.
+// The sizes of a class differ in so many of their low bits.
+static uint32_t class_bits(uint32_t size)
+{
+    return size < 32 ? 0 : highest_bit(size) - 3;
+}
+
+static uint32_t class_of(uint32_t size)
+{
+    return size < 32 ? size : 8 * (class_bits(size) + 1) + (size >> class_bits(size));
+}
+
+// Rounds up, by at most an eighth, to the least size of a class. That leaves a large carrier room to grow.
+static uint32_t capacity_for(uint32_t count)
+{
+    uint32_t low = (1u << class_bits(count)) - 1;
+    return (count + low) & ~low;
+}
+
+// A hole's first summary has its size as `first`, and the next hole of its class as `root`.
 static void free_stretch(epi_world *world, uint32_t first, uint32_t size)
 {
     if (size == 0)
         return;
-    summary *hole = edit_summaries(world, first, 1);
-    *hole = (summary){.first = size, .root = NONE, .flags = SUMMARY_HOLE};
-    if (size <= SUMMARY_HOLE_SIZES) {
-        hole->root = world->state.summary_holes[size - 1];
-        world->state.summary_holes[size - 1] = first;
-    }
+    uint32_t *holes = &world->state.summary_holes[class_of(size)];
+    *edit_summaries(world, first, 1) = (summary){.first = size, .root = *holes, .flags = SUMMARY_HOLE};
+    *holes = first;
 }
 
 void epi_pack_summaries(epi_world *world)
@@ -52,29 +67,28 @@ void epi_pack_summaries(epi_world *world)
         packed += load->count;
     }
     summaries->length = packed;
-    for (uint32_t size = 0; size < SUMMARY_HOLE_SIZES; size++)
-        world->state.summary_holes[size] = NONE;
+    for (uint32_t i = 0; i < SUMMARY_SIZE_CLASSES; i++)
+        world->state.summary_holes[i] = NONE;
 }
 
-static uint32_t take_stretch(epi_world *world, uint32_t size)
+// Raises `size` to that of the stretch.
+static uint32_t take_stretch(epi_world *world, uint32_t *size)
 {
-    uint32_t first = size <= SUMMARY_HOLE_SIZES ? world->state.summary_holes[size - 1] : NONE;
-    if (first != NONE) {
-        world->state.summary_holes[size - 1] = world->summaries.at[first].root;
-        return first;
+    for (uint32_t i = class_of(*size); i <= class_of(capacity_for(*size)); i++) {
+        uint32_t first = world->state.summary_holes[i];
+        if (first != NONE && world->summaries.at[first].first >= *size) {
+            world->state.summary_holes[i] = world->summaries.at[first].root;
+            *size = world->summaries.at[first].first;
+            return first;
+        }
     }
+    *size = capacity_for(*size);
     table *summaries = &world->state.tables[TABLE_SUMMARIES];
-    if (world->state.summary_room - summaries->length < size)
+    if (world->state.summary_room - summaries->length < *size)
         epi_pack_summaries(world);
-    assert(world->state.summary_room - summaries->length >= size);
-    summaries->length += size;
-    return summaries->length - size;
-}
-
-// Holes too large to be used again are made seldom, by leaving room to grow.
-static uint32_t capacity_for(uint32_t count)
-{
-    return count <= SUMMARY_HOLE_SIZES ? count : count + count / 8;
+    assert(world->state.summary_room - summaries->length >= *size);
+    summaries->length += *size;
+    return summaries->length - *size;
 }
 
 void epi_plan_summaries(const epi_world *world, uint32_t carrier_index, uint32_t added, summary_needs *needs)
@@ -106,7 +120,7 @@ void epi_widen_summaries(epi_world *world, uint32_t carrier_index, uint32_t adde
     const cargo *load = &world->cargoes.at[carrier_index];
     if (load->count + added <= world->carriers.at[carrier_index].summary_capacity)
         return;
-    uint32_t capacity = capacity_for(load->count + added), first = take_stretch(world, capacity);
+    uint32_t capacity = load->count + added, first = take_stretch(world, &capacity);
     move_summaries(world, first, load->first, load->count);
     free_stretch(world, load->first, world->carriers.at[carrier_index].summary_capacity);
     edit_carrier(world, carrier_index)->summary_capacity = capacity;

@@ -36,7 +36,7 @@ static void copy_rows(const copying *copy, uint32_t first, uint32_t end)
         size_t offset = column_bytes(layout, first), bytes = column_bytes(layout, end) - offset;
         if (to && from)
             memcpy(to + offset, from + offset, bytes);
-        else if (to) // an optional column, which the world gained after the snapshot was taken
+        else if (to) // an optional column, which only one of the two has
             memset(to + offset, 0, bytes);
     }
 }
@@ -140,7 +140,8 @@ static epi_status grow_snapshot(epi_snapshot *snapshot, const epi_world *world)
     for (size_t i = 0; i < epi_column_count; i++) {
         const column_layout *layout = &epi_columns[i];
         column *saved = &snapshot->columns[i];
-        if (layout->table >= FIRST_WORKING_TABLE || layout->flags & COLUMN_UNSAVED || !column_of(world, layout).memory)
+        bool is_unused = !column_of(world, layout).memory && !saved->memory;
+        if (layout->table >= FIRST_WORKING_TABLE || layout->flags & COLUMN_UNSAVED || is_unused)
             continue;
         // It must hold what it held too, in case a later column fails to grow. One that grows again will go on so.
         size_t rows = max_count(table_length(world, layout->table), snapshot->state.tables[layout->table].length);

@@ -46,7 +46,7 @@ const column_layout epi_columns[] = {
     ROWS(TABLE_CARRIERS, poses[0]),
     ROWS(TABLE_CARRIERS, poses[1]),
     ROWS(TABLE_CARRIERS, pivots),
-    LAYOUT(TABLE_CARRIERS, old_stamps, 1, COLUMN_UNSAVED),
+    LAYOUT(TABLE_CARRIERS, scratch, 1, COLUMN_UNSAVED),
     LAYOUT(TABLE_CARRIERS, awake, PAGE_ROWS, COLUMN_ZEROED),
     BOOKKEEPING(TABLE_CARRIERS, awake_pages, CHAPTER_ROWS),
     BOOKKEEPING(TABLE_CARRIERS, changed_pose_pages, CHAPTER_ROWS),
@@ -62,6 +62,7 @@ const column_layout epi_columns[] = {
     ROWS(TABLE_CHAINS, chains),
     ROWS(TABLE_BATCH, batch_order),
     ROWS(TABLE_PARENTS, map_buckets[TABLE_PARENTS]),
+    ROWS(TABLE_CANDIDATES, pieces),
     ROWS(TABLE_CANDIDATES, candidate_order),
     LAYOUT(TABLE_CANDIDATES, candidate_tree, BVH_ITEMS_PER_NODE, 0),
 

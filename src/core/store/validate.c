@@ -45,6 +45,7 @@ static bool holds_extent(const extent *outer, const extent *inner)
 static const char *check_chain(const epi_world *world, uint32_t slot_index, const chain *link)
 {
     HOLDS(link->parent != NONE || (link->first_rider != NONE && link->carried_sway == 0));
+    HOLDS(!link->is_outdated);
     HOLDS(link->first_rider == NONE || parent_of(world, link->first_rider) == slot_index);
     if (link->parent == NONE)
         return NULL;

@@ -58,7 +58,8 @@ typedef struct column {
 #define RUN_SIZE 64u
 _Static_assert(RUN_SIZE <= EPI_MAX_SPAN, "a run is drawn as one span");
 
-#define SUMMARY_HOLE_SIZES 32u
+// Each size up to 32, and then eight to each doubling.
+#define SUMMARY_SIZE_CLASSES (32 + 8 * 27)
 
 // What a snapshot keeps, beside the rows of the tables.
 typedef struct world_state {
@@ -66,9 +67,9 @@ typedef struct world_state {
     // The lengths at which the first two tables close holes rather than grow, and the index takes no more. A
     // rollback keeps their capacities, so going by those would make a replay differ.
     uint32_t record_room, summary_room, leaf_room;
-    uint32_t record_holes[RUN_SIZE];            // a list for each size; the last is 64 or more
-    uint64_t record_hole_sizes;                 // a bit for each of those that is not empty
-    uint32_t summary_holes[SUMMARY_HOLE_SIZES]; // a list for each size
+    uint32_t record_holes[RUN_SIZE];              // a list for each size; the last is 64 or more
+    uint64_t record_hole_sizes;                   // a bit for each of those that is not empty
+    uint32_t summary_holes[SUMMARY_SIZE_CLASSES]; // a list for each
     uint32_t index_root, next_to_rest, next_to_gather;
     uint32_t bodies, resting_bodies, runs;
     uint64_t decor_ever_added;
@@ -110,7 +111,7 @@ struct epi_world {
     COLUMN(struct pose_state) pose_states;
     COLUMN(epi_pose) poses[2];
     COLUMN(struct local_point) centers, pivots;
-    COLUMN(uint32_t) old_stamps;
+    COLUMN(uint32_t) scratch; // as long as the carriers, and of no meaning between calls
     COLUMN(uint64_t) awake, awake_pages, changed_pose_pages;
     COLUMN(struct cloud) clouds;
 
@@ -134,6 +135,7 @@ struct epi_world {
 
     COLUMN(struct pending) batch;
     COLUMN(struct sort_point) batch_order, candidate_order;
+    COLUMN(epi_body) pieces;
     COLUMN(struct candidate) candidates;
     COLUMN(struct bvh_node) candidate_tree;
     COLUMN(struct gjk_slot) gjk_caches;
