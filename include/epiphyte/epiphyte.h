@@ -124,8 +124,10 @@ typedef struct epi_capacity {
     uint32_t batch;   // the most decor that one call adds, moves, hides, links or breaks. Auto: decor
     uint32_t events;  // between two calls of epi_clear_events. Auto: batch
     uint32_t cells;   // 64 m cubes that hold static decor. Auto: 1024
-                      // As many clouds of falling orphans are reserved beside them
+                      // As many clouds, sets of orphans that fall alike, are reserved beside them.
+                      // A fixed world that runs short of those lets more orphans share one velocity
     uint32_t runs;    // sets of up to 64 neighbours of one kind on one body or cell.
+                      // A call needs room for all that it might make: at worst, one for each decor.
                       // Auto: decor / 4 + 4 * (bodies + cells)
     bool fixed;       // refuse with EPI_FULL rather than grow
     uint8_t padding[3];
@@ -149,6 +151,7 @@ EPI_API epi_status epi_reserve(epi_world *world, const epi_capacity *capacity);
 
 // Gives back the memory that is neither in use, nor reserved, nor needed to restore a snapshot. It takes time
 // in proportion to the world and may change every record, so call it after unloading, not in each frame.
+// Ids never move, so a table of them shrinks only to the highest in use.
 EPI_API void epi_trim(epi_world *world);
 
 typedef struct epi_stats {

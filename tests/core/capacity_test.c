@@ -62,6 +62,31 @@ TEST(tumbling_bodies_can_shed_their_leaves_in_every_step)
     }
 }
 
+TEST(leaves_keep_their_own_velocities_after_others_have_taken_most_of_a_fixed_worlds_clouds)
+{
+    epi_world *world = new_reserved_world(10000);
+    epi_kind leaf = add_falling_kind(world);
+    for (int step = 0; step < 60; step++) {
+        ok(epi_begin_step(world, 1 / 60.0f));
+        epi_body tumbler = add_box(world, pose_xyz(0, 0, 0), 1, 1, 1);
+        add_lawn(world, leaf, tumbler, 200, 1, NULL);
+        move_body(world, tumbler, (epi_pose){{0, 0, 0}, {0, 0.04f, 0, 0.9992f}});
+        ok(epi_break_body(world, tumbler, NULL, 0));
+        epi_clear_events(world);
+    }
+    epi_decor thrown[2];
+    for (int i = 0; i < 2; i++) {
+        epi_body body = add_box(world, pose_xyz(0, 0, 0), 1, 1, 1);
+        thrown[i] = add_decor(world, leaf, body, 0, 0, 0);
+        move_body(world, body, pose_xyz(i ? -0.5 : 0.5, 0, 0));
+        ok(epi_break_body(world, body, NULL, 0));
+    }
+    ok(epi_begin_step(world, 1));
+    assert_near(read_decor(world, thrown[0]).transform.position[0], 30.5, 1e-3);
+    assert_near(read_decor(world, thrown[1]).transform.position[0], -30.5, 1e-3);
+    epi_destroy_world(world);
+}
+
 TEST(each_refusal_names_its_capacity_and_removing_a_body_is_never_refused)
 {
     epi_world *world = new_world();
@@ -195,6 +220,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_hundred_kinds_in_900_cells_fill_the_stated_capacity),
         cmocka_unit_test(tumbling_bodies_can_shed_their_leaves_in_every_step),
+        cmocka_unit_test(leaves_keep_their_own_velocities_after_others_have_taken_most_of_a_fixed_worlds_clouds),
         cmocka_unit_test(each_refusal_names_its_capacity_and_removing_a_body_is_never_refused),
         cmocka_unit_test(one_nan_among_ten_thousand_moves_is_named),
         cmocka_unit_test(values_take_no_memory_until_one_is_set_and_then_reach_the_records),

@@ -17,7 +17,7 @@
 // One call. Its events are written past the world's, which they join if all goes well.
 typedef struct breaking {
     epi_world *world;
-    uint32_t first_cloud, most_clouds; // it may use those from the first on, and make them so many
+    uint32_t first_cloud; // its orphans may share those from this one on
     uint32_t event_count;
     bool deletes;
 
@@ -43,16 +43,13 @@ typedef struct rider {
     vec local_anchor, anchor, velocity;
 } rider;
 
-// A reserved world has only so many clouds. There the breaks of one step share a small part of those that are left.
+// A fixed world has only so many clouds, so there the breaks of one step share theirs.
 static breaking start_breaking(epi_world *world)
 {
-    uint32_t first = table_length(world, TABLE_CLOUDS), reserved = world->reserved.cells;
-    if (!world->reserved.fixed && first >= reserved)
-        return (breaking){.world = world, .first_cloud = first, .most_clouds = NONE};
-    while (first > 0 && world->clouds.at[first - 1].age == 0)
+    uint32_t first = table_length(world, TABLE_CLOUDS);
+    while (world->reserved.fixed && first > 0 && world->clouds.at[first - 1].age == 0)
         first--;
-    return (breaking){
-        .world = world, .first_cloud = first, .most_clouds = (reserved - min_count(first, reserved) + 15) / 16};
+    return (breaking){.world = world, .first_cloud = first};
 }
 
 static epi_status turn_to_body(breaking *whole, epi_body body, const epi_body *pieces, size_t count,
@@ -92,13 +89,24 @@ static bool is_in_reach(const breaking *whole, const rider *one, double gap)
     return gap <= reach || gap <= gap_to(geometry_of(whole->world, whole->body.index), one) + reach;
 }
 
-// Orphans of about the same velocity fall together. The more clouds a break has made, the looser
-// "about" becomes, so a spinning lawn makes dozens and not thousands. With none to spare, they join the youngest.
+// Orphans fall together if their velocities are this close. It loosens with each cloud that is made, so a spinning lawn
+// makes dozens and not thousands, and the faster the fewer a fixed world has left.
+static double cloud_tolerance(const epi_world *world, uint32_t made)
+{
+    double pace = 1 / 8.0, used = table_length(world, TABLE_CLOUDS), reserved = world->reserved.cells;
+    if (world->reserved.fixed && used >= reserved)
+        return INFINITY;
+    if (world->reserved.fixed)
+        pace += 1500 * used / (reserved - used) / reserved;
+    return 0.01 * (1 + made * pace) * (1 + made * pace);
+}
+
+// With none of this step's to share and none to spare, an orphan joins the youngest.
 static epi_status find_cloud(const breaking *whole, const rider *one, uint32_t *carrier_index)
 {
     const cloud *clouds = whole->world->clouds.at;
-    uint32_t end = table_length(whole->world, TABLE_CLOUDS), made = end - whole->first_cloud, found = NONE;
-    double crowding = 1 + made / 8.0, tolerance = made < whole->most_clouds ? 0.01 * crowding * crowding : INFINITY;
+    uint32_t end = table_length(whole->world, TABLE_CLOUDS), found = NONE;
+    double tolerance = cloud_tolerance(whole->world, end - whole->first_cloud);
     for (uint32_t i = whole->first_cloud; i < end && tolerance > 0; i++) {
         double difference = vec_distance(clouds[i].velocity, one->velocity);
         if (difference <= tolerance) {
@@ -106,7 +114,7 @@ static epi_status find_cloud(const breaking *whole, const rider *one, uint32_t *
             found = i;
         }
     }
-    for (uint32_t i = 0; whole->most_clouds == 0 && i < end; i++)
+    for (uint32_t i = 0; tolerance == INFINITY && i < end; i++)
         found = found == NONE || clouds[i].age < clouds[found].age ? i : found;
     if (found == NONE)
         return epi_add_cloud(whole->world, one->anchor, one->velocity, carrier_index);
