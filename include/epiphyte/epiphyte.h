@@ -121,7 +121,8 @@ typedef struct epi_capacity {
     uint32_t size;
     uint32_t kinds, shapes, bodies, decor;
     uint32_t chained; // decor that rides other decor or is ridden by it. Auto: decor / 8 + 64
-    uint32_t batch;   // the most decor that one call adds, moves, hides, links or breaks. Auto: decor
+    uint32_t batch;   // the most chips in one call, and the most decor, riders included, that one call adds,
+                      // moves, hides, links, breaks, chips or gives another kind. Auto: decor
     uint32_t events;  // between two calls of epi_clear_events. Auto: batch
     uint32_t cells;   // 64 m cubes that hold static decor. Auto: 1024
                       // As many clouds, sets of orphans that fall alike, are reserved beside them.
@@ -658,7 +659,7 @@ EPI_API epi_status epi_find_decor(const epi_world *world, const epi_query *query
                                   size_t *count);
 
 // Removes all that any of the queries finds, with its riders, and makes no events. `removed` receives how many decor
-// went, and may be NULL. Never allocates.
+// went, and may be NULL. Markers go too, and hidden decor only with `hidden_too`. Never allocates.
 EPI_API epi_status epi_remove_found_decor(epi_world *world, const epi_query *queries, size_t count, size_t *removed);
 
 // --- Snapshots ---
@@ -673,8 +674,8 @@ EPI_API epi_status epi_take_snapshot(epi_world *world, epi_snapshot **snapshot);
 
 // Goes back to a snapshot of this world. The same calls then give the same ids again, so forget
 // those given out since. It copies only the pages, of 64 rows each, that were written since the
-// snapshot was taken or last restored. Only the records in those, and the poses that differ, count
-// as changed. Never allocates.
+// snapshot was taken or last restored. Only the records and poses that differ count as changed.
+// Never allocates.
 EPI_API epi_status epi_restore_snapshot(epi_world *world, const epi_snapshot *snapshot);
 EPI_API void epi_destroy_snapshot(epi_snapshot *snapshot);
 

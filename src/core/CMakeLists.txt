@@ -2,7 +2,7 @@ epi_add_part(core
   SOURCES
     order.c partition.c status.c world.c
     store/chain.c store/changes.c store/decor.c store/group.c store/map.c store/records.c store/run.c store/snapshot.c
-    store/table.c store/tree.c store/validate.c
+    store/stretch.c store/table.c store/tree.c store/validate.c
     space/cull.c space/cull_spans.c space/cull_tree.c space/export.c space/index.c space/kernels.c
     space/kernels_avx2.c space/kernels_sse2.c space/query.c
     shape/bvh.c shape/convex.c shape/distance.c shape/geometry.c shape/nearest.c shape/shape.c

@@ -7,6 +7,7 @@
 #include "core/space/kernels.h"
 #include "core/store/records.h"
 #include "core/store/snapshot.h"
+#include "core/store/stretch.h"
 
 #include <stdlib.h>
 
@@ -41,7 +42,7 @@ epi_status epi_create_world(const epi_world_desc *desc, epi_world **world)
     epi_world *made = settings.allocator.resize(settings.allocator.user, NULL, 0, sizeof *made);
     if (!made)
         return EPI_NO_MEMORY;
-    *made = (epi_world){.state = {.index_root = NONE, .step = 1},
+    *made = (epi_world){.state = {.next_to_slide = NONE, .index_root = NONE, .step = 1},
                         .desc = settings,
                         .kernels = epi_choose_kernels(settings.simd),
                         .first_touched = NONE,

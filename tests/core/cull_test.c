@@ -153,7 +153,7 @@ static void check_posts(const epi_world *world, const epi_decor reeds[POSTS], fl
     for (int i = 0; i < POSTS; i++) {
         double x = i == LEAPER ? LEAPER - 200.0 * (1 - alpha) : i, lean = i == TALL ? 300 : 6;
         double depth = side * (x - edge) + lean;
-        double slack = x > 200 ? 2 : 0; // far from the eye, a reed is judged by a sphere about its foot
+        double slack = x > 50 ? 2 : 0; // far from the eye, a reed is judged by a sphere about its foot
         bool exists = i != HIDDEN && i != GONE;
         assert_in_range(times_drawn[reeds[i].index], exists && depth > 0, exists && depth > -slack);
     }

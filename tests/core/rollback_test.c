@@ -27,7 +27,7 @@ TEST(a_rollback_leaves_to_upload_only_what_differs)
         take_changes(world, whole_step);
         ok(epi_restore_snapshot(world, snapshot));
         upload little = take_changes(world, whole_step);
-        assert_true(little.records == 64 && little.poses == 1);
+        assert_true(little.records == 1 && little.poses == 1);
     }
     free(tufts);
     epi_destroy_snapshot(snapshot);
@@ -99,6 +99,30 @@ TEST(a_snapshot_that_once_held_values_takes_a_larger_world_with_none)
     epi_destroy_world(world);
 }
 
+TEST(a_rollback_marks_records_that_differ_only_by_their_kind_their_parent_or_their_body)
+{
+    epi_world *world = new_world();
+    epi_kind_desc reed = tuft_desc();
+    reed.sway = 1;
+    epi_kind kind = add_kind(world, reed);
+    epi_decor parent = add_decor(world, add_kind(world, reed), NO_BODY, 0, 0, 0);
+    epi_body first = add_box(world, pose_xyz(0, 0, 0), 1, 1, 1), second = add_box(world, pose_xyz(0, 0, 0), 1, 1, 1);
+    epi_decor rider = add_decor(world, kind, NO_BODY, 0, 0.3, 0), carried = add_decor(world, kind, first, 0, 0, 0);
+    epi_snapshot *snapshot = NULL;
+    ok(epi_take_snapshot(world, &snapshot));
+    for (int change = 0; change < 3; change++) {
+        reed.view_distance = 50;
+        ok(change == 0   ? epi_update_kinds(world, &kind, &reed, 1)
+           : change == 1 ? epi_attach_to_decor(world, rider, parent)
+                         : epi_attach(world, &carried, 1, second));
+        take_changes(world, whole_step);
+        ok(epi_restore_snapshot(world, snapshot));
+        assert_int_equal(take_changes(world, whole_step).records, change == 0 ? 2 : 1);
+    }
+    epi_destroy_snapshot(snapshot);
+    epi_destroy_world(world);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -106,6 +130,7 @@ int main(void)
         cmocka_unit_test(a_refused_move_does_not_spoil_the_previous_pose_of_an_earlier_step),
         cmocka_unit_test(a_trim_keeps_what_a_snapshot_needs_until_that_is_destroyed),
         cmocka_unit_test(a_snapshot_that_once_held_values_takes_a_larger_world_with_none),
+        cmocka_unit_test(a_rollback_marks_records_that_differ_only_by_their_kind_their_parent_or_their_body),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -138,6 +138,33 @@ TEST(the_bounds_of_much_decor_far_from_its_frame_leave_the_frame_out)
     epi_destroy_world(world);
 }
 
+TEST(bodies_gain_kinds_one_by_one_and_no_call_moves_the_summaries_of_many)
+{
+    enum { BODIES = 2000, KINDS = 8 };
+    epi_world *world = new_world();
+    epi_body bodies[BODIES];
+    uint32_t places[BODIES] = {0};
+    ok(epi_reserve(world, (epi_capacity[]){{sizeof(epi_capacity), KINDS, BODIES, BODIES, BODIES * KINDS, .batch = 1,
+                                            .runs = BODIES * KINDS, .fixed = true}}));
+    for (int i = 0; i < BODIES; i++)
+        bodies[i] = add_box(world, pose_xyz(i, 0, 0), 1, 1, 1);
+    for (int k = 0; k < KINDS; k++) {
+        epi_kind kind = add_kind(world, tuft_desc());
+        for (int i = 0; i < BODIES; i++) {
+            add_decor(world, kind, bodies[i], i, 0, 0);
+            uint32_t moved = 0;
+            for (int other = 0; other < BODIES; other++) {
+                moved += world->cargoes.at[bodies[other].index].first != places[other];
+                places[other] = world->cargoes.at[bodies[other].index].first;
+            }
+            assert_in_range(moved, 0, 50);
+        }
+        validate(world);
+        let_rest(world);
+    }
+    epi_destroy_world(world);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -148,6 +175,7 @@ int main(void)
         cmocka_unit_test(decor_in_one_place_is_sorted_when_the_processor_treats_denormals_as_zero),
         cmocka_unit_test(a_body_of_many_kinds_takes_the_room_of_the_one_that_it_replaces),
         cmocka_unit_test(the_bounds_of_much_decor_far_from_its_frame_leave_the_frame_out),
+        cmocka_unit_test(bodies_gain_kinds_one_by_one_and_no_call_moves_the_summaries_of_many),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

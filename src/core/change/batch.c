@@ -2,6 +2,7 @@
 #include "core/change/batch.h"
 
 #include "core/space/index.h"
+#include "core/store/stretch.h"
 #include "core/store/table.h"
 
 epi_status epi_expect_batch(epi_world *world, size_t count)

@@ -363,48 +363,44 @@ static epi_status judge_near(breaking *whole, const epi_chip *chip)
     return whole->status;
 }
 
-// A call's chips, from the first of one body on.
-typedef struct chip_list {
-    const epi_chip *chips;
-    size_t first, count;
-} chip_list;
+// In a chip's link: an earlier chip has the same body. The rest is the next chip that has, or NO_CHIP.
+#define FURTHER_CHIP 0x80000000u
+#define NO_CHIP (FURTHER_CHIP - 1)
 
-static bool have_one_body(const epi_chip *chips, size_t a, size_t b)
+static epi_status link_chips(epi_world *world, const epi_chip *chips, size_t count)
 {
-    return read_chip(chips, a).body.index == read_chip(chips, b).body.index;
+    TRY(epi_expect_batch(world, count));
+    for (size_t i = 0; i < count; i++)
+        world->scratch.edit[read_chip(chips, i).body.index] = NO_CHIP;
+    for (uint32_t i = (uint32_t)count; i-- > 0;) {
+        uint32_t *next = &world->scratch.edit[read_chip(chips, i).body.index];
+        if (*next != NO_CHIP)
+            world->chip_links.edit[*next] |= FURTHER_CHIP;
+        world->chip_links.edit[i] = *next;
+        *next = i;
+    }
+    return EPI_OK;
 }
 
-static bool is_first_of_its_body(const epi_chip *chips, size_t index)
+static uint32_t next_chip(const epi_world *world, uint32_t at)
 {
-    size_t at = index;
-    while (at > 0 && !have_one_body(chips, at - 1, index))
-        at--;
-    return at == 0;
+    return world->chip_links.at[at] & ~FURTHER_CHIP;
 }
 
-// The next chip of that body, or the count.
-static size_t next_chip(chip_list list, size_t at)
-{
-    do
-        at++;
-    while (at < list.count && !have_one_body(list.chips, list.first, at));
-    return at;
-}
-
-// Puts the pieces of all that body's chips in working memory, each once.
-static epi_status gather_pieces(epi_world *world, chip_list list, size_t *count)
+// Puts the pieces of a body's chips in working memory, each once.
+static epi_status gather_pieces(epi_world *world, const epi_chip *chips, uint32_t first, size_t *count)
 {
     size_t most = 0;
-    for (size_t at = list.first; at < list.count; at = next_chip(list, at)) {
-        epi_chip chip = read_chip(list.chips, at);
+    for (uint32_t at = first; at != NO_CHIP; at = next_chip(world, at)) {
+        epi_chip chip = read_chip(chips, at);
         most += chip.piece_count;
         for (size_t i = 0; i < chip.piece_count; i++)
             world->scratch.edit[chip.pieces[i].index] = false;
     }
     TRY(epi_make_room(world, TABLE_CANDIDATES, min_size(most, world->state.bodies)));
     *count = 0;
-    for (size_t at = list.first; at < list.count; at = next_chip(list, at)) {
-        epi_chip chip = read_chip(list.chips, at);
+    for (uint32_t at = first; at != NO_CHIP; at = next_chip(world, at)) {
+        epi_chip chip = read_chip(chips, at);
         for (size_t i = 0; i < chip.piece_count; i++) {
             uint32_t *is_gathered = &world->scratch.edit[chip.pieces[i].index];
             if (!*is_gathered)
@@ -416,18 +412,18 @@ static epi_status gather_pieces(epi_world *world, chip_list list, size_t *count)
 }
 
 // Where two chips meet, decor near one may lie on a piece of the other, so a body's chips are judged as one.
-static epi_status judge_chips(breaking *whole, chip_list list)
+static epi_status judge_chips(breaking *whole, const epi_chip *chips, uint32_t first)
 {
     epi_world *world = whole->world;
     size_t piece_count;
-    TRY(gather_pieces(world, list, &piece_count));
-    for (size_t at = list.first; at < list.count; at = next_chip(list, at))
-        whole->remains = world->shapes.at[read_chip(list.chips, at).shape.index].geometry;
+    TRY(gather_pieces(world, chips, first, &piece_count));
+    for (uint32_t at = first; at != NO_CHIP; at = next_chip(world, at))
+        whole->remains = world->shapes.at[read_chip(chips, at).shape.index].geometry;
     nearest_search search;
-    epi_body body = read_chip(list.chips, list.first).body;
+    epi_body body = read_chip(chips, first).body;
     epi_status status = turn_to_body(whole, body, world->pieces.at, piece_count, &search);
-    for (size_t at = list.first; at < list.count && status == EPI_OK; at = next_chip(list, at)) {
-        epi_chip chip = read_chip(list.chips, at);
+    for (uint32_t at = first; at != NO_CHIP && status == EPI_OK; at = next_chip(world, at)) {
+        epi_chip chip = read_chip(chips, at);
         status = judge_near(whole, &chip);
     }
     whole->pieces = NULL;
@@ -442,10 +438,10 @@ epi_status epi_chip_bodies(epi_world *world, const epi_chip *chips, size_t count
         TRY(blame(world, "chips", i, check_chip(world, &chip)));
     }
     breaking whole = start_breaking(world);
-    epi_status status = EPI_OK;
-    for (size_t i = 0; i < count && status == EPI_OK; i++) {
-        if (is_first_of_its_body(chips, i))
-            status = judge_chips(&whole, (chip_list){chips, i, count});
+    epi_status status = link_chips(world, chips, count);
+    for (uint32_t i = 0; i < count && status == EPI_OK; i++) {
+        if (!(world->chip_links.at[i] & FURTHER_CHIP))
+            status = judge_chips(&whole, chips, i);
     }
     TRY(finish_breaking(&whole, status));
     for (size_t i = 0; i < count; i++) {

@@ -81,6 +81,11 @@ static epi_status commit_and_share_sway(epi_world *world, const epi_decor *decor
 static epi_status move(epi_world *world, const epi_decor *decor, const epi_transform *transforms, size_t count,
                        epi_space space)
 {
+    for (size_t i = 0; i < count; i++) {
+        affine target = transform_asked(world, decor[i].index, &transforms[i], space);
+        if (!is_transform(&target))
+            return blame(world, "transforms", i, EPI_BAD_NUMBER);
+    }
     for (size_t i = count; i-- > 0;) {
         affine target = transform_asked(world, decor[i].index, &transforms[i], space);
         TRY(blame(world, "transforms", i, queue_move(world, decor[i].index, &target)));
@@ -129,9 +134,11 @@ epi_status epi_hide_decor(epi_world *world, const epi_decor *decor, size_t count
 
 static epi_status change_kinds(epi_world *world, const epi_decor *decor, const epi_kind *kinds, size_t count)
 {
-    for (size_t i = count; i-- > 0;) {
+    for (size_t i = 0; i < count; i++) {
         if (!has_kind(world, kinds[i]))
             return blame(world, "kinds", i, EPI_STALE_ID);
+    }
+    for (size_t i = count; i-- > 0;) {
         if (is_pending(world, decor[i].index))
             continue;
         destination to = epi_destination_of(world, decor[i].index);

@@ -5,6 +5,7 @@
 #include "core/space/index.h"
 #include "core/store/map.h"
 #include "core/store/records.h"
+#include "core/store/stretch.h"
 #include "core/store/table.h"
 
 static void mend_node(epi_world *world, uint32_t from, uint32_t to)

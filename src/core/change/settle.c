@@ -2,6 +2,7 @@
 #include "core/change/carrier.h"
 #include "core/space/index.h"
 #include "core/store/records.h"
+#include "core/store/stretch.h"
 
 // A call that took decor out may move this many records to close holes, and one for each four that it took.
 #define TIDIED_RECORDS 256
@@ -83,6 +84,7 @@ void epi_settle(epi_world *world)
     if (world->lifted > 0)
         epi_tidy_records(world, TIDIED_RECORDS + world->lifted / 4);
     world->lifted = 0;
+    epi_tidy_summaries(world);
     // Newest first, so that a failed call leaves the free lists in the order that it found them.
     while (world->first_touched != NONE) {
         uint32_t index = world->first_touched, next = world->carriers.at[index].next_touched;

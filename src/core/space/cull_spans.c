@@ -116,8 +116,9 @@ static void cull_carrier(culling *cull, pipeline *line, uint32_t lane)
     const verdicts *judged = line->current;
     const summary *summaries = cull->world->summaries.at;
     const summary *at = &summaries[judged->first[lane]], *end = at + judged->count[lane];
-    const sighting seen = {judged->distance[lane], judged->nearest[lane],
-                           cull->world->cargoes.at[at->carrier].radius - COMPACT * judged->distance[lane],
+    // A coarse one comes here when the list is full, and must then count as many spans as it would have written.
+    const float radius = judged->coarse >> lane & 1 ? 0 : cull->world->cargoes.at[at->carrier].radius;
+    const sighting seen = {judged->distance[lane], judged->nearest[lane], radius - COMPACT * judged->distance[lane],
                            fetch_next(summaries, line->next, &line->unfetched, at)};
     const bool is_inside = judged->inside >> lane & 1;
     if (is_inside && cull->count + 2 * (size_t)judged->count[lane] <= cull->capacity) {

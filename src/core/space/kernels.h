@@ -33,7 +33,7 @@ typedef struct lens {
 #define MOST_LANES 8
 
 // A group is judged by its carrier's distance, unless its decor may be further than this fraction of that from the
-// carrier's centre.
+// carrier's centre. A carrier so compact that has no trees is not cut by planes either.
 #define COMPACT 0.125f
 
 // A length under this fraction of its distance is not worth a closer look.
@@ -43,7 +43,7 @@ typedef struct lens {
 typedef struct verdicts {
     uint64_t seen;                               // its sphere is in view and in range
     uint64_t inside;                             // and is inside every plane, or too slight to be cut by one
-    uint64_t coarse;                             // and is compact, and all on it is at its last level
+    uint64_t coarse;                             // and all on it is at its last level
     uint64_t whole;                              // none of it is thinned
     float distance[PAGE_ROWS];                   // from the eye to its centre
     float nearest[PAGE_ROWS];                    // to its sphere, times the distance factor

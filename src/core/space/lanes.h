@@ -257,10 +257,12 @@ KERNEL mask is_seen(sighted sphere, const cargo_lanes *load)
 // Writes the verdicts from `at` on.
 KERNEL void give_verdicts(const lens *view, sighted sphere, const cargo_lanes *load, uint32_t at, verdicts *out)
 {
-    mask is_inside =
-        either(at_least(sphere.depth, sphere.swept), at_least(sphere.distance * splat(SLIGHT), sphere.swept));
-    mask is_coarse = both(at_least(sphere.distance * splat(COMPACT), sphere.radius),
-                          at_least(sphere.distance * splat(view->detail_factor), load->coarse_distance));
+    // Cutting pays only where it can drop much: with trees, or close by.
+    lanes slight = choose(at_least(load->coarse_distance, splat(INFINITY)), splat(SLIGHT), splat(COMPACT));
+    mask is_inside = either(at_least(sphere.depth, sphere.swept), at_least(sphere.distance * slight, sphere.swept));
+    lanes trusted = choose(at_least(sphere.distance * splat(COMPACT), sphere.radius), sphere.distance,
+                           sphere.distance - sphere.radius);
+    mask is_coarse = at_least(trusted * splat(view->detail_factor), load->coarse_distance);
     out->seen |= (uint64_t)bits_of(is_seen(sphere, load)) << at;
     out->inside |= (uint64_t)bits_of(is_inside) << at;
     out->coarse |= (uint64_t)bits_of(both(is_inside, is_coarse)) << at;

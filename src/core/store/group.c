@@ -1,133 +1,7 @@
-// Each carrier has one stretch of the table of summaries. One that it outgrows becomes a hole, and holes are used
-// again by class of size. Nothing outside this table and its carrier points into it, so a full table can be packed.
+// Finding, adding and settling a carrier's groups.
 #include "core/store/group.h"
 
-#include "core/store/table.h"
-
-static summary *edit_summaries(epi_world *world, uint32_t first, uint32_t count)
-{
-    stamp_rows(world, TABLE_SUMMARIES, first, count);
-    return &world->summaries.edit[first];
-}
-
-static void move_summaries(epi_world *world, uint32_t to, uint32_t from, uint32_t count)
-{
-    if (count > 0 && to != from)
-        memmove(edit_summaries(world, to, count), &world->summaries.at[from], count * sizeof(summary));
-}
-
-// --- Stretches ---
-
-// The sizes of a class differ in so many of their low bits.
-static uint32_t class_bits(uint32_t size)
-{
-    return size < 32 ? 0 : highest_bit(size) - 3;
-}
-
-static uint32_t class_of(uint32_t size)
-{
-    return size < 32 ? size : 8 * (class_bits(size) + 1) + (size >> class_bits(size));
-}
-
-// Rounds up, by at most an eighth, to the least size of a class. That leaves a large carrier room to grow.
-static uint32_t capacity_for(uint32_t count)
-{
-    uint32_t low = (1u << class_bits(count)) - 1;
-    return (count + low) & ~low;
-}
-
-// A hole's first summary has its size as `first`, and the next hole of its class as `root`.
-static void free_stretch(epi_world *world, uint32_t first, uint32_t size)
-{
-    if (size == 0)
-        return;
-    uint32_t *holes = &world->state.summary_holes[class_of(size)];
-    *edit_summaries(world, first, 1) = (summary){.first = size, .root = *holes, .flags = SUMMARY_HOLE};
-    *holes = first;
-}
-
-void epi_pack_summaries(epi_world *world)
-{
-    table *summaries = &world->state.tables[TABLE_SUMMARIES];
-    uint32_t packed = 0;
-    for (uint32_t at = 0; at < summaries->length;) {
-        const summary *first = &world->summaries.at[at];
-        if (first->flags & SUMMARY_HOLE) {
-            at += first->first;
-            continue;
-        }
-        carrier *owner = edit_carrier(world, first->carrier);
-        cargo *load = edit_cargo(world, first->carrier);
-        move_summaries(world, packed, at, load->count);
-        if (packed != at)
-            touch_carrier(world, world->summaries.at[packed].carrier); // the index has a copy of where they are
-        at += owner->summary_capacity;
-        owner->summary_capacity = load->count;
-        load->first = packed;
-        packed += load->count;
-    }
-    summaries->length = packed;
-    for (uint32_t i = 0; i < SUMMARY_SIZE_CLASSES; i++)
-        world->state.summary_holes[i] = NONE;
-}
-
-// Raises `size` to that of the stretch.
-static uint32_t take_stretch(epi_world *world, uint32_t *size)
-{
-    for (uint32_t i = class_of(*size); i <= class_of(capacity_for(*size)); i++) {
-        uint32_t first = world->state.summary_holes[i];
-        if (first != NONE && world->summaries.at[first].first >= *size) {
-            world->state.summary_holes[i] = world->summaries.at[first].root;
-            *size = world->summaries.at[first].first;
-            return first;
-        }
-    }
-    *size = capacity_for(*size);
-    table *summaries = &world->state.tables[TABLE_SUMMARIES];
-    if (world->state.summary_room - summaries->length < *size)
-        epi_pack_summaries(world);
-    assert(world->state.summary_room - summaries->length >= *size);
-    summaries->length += *size;
-    return summaries->length - *size;
-}
-
-void epi_plan_summaries(const epi_world *world, uint32_t carrier_index, uint32_t added, summary_needs *needs)
-{
-    uint32_t count = world->cargoes.at[carrier_index].count + added;
-    needs->added += added;
-    needs->moved += count > world->carriers.at[carrier_index].summary_capacity ? capacity_for(count) : 0;
-    needs->largest = max_size(needs->largest, added > 0 ? count : 0);
-}
-
-epi_status epi_make_room_for_summaries(epi_world *world, const summary_needs *needs)
-{
-    size_t live = table_live(world, TABLE_SUMMARIES) + needs->added, room = world->state.summary_room;
-    size_t unpacked = table_length(world, TABLE_SUMMARIES) + needs->moved;
-    size_t enough = min_size(unpacked, live + needs->largest + needs->largest / 8);
-    bool is_reserved = world->reserved.fixed || live <= world->reserved.runs;
-    room = is_reserved ? max_size(room, reserved_summaries(&world->reserved)) : room;
-    if (world->reserved.fixed && enough > room)
-        return refuse_as_full(world, "runs");
-    if (!is_reserved || enough > room)
-        room = epi_grown_size(TABLE_SUMMARIES, room, min_size(unpacked, enough + live / 4));
-    TRY(epi_reserve_table(world, TABLE_SUMMARIES, room));
-    world->state.summary_room = (uint32_t)room;
-    return EPI_OK;
-}
-
-void epi_widen_summaries(epi_world *world, uint32_t carrier_index, uint32_t added)
-{
-    const cargo *load = &world->cargoes.at[carrier_index];
-    if (load->count + added <= world->carriers.at[carrier_index].summary_capacity)
-        return;
-    uint32_t capacity = load->count + added, first = take_stretch(world, &capacity);
-    move_summaries(world, first, load->first, load->count);
-    free_stretch(world, load->first, world->carriers.at[carrier_index].summary_capacity);
-    edit_carrier(world, carrier_index)->summary_capacity = capacity;
-    edit_cargo(world, carrier_index)->first = first;
-}
-
-// --- Groups ---
+#include "core/store/stretch.h"
 
 // Where the group's first summary is, or would go.
 static uint32_t place_of(const epi_world *world, group of)
@@ -250,10 +124,8 @@ uint32_t epi_settle_summaries(epi_world *world, uint32_t carrier_index, extent *
             count = summarise(world, at, count);
         }
     }
-    if (load->count == 0) {
-        free_stretch(world, load->first, world->carriers.at[carrier_index].summary_capacity);
-        edit_carrier(world, carrier_index)->summary_capacity = 0;
-    }
+    if (load->count == 0)
+        epi_free_summaries(world, carrier_index);
     return touched;
 }
 

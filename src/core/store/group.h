@@ -63,26 +63,6 @@ const summary *epi_find_group(const epi_world *world, group of);
 // The first summary of a group that exists, which is then out of date until its carrier is settled.
 summary *epi_touch_group(epi_world *world, group of);
 
-// What a batch will ask of the table. Start from a zeroed one.
-typedef struct summary_needs {
-    size_t added;   // summaries
-    size_t moved;   // the sum of the new stretches of the carriers that outgrow theirs
-    size_t largest; // of any carrier's stretch
-} summary_needs;
-
-void epi_plan_summaries(const epi_world *world, uint32_t carrier_index, uint32_t added, summary_needs *needs);
-epi_status epi_make_room_for_summaries(epi_world *world, const summary_needs *needs);
-
-// An eighth to spare makes packing rare, and the carrier with the most summaries must be able to move.
-static inline size_t reserved_summaries(const epi_capacity *capacity)
-{
-    size_t largest = (size_t)min_count(capacity->runs, 4 * MOST_SUMMARISED_RUNS * min_count(capacity->kinds, 1 << 24));
-    return capacity->runs + (capacity->runs + largest) / 8 + largest;
-}
-
-// Lets a carrier take `added` more, as was planned. It may move every carrier's summaries.
-void epi_widen_summaries(epi_world *world, uint32_t carrier_index, uint32_t added);
-
 // Adds a group with no decor. Its carrier must just have been widened for it.
 void epi_add_group(epi_world *world, group of);
 
@@ -92,8 +72,5 @@ uint32_t epi_settle_summaries(epi_world *world, uint32_t carrier_index, extent *
 
 // For a page that is_convoy.
 cargo epi_cargo_of_convoy(const epi_world *world, uint32_t page);
-
-// Closes every hole in the table.
-void epi_pack_summaries(epi_world *world);
 
 #endif

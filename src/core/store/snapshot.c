@@ -2,7 +2,9 @@
 #include "core/store/snapshot.h"
 
 #include "core/shape/shape.h"
+#include "core/store/chain.h"
 #include "core/store/changes.h"
+#include "core/store/records.h"
 
 // One table on its way from a world to a snapshot, or back.
 typedef struct copying {
@@ -102,6 +104,41 @@ static void restore_carriers(const copying *copy, uint32_t first, uint32_t end)
     set_bit(world->awake_pages.edit, first / PAGE_ROWS);
 }
 
+// Whether a renderer has the same of a record in both: what is stored in it, and what it gets from its group and chain.
+static bool is_same_record(const epi_world *a, const epi_world *b, uint32_t record)
+{
+    uint32_t slot_index = slot_in(a, record);
+    if (slot_index == NONE || slot_index != slot_in(b, record))
+        return slot_index == slot_in(b, record);
+    if (!have_same_bytes(&a->matrices.at[record], &b->matrices.at[record], sizeof(matrix)) ||
+        !have_same_bytes(&a->styles.at[record], &b->styles.at[record], sizeof(style)) ||
+        a->ranks.at[record] != b->ranks.at[record] || value_in(a, record) != value_in(b, record))
+        return false;
+    const group of = group_of(a, slot_index), other = group_of(b, slot_index);
+    const chain none = {0}, *link = chain_of(a, slot_index), *other_link = chain_of(b, slot_index);
+    link = link ? link : &none;
+    other_link = other_link ? other_link : &none;
+    return of.carrier == other.carrier && of.key == other.key && link->carried_sway == other_link->carried_sway &&
+           link->carried_phase == other_link->carried_phase &&
+           have_same_bytes(&kind_of_group(a, of)->desc, &kind_of_group(b, of)->desc, sizeof(epi_kind_desc));
+}
+
+// Before anything is restored.
+static void mark_differing_records(epi_snapshot *snapshot)
+{
+    epi_world *world = snapshot->world, saved = {.state = snapshot->state};
+    for (size_t i = 0; i < epi_column_count; i++)
+        memcpy((char *)&saved + epi_columns[i].offset, &snapshot->columns[i], sizeof(column));
+    const copying copy = {snapshot, TABLE_RECORDS, true, table_length(&saved, TABLE_RECORDS),
+                          table_length(world, TABLE_RECORDS)};
+    for (uint32_t page = 0; (page = next_differing_page(&copy, page)) != NONE; page++) {
+        for (uint32_t record = page * PAGE_ROWS; record < min_count((page + 1) * PAGE_ROWS, copy.length); record++) {
+            if (record >= copy.old_length || !is_same_record(world, &saved, record))
+                epi_mark_records(world, record, 1);
+        }
+    }
+}
+
 // --- Copying ---
 
 static void copy_table(const copying *copy)
@@ -115,9 +152,7 @@ static void copy_table(const copying *copy)
             page = next;
         uint32_t end = min_count((page + 1) * PAGE_ROWS, copy->length);
         (!is_by_page ? copy_rows : copy->name == TABLE_SHAPES ? copy_shapes : restore_carriers)(copy, first, end);
-        if (copy->restores && copy->name == TABLE_RECORDS)
-            epi_mark_records(world, first, end - first);
-        else if (copy->restores)
+        if (copy->restores)
             stamp_rows(world, copy->name, first, end - first);
     }
     if (copy->name == TABLE_SHAPES)
@@ -187,7 +222,9 @@ epi_status epi_restore_snapshot(epi_world *world, const epi_snapshot *snapshot)
 {
     TRY(enter(world, snapshot && snapshot->world == world));
     epi_forget_drawn_step(world);
-    make_alike(*link_to(world, snapshot), true);
+    epi_snapshot *ours = *link_to(world, snapshot);
+    mark_differing_records(ours);
+    make_alike(ours, true);
     epi_find_moving_poses(world);
     return EPI_OK;
 }

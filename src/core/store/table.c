@@ -62,6 +62,7 @@ const column_layout epi_columns[] = {
     ROWS(TABLE_CHAINS, chains),
     ROWS(TABLE_BATCH, batch_order),
     ROWS(TABLE_PARENTS, map_buckets[TABLE_PARENTS]),
+    ROWS(TABLE_BATCH, chip_links),
     ROWS(TABLE_CANDIDATES, pieces),
     ROWS(TABLE_CANDIDATES, candidate_order),
     LAYOUT(TABLE_CANDIDATES, candidate_tree, BVH_ITEMS_PER_NODE, 0),

@@ -291,6 +291,30 @@ static const char *check_stamps(const epi_snapshot *snapshot, size_t column_inde
     return NULL;
 }
 
+// Stretches and holes fill the table of summaries, and each hole is in a list.
+static const char *check_stretches(const epi_world *world)
+{
+    const summary *summaries = world->summaries.at;
+    uint32_t at = 0, holes = 0;
+    bool has_met_slide = world->state.next_to_slide == NONE;
+    while (at < table_length(world, TABLE_SUMMARIES)) {
+        bool is_hole = summaries[at].flags & SUMMARY_HOLE;
+        HOLDS(is_hole || world->cargoes.at[summaries[at].carrier].first == at);
+        has_met_slide |= at == world->state.next_to_slide;
+        holes += is_hole;
+        at += is_hole ? summaries[at].first : world->carriers.at[summaries[at].carrier].summary_capacity;
+    }
+    HOLDS(at == table_length(world, TABLE_SUMMARIES) && has_met_slide);
+    for (uint32_t i = 0; i < SUMMARY_SIZE_CLASSES; i++) {
+        for (uint32_t before = NONE, hole = world->state.summary_holes[i]; hole != NONE; hole = summaries[hole].root) {
+            HOLDS(holes-- > 0 && summaries[hole].flags & SUMMARY_HOLE && summaries[hole].carrier == before);
+            before = hole;
+        }
+    }
+    HOLDS(holes == 0);
+    return NULL;
+}
+
 static const char *check_counts(const epi_world *world, const tally *sum)
 {
     uint32_t groups = 0, shape_users = 0;
@@ -304,6 +328,7 @@ static const char *check_counts(const epi_world *world, const tally *sum)
     HOLDS(sum->cells == table_live(world, TABLE_CELLS) && sum->clouds == table_live(world, TABLE_CLOUDS));
     HOLDS(sum->bodies + sum->cells + sum->clouds == table_live(world, TABLE_CARRIERS));
     HOLDS(sum->summaries == table_live(world, TABLE_SUMMARIES));
+    PASS_ON(check_stretches(world));
     HOLDS(sum->nodes == table_live(world, TABLE_NODES) && sum->runs == world->state.runs);
     HOLDS(sum->decor == table_live(world, TABLE_SLOTS) && sum->chains == table_live(world, TABLE_CHAINS));
     HOLDS(sum->index_entries == sum->indexed && sum->index_nodes == table_live(world, TABLE_INDEX_NODES));
@@ -313,7 +338,7 @@ static const char *check_counts(const epi_world *world, const tally *sum)
 
 const char *epi_validate_world(const epi_world *world)
 {
-    HOLDS(world->first_touched == NONE && world->lifted == 0);
+    HOLDS(world->first_touched == NONE && world->lifted == 0 && world->appended == 0);
     for (table_name name = 0; name < TABLE_COUNT; name++)
         PASS_ON(check_free_list(world, name));
     tally sum = {0};

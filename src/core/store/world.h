@@ -70,6 +70,7 @@ typedef struct world_state {
     uint32_t record_holes[RUN_SIZE];              // a list for each size; the last is 64 or more
     uint64_t record_hole_sizes;                   // a bit for each of those that is not empty
     uint32_t summary_holes[SUMMARY_SIZE_CLASSES]; // a list for each
+    uint32_t next_to_slide;                       // the summary that tidying has reached, or NONE
     uint32_t index_root, next_to_rest, next_to_gather;
     uint32_t bodies, resting_bodies, runs;
     uint64_t decor_ever_added;
@@ -89,6 +90,7 @@ struct epi_world {
 
     uint32_t first_touched; // the carriers that the call under way must settle
     size_t lifted;          // how many decor it has taken out of their runs
+    size_t appended;        // and how many summaries it has added to the end of their table
 
     epi_frame drawn_frame; // at the last epi_clear_changes
     uint32_t drawn_step;
@@ -135,6 +137,7 @@ struct epi_world {
 
     COLUMN(struct pending) batch;
     COLUMN(struct sort_point) batch_order, candidate_order;
+    COLUMN(uint32_t) chip_links;
     COLUMN(epi_body) pieces;
     COLUMN(struct candidate) candidates;
     COLUMN(struct bvh_node) candidate_tree;
