@@ -109,8 +109,8 @@ void cast_at(physics_body &body, const physics_material &caster, btCollisionWorl
 }
 
 // Takes the body back so that its heart stays clear of the first surface that it crossed, of either the dynamic
-// bodies or all the rest.
-void stop_at(const physics &world, physics_body &body, bool dynamic)
+// bodies or all the rest. False if it crossed none.
+bool stop_at(const physics &world, physics_body &body, bool dynamic)
 {
     const btVector3 from = body.before * body.shape.heart, to = body.getWorldTransform() * body.shape.heart;
     btVector3 min = from, max = from, back(0, 0, 0);
@@ -133,6 +133,7 @@ void stop_at(const physics &world, physics_body &body, bool dynamic)
             back = stop - to;
     });
     body.translate(back);
+    return !back.isZero();
 }
 
 } // namespace
@@ -208,7 +209,8 @@ void stop_tunnelling(const physics &world, physics_body &body)
     if (fast)
         stop_at(world, body, true);
     // The ground has the last word, also over what crushes a body into it.
-    if (fast || body.sunk)
-        stop_at(world, body, false);
+    // Lifting it clear of one surface may take it through another, as in a corner, where it then stays as it was.
+    if ((fast || body.sunk) && stop_at(world, body, false) && stop_at(world, body, false))
+        body.translate(body.before * body.shape.heart - body.getWorldTransform() * body.shape.heart);
     body.sunk = false;
 }

@@ -92,7 +92,7 @@ typedef struct physics_collider {
     physics_pose pose; // in the body's frame
     float radius, half_height, half_extents[3];
     const float *points;     // xyz, of a hull or mesh
-    const uint32_t *indices; // the triangles of a mesh, or of a hull's surface, which the engine does not need
+    const uint32_t *indices; // the triangles of a mesh, or of a hull's surface, which may be left out
     uint32_t point_count, triangle_count;
     physics_material material;
 } physics_collider;
@@ -198,8 +198,6 @@ typedef struct physics_hit {
 
 bool physics_cast_ray(const physics *world, const double from[3], const double to[3], physics_hit *hit);
 
-bool physics_ray_meets_kin(const physics *world, const physics_body *body, const double from[3], const double to[3]);
-
 // An upright capsule.
 typedef struct physics_capsule {
     double center[3], radius, half_height;
@@ -220,6 +218,12 @@ void physics_find_in_box(const physics *world, const double min[3], const double
 void physics_find_carried(const physics_body *carrier, physics_visit *visit, void *context);
 
 typedef bool physics_accept(const physics_body *body, const void *context);
+
+// Accepts the kin of the body that is its context.
+bool physics_is_kin(const physics_body *body, const void *other);
+
+bool physics_ray_meets(const physics *world, const double from[3], const double to[3], physics_accept *accept,
+                       const void *context);
 
 // Whether a body that `accept`s is within `distance` of a collider, on a body at `pose`.
 bool physics_is_near(physics *world, const physics_collider *collider, const physics_pose *pose, double distance,

@@ -106,20 +106,28 @@ bool physics_cast_ray(const physics *world, const double from[3], const double t
     return ray.hasHit();
 }
 
-bool physics_ray_meets_kin(const physics *world, const physics_body *body, const double from[3], const double to[3])
+bool physics_ray_meets(const physics *world, const double from[3], const double to[3], physics_accept *accept,
+                       const void *context)
 {
     struct Ray final : btCollisionWorld::ClosestRayResultCallback {
         using ClosestRayResultCallback::ClosestRayResultCallback;
         bool needsCollision(btBroadphaseProxy *proxy) const override
         {
-            return own->is_kin(physics_body::of(proxy));
+            return accept(&physics_body::of(proxy), context);
         }
-        const physics_body *own = nullptr;
+        physics_accept *accept = nullptr;
+        const void *context = nullptr;
     } ray(to_vector(from), to_vector(to));
-    ray.own = body;
+    ray.accept = accept;
+    ray.context = context;
     if (ray.m_rayFromWorld.distance2(ray.m_rayToWorld) >= SIMD_EPSILON)
         world->rayTest(ray.m_rayFromWorld, ray.m_rayToWorld, ray);
     return ray.hasHit();
+}
+
+bool physics_is_kin(const physics_body *body, const void *other)
+{
+    return body->is_kin(*static_cast<const physics_body *>(other));
 }
 
 bool physics_sweep(const physics *world, const physics_capsule *capsule, const double to[3], physics_hit *hit)

@@ -13,6 +13,7 @@
 #include <BulletCollision/CollisionShapes/btTriangleIndexVertexArray.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace
 {
@@ -92,6 +93,40 @@ btVector3 middle_of(const physics_collider &collider)
     return sum / collider.point_count;
 }
 
+struct Ball {
+    btVector3 center;
+    double radius;
+};
+
+// The largest ball about a hull's centroid that fits inside it. Its bounds say little of a sliver that lies askew.
+// The radius is infinite where the collider's faces are not known.
+Ball ball_within(const physics_collider &collider)
+{
+    const btVector3 middle = middle_of(collider);
+    const auto for_each_face = [&](auto visit) {
+        for (size_t t = 0; collider.shape == PHYSICS_HULL && t < collider.triangle_count; t++) {
+            const auto corner = [&](size_t k) {
+                return to_vector(collider.points + 3 * size_t{collider.indices[3 * t + k]}) - middle;
+            };
+            visit((corner(0) + corner(1) + corner(2)) / 3, (corner(1) - corner(0)).cross(corner(2) - corner(0)));
+        }
+    };
+    btVector3 moment(0, 0, 0);
+    double volume = 0, largest = 0;
+    for_each_face([&](const btVector3 &center, const btVector3 &normal) {
+        moment += center * 0.75 * std::abs(center.dot(normal));
+        volume += std::abs(center.dot(normal));
+        largest = std::max(largest, normal.length());
+    });
+    const btVector3 offset = volume > 0 ? moment / volume : moment;
+    double radius = HUGE_VAL;
+    for_each_face([&](const btVector3 &center, const btVector3 &normal) {
+        if (normal.length() > 1e-3 * largest) // rounding decides which way a smaller one faces
+            radius = std::min(radius, std::abs((center - offset).dot(normal.normalized())));
+    });
+    return {middle + offset, std::max(radius, MARGIN)};
+}
+
 bool is_identity(const btTransform &transform)
 {
     return transform.getOrigin().length2() < 1e-14 && std::abs(transform.getRotation().w()) > 1 - 1e-14;
@@ -146,13 +181,16 @@ Shape::Shape(const physics_collider *colliders, size_t count, const btTransform 
         shape->setUserIndex(static_cast<int>(i));
         places.push_back(place);
 
+        if (motion != PHYSICS_DYNAMIC)
+            continue;
         btVector3 min, max;
         shape->getAabb(btTransform::getIdentity(), min, max);
-        const double thickness = (max - min)[(max - min).minAxis()];
-        if (motion == PHYSICS_DYNAMIC && thickness / 4 > depth) {
+        const Ball ball = ball_within(colliders[i]);
+        const double thickness = std::min((max - min)[(max - min).minAxis()], 2 * ball.radius);
+        if (thickness / 4 > depth) {
             depth = thickness / 4;
             heart_collider = static_cast<int>(i);
-            heart = frame * to_transform(colliders[i].pose) * middle_of(colliders[i]);
+            heart = frame * to_transform(colliders[i].pose) * ball.center;
         }
     }
     if (places.empty()) {

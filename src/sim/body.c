@@ -183,8 +183,13 @@ static void add_stand_in(sim *s, const sim_body *body, const physics_collider *c
     }
     for (guint i = 0; i < hulls->len; i++) {
         const epi_hull *hull = hulls->pdata[i];
-        const physics_collider simple = {PHYSICS_HULL, collider->pose, .points = hull->points,
-                                         .point_count = hull->point_count, .material = collider->material};
+        const physics_collider simple = {PHYSICS_HULL,
+                                         collider->pose,
+                                         .points = hull->points,
+                                         .indices = hull->indices,
+                                         .point_count = hull->point_count,
+                                         .triangle_count = hull->triangle_count,
+                                         .material = collider->material};
         g_array_append_val(list, simple);
     }
 }

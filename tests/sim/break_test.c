@@ -270,10 +270,12 @@ TEST(fast_pieces_stay_above_a_ground_with_no_thickness)
         CHOOSE(&s, crate, COLLIDER, i < 2 ? "box" : "mesh");
         start(&s);
         act(&s, "'do': 'blast', 'at': [0.1, %g, 0], 'radius': 4, 'impulse': 9000", 0.8 + i % 2 * 3);
-        run(&s, 420); // until they rest, since a piece that slides fast dips into the ground and is put back
-        sim_body_info piece;
-        for (sim_id id = 2; sim_read_body(s.sim, id, &piece); id++)
-            assert_true(piece.center[1] > 0);
+        for (int step = 0; step < 150; step++) {
+            run(&s, 1);
+            sim_body_info piece;
+            for (sim_id id = 2; sim_read_body(s.sim, id, &piece); id++)
+                assert_true(piece.center[1] > 0);
+        }
         assert_int_equal(sim_read_stats(s.sim).bodies, 25);
     }
 }

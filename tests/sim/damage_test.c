@@ -191,6 +191,45 @@ TEST(the_pieces_at_the_hit_fly_out_of_a_wall_that_stays)
     assert_int_equal(body_named(&s, "Roof 5").motion, EPI_MOTION_STATIC);
 }
 
+TEST(splinters_fly_out_of_a_heavy_block_that_keeps_its_momentum)
+{
+    g_auto(scene) s = new_scene();
+    add_ground(&s);
+    const uint32_t block = add_box(&s, EPI_NONE, "Block", "dynamic", (vec){0, 0.75, 0}, (vec){1.5, 1.5, 1.5});
+    CHOOSE(&s, block, BREAK, "shatter");
+    SET(&s, block, CELLS, 24);
+    start(&s);
+    act(&s, "'do': 'shoot', 'from': [0, 1, 9], 'direction': [0, 0, -1], 'impulse': 300");
+    vec momentum = {0};
+    for (sim_body_info piece = BEFORE_FIRST; next_piece(&s, "Block/", &piece);)
+        momentum = vec_step(momentum, vec_of_floats(piece.velocity), piece.mass);
+    assert_near(vec_distance(momentum, (vec){0, 0, -300}), 0, 0.01);
+    run(&s, 90);
+    int flown = 0;
+    for (sim_body_info piece = BEFORE_FIRST; next_piece(&s, "Block/", &piece);)
+        flown += piece.center[2] > 1.25;
+    assert_in_range(flown, 1, 12);
+}
+
+TEST(what_lies_beneath_a_ground_with_no_thickness_stays_there)
+{
+    g_auto(scene) s = new_scene();
+    const float corners[] = {-99, 0, -99, 99, 0, -99, -99, 0, 99, 99, 0, 99};
+    add_mesh(&s, EPI_NONE, "Ground", "static", (vec){0},
+             epi_mesh_from_triangles(corners, (uint32_t[]){0, 2, 1, 1, 2, 3}, 2, NULL));
+    SET(&s, add_breakable(&s, "Rock", "shatter", box_between((vec){-1, -1, -1}, (vec){1, 1, 1})), CELLS, 40);
+    start(&s);
+    act(&s, "'do': 'shoot', 'from': [0, 0.1, 9], 'direction': [0, 0, -1], 'impulse': 900");
+    run(&s, 120);
+    int loose = 0, buried = 0;
+    for (sim_body_info piece = BEFORE_FIRST; next_piece(&s, "Rock/", &piece);) {
+        assert_true(piece.center[1] > 0 || piece.motion == EPI_MOTION_STATIC);
+        loose += piece.motion == EPI_MOTION_DYNAMIC;
+        buried += piece.center[1] < 0;
+    }
+    assert_true(loose > 0 && buried > 0);
+}
+
 TEST(a_hard_shot_throws_no_splinter_out_of_sight)
 {
     g_auto(scene) s = new_scene();
@@ -231,6 +270,8 @@ int main(void)
         cmocka_unit_test(a_kit_house_weighs_what_its_walls_do_and_shatters_into_solids_that_come_down),
         cmocka_unit_test(caps_cover_each_point_once_where_walls_run_into_each_other),
         cmocka_unit_test(the_pieces_at_the_hit_fly_out_of_a_wall_that_stays),
+        cmocka_unit_test(splinters_fly_out_of_a_heavy_block_that_keeps_its_momentum),
+        cmocka_unit_test(what_lies_beneath_a_ground_with_no_thickness_stays_there),
         cmocka_unit_test(a_hard_shot_throws_no_splinter_out_of_sight),
         cmocka_unit_test(a_roof_falls_with_its_last_wall_and_what_was_put_in_the_air_stays),
     };

@@ -5,6 +5,7 @@
 #define FOOT_DEPTH 0.01
 #define FELLING_SPEED 2.5 // m/s that a cut can give to part of a static body, whose roots take the rest
 #define SPLINTER_SPEED 24 // likewise for a piece that is shattered or chipped off
+#define REBOUND_SPEED 6   // m/s of a splinter that comes back out of a body that can move
 #define BLAST_AREA 1.0    // m² that take a blast's whole impulse
 #define BLAST_WIND 40.0   // m/s, which nothing that a blast pushes can pass
 #define BLAST_BREEZE 10.0 // m/s, up to which a body is pushed whatever its area
@@ -150,7 +151,7 @@ static void weigh_shards(GArray *shards, double impulse, double size)
 static bool is_backed(const sim *s, const sim_body *piece, vec direction)
 {
     const vec from = sim_center_of(piece), to = vec_step(from, direction, vec_length(vec_of(piece->size)));
-    return physics_ray_meets_kin(s->physics, piece->physics, VEC_ARRAY(from), VEC_ARRAY(to));
+    return physics_ray_meets(s->physics, VEC_ARRAY(from), VEC_ARRAY(to), physics_is_kin, piece->physics);
 }
 
 static vec direction_for(const shard *piece, const sim_blow *blow)
@@ -158,22 +159,48 @@ static vec direction_for(const shard *piece, const sim_blow *blow)
     return blow->cause == SIM_BLAST ? sim_away_from(blow->source, piece->nearest, piece->body) : blow->direction;
 }
 
-// A piece of a static body that cannot go on, as in a rock's face, is thrown back out.
-static void fling(sim *s, const shard *piece, const sim_blow *blow, bool rooted)
+// How a body stands up to a blow. One that is heavy hardly gives way.
+typedef enum footing { LIGHT, HEAVY, ROOTED } footing;
+
+// A piece that cannot go on, as in a rock's face, is thrown back out. Returns the impulse that the other pieces of a
+// heavy body must then take, to keep its momentum.
+static vec fling(sim *s, const shard *piece, const sim_blow *blow, footing stand)
 {
-    vec direction = direction_for(piece, blow);
-    const double most = rooted ? SPLINTER_SPEED * piece->body->mass.mass : INFINITY;
-    const double impulse = fmin(blow->impulse * piece->weight, most);
-    if (impulse > KNOCKED_OUT * piece->body->mass.mass) {
-        bool is_stuck = is_backed(s, piece->body, direction);
-        if (is_stuck && rooted) {
-            direction = vec_scale(blow->direction, -1);
-            is_stuck = is_backed(s, piece->body, direction);
-        }
-        if (!is_stuck)
-            physics_free_from_kin(piece->body->physics);
+    const double mass = piece->body->mass.mass;
+    const vec onward = direction_for(piece, blow), back = vec_scale(blow->direction, -1);
+    const vec at = vec_mix(piece->nearest, sim_center_of(piece->body), 0.5);
+    const double impulse = fmin(blow->impulse * piece->weight, stand == ROOTED ? SPLINTER_SPEED * mass : INFINITY);
+    const bool is_loose = impulse > KNOCKED_OUT * mass, is_stuck = is_loose && is_backed(s, piece->body, onward);
+    const bool comes_out = is_stuck && stand != LIGHT && !is_backed(s, piece->body, back);
+    if (is_loose && (!is_stuck || comes_out))
+        physics_free_from_kin(piece->body->physics);
+    if (comes_out && stand == HEAVY) {
+        const vec rebound = vec_scale(back, fmin(impulse, REBOUND_SPEED * mass));
+        sim_push_body(s, piece->body, rebound, at);
+        return vec_sub(vec_scale(onward, impulse), rebound);
     }
-    push_by(s, piece->body, blow, direction, impulse, vec_mix(piece->nearest, sim_center_of(piece->body), 0.5));
+    push_by(s, piece->body, blow, is_stuck && stand == ROOTED ? back : onward, impulse, at);
+    return (vec){0};
+}
+
+static void fling_all(sim *s, const GArray *shards, const sim_blow *blow, footing stand)
+{
+    g_autoptr(GPtrArray) rest = g_ptr_array_new();
+    vec owed = {0};
+    double mass = 0;
+    for (guint i = 0; i < shards->len; i++) {
+        const shard *piece = &g_array_index(shards, shard, i);
+        const vec recoil = fling(s, piece, blow, stand);
+        owed = vec_add(owed, recoil);
+        if (vec_length(recoil) == 0) {
+            g_ptr_array_add(rest, (gpointer)piece->body);
+            mass += piece->body->mass.mass;
+        }
+    }
+    for (guint i = 0; vec_length(owed) > 0 && i < rest->len; i++) {
+        const sim_body *piece = rest->pdata[i];
+        sim_push_body(s, piece, vec_scale(owed, piece->mass.mass / mass), sim_center_of(piece));
+    }
 }
 
 void sim_deliver(sim *s, sim_body *body, const sim_blow *blow)
@@ -185,6 +212,7 @@ void sim_deliver(sim *s, sim_body *body, const sim_blow *blow)
     }
     const vec up = mode == EPI_BREAK_CUT ? sim_long_axis(body) : (vec){0};
     const bool standing = is_standing(body, up), rooted = body->motion == EPI_MOTION_STATIC;
+    const footing stand = rooted ? ROOTED : blow->impulse < KNOCKED_OUT * body->mass.mass ? HEAVY : LIGHT;
     const double size = vec_length(vec_of(body->size));
     g_autoptr(GArray) ids = sim_break_by(s, body, blow);
     if (!ids) {
@@ -195,12 +223,12 @@ void sim_deliver(sim *s, sim_body *body, const sim_blow *blow)
     const double cut = top ? foot_height(top, up) : INFINITY;
     g_autoptr(GArray) shards = list_shards(s, ids, blow->at);
     weigh_shards(shards, blow->impulse, size);
+    if (mode == EPI_BREAK_SHATTER || mode == EPI_BREAK_CHIP) {
+        fling_all(s, shards, blow, stand);
+        return;
+    }
     for (guint i = 0; i < shards->len; i++) {
         const shard *piece = &g_array_index(shards, shard, i);
-        if (mode == EPI_BREAK_SHATTER || mode == EPI_BREAK_CHIP) {
-            fling(s, piece, blow, rooted);
-            continue;
-        }
         const bool topples = fabs(foot_height(piece->body, up) - cut) < FOOT_DEPTH;
         const double most = rooted ? FELLING_SPEED * piece->body->mass.mass : INFINITY;
         push_by(s, piece->body, blow, direction_for(piece, blow), fmin(blow->impulse * piece->weight, most),

@@ -2,7 +2,8 @@
 #include "sim/break/break.h"
 
 #define CONTACT_GAP 0.01
-#define KNOCKED_OUT 0.04 // of a body's size: pieces that are this near the hit do not stay
+#define KNOCKED_OUT 0.04   // of a body's size: pieces that are this near the hit do not stay
+#define DEEPEST_FLOOR 1000 // metres below a piece, within which it has somewhere to land
 // A structure of more bodies than this is taken to stand, which bounds the search for its ground.
 #define LARGEST_STRUCTURE 4096
 
@@ -75,6 +76,18 @@ static GArray *list_neighbours(const sim *s, const sim_body *body, const epi_bou
 
 // --- Pieces ---
 
+// Beneath a ground that is a mere sheet, from where it would fall for ever.
+static bool is_buried(const sim *s, const sim_body *parent, const sim_body *piece)
+{
+    const epi_pose pose = sim_body_pose(parent);
+    const vec center = pose_world_point(&pose, vec_of(piece->mass.center));
+    const vec top = {center.x, physics_read_body(parent->physics).max[1], center.z};
+    const vec depths = vec_step(center, (vec){0, -1, 0}, DEEPEST_FLOOR);
+    const search ground = {s, parent, is_ground, NULL};
+    return physics_ray_meets(s->physics, VEC_ARRAY(center), VEC_ARRAY(top), accepts, &ground) &&
+           !physics_ray_meets(s->physics, VEC_ARRAY(center), VEC_ARRAY(depths), accepts, &ground);
+}
+
 // Of pieces that reach equally low, the lowest is the one whose centre is. One that something holds comes first.
 static sim_body *choose_anchor(const sim *s, const sim_body *parent, const GPtrArray *pieces)
 {
@@ -99,10 +112,11 @@ void sim_root_pieces(sim *s, const sim_body *parent, const GPtrArray *pieces, co
     double furthest = -1;
     for (guint i = 0; i < pieces->len; i++) {
         sim_body *piece = pieces->pdata[i];
-        if (!sim_is_grounded(s, parent, &piece->solid))
+        const bool buried = is_buried(s, parent, piece);
+        if (!buried && !sim_is_grounded(s, parent, &piece->solid))
             continue;
         epi_gap gap = {.distance = INFINITY};
-        if (hit)
+        if (hit && !buried)
             epi_measure_gap(s->world, piece->core, VEC_ARRAY(*hit), &gap);
         const double reach = KNOCKED_OUT * vec_length(vec_of(parent->size));
         if (gap.distance > reach || vec_most(vec_of(piece->size)) > vec_most(vec_of(parent->size)) / 2)
