@@ -55,6 +55,18 @@ TEST(fit_follows_the_limbs_and_leaves_the_foliage_out)
     assert_near(body_named(&s, "Tree").mass, 600 * 0.04 * (2 + 2.1 + 3 + 3), 10);
 }
 
+TEST(fit_takes_in_a_green_bush_and_not_just_its_berries)
+{
+    static const epi_material green = {.color = {0.1f, 0.4f, 0.1f, 1}};
+    g_auto(scene) s = new_scene();
+    epi_mesh *bush = epi_mesh_sphere(1, 12, &green);
+    for (int side = -1; side < 2; side += 2)
+        bush = joined(bush, box_between((vec){side - 0.03, 0.2, 0}, (vec){side + 0.03, 0.26, 0.06}));
+    add_tree(&s, bush, "fit");
+    start(&s);
+    assert_true(is_hit_at(&s, 0, 0.5));
+}
+
 TEST(each_prong_of_a_fork_is_a_body_and_takes_its_own_leaves)
 {
     const char *colliders[] = {"fit", "mesh", "hull"};
@@ -203,6 +215,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(fit_follows_the_limbs_and_leaves_the_foliage_out),
+        cmocka_unit_test(fit_takes_in_a_green_bush_and_not_just_its_berries),
         cmocka_unit_test(each_prong_of_a_fork_is_a_body_and_takes_its_own_leaves),
         cmocka_unit_test(a_crumb_stays_with_its_neighbour),
         cmocka_unit_test(shares_look_as_the_crown_did_and_its_fruit_goes_with_them),

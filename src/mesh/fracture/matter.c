@@ -165,18 +165,24 @@ static bool looks_leafy(const shell *s, double whole_size)
     return !is_built(s) && (s->green_area > s->area / 2 || (s->is_sheet && size_of(s) < 0.15 * whole_size));
 }
 
-// A trunk and its limbs have little area for the space that they span, unlike a mossy rock or a house.
+// A trunk and its limbs have little area for the space that they span, unlike a mossy rock or a house. The berries
+// on a bush have too, but hold nothing up.
 static void find_leaves(const epi_mesh *mesh, shell *shells, uint32_t count, bool terrain)
 {
     const vec size = vec_sub(vec_of_floats(mesh->max), vec_of_floats(mesh->min));
-    double frame_area = 0;
+    double area = 0, frame_area = 0, longest_limb = 0;
     for (shell *s = shells; s < shells + count; s++) {
         s->is_leaf = s->is_sheet && s->cut_out_area > s->area / 2;
-        frame_area += s->is_leaf || looks_leafy(s, vec_length(size)) ? 0 : s->area;
+        area += s->area;
+        if (s->is_leaf || looks_leafy(s, vec_length(size)))
+            continue;
+        frame_area += s->area;
+        longest_limb = fmax(longest_limb, size_of(s));
     }
+    const bool has_frame = frame_area > 0.1 * area || longest_limb > 0.1 * vec_length(size);
     const bool is_spindly = !terrain && frame_area < 0.6 * (size.x * size.y + size.y * size.z + size.z * size.x);
     for (shell *s = shells; is_spindly && s < shells + count; s++)
-        s->is_leaf |= looks_leafy(s, vec_length(size)) && (frame_area > 0 || s->is_sheet);
+        s->is_leaf |= looks_leafy(s, vec_length(size)) && (has_frame || s->is_sheet);
 }
 
 static uint32_t sort_of(const shell *s)
