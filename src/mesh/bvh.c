@@ -63,12 +63,6 @@ void epi_bvh_clear(epi_bvh *tree)
     *tree = (epi_bvh){0};
 }
 
-static double square_gap(const epi_bounds *box, vec point)
-{
-    const vec apart = epi_bounds_apart(box, &(epi_bounds){point, point});
-    return vec_dot(apart, apart);
-}
-
 // In squares of distances.
 static double descend(const epi_bvh *tree, size_t node, vec point, double least)
 {
@@ -79,7 +73,8 @@ static double descend(const epi_bvh *tree, size_t node, vec point, double least)
         const vec to = closest_on_triangle(vec_sub(c[0], point), vec_sub(c[1], point), vec_sub(c[2], point), &corners);
         return MIN(least, vec_dot(to, to));
     }
-    const double gaps[2] = {square_gap(&tree->boxes[2 * node], point), square_gap(&tree->boxes[2 * node + 1], point)};
+    const double gaps[2] = {epi_bounds_square_gap(&tree->boxes[2 * node], point),
+                            epi_bounds_square_gap(&tree->boxes[2 * node + 1], point)};
     const size_t nearer = gaps[1] < gaps[0];
     if (gaps[nearer] < least)
         least = descend(tree, 2 * node + nearer, point, least);
@@ -89,6 +84,7 @@ static double descend(const epi_bvh *tree, size_t node, vec point, double least)
 double epi_bvh_distance(const epi_bvh *tree, vec point, double limit)
 {
     const double square = limit * limit;
-    const double least = square_gap(&tree->boxes[1], point) < square ? descend(tree, 1, point, square) : square;
+    const double least =
+        epi_bounds_square_gap(&tree->boxes[1], point) < square ? descend(tree, 1, point, square) : square;
     return least < square ? sqrt(least) : limit;
 }

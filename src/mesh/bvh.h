@@ -30,6 +30,12 @@ static inline double epi_bounds_gap(const epi_bounds *a, const epi_bounds *b)
     return vec_length(epi_bounds_apart(a, b));
 }
 
+static inline double epi_bounds_square_gap(const epi_bounds *box, vec point)
+{
+    const vec apart = epi_bounds_apart(box, &(epi_bounds){point, point});
+    return vec_dot(apart, apart);
+}
+
 // Node i has the children 2i and 2i + 1, the root is 1, and the leaves start at `count`.
 typedef struct epi_bvh {
     const epi_mesh *mesh;

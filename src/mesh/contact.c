@@ -59,6 +59,17 @@ static void consider_triangles(search *state, const epi_triangle *one, const epi
     }
 }
 
+// Whether one lies wholly to a side of the other's plane, by more than `gap`. It is far cheaper than their distance.
+static bool is_clear_of(const epi_triangle *one, const epi_triangle *other, double gap)
+{
+    const vec normal = epi_triangle_cross(other);
+    double heights[3];
+    for (int i = 0; i < 3; i++)
+        heights[i] = vec_dot(vec_sub(one->corners[i], other->corners[0]), normal);
+    const double margin = gap * vec_length(normal);
+    return vec_most(vec_of(heights)) < -margin || vec_most(vec_scale(vec_of(heights), -1)) < -margin;
+}
+
 static void descend(search *state, size_t a, size_t b)
 {
     const epi_bounds *box_a = &state->a.boxes[a], *box_b = &state->b.boxes[b];
@@ -71,6 +82,9 @@ static void descend(search *state, size_t a, size_t b)
     if (leaf_a && leaf_b) {
         epi_triangle one = epi_mesh_triangle(state->a.mesh, state->a.triangles[a - state->a.count]);
         epi_triangle other = epi_mesh_triangle(state->b.mesh, state->b.triangles[b - state->b.count]);
+        const double within = state->distance + fmax(state->tolerance, 0);
+        if (is_clear_of(&one, &other, within) || is_clear_of(&other, &one, within))
+            return;
         consider_triangles(state, &one, &other);
         if (state->effort >= 0)
             consider_triangles(state, &other, &one);

@@ -5,6 +5,7 @@
 
 #define MOST_CORNERS 128
 #define MOST_STAND_INS 24
+#define MOST_LEAFY_STAND_INS 8 // for a piece of a tree, where more would only follow twigs that its leaves hide
 
 sim_body *sim_find(const sim *s, sim_id id)
 {
@@ -159,11 +160,13 @@ static bool needs_stand_in(const sim_body *body, const physics_collider *collide
                                            : collider->shape == PHYSICS_HULL && collider->point_count > MOST_CORNERS;
 }
 
-static GPtrArray *make_stand_ins(const physics_collider *collider, double tolerable_air)
+static GPtrArray *make_stand_ins(const sim_solid *solid, const physics_collider *collider)
 {
     if (collider->shape == PHYSICS_MESH)
         return epi_fit_hulls(collider->points, collider->point_count, sizeof(float[3]), collider->indices,
-                             collider->triangle_count, MOST_STAND_INS, tolerable_air);
+                             collider->triangle_count,
+                             solid->owns_points && solid->matter.leaves ? MOST_LEAFY_STAND_INS : MOST_STAND_INS,
+                             solid->owns_points ? EPI_FITTED_AIR : 0);
     GPtrArray *hulls = g_ptr_array_new_with_free_func((GDestroyNotify)epi_hull_free);
     g_ptr_array_add(hulls, epi_hull_new(collider->points, collider->point_count, sizeof(float[3]), MOST_CORNERS));
     return hulls;
@@ -175,7 +178,7 @@ static void add_stand_in(sim *s, const sim_body *body, const physics_collider *c
     const bool shared = !body->solid.owns_points;
     GPtrArray *hulls = shared ? g_hash_table_lookup(s->stand_ins, collider->points) : NULL;
     if (!hulls) {
-        hulls = make_stand_ins(collider, shared ? 0 : EPI_FITTED_AIR);
+        hulls = make_stand_ins(&body->solid, collider);
         if (shared)
             g_hash_table_insert(s->stand_ins, (gpointer)collider->points, hulls);
         else

@@ -1,16 +1,21 @@
-// Keeps one point of each island in each cell of a grid, and orders them as an implicit k-d tree.
+// Keeps one point of each island in each cell of a grid, and orders them as a k-d tree with a box for each node.
 #include "mesh/fracture/cloud.h"
 
 #include "mesh/triangle.h"
 
 #define GRID 64 // cells along the longest side
-#define BUCKET 8
+#define BUCKET 24
 
 typedef struct speck {
     float at[3];
     uint32_t island;
-    int axis; // along which it divides the others, if it is the middle one of a node
 } speck;
+
+// Node i has the children 2i and 2i + 1, each with half of its specks, and the root is 1.
+struct epi_cloud {
+    GArray *specks;
+    epi_bounds *boxes;
+};
 
 // --- Strewing ---
 
@@ -77,22 +82,21 @@ static void split_at_middle(speck *specks, ptrdiff_t count, int axis)
     }
 }
 
-static void arrange(speck *specks, size_t count)
+static void arrange(epi_bounds *boxes, size_t node, speck *specks, size_t count)
 {
-    if (count <= BUCKET)
-        return;
     epi_bounds bounds = EPI_NO_BOUNDS;
     for (size_t i = 0; i < count; i++)
         bounds = epi_bounds_merge(bounds, (epi_bounds){vec_of_floats(specks[i].at), vec_of_floats(specks[i].at)});
+    boxes[node] = bounds;
+    if (count <= BUCKET)
+        return;
     const vec size = vec_sub(bounds.max, bounds.min);
-    const int axis = size.x == vec_most(size) ? 0 : size.y == vec_most(size) ? 1 : 2;
-    split_at_middle(specks, (ptrdiff_t)count, axis);
-    specks[count / 2].axis = axis;
-    arrange(specks, count / 2);
-    arrange(specks + count / 2 + 1, count - count / 2 - 1);
+    split_at_middle(specks, (ptrdiff_t)count, size.x == vec_most(size) ? 0 : size.y == vec_most(size) ? 1 : 2);
+    arrange(boxes, 2 * node, specks, count / 2);
+    arrange(boxes, 2 * node + 1, specks + count / 2, count - count / 2);
 }
 
-GArray *epi_cloud_of(const GArray *fragments)
+epi_cloud *epi_cloud_of(const GArray *fragments)
 {
     const epi_fragment *all = (const epi_fragment *)fragments->data;
     epi_bounds whole = EPI_NO_BOUNDS;
@@ -109,43 +113,45 @@ GArray *epi_cloud_of(const GArray *fragments)
             strew(&job, &triangle);
         }
     }
-    arrange((speck *)job.specks->data, job.specks->len);
-    return job.specks;
+    epi_cloud *cloud = g_new(epi_cloud, 1);
+    *cloud = (epi_cloud){job.specks, g_new(epi_bounds, (size_t)2 << g_bit_storage(job.specks->len / BUCKET))};
+    arrange(cloud->boxes, 1, (speck *)job.specks->data, job.specks->len);
+    return cloud;
+}
+
+void epi_cloud_free(epi_cloud *cloud)
+{
+    g_array_unref(cloud->specks);
+    g_free(cloud->boxes);
+    g_free(cloud);
 }
 
 // `best` has the square of its gap.
-static void consider(const speck *one, epi_foothold *best)
-{
-    const vec apart = vec_sub(vec_of_floats(one->at), best->point);
-    if (vec_dot(apart, apart) < best->gap) {
-        best->gap = vec_dot(apart, apart);
-        best->owner = one->island;
-    }
-}
-
-static void descend(const speck *specks, size_t count, const double point[3], epi_foothold *best)
+static void descend(const epi_bounds *boxes, size_t node, const speck *specks, size_t count, epi_foothold *best)
 {
     if (count <= BUCKET) {
-        for (size_t i = 0; i < count; i++)
-            consider(&specks[i], best);
+        for (size_t i = 0; i < count; i++) {
+            const vec apart = vec_sub(vec_of_floats(specks[i].at), best->point);
+            best->owner = vec_dot(apart, apart) < best->gap ? specks[i].island : best->owner;
+            best->gap = MIN(best->gap, vec_dot(apart, apart));
+        }
         return;
     }
-    const speck *middle = &specks[count / 2], *const sides[2] = {specks, middle + 1};
-    const size_t counts[2] = {count / 2, count - count / 2 - 1};
-    const double beyond = point[middle->axis] - middle->at[middle->axis];
-    descend(sides[beyond > 0], counts[beyond > 0], point, best);
-    if (beyond * beyond < best->gap) {
-        consider(middle, best);
-        descend(sides[beyond <= 0], counts[beyond <= 0], point, best);
+    const double gaps[2] = {epi_bounds_square_gap(&boxes[2 * node], best->point),
+                            epi_bounds_square_gap(&boxes[2 * node + 1], best->point)};
+    for (size_t turn = 0; turn < 2; turn++) {
+        const size_t side = turn ^ (gaps[1] < gaps[0]);
+        if (gaps[side] < best->gap)
+            descend(boxes, 2 * node + side, specks + side * (count / 2), (count + side) / 2, best);
     }
 }
 
 void epi_find_in_cloud(epi_foothold *footholds, size_t count, void *cloud)
 {
-    const GArray *specks = cloud;
+    const epi_cloud *tree = cloud;
     for (epi_foothold *next = footholds; next < footholds + count; next++) {
         next->gap = INFINITY;
-        descend((const speck *)specks->data, specks->len, VEC_ARRAY(next->point), next);
+        descend(tree->boxes, 1, (const speck *)tree->specks->data, tree->specks->len, next);
         next->gap = sqrt(next->gap);
     }
 }

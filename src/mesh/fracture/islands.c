@@ -68,8 +68,7 @@ static void find_holders(epi_foothold *footholds, size_t count, const epi_holder
         // The nearest box goes first, since its gap rules out most of the others.
         size_t nearest = 0;
         for (size_t k = 0; k < holder_count; k++) {
-            const vec apart = epi_bounds_apart(&boxes[k], &(epi_bounds){foothold->point, foothold->point});
-            squares[k] = vec_dot(apart, apart);
+            squares[k] = epi_bounds_square_gap(&boxes[k], foothold->point);
             nearest = squares[k] < squares[nearest] ? k : nearest;
         }
         *foothold = (epi_foothold){foothold->point, among->first[nearest].island, INFINITY};

@@ -329,7 +329,7 @@ static void give_shells(const fracture *job, sim_solid *piece, const uint32_t *m
 static void share_leaves(fracture *job)
 {
     const epi_mesh *leaves = job->solid->matter.leaves;
-    g_autoptr(GArray) cloud = epi_cloud_of(job->shells);
+    g_autoptr(epi_cloud) cloud = epi_cloud_of(job->shells);
     g_autofree uint32_t *owners = epi_mesh_share(leaves, job->pieces->len, epi_find_in_cloud, cloud);
     g_autoptr(GPtrArray) shares = epi_mesh_split(leaves, owners, job->pieces->len);
     for (guint i = 0; i < shares->len; i++)
