@@ -165,6 +165,30 @@ TEST(the_preview_sends_decor_where_the_cut_does)
     assert_null(edit_preview_cut(e, trunk, (vec){0, 9, 0}, normal));
 }
 
+TEST(the_preview_shares_a_crown_among_the_pieces)
+{
+    g_autoptr(editor) e = open_level(NULL);
+    g_autoptr(edit_model) palm = import(palm_path());
+    place(e, palm, 0, 0, 0);
+    must(edit_split(e, EDIT_SPLIT_BY_MATERIAL, &why));
+    select_named(e, "Wood");
+    must(edit_make_bodies(e, EPI_MOTION_STATIC, &why));
+    const uint32_t trunk = node_named(e, "Wood");
+    select_named(e, "Leaf");
+    must(edit_link(e, trunk, false, &why));
+    // Down the trunk and askew, so that two of the four leaves are on each side.
+    g_autoptr(GArray) fates = edit_preview_cut(e, trunk, (vec){0}, glms_vec3_normalize((vec3s){{1, 0, 1}}));
+    require(fates);
+    assert_int_equal(fates->len, 2);
+    for (guint i = 0; i < fates->len; i++) {
+        const edit_fate *fate = &g_array_index(fates, edit_fate, i);
+        require(fate->share);
+        assert_int_equal(fate->item.node, node_named(e, "Leaf"));
+        assert_int_equal(fate->share->index_count / 3, 2 * 12);
+        assert_int_equal(fate->side, fate->anchor.x + fate->anchor.z > 0 ? EDIT_IN_FRONT : EDIT_BEHIND);
+    }
+}
+
 TEST(the_preview_marks_an_orphan)
 {
     g_autoptr(editor) e = open_level(NULL);
@@ -232,6 +256,7 @@ int main(void)
         cmocka_unit_test(settings_reach_a_rig_that_the_physics_extension_describes),
         cmocka_unit_test(with_nothing_selected_settings_go_to_the_scene),
         cmocka_unit_test(the_preview_sends_decor_where_the_cut_does),
+        cmocka_unit_test(the_preview_shares_a_crown_among_the_pieces),
         cmocka_unit_test(the_preview_marks_an_orphan),
         cmocka_unit_test(splitting_a_body_drops_neither_riders_nor_joints),
         cmocka_unit_test(a_key_of_the_mesh_is_never_said_to_be_gone),

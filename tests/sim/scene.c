@@ -203,3 +203,22 @@ double widest_joint(const scene *s)
     }
     return widest;
 }
+
+energy measure_energy(const scene *s)
+{
+    energy sum = {0};
+    for (sim_id id = 0; id < sim_id_limit(s->sim); id++) {
+        const sim_body *body = sim_find(s->sim, id);
+        if (!body || body->motion != EPI_MOTION_DYNAMIC)
+            continue;
+        const physics_state state = physics_read_body(body->physics);
+        const vec velocity = vec_of(state.velocity);
+        const vec spin = vec_unrotate(body->mass.axes, vec_unrotate(state.pose.rotation, vec_of(state.spin)));
+        const vec squares = {spin.x * spin.x, spin.y * spin.y, spin.z * spin.z};
+        sum.kinetic +=
+            (body->mass.mass * vec_dot(velocity, velocity) + vec_dot(vec_of(body->mass.inertia), squares)) / 2;
+        sum.potential += body->mass.mass * body->source->gravity_factor * SIM_GRAVITY * state.center[1];
+        sum.awake_mass += state.asleep ? 0 : body->mass.mass;
+    }
+    return sum;
+}

@@ -56,6 +56,14 @@ epi_mesh *drawn_mesh(const scene *s, sim_id id);
 // How far apart the two ends of any joint are, in metres.
 double widest_joint(const scene *s);
 
+// Of the dynamic bodies.
+typedef struct energy {
+    double kinetic, potential; // joules, with heights from y = 0
+    double awake_mass;
+} energy;
+
+energy measure_energy(const scene *s);
+
 // The cosine of how far its Y axis leans.
 static inline double uprightness(sim_body_info body)
 {

@@ -9,7 +9,9 @@
 
 #define MOST_DEBRIS 200
 #define STEPS_BETWEEN 3
+#define STEPS_TO_CALM 300
 #define HEAP_SLACK 2000000
+#define HEAP_SLACK_OF_A_LONG_RUN 6000000 // in which the debris is now planks, and now crowns
 #define HEAP_FOR_A_BODY 40000
 
 static void assert_sound(const scene *s)
@@ -70,6 +72,26 @@ static void clear_oldest_debris(scene *s)
             sim_remove(s->sim, id);
 }
 
+// Springs give back what they stored, and bodies that overlap are lifted apart, so a step may gain a little energy.
+// Returns the gain of all the steps but those that break something, which changes what is counted.
+static double run_sanely(scene *s, int steps)
+{
+    double total = 0;
+    for (int i = 0; i < steps; i++) {
+        const energy before = measure_energy(s);
+        const uint32_t breaks = sim_read_stats(s->sim).breaks;
+        run(s, 1);
+        assert_near(widest_joint(s), 0, 1);
+        if (sim_read_stats(s->sim).breaks != breaks)
+            continue;
+        const energy after = measure_energy(s);
+        const double gain = after.kinetic + after.potential - before.kinetic - before.potential;
+        assert_near(fmax(gain, 0), 0, 0.1 * before.kinetic + 0.05 * SIM_GRAVITY * after.awake_mass + 1);
+        total += gain;
+    }
+    return total;
+}
+
 // A sanitizer replaces malloc, so the C library's count stays at zero. The symbol is null where there is none.
 // NOLINTNEXTLINE(bugprone-reserved-identifier): GCC has no header that declares it
 size_t __sanitizer_get_current_allocated_bytes(void) __attribute__((weak));
@@ -91,12 +113,13 @@ TEST(the_demo_survives_random_shots_and_blasts)
     g_auto(scene) s = open_scene(path);
     start(&s);
     size_t heap_halfway = SIZE_MAX / 2;
+    const size_t slack = setting ? HEAP_SLACK_OF_A_LONG_RUN : HEAP_SLACK;
     uint32_t bodies_halfway = 0;
     epi_random random = {7};
     for (int done = 1; done <= actions; done++) {
         strike_at_random(&s, &random);
         clear_oldest_debris(&s);
-        run(&s, STEPS_BETWEEN);
+        run_sanely(&s, STEPS_BETWEEN);
         if (done % MAX(actions / 10, 1) != 0)
             continue;
         assert_sound(&s);
@@ -109,9 +132,12 @@ TEST(the_demo_survives_random_shots_and_blasts)
         }
         const size_t more_bodies = MAX(stats.bodies, bodies_halfway) - bodies_halfway;
         assert_true(heap_in_use() > 0);
-        assert_true(heap_in_use() <= heap_halfway + HEAP_SLACK + more_bodies * HEAP_FOR_A_BODY);
+        assert_true(heap_in_use() <= heap_halfway + slack + more_bodies * HEAP_FOR_A_BODY);
     }
     assert_true(sim_read_stats(s.sim).breaks > (uint32_t)MIN(actions / 5, 100));
+    assert_true(run_sanely(&s, STEPS_TO_CALM) < 0);
+    assert_true(sim_read_stats(s.sim).joints > 0 || setting); // a long run breaks all that had any
+    assert_near(widest_joint(&s), 0, 0.05);
 }
 
 int main(void)
