@@ -103,6 +103,36 @@ static cost measure(physics_broadphase broadphase, bool as_bodies)
     return spent;
 }
 
+// One ball falls past the others, which sleep.
+static physics *make_dormitory(uint32_t sleepers)
+{
+    physics *engine = physics_create(&(physics_desc){PHYSICS_TREE, sleepers + 1, .gravity = {0, -9.81, 0}});
+    physics_collider ball = {.shape = PHYSICS_SPHERE, .pose.rotation[3] = 1, .radius = 0.3f};
+    for (uint32_t i = 0; i <= sleepers; i++) {
+        const epi_pose place = grid_pose(i, sleepers + 1);
+        physics_body_desc desc = body_desc(PHYSICS_DYNAMIC, &ball, place.position[0], 0, place.position[2]);
+        desc.asleep = i > 0;
+        physics_add_body(engine, &desc);
+    }
+    return engine;
+}
+
+static void step_dormitory(void *engine)
+{
+    for (int i = 0; i < STEPS; i++)
+        expect(physics_step(engine, 1 / 60.0).moved_count == 1, "a sleeping body moved");
+}
+
+static void report_sleepers(void)
+{
+    physics *small = make_dormitory(TUFTS / 10), *large = make_dormitory(TUFTS);
+    double seconds[2];
+    race((runner[]){{.run = step_dormitory, .context = small}, {.run = step_dormitory, .context = large}}, 2, seconds);
+    report_growth("sleep_growth", seconds[0] / STEPS, seconds[1] / STEPS, "a step of one body among 1,600 that sleep");
+    physics_destroy(small);
+    physics_destroy(large);
+}
+
 void bench_physics(void)
 {
     cost decor = measure(PHYSICS_TREE, false), bodies[3];
@@ -121,4 +151,5 @@ void bench_physics(void)
         report(add_key, bodies[i].add_seconds * 1e3, "to add the 16,000 bodies");
         report(step_key, bodies[i].step_seconds * 1e3, "a step with them");
     }
+    report_sleepers();
 }
