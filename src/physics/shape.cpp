@@ -2,7 +2,6 @@
 #include "physics/shape.h"
 
 #include <BulletCollision/CollisionShapes/btBoxShape.h>
-#include <BulletCollision/CollisionShapes/btBvhTriangleMeshShape.h>
 #include <BulletCollision/CollisionShapes/btCapsuleShape.h>
 #include <BulletCollision/CollisionShapes/btCompoundShape.h>
 #include <BulletCollision/CollisionShapes/btConvexHullShape.h>
@@ -10,7 +9,6 @@
 #include <BulletCollision/CollisionShapes/btEmptyShape.h>
 #include <BulletCollision/CollisionShapes/btSphereShape.h>
 #include <BulletCollision/CollisionShapes/btStaticPlaneShape.h>
-#include <BulletCollision/CollisionShapes/btTriangleIndexVertexArray.h>
 
 #include <algorithm>
 #include <cmath>
@@ -22,7 +20,6 @@ namespace
 constexpr double MARGIN = 0.004;
 constexpr double THINNEST = 0.0005;
 constexpr double MOVING_PLANE_HALF_SIZE = 1000;
-constexpr uint32_t MOST_QUANTIZED_TRIANGLES = 1U << 21;
 
 // A hull's margin lies outside its points, so they are drawn in to keep its bounds.
 btCollisionShape *make_hull(const physics_collider &collider, const btTransform &place, double margin)
@@ -134,32 +131,13 @@ bool is_identity(const btTransform &transform)
 
 } // namespace
 
-struct Shape::Triangles {
-    std::vector<double> points;
-    std::vector<int> indices;
-    std::unique_ptr<btTriangleIndexVertexArray> array;
-};
-
-btCollisionShape *Shape::make_mesh(const physics_collider &collider, const btTransform &place)
-{
-    Triangles &mesh = *meshes.emplace_back(std::make_unique<Triangles>());
-    mesh.points.resize(3 * size_t{collider.point_count});
-    for (uint32_t i = 0; i < collider.point_count; i++)
-        store(place * to_vector(collider.points + 3 * i), &mesh.points[3 * size_t{i}]);
-    mesh.indices.assign(collider.indices, collider.indices + 3 * size_t{collider.triangle_count});
-    mesh.array = std::make_unique<btTriangleIndexVertexArray>(
-        static_cast<int>(collider.triangle_count), mesh.indices.data(), static_cast<int>(3 * sizeof(int)),
-        static_cast<int>(collider.point_count), mesh.points.data(), static_cast<int>(3 * sizeof(double)));
-    return new btBvhTriangleMeshShape(mesh.array.get(), collider.triangle_count < MOST_QUANTIZED_TRIANGLES);
-}
-
 // Points are moved into place, which spares a compound; `place` is left as what remains to be done.
 btCollisionShape *Shape::add(const physics_collider &collider, btTransform &place, physics_motion motion)
 {
     btCollisionShape *shape = nullptr;
     if (has_points(collider)) {
         const bool convex = collider.shape == PHYSICS_HULL || motion == PHYSICS_DYNAMIC;
-        shape = convex ? make_hull(collider, place, MARGIN) : make_mesh(collider, place);
+        shape = convex ? make_hull(collider, place, MARGIN) : make_mesh_shape(collider, place);
         place.setIdentity();
     } else if (collider.shape == PHYSICS_PLANE && motion != PHYSICS_STATIC) {
         shape = make_solid<btBoxShape>(btVector3(1, 1, 1) * MOVING_PLANE_HALF_SIZE, MARGIN);
@@ -202,8 +180,6 @@ Shape::Shape(const physics_collider *colliders, size_t count, const btTransform 
         shapes.emplace_back(compound);
     }
 }
-
-Shape::~Shape() = default;
 
 std::unique_ptr<btCollisionShape> Shape::exact(const physics_collider &collider)
 {

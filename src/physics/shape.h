@@ -15,7 +15,6 @@ class Shape
   public:
     // `frame` takes the body's frame to Bullet's, which is at the centre of mass.
     Shape(const physics_collider *colliders, size_t count, const btTransform &frame, physics_motion motion);
-    ~Shape();
 
     // A convex collider with no margin to round it, for measuring. A mesh gives its hull.
     static std::unique_ptr<btCollisionShape> exact(const physics_collider &collider);
@@ -31,13 +30,12 @@ class Shape
     int heart_collider = 0;
 
   private:
-    struct Triangles;
-
     btCollisionShape *add(const physics_collider &collider, btTransform &place, physics_motion motion);
-    btCollisionShape *make_mesh(const physics_collider &collider, const btTransform &place);
 
-    std::vector<std::unique_ptr<Triangles>> meshes;
     std::vector<std::unique_ptr<btCollisionShape>> shapes;
 };
+
+// triangles.cpp: a new shape, with the collider's points moved into place. It has a triangle at least.
+btCollisionShape *make_mesh_shape(const physics_collider &collider, const btTransform &place);
 
 #endif

@@ -119,7 +119,7 @@ static double part_reach(const epi_part *part, vec d)
     }
     double reach = -INFINITY;
     for (uint32_t i = 0; i < part->point_count; i++)
-        reach = fmax(reach, vec_dot(vec_of_floats(part->points + 3 * (size_t)i), d));
+        reach = MAX(reach, vec_dot(vec_of_floats(part->points + 3 * (size_t)i), d));
     return reach;
 }
 
