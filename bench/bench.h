@@ -13,7 +13,7 @@ void bench_cull(void);
 void bench_break(void);
 void bench_chip(void);
 void bench_submit(void);
-void bench_kinds(void);
+void bench_frames(void);
 void bench_rivals(void);
 void bench_awkward(void);
 void bench_churn(void);

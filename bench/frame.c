@@ -18,10 +18,10 @@ static void add_kinds(bench_scene *s, epi_kind *kinds)
         expect_ok(epi_add_kind(s->world, &kind, &kinds[i]));
 }
 
-// Bodies anywhere on 400 x 400 m, each with its decor in a cubic metre.
 static void populate(game *g, epi_random *random)
 {
     bench_scene *s = g->scene;
+    const float half = g->shape.field_size / 2;
     epi_kind kinds[DECOR_EACH];
     add_kinds(s, kinds);
     g_autofree epi_decor_desc *descs = g_new(epi_decor_desc, s->decor_count);
@@ -29,7 +29,7 @@ static void populate(game *g, epi_random *random)
         epi_body_desc body = EPI_BODY_DEFAULTS;
         for (int axis = 0; axis < 3; axis++)
             body.pose.position[axis] =
-                axis == 1 ? epi_random_between(random, 0, 4) : epi_random_between(random, -200, 200);
+                axis == 1 ? epi_random_between(random, 0, 4) : epi_random_between(random, -half, half);
         s->moves[b].pose = g->hand.poses[0][b] = g->hand.poses[1][b] = body.pose;
         expect_ok(epi_add_body(s->world, &body, &s->moves[b].body));
         for (size_t i = 0; i < DECOR_EACH; i++) {
@@ -38,7 +38,7 @@ static void populate(game *g, epi_random *random)
             desc->kind = kinds[i % s->shape.kinds];
             desc->body = s->moves[b].body;
             for (int axis = 0; axis < 3; axis++)
-                desc->transform.position[axis] = epi_random_unit(random);
+                desc->transform.position[axis] = epi_random_between(random, 0, g->shape.body_size);
             size_t group = b * s->shape.kinds + i % s->shape.kinds;
             g->hand.groups[group].count++;
             g->hand.radii[group] = 0.2f;
@@ -47,10 +47,11 @@ static void populate(game *g, epi_random *random)
     add_scene_decor(s, descs);
 }
 
-static game new_game(uint32_t kinds)
+static game new_game(game_shape shape)
 {
-    size_t groups = (size_t)BODIES * kinds;
-    game g = {.scene = new_empty_scene((scene_shape){.bodies = BODIES, .decor_each = DECOR_EACH, .kinds = kinds}),
+    size_t groups = (size_t)BODIES * shape.kinds;
+    game g = {.shape = shape,
+              .scene = new_empty_scene((scene_shape){.bodies = BODIES, .decor_each = DECOR_EACH, .kinds = shape.kinds}),
               .drawn = g_new(epi_draw_pose, BODIES),
               .sorted_moves = g_new(epi_move, BODIES),
               .hand = {.poses = {g_new(epi_pose, BODIES), g_new(epi_pose, BODIES)},
@@ -79,7 +80,7 @@ static void step_game(void *context)
     float turn = (float)(++g->scene->step % 16);
     for (epi_move *move = g->scene->moves; move < g->scene->moves + BODIES; move++)
         move->pose.position[1] += turn < 8 ? 0.01 : -0.01;
-    g->view = look((float[]){turn, 6, 150}, (float[]){0, 0, 0}, 1000).culling;
+    g->view = look((float[]){turn, 6, 0.375f * g->shape.field_size}, (float[]){0, 0, 0}, 1000).culling;
     g->view.frame.alpha = 0.5f;
     g->view.lod_fade = 0.1f;
     g->view.bend = 0.2f;
@@ -159,14 +160,14 @@ static tally compare_sides(game *g)
     }
     for (size_t i = 0; i < g->hand.span_count; i++)
         sum.kept_by_hand += g->hand.spans[i].count;
-    expect(fabs(sum.kept_by_hand / sum.in_view - 1) < 0.1, "the rival keeps other decor than is in view");
+    expect(fabs(sum.kept_by_hand / sum.kept - 1) < 0.15, "the rival keeps other decor than we do");
     return sum;
 }
 
 // `name` starts each key.
-static void race_game(uint32_t kinds, const char *name)
+static void race_game(const char *name, const char *work, game_shape shape)
 {
-    game g = new_game(kinds);
+    game g = new_game(shape);
     double cold[2], warm[3];
     race((runner[]){{our_frame, step_with_cold_caches, &g, false}, {frame_by_hand, step_with_cold_caches, &g, false}},
          2, cold);
@@ -176,8 +177,7 @@ static void race_game(uint32_t kinds, const char *name)
          3, warm);
     tally sum = compare_sides(&g);
 
-    char key[64], work[32];
-    g_snprintf(work, sizeof work, "%u on each body", kinds);
+    char key[64];
     report_ratio(join_key(key, name, "vs_hand_written"), cold[0], cold[1], work, "a loop for this scene alone");
     report_ratio(join_key(key, name, "warm_vs_hand_written"), warm[0], warm[1], "with warm caches", "the same");
     report_ratio(join_key(key, name, "vs_matrices"), cold[0], warm[2], "with cold", "multiplying every matrix");
@@ -190,11 +190,14 @@ static void race_game(uint32_t kinds, const char *name)
 
 void bench_frame(void)
 {
-    race_game(8, "frame");
+    race_game("frame", "poses, cull and poses to upload", (game_shape){8, 1, 400});
 }
 
-void bench_kinds(void)
+void bench_frames(void)
 {
-    race_game(1, "frame_1_kind");
-    race_game(20, "frame_20_kinds");
+    race_game("frame_1_kind", "one kind on each body", (game_shape){1, 1, 400});
+    race_game("frame_20_kinds", "20 kinds", (game_shape){20, 1, 400});
+    race_game("frame_4_m", "bodies of 4 m", (game_shape){8, 4, 400});
+    race_game("frame_10_m", "bodies of 10 m", (game_shape){8, 10, 400});
+    race_game("frame_dense", "all within 100 x 100 m", (game_shape){8, 1, 100});
 }

@@ -5,7 +5,14 @@
 
 #include "scene.h"
 
+typedef struct game_shape {
+    uint32_t kinds;  // on each body
+    float body_size; // of the cube that holds its decor, in metres
+    float field_size;
+} game_shape;
+
 typedef struct game {
+    game_shape shape;
     bench_scene *scene;
     epi_view view;
     epi_draw_pose *drawn;   // as for the GPU

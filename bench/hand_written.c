@@ -22,6 +22,7 @@ void frame_by_hand(void *context)
     epi_span *restrict spans = g->hand.spans;
     const epi_span *groups = g->hand.groups;
     const float *radii = g->hand.radii;
+    const float body_radius = 2 * g->shape.body_size;
     size_t count = 0;
     for (size_t b = 0; b < bodies; b++) {
         vec4 from, to;
@@ -32,7 +33,7 @@ void frame_by_hand(void *context)
         float distance = glm_vec3_distance(drawn[b].position, eye);
         bool seen = distance < 252;
         for (int p = 0; p < 6; p++)
-            seen &= glm_vec3_dot(planes[p], drawn[b].position) + planes[p][3] > -2;
+            seen &= glm_vec3_dot(planes[p], drawn[b].position) + planes[p][3] > -body_radius;
         float kept = glm_clamp_zo((252 - distance) / 125);
         for (size_t group = b * kinds; seen && group < (b + 1) * kinds; group++) {
             epi_span span = groups[group];

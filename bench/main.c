@@ -18,7 +18,7 @@ static const struct section {
     {"break", "Breaking: 10,000 decor onto 50 convex pieces", bench_break, HEADLINE},
     {"chip", "Chipping: a crater of 2 m in a height field", bench_chip, HEADLINE},
     {"submit", "A whole frame of the first scene, with a driver that draws nothing", bench_submit, HEADLINE},
-    {"kinds", "A game's frame with fewer and more kinds", bench_kinds, EXTRA},
+    {"frames", "Other such frames", bench_frames, EXTRA},
     {"rivals", "Other designs, following in the first scene", bench_rivals, EXTRA},
     {"awkward", "Awkward shapes of work", bench_awkward, EXTRA},
     {"churn", "Removing and adding 10,000 decor in each frame", bench_churn, EXTRA},
