@@ -105,12 +105,19 @@ static void on_resize(GtkWidget *area, int width G_GNUC_UNUSED, int height G_GNU
     win->bench.lens.scale = (float)scale;
 }
 
+static gboolean show_baking(void *area)
+{
+    gtk_gl_area_queue_render(area);
+    return G_SOURCE_REMOVE;
+}
+
 static gboolean on_render(editor_window *win)
 {
     viewport *v = win->viewport;
     workbench *w = &win->bench;
     show_scene(v, w);
-    view_frame frame = {w->lens.camera, w->lens.width, w->lens.height, .alpha = 1, .overlays = win->overlays};
+    view_frame frame = {w->lens.camera, w->lens.width, w->lens.height, .alpha = 1, .overlays = win->overlays,
+                        .bakes = true};
     if (w->sim) {
         view_follow_sim(v->view, NULL);
         frame.alpha = (float)(v->unsimulated / SIM_STEP_SECONDS);
@@ -120,6 +127,8 @@ static gboolean on_render(editor_window *win)
     epi_error error;
     if (!view_draw(v->view, &frame, &error))
         g_warning("%s", error.message);
+    if (view_is_baking(v->view) && !v->ticker)
+        g_timeout_add_full(G_PRIORITY_LOW, 400, show_baking, g_object_ref(v->area), g_object_unref);
     return TRUE;
 }
 

@@ -5,7 +5,7 @@
 //     vec3 position = epi_place_vertex(record, pose, vertex);
 //     position += epi_sway_offset(record, pose, position, epi_sway_weight(record, anchor, vertex));
 //
-// Positions are relative to the frame's origin.
+// For a tree, call epi_tree_offset in place of epi_sway_offset. Positions are relative to the frame's origin.
 
 // Set from the vectors that epi_compute_sway gives. Left at zero, nothing sways.
 uniform vec4 epi_sway[41];
@@ -23,7 +23,7 @@ uniform vec4 epi_sway[41];
 #define EPI_ACROSS epi_sway[1]   // direction, and the fraction of the lean that is gusts
 #define EPI_UP epi_sway[2]       // direction, and the most that anything leans
 #define EPI_GUST epi_sway[3]     // the phases of three waves at the origin, and the turns a metre of the first
-#define EPI_CLOCK epi_sway[4]    // the phases of the swing, the side swing and the flutter
+#define EPI_CLOCK epi_sway[4]    // the phases of three swings, and where the origin is among branches
 #define EPI_PUSHER(i) epi_sway[5 + (i)] // centre over radius, and 1 over radius
 #define EPI_PUSH(i) epi_sway[21 + (i) / 4][(i) % 4]
 #define EPI_SHAKE(i) epi_sway[25 + (i)] // lean, and the index of the pose
@@ -150,6 +150,33 @@ vec3 epi_sway_offset(epi_record record, epi_pose pose, vec3 position, float weig
     lean *= min(1.0, EPI_UP.w * inversesqrt(dot(lean, lean) + 1e-12));
     // A stalk that leans also sinks, which keeps its length.
     return weight * (lean - 0.6 * dot(lean, lean) * EPI_UP.xyz);
+}
+
+// The same for a tree, and for all that rides one. The trunk leans as a whole. Branches swing about that in standing
+// waves, which vary across the ground but not with height, so a trunk stays straight. All of it depends only on where a
+// vertex is and on its weight, so no gap opens. `reach` and `leaf_phase`, in turns, are a foliage vertex's, or 0.
+vec3 epi_tree_offset(epi_record record, epi_pose pose, vec3 position, float weight, float reach, float leaf_phase)
+{
+    vec3 clock = EPI_CLOCK.xyz + record.phase;
+    float wind = EPI_DOWNWIND.w * (1.0 - EPI_ACROSS.w * (1.0 - epi_gust(position)));
+    vec3 lean = wind * ((0.66 + 0.3 * epi_wave(clock.x)) * EPI_DOWNWIND.xyz +
+                        0.14 * epi_wave(clock.y + 2.0 * record.phase) * EPI_ACROSS.xyz);
+    vec3 forced = epi_pushed_lean(position) + epi_shaken_lean(pose.index);
+    lean += forced;
+    lean *= min(1.0, EPI_UP.w * inversesqrt(dot(lean, lean) + 1e-12));
+    float sink = 0.15 * dot(lean, lean) + 0.45 * min(dot(forced, forced), dot(lean, lean));
+
+    // The pattern repeats every 16 m. The origin's place in it is two numbers of 11 bits.
+    vec2 at = vec2(dot(position, EPI_UP.yzx), dot(position, EPI_UP.zxy)) / 16.0 +
+              vec2(floor(EPI_CLOCK.w) / 2048.0, fract(EPI_CLOCK.w));
+    float first = epi_wave(5.0 * at.x + 2.0 * at.y) * epi_wave(clock.x + clock.y - 0.4 * weight);
+    float second = epi_wave(6.0 * at.y - 3.0 * at.x) * epi_wave(clock.z - clock.x - 0.3 * weight);
+    vec3 swing = (0.14 * first + 0.12 * second) * EPI_UP.xyz + (0.07 * second - 0.05 * first) * EPI_DOWNWIND.xyz;
+
+    float flap = min(0.22 * min(reach * length(record.basis[1]), 0.35), 0.3 * weight);
+    vec3 flutter = 0.8 * epi_wave(2.0 * clock.z + leaf_phase) * EPI_UP.xyz +
+                   0.6 * epi_wave(2.0 * clock.z + clock.y + 3.0 * leaf_phase) * EPI_ACROSS.xyz;
+    return weight * (lean - sink * EPI_UP.xyz) + wind * (weight * 1.6 / (1.0 + weight) * swing + flap * flutter);
 }
 
 // 1 until the last eighth of a decor's own view distance, and 0 beyond it. `distance` is from the eye to the

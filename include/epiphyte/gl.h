@@ -8,6 +8,7 @@
 // - The framebuffer bindings, the viewport and the scissor test are left as they were found.
 // - The program, the vertex array, the array, copy, texture and pixel-unpack buffers, and the textures
 //   and samplers of units 0 to 7 may be left at 0, and unit 0 active. Unpack state is left at its defaults.
+//   So may units 8 and 9, once a model has had an occlusion or emission map.
 // - epi_draw leaves the depth test on, with GL_LESS and depth writes; front faces counter-clockwise;
 //   and blending, face culling, polygon offset and depth clamping off.
 // - All else is neither read nor changed, and is taken to be at GL's defaults.
@@ -69,7 +70,9 @@ typedef struct epi_model_desc {
     uint32_t lod_count;                 // where the kind has more levels, the last mesh serves for the rest
     const epi_mesh *lods[EPI_MAX_LODS]; // finest first, each within the kind's bounds
     bool casts_shadow;
-    bool surface; // a body's own mesh, which epi_draw_stats.drawn leaves out
+    bool surface;                                  // a body's own mesh, which epi_draw_stats.drawn leaves out
+    const epi_companion *companions[EPI_MAX_LODS]; // of those meshes; any may be NULL
+    const epi_impostor *impostor;                  // drawn for the kind's levels from its `lod` on, or NULL
 } epi_model_desc;
 
 static inline epi_model_desc epi_model_defaults(void)
@@ -84,7 +87,7 @@ static inline epi_model_desc epi_model_defaults(void)
 #define EPI_MODEL_DEFAULTS epi_model_defaults()
 
 // Copies the meshes, materials and images to the GPU, replacing the model that the kind had. Decor of a
-// kind with no model is not drawn. Models share one copy of a mesh or image, known by its address, so
+// kind with no model is not drawn. Models share one copy of a mesh, impostor or image, known by its address, so
 // remove the models of one that has changed or been freed before setting another.
 EPI_API bool epi_set_model(epi_renderer *renderer, epi_kind kind, const epi_model_desc *desc, epi_error *error);
 

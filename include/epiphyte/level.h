@@ -170,7 +170,9 @@ typedef struct epi_level_model {
     uint32_t mesh; // its glTF index, or EPI_NONE
     uint32_t lod_count;
     const epi_mesh *lods[EPI_MAX_LODS];
-    float lod_sizes[EPI_MAX_LODS - 1]; // as in epi_kind_desc
+    float lod_sizes[EPI_MAX_LODS - 1];             // as in epi_kind_desc
+    const epi_companion *companions[EPI_MAX_LODS]; // of those meshes
+    bool wants_impostor;                           // epi_bake_impostor is worth calling
 } epi_level_model;
 
 typedef enum epi_level_role {
@@ -206,6 +208,24 @@ EPI_API const epi_level_rider *epi_level_rider_at(const epi_level *level, uint32
 // the whole length and always ends the text. The length is 0 if there are none.
 EPI_API size_t epi_level_extras(const epi_level *level, uint32_t node, char *text, size_t capacity);
 
+// --- Levels of detail ---
+
+// Gives a mesh of the host's own the levels of detail and the foliage that a level's meshes get. The mesh is the
+// first level. It must outlive the model, as must the `pbr` of `companion`, which may be NULL. NULL on failure.
+EPI_API epi_level_model *epi_create_model(const epi_mesh *mesh, const epi_companion *companion, epi_error *error);
+EPI_API void epi_destroy_model(epi_level_model *model);
+
+// Hears how much of a job is done, from 0 to 1, and returns false to stop it.
+typedef bool epi_progress(void *user, float fraction);
+
+// Takes a fraction of a second, and only reads the model, so it can run on any thread. NULL if it was stopped, or
+// no impostor would look like the model and cost less than its meshes. `progress` may be NULL.
+EPI_API epi_impostor *epi_bake_impostor(const epi_level_model *model, epi_progress *progress, void *user);
+EPI_API void epi_destroy_impostor(epi_impostor *impostor);
+
+// Makes an impostor the last level of a kind, in place of any coarser meshes.
+EPI_API epi_status epi_end_in_impostor(epi_world *world, epi_kind kind, const epi_impostor *impostor);
+
 // --- The stage: a level placed in a world ---
 
 typedef struct epi_stage epi_stage;
@@ -226,7 +246,8 @@ EPI_API epi_body epi_stage_body(const epi_stage *stage, uint32_t body);
 EPI_API epi_decor epi_stage_decor(const epi_stage *stage, uint32_t rider, uint32_t instance);
 
 // Places the authored pieces of a body and all that lies within them, as if they had moved with it.
-// Call it before epi_break_body. Pieces that are already placed stay as they are.
+// Call it before epi_break_body. Pieces that are already placed stay as they are. Call it for a body whose
+// surface sways too, even with no pieces: until then, its decor rides that surface.
 EPI_API bool epi_stage_pieces(epi_stage *stage, uint32_t body, epi_error *error);
 
 // Shares a crown among a body's pieces, which have their shapes. Call it just before epi_break_body. Each loose part

@@ -86,8 +86,7 @@ void edit_fit_collider(editor *e, uint32_t node)
 
 bool edit_set_motion(editor *e, uint32_t node, epi_level_motion motion, epi_error *error)
 {
-    static const epi_key rider_keys[] = {EPI_KEY_ANCHOR, EPI_KEY_SWAY, EPI_KEY_VIEW_DISTANCE, EPI_KEY_SURFACE,
-                                         EPI_KEY_DIVIDE};
+    static const epi_key rider_keys[] = {EPI_KEY_VIEW_DISTANCE, EPI_KEY_SURFACE, EPI_KEY_DIVIDE};
     static const epi_key carried_keys[] = {EPI_KEY_ATTACH, EPI_KEY_ORPHAN};
     const epi_level_body *old = epi_level_body_at(e->level, edit_body(e, node));
     if (epi_document_is_instanced(e->document, node))

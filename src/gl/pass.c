@@ -13,18 +13,33 @@ static const gl_model *model_of(const gl_pass *pass, const gl_models *models, co
     return !EPI_IS_NULL(model->kind) && (model->casts_shadow || !pass->shadow) ? model : NULL;
 }
 
-static unsigned features_of(const gl_pass *pass, const gl_model *model, const gl_section *section)
+static unsigned motion_features(const gl_pass *pass, const gl_model *model)
 {
-    unsigned features = pass->shadow ? SHADER_SHADOW : 0;
-    if (model->sway > 0 || (pass->chains && !model->surface))
-        features |= SHADER_SWAYS | (pass->scene->pusher_count || pass->scene->jolt_count ? SHADER_DISTURBED : 0);
-    if (model->sway >= grass_sway && pass->frugal)
-        features |= SHADER_SHRINKS;
+    unsigned features = model->sway >= grass_sway && pass->frugal ? SHADER_SHRINKS : 0;
+    if (!(model->sway > 0 || (pass->chains && !model->surface)))
+        return features;
+    // Grass at low quality does without branches, unless it may ride a tree or be ridden, and so must move alike.
+    if (features && !pass->shadow && !pass->chains)
+        features |= SHADER_PLAIN_SWAY;
+    return features | SHADER_SWAYS | (pass->scene->pusher_count || pass->scene->jolt_count ? SHADER_DISTURBED : 0);
+}
+
+static unsigned features_of(const gl_pass *pass, const gl_model *model, const gl_mesh *mesh, const gl_section *section)
+{
+    unsigned features = motion_features(pass, model) | (pass->shadow ? SHADER_SHADOW : 0);
+    if (mesh->is_impostor)
+        return features | SHADER_IMPOSTOR;
+    if (mesh->has_foliage && (pass->shadow ? features & SHADER_SWAYS : !(features & SHADER_SHRINKS)))
+        features |= SHADER_FOLIAGE;
     if (section->material.alpha_cutoff > 0)
         features |= SHADER_MASKED;
-    if (section->texture && (features & SHADER_MASKED || !pass->shadow))
+    if (section->image.texture && (features & SHADER_MASKED || !pass->shadow))
         features |= SHADER_TEXTURED;
-    return features;
+    if (pass->shadow)
+        return features;
+    for (int i = 0; i < MAP_COUNT; i++)
+        features |= section->maps[i].texture ? (unsigned)SHADER_NORMAL_MAP << i : 0;
+    return features | (section->pbr.size ? SHADER_PBR : 0) | (section->has_faces ? SHADER_TWO_SIDED : 0);
 }
 
 static void set_batch(const gl_program *program, const gl_batch *batch, const gl_model *model)
@@ -40,23 +55,48 @@ static void set_batch(const gl_program *program, const gl_batch *batch, const gl
     glUniform4f(program->root, model->root[0], model->root[1], model->root[2], model->sway >= grass_sway ? 1.0f : 0.0f);
 }
 
-static void set_section(const gl_program *program, const gl_pass *pass, const gl_model *model,
+static void bind_texture(GLuint unit, const gl_binding *binding)
+{
+    if (!binding->texture)
+        return;
+    glActiveTexture(GL_TEXTURE0 + unit);
+    glBindTexture(GL_TEXTURE_2D, binding->texture->name);
+    glBindSampler(unit, binding->sampler);
+}
+
+// Exporters mark rocks and bark as double-sided too, so that alone does not make a leaf. Foliage says of each vertex.
+static bool may_be_leaf(const gl_model *model, const gl_mesh *mesh, const epi_material *material)
+{
+    if (mesh->is_impostor)
+        return model->is_all_double_sided && model->sway > 0;
+    return material->double_sided && (material->alpha_cutoff > 0 || model->sway > 0 || mesh->has_foliage);
+}
+
+static void set_section(const gl_program *program, const gl_pass *pass, const gl_model *model, const gl_mesh *mesh,
                         const gl_section *section)
 {
-    // Exporters mark rocks as double-sided too, so that alone does not make a leaf.
     const epi_material *material = &section->material;
-    bool leaf = material->double_sided && (material->alpha_cutoff > 0 || model->sway > 0);
+    const epi_pbr *pbr = &section->pbr;
     glUniform4fv(program->base_color, 1, material->color);
     glUniform3fv(program->emission, 1, material->emission);
-    glUniform4f(program->finish, material->alpha_cutoff, material->double_sided, leaf, material->unlit);
+    glUniform4f(program->finish, material->alpha_cutoff, material->double_sided, may_be_leaf(model, mesh, material),
+                material->unlit);
+    if (program->features & SHADER_PBR) {
+        glUniform4f(program->pbr, pbr->roughness, pbr->specular, pbr->normal_scale, pbr->occlusion_strength);
+        glUniform3fv(program->map_emission, 1, pbr->emission);
+        glUniformMatrix3x2fv(program->map_rows, MAP_COUNT, GL_TRUE, &section->map_rows[0][0][0]);
+    }
+    if (mesh->is_impostor) {
+        glUniform4fv(program->epi_impostor_sphere, 1, mesh->impostor_sphere);
+        glUniform4fv(program->epi_impostor_box, 1, mesh->impostor_box);
+    }
     if (material->double_sided || pass->shadow)
         glDisable(GL_CULL_FACE);
     else
         glEnable(GL_CULL_FACE);
-    if (section->texture) {
-        glBindTexture(GL_TEXTURE_2D, section->texture->name);
-        glBindSampler(UNIT_IMAGE, section->sampler);
-    }
+    for (GLuint i = 0; i < MAP_COUNT; i++)
+        bind_texture(UNIT_MAPS + i, &section->maps[i]);
+    bind_texture(UNIT_IMAGE, &section->image);
 }
 
 // A software driver shades vertices on this thread, and leaves its other threads idle until a flush.
@@ -69,29 +109,46 @@ static void count_draw(const gl_pass *pass, uint64_t triangles, epi_draw_stats *
     stats->triangles += triangles;
 }
 
-// Draws the sections that have exactly these features, and returns a bit for each other set that it met.
-// With no program it only looks.
-static uint64_t draw_sections(const gl_program *program, unsigned features, const gl_pass *pass,
-                              const gl_batches *batches, const gl_models *models, epi_draw_stats *stats)
+typedef struct draw {
+    unsigned features;
+    uint32_t batch, section;
+} draw;
+
+// From foliage down to plain rigid meshes, since the ground is mostly hidden by what grows on it. But impostors are
+// far away, and go last.
+static gint compare_draws(gconstpointer left, gconstpointer right)
 {
-    uint64_t met = 0;
+    unsigned a = ((const draw *)left)->features ^ SHADER_IMPOSTOR,
+             b = ((const draw *)right)->features ^ SHADER_IMPOSTOR;
+    return a > b ? -1 : a < b;
+}
+
+// The sort is stable, so batches keep their order.
+static GArray *list_draws(const gl_pass *pass, const gl_batches *batches, const gl_models *models)
+{
+    GArray *draws = g_array_sized_new(false, false, sizeof(draw), batches->list->len);
     for (guint i = 0; i < batches->list->len; i++) {
         const gl_batch *batch = &g_array_index(batches->list, gl_batch, i);
         const gl_model *model = model_of(pass, models, batch);
-        for (uint32_t s = 0; model && s < model->lods[batch->lod]->section_count; s++) {
-            const gl_section *section = &model->lods[batch->lod]->sections[s];
-            unsigned its_features = features_of(pass, model, section);
-            met |= UINT64_C(1) << its_features;
-            if (!program || its_features != features || section->index_count == 0)
-                continue;
-            set_batch(program, batch, model);
-            set_section(program, pass, model, section);
-            glDrawElementsInstanced(GL_TRIANGLES, (GLsizei)section->index_count, GL_UNSIGNED_INT,
-                                    epi_gl_offset(section->first_index * sizeof(GLuint)), (GLsizei)batch->instances);
-            count_draw(pass, (uint64_t)batch->instances * (section->index_count / 3), stats);
-        }
+        const gl_mesh *mesh = model ? model->lods[batch->lod] : NULL;
+        for (uint32_t s = 0; mesh && s < mesh->section_count; s++)
+            if (mesh->sections[s].index_count > 0)
+                g_array_append_val(draws, ((draw){features_of(pass, model, mesh, &mesh->sections[s]), i, s}));
     }
-    return met;
+    g_array_sort(draws, compare_draws);
+    return draws;
+}
+
+static void draw_section(const gl_program *program, const gl_pass *pass, const gl_batch *batch, const gl_model *model,
+                         uint32_t index, epi_draw_stats *stats)
+{
+    const gl_mesh *mesh = model->lods[batch->lod];
+    const gl_section *section = &mesh->sections[index];
+    set_batch(program, batch, model);
+    set_section(program, pass, model, mesh, section);
+    glDrawElementsInstanced(GL_TRIANGLES, (GLsizei)section->index_count, GL_UNSIGNED_INT,
+                            epi_gl_offset(section->first_index * sizeof(GLuint)), (GLsizei)batch->instances);
+    count_draw(pass, (uint64_t)batch->instances * (section->index_count / 3), stats);
 }
 
 static uint32_t count_decor(const gl_pass *pass, const gl_batches *batches, const gl_models *models)
@@ -111,18 +168,18 @@ bool epi_gl_draw_batches(const gl_pass *pass, const gl_batches *batches, const g
 {
     glActiveTexture(GL_TEXTURE0 + UNIT_ENTRIES);
     glBindTexture(GL_TEXTURE_BUFFER, batches->table.texture);
-    glActiveTexture(GL_TEXTURE0 + UNIT_IMAGE);
     glBindBuffer(GL_ARRAY_BUFFER, batches->table.buffer);
 
     bool compiled = true;
-    uint64_t needed = draw_sections(NULL, 0, pass, batches, models, stats);
-    // From foliage down to plain rigid meshes, since the ground is mostly hidden by what grows on it.
-    for (unsigned features = SHADER_SKY; features-- > 0 && compiled;) {
-        if (!(needed >> features & 1))
-            continue;
-        const gl_program *program = epi_gl_use_program(shading, features, pass, error);
-        compiled = program != NULL;
-        draw_sections(program, features, pass, batches, models, stats);
+    g_autoptr(GArray) draws = list_draws(pass, batches, models);
+    const gl_program *program = NULL;
+    for (guint i = 0; i < draws->len && compiled; i++) {
+        const draw *next = &g_array_index(draws, draw, i);
+        const gl_batch *batch = &g_array_index(batches->list, gl_batch, next->batch);
+        if (!program || program->features != next->features)
+            program = epi_gl_use_program(shading, next->features, pass, error);
+        if ((compiled = program != NULL))
+            draw_section(program, pass, batch, model_of(pass, models, batch), next->section, stats);
     }
     glFrontFace(GL_CCW);
     glDisable(GL_CULL_FACE);

@@ -305,13 +305,15 @@ static void set_state(void)
     glDisable(GL_DEPTH_CLAMP);
 }
 
-static void unbind_all(void)
+static void unbind_all(const epi_renderer *renderer)
 {
     glUseProgram(0);
     glBindVertexArray(0);
     glBindBuffer(GL_ARRAY_BUFFER, 0);
     glBindBuffer(GL_COPY_READ_BUFFER, 0);
     glBindBuffer(GL_COPY_WRITE_BUFFER, 0);
+    for (GLuint map = 0; map < renderer->models.meshes.maps_used; map++)
+        bind_unit(UNIT_MAPS + map, GL_TEXTURE_2D, 0);
     bind_unit(UNIT_SHADOW_MAP, GL_TEXTURE_2D_ARRAY, 0);
     for (GLuint unit = 0; unit <= UNIT_ENTRIES; unit++)
         bind_unit(unit, GL_TEXTURE_BUFFER, 0);
@@ -325,8 +327,8 @@ bool epi_draw(epi_renderer *renderer, const epi_scene *given, epi_error *error)
         return false;
     gint64 start = g_get_monotonic_time();
     epi_draw_stats *stats = &renderer->stats;
-    *stats = (epi_draw_stats){.model_bytes = renderer->models.uploaded};
-    renderer->models.uploaded = 0;
+    *stats = (epi_draw_stats){.model_bytes = renderer->models.meshes.uploaded};
+    renderer->models.meshes.uploaded = 0;
 
     const preset *chosen = &presets[renderer->quality];
     scene.detail *= chosen->detail;
@@ -347,7 +349,7 @@ bool epi_draw(epi_renderer *renderer, const epi_scene *given, epi_error *error)
     set_state();
     bool drawn =
         (!renderer->world || draw_world(renderer, &pass, error)) && (!scene.sky || draw_sky(renderer, &pass, error));
-    unbind_all();
+    unbind_all(renderer);
     stats->uploaded_bytes = stats->record_bytes + stats->pose_bytes + stats->visibility_bytes + stats->model_bytes;
     stats->submit_seconds = seconds_since(start) - stats->upload_seconds - stats->cull_seconds;
     return drawn;

@@ -3,26 +3,41 @@
 
 #include "gl/program.h"
 
-#include <glib.h>
+extern const char epi_glsl_epiphyte[], epi_glsl_epiphyte_impostor[], epi_glsl_daylight[], epi_glsl_instance[],
+    epi_glsl_pixel[], epi_glsl_decor_vertex[], epi_glsl_decor_fragment[], epi_glsl_impostor_vertex[],
+    epi_glsl_impostor_fragment[], epi_glsl_sky_vertex[], epi_glsl_sky_fragment[];
 
-extern const char epi_glsl_epiphyte[], epi_glsl_daylight[], epi_glsl_decor_vertex[], epi_glsl_decor_fragment[],
-    epi_glsl_sky_vertex[], epi_glsl_sky_fragment[];
+static char *write_defines(const gl_shading *shading, unsigned features)
+{
+    bool disturbed = features & SHADER_DISTURBED;
+    GString *text = g_string_new("#extension GL_ARB_sample_shading : enable\n#ifdef GL_ARB_sample_shading\n"
+                                 "#define CAN_MASK_SAMPLES 1\n#else\n#define CAN_MASK_SAMPLES 0\n#endif\n");
+#define DEFINE(feature) g_string_append_printf(text, "#define " #feature " %d\n", (features & SHADER_##feature) != 0);
+    FEATURES(DEFINE)
+#undef DEFINE
+    g_string_append_printf(text,
+                           "#define EPI_PUSHERS %d\n#define EPI_JOLTS %d\n#define EPI_IMPOSTOR_VIEWS %d\n"
+                           "#define CASCADES %d\n#define LINEAR_OUTPUT %d\n",
+                           disturbed ? shading->pushers : 0, disturbed ? shading->jolts : 0,
+                           shading->cascades > 0 ? 3 : 1, shading->cascades, shading->linear_output);
+    return g_string_free(text, false);
+}
 
 static GLuint compile(const gl_shading *shading, unsigned features, epi_error *error)
 {
-    bool disturbed = features & SHADER_DISTURBED;
-    g_autofree char *defines = g_strdup_printf(
-        "#extension GL_ARB_sample_shading : enable\n"
-        "#define SWAYS %u\n#define TEXTURED %u\n#define MASKED %u\n#define SHADOW %u\n#define SHRINKS %u\n"
-        "#define EPI_PUSHERS %d\n#define EPI_JOLTS %d\n#define CASCADES %d\n#define LINEAR_OUTPUT %d\n",
-        features & SHADER_SWAYS, features & SHADER_TEXTURED, features & SHADER_MASKED, features & SHADER_SHADOW,
-        features & SHADER_SHRINKS, disturbed ? shading->pushers : 0, disturbed ? shading->jolts : 0, shading->cascades,
-        shading->linear_output);
-    if (features == SHADER_SKY)
+    g_autofree char *defines = write_defines(shading, features);
+    if (features & SHADER_SKY)
         return epi_gl_link((const char *[]){defines, epi_glsl_daylight, epi_glsl_sky_vertex, NULL},
                            (const char *[]){defines, epi_glsl_daylight, epi_glsl_sky_fragment, NULL}, error);
-    return epi_gl_link((const char *[]){defines, epi_glsl_epiphyte, epi_glsl_daylight, epi_glsl_decor_vertex, NULL},
-                       (const char *[]){defines, epi_glsl_daylight, epi_glsl_decor_fragment, NULL}, error);
+    if (features & SHADER_IMPOSTOR)
+        return epi_gl_link((const char *[]){defines, epi_glsl_epiphyte, epi_glsl_epiphyte_impostor, epi_glsl_daylight,
+                                            epi_glsl_instance, epi_glsl_impostor_vertex, NULL},
+                           (const char *[]){defines, "#define EPI_IMPOSTOR_FRAGMENT", epi_glsl_epiphyte_impostor,
+                                            epi_glsl_daylight, epi_glsl_pixel, epi_glsl_impostor_fragment, NULL},
+                           error);
+    return epi_gl_link(
+        (const char *[]){defines, epi_glsl_epiphyte, epi_glsl_daylight, epi_glsl_instance, epi_glsl_decor_vertex, NULL},
+        (const char *[]){defines, epi_glsl_daylight, epi_glsl_pixel, epi_glsl_decor_fragment, NULL}, error);
 }
 
 static void find_uniforms(gl_program *program)
@@ -31,8 +46,10 @@ static void find_uniforms(gl_program *program)
     UNIFORMS(FIND)
 #undef FIND
     static const char *const samplers[] = {
-        [UNIT_IMAGE] = "image", [UNIT_RECORDS] = "records", [UNIT_RECORD_POSES] = "record_poses",
-        [UNIT_POSES] = "poses", [UNIT_ENTRIES] = "entries", [UNIT_SHADOW_MAP] = "shadow_map",
+        [UNIT_IMAGE] = "image",           [UNIT_RECORDS] = "records",        [UNIT_RECORD_POSES] = "record_poses",
+        [UNIT_POSES] = "poses",           [UNIT_ENTRIES] = "entries",        [UNIT_SHADOW_MAP] = "shadow_map",
+        [UNIT_MAPS] = "normal_map",       [UNIT_MAPS + 1] = "roughness_map", [UNIT_MAPS + 2] = "occlusion_map",
+        [UNIT_MAPS + 3] = "emission_map",
     };
     glUseProgram(program->name);
     for (GLint unit = 0; unit < (GLint)G_N_ELEMENTS(samplers); unit++)
@@ -95,27 +112,36 @@ static void set_pass(const gl_program *program, const gl_shading *shading, const
     glUniform4fv(program->shadow_ends, 1, pass->cascades->ends);
 }
 
+static void free_program(gpointer program)
+{
+    glDeleteProgram(((gl_program *)program)->name);
+    g_free(program);
+}
+
 const gl_program *epi_gl_use_program(gl_shading *shading, unsigned features, const gl_pass *pass, epi_error *error)
 {
-    gl_program *program = &shading->programs[features];
-    if (!program->name) {
-        program->name = compile(shading, features, error);
-        if (!program->name)
+    if (!shading->programs)
+        shading->programs = g_hash_table_new_full(g_int_hash, g_int_equal, NULL, free_program);
+    gl_program *program = g_hash_table_lookup(shading->programs, &features);
+    if (!program) {
+        gl_program made = {.features = features, .name = compile(shading, features, error)};
+        if (!made.name)
             return NULL;
-        find_uniforms(program);
+        find_uniforms(&made);
+        program = g_memdup2(&made, sizeof made);
+        g_hash_table_insert(shading->programs, &program->features, program);
     }
     glUseProgram(program->name);
     if (features == SHADER_SKY)
         set_sky_rays(program, pass->scene);
     else
         set_pass(program, shading, pass);
-    if (!pass->shadow)
+    if (!pass->shadow || features & SHADER_IMPOSTOR)
         set_daylight(program, &pass->scene->daylight, shading->linear_output);
     return program;
 }
 
 void epi_gl_free_shading(gl_shading *shading)
 {
-    for (int i = 0; i < SHADER_COUNT; i++)
-        glDeleteProgram(shading->programs[i].name);
+    g_clear_pointer(&shading->programs, g_hash_table_unref);
 }

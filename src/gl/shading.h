@@ -4,29 +4,43 @@
 
 #include "gl/cascade.h"
 
-// A program is known by the sum of its features, or is the sky's.
-enum {
-    SHADER_SWAYS = 1,
-    SHADER_DISTURBED = 2, // by pushers and jolts too
-    SHADER_TEXTURED = 4,
-    SHADER_MASKED = 8,
-    SHADER_SHADOW = 16,
-    SHADER_SHRINKS = 32, // every fade is by size, which saves a pixel all but its colour
-    SHADER_SKY = 64,
-    SHADER_COUNT
-};
+#include <glib.h>
 
-enum { UNIT_IMAGE, UNIT_RECORDS, UNIT_RECORD_POSES, UNIT_POSES, UNIT_ENTRIES, UNIT_SHADOW_MAP };
+// A program is known by its features, each of which is a macro in its shaders.
+// clang-format off
+#define FEATURES(X)                                                                                      \
+    X(SWAYS)                                                                                             \
+    X(DISTURBED)     /* by pushers and jolts too */                                                      \
+    X(PLAIN_SWAY)    /* as grass, with no branches */                                                    \
+    X(FOLIAGE)       /* its vertices have their place in a plant */                                      \
+    X(TWO_SIDED)     /* it is lit at vertices, which must find out which side is seen */                 \
+    X(PBR) X(NORMAL_MAP) X(ROUGHNESS_MAP) X(OCCLUSION_MAP) X(EMISSION_MAP)                               \
+    X(TEXTURED) X(MASKED) X(SHADOW)                                                                      \
+    X(SHRINKS)       /* every fade is by size, which saves a pixel all but its colour */                 \
+    X(IMPOSTOR) X(SKY)
+
+#define BIT_NUMBER(feature) SHADER_BIT_##feature,
+#define BIT(feature) SHADER_##feature = 1 << SHADER_BIT_##feature,
+enum { FEATURES(BIT_NUMBER) };
+enum { FEATURES(BIT) };
+#undef BIT_NUMBER
+#undef BIT
+// clang-format on
+
+// A section's maps follow, in the order of their features.
+enum { UNIT_IMAGE, UNIT_RECORDS, UNIT_RECORD_POSES, UNIT_POSES, UNIT_ENTRIES, UNIT_SHADOW_MAP, UNIT_MAPS };
 
 // clang-format off
 #define UNIFORMS(X)                                                                                  \
     X(epi_sway) X(view_projection) X(sky_rays) X(eye) X(forward) X(distance_factor) X(samples)       \
     X(up) X(to_sun) X(sun_color) X(zenith_color) X(horizon_color) X(ground_color) X(haze_distance)   \
     X(encoded_haze) X(shadow_axes) X(shadow_places) X(shadow_ends)                                   \
-    X(first_listed) X(anchor) X(center) X(root) X(base_color) X(emission) X(finish)
+    X(first_listed) X(anchor) X(center) X(root) X(base_color) X(emission) X(finish)                    \
+    X(pbr) X(map_rows) X(map_emission) X(epi_impostor_sphere) X(epi_impostor_box)
 // clang-format on
 
 typedef struct gl_program {
+    unsigned features;
     GLuint name;
 #define LOCATION(uniform) GLint uniform;
     UNIFORMS(LOCATION)
@@ -34,9 +48,9 @@ typedef struct gl_program {
 } gl_program;
 
 typedef struct gl_shading {
-    gl_program programs[SHADER_COUNT];
-    int cascades;       // with none, light is worked out at vertices
-    int pushers, jolts; // that are heeded
+    GHashTable *programs; // by features; NULL until there is one
+    int cascades;         // with none, light is worked out at vertices
+    int pushers, jolts;   // that are heeded
     bool linear_output;
 } gl_shading;
 

@@ -6,12 +6,13 @@
 #include <cglm/cglm.h>
 #include <glib.h>
 
-// These, and the four factors below, must agree with epiphyte.glsl.
+// These, and the factors below, must agree with epiphyte.glsl.
 enum { DOWNWIND, ACROSS, UP, GUST, CLOCK, PUSHERS, PUSHES = PUSHERS + EPI_MAX_PUSHERS };
 enum { SHAKES = PUSHES + EPI_MAX_PUSHERS / 4 };
 _Static_assert(SHAKES + EPI_MAX_JOLTS == EPI_SWAY_VECTORS, "every vector has a use");
 static const double short_wave = 2.7, front_wave = 1.5;
-static const float side_swing = 0.25f, droop = 0.6f;
+static const double branch_period = 16;
+static const float side_swing = 0.25f, droop = 0.6f, branches_and_leaves = 0.8f;
 
 static const float flat_lean = 0.95f;
 
@@ -33,6 +34,15 @@ static bool set_direction(vec3 out, const float direction[3])
         return false;
     glm_vec3_divs((float *)direction, length, out);
     return true;
+}
+
+// Where the origin is in the pattern of branches, as 11 bits before the point and 11 after.
+static float place_among_branches(const float up[3], const double origin[3])
+{
+    double first = along((float[]){up[1], up[2], up[0]}, origin),
+           second = along((float[]){up[2], up[0], up[1]}, origin);
+    return fmodf(roundf(2048 * (wrap(first / branch_period) + 1)), 2048) +
+           fmodf(roundf(2048 * (wrap(second / branch_period) + 1)), 2048) / 2048;
 }
 
 // Each of these returns the most lean that it can add.
@@ -58,6 +68,7 @@ static float add_wind(const epi_scene *scene, float (*vectors)[4])
     vectors[CLOCK][0] = wrap(0.45 * seconds);
     vectors[CLOCK][1] = wrap(0.7 * seconds);
     vectors[CLOCK][2] = wrap(1.9 * seconds);
+    vectors[CLOCK][3] = place_among_branches(vectors[UP], scene->frame.origin);
     return downwind[3] * hypotf(1, side_swing);
 }
 
@@ -107,5 +118,5 @@ void epi_compute_sway(const epi_scene *given, epi_sway *sway)
         add_wind(&scene, sway->vectors) + add_pushers(&scene, sway->vectors) + add_jolts(&scene, sway->vectors);
     lean = fminf(lean, flat_lean);
     sway->vectors[UP][3] = lean;
-    sway->bend = lean + droop * lean * lean;
+    sway->bend = lean + droop * lean * lean + branches_and_leaves * sway->vectors[DOWNWIND][3];
 }

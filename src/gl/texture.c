@@ -1,8 +1,14 @@
-// Images on the GPU, with mipmaps in which alpha-tested foliage keeps its coverage.
+// Images on the GPU, with their mipmaps.
 #include "gl/texture.h"
+
+#include "gl/mask.h"
 
 #include <math.h>
 #include <stb/stb_image_resize.h>
+#include <string.h>
+
+// A mask of fewer texels each way cannot hold a leaf's coverage, and a distant crown would swell or thin.
+enum { SMALLEST_MASK = 16 };
 
 static guint hash_texture(gconstpointer key)
 {
@@ -12,7 +18,7 @@ static guint hash_texture(gconstpointer key)
 static gboolean same_texture(gconstpointer left, gconstpointer right)
 {
     const gl_texture *a = left, *b = right;
-    return a->image == b->image && a->threshold == b->threshold;
+    return a->image == b->image && a->use == b->use && a->threshold == b->threshold;
 }
 
 static void free_texture(gpointer texture)
@@ -33,46 +39,12 @@ void epi_gl_init_textures(gl_textures *textures, bool srgb, bool trilinear)
 void epi_gl_free_textures(gl_textures *textures)
 {
     g_hash_table_unref(textures->all);
-    glDeleteSamplers(sizeof textures->samplers / sizeof(GLuint), &textures->samplers[0][0][0]);
+    glDeleteSamplers(sizeof textures->samplers / sizeof(GLuint), &textures->samplers[0][0][0][0]);
 }
 
 static size_t texel_count(const epi_image *image)
 {
     return (size_t)image->width * image->height;
-}
-
-static double measure_coverage(const epi_image *image, int threshold)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < texel_count(image); i++)
-        kept += image->rgba[4 * i + 3] >= threshold;
-    return (double)kept / (double)texel_count(image);
-}
-
-// Alpha as bilinear filtering gives it, a quarter of a texel from each centre.
-static void count_filtered_alpha(const epi_image *image, size_t histogram[256])
-{
-    for (size_t y = 0; y < image->height; y++) {
-        const uint8_t *row = image->rgba + 4 * y * image->width + 3;
-        const uint8_t *below = y + 1 < image->height ? row + 4 * (size_t)image->width : row;
-        for (size_t x = 0; x < image->width; x++) {
-            size_t here = 4 * x, next = x + 1 < image->width ? here + 4 : here;
-            histogram[(9 * row[here] + 3 * row[next] + 3 * below[here] + below[next]) / 16]++;
-        }
-    }
-}
-
-// Averaging pulls alpha below the threshold, which would strip distant foliage bare. This raises it until
-// the same fraction of the image passes.
-static void restore_coverage(epi_image *image, int threshold, double coverage)
-{
-    size_t histogram[256] = {0}, wanted = (size_t)ceil(coverage * (double)texel_count(image));
-    count_filtered_alpha(image, histogram);
-    int least = 255;
-    for (size_t kept = histogram[least]; least > 1 && kept < wanted;)
-        kept += histogram[--least];
-    for (size_t i = 0; least < threshold && i < texel_count(image); i++)
-        image->rgba[4 * i + 3] = (uint8_t)MIN(255, image->rgba[4 * i + 3] * (threshold + 1) / least);
 }
 
 // `half->rgba` is NULL on failure.
@@ -99,9 +71,14 @@ static bool upload_levels(const epi_image *image, int threshold, GLint format, u
 {
     GLint largest = 0, level = 0;
     glGetIntegerv(GL_MAX_TEXTURE_SIZE, &largest);
-    double coverage = threshold ? measure_coverage(image, threshold) : 1;
+    double coverage = threshold ? epi_gl_measure_coverage(image, threshold) : 1;
+    epi_image current = *image;
     g_autofree uint8_t *owned = NULL;
-    for (epi_image current = *image; current.rgba;) {
+    if (threshold && (current.rgba = owned = g_try_malloc_n(texel_count(image), 4))) {
+        memcpy(owned, image->rgba, 4 * texel_count(image));
+        epi_gl_bleed_colors(&current, threshold, true);
+    }
+    while (current.rgba) {
         bool fits = MAX(current.width, current.height) <= (uint32_t)largest;
         if (fits && !threshold) {
             upload_level(&current, 0, format, uploaded);
@@ -111,14 +88,18 @@ static bool upload_levels(const epi_image *image, int threshold, GLint format, u
         // The next level comes from this one's true alpha, so it is made first.
         epi_image half;
         halve(&current, threshold > 0, &half);
-        if (fits && owned)
-            restore_coverage(&current, threshold, coverage);
+        if (fits && texel_count(&current) < texel_count(image)) {
+            epi_gl_bleed_colors(&current, 1, false);
+            epi_gl_restore_coverage(&current, threshold, coverage);
+        }
         if (fits)
             upload_level(&current, level++, format, uploaded);
         g_free(owned);
         owned = half.rgba;
-        if (texel_count(&current) == 1)
+        if (fits && MAX(current.width, current.height) <= SMALLEST_MASK) {
+            glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAX_LEVEL, level - 1);
             return true;
+        }
         current = half;
     }
     return false;
@@ -133,11 +114,17 @@ static void reset_unpacking(void)
     glPixelStorei(GL_UNPACK_SKIP_PIXELS, 0);
 }
 
-gl_texture *epi_gl_acquire_texture(gl_textures *textures, const epi_material *material, uint64_t *uploaded)
+int epi_gl_alpha_threshold(const epi_material *material)
 {
-    gl_texture key = {.image = material->image};
-    if (material->alpha_cutoff > 0)
-        key.threshold = (int)fmaxf(1, fminf(255, ceilf(255 * material->alpha_cutoff / material->color[3])));
+    return material->alpha_cutoff > 0
+               ? (int)fmaxf(1, fminf(255, ceilf(255 * material->alpha_cutoff / material->color[3])))
+               : 0;
+}
+
+gl_texture *epi_gl_acquire_texture(gl_textures *textures, const epi_image *image, gl_texture_use use, int threshold,
+                                   uint64_t *uploaded)
+{
+    gl_texture key = {.image = image, .use = use, .threshold = threshold};
     gl_texture *texture = g_hash_table_lookup(textures->all, &key);
     if (!texture) {
         texture = g_memdup2(&key, sizeof key);
@@ -145,7 +132,10 @@ gl_texture *epi_gl_acquire_texture(gl_textures *textures, const epi_material *ma
         glActiveTexture(GL_TEXTURE0);
         glBindTexture(GL_TEXTURE_2D, texture->name);
         reset_unpacking();
-        bool made = upload_levels(key.image, key.threshold, textures->srgb ? GL_SRGB8_ALPHA8 : GL_RGBA8, uploaded);
+        if (use == TEXTURE_ATLAS)
+            glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAX_LEVEL, EPI_IMPOSTOR_MIPS - 1);
+        bool made = upload_levels(image, threshold, textures->srgb && use == TEXTURE_COLOR ? GL_SRGB8_ALPHA8 : GL_RGBA8,
+                                  uploaded);
         glBindTexture(GL_TEXTURE_2D, 0);
         if (!made) {
             free_texture(texture);
@@ -163,15 +153,16 @@ void epi_gl_release_texture(gl_textures *textures, gl_texture *texture)
         g_hash_table_remove(textures->all, texture);
 }
 
-GLuint epi_gl_sampler(gl_textures *textures, const epi_material *material)
+GLuint epi_gl_sampler(gl_textures *textures, const epi_wrap wrap[2], bool nearest, int last_mip)
 {
     static const GLint wraps[] = {GL_REPEAT, GL_CLAMP_TO_EDGE, GL_MIRRORED_REPEAT};
-    GLuint *sampler = &textures->samplers[material->wrap[0]][material->wrap[1]][material->nearest];
+    GLuint *sampler = &textures->samplers[wrap[0]][wrap[1]][nearest][last_mip];
     if (!*sampler) {
         glGenSamplers(1, sampler);
-        glSamplerParameteri(*sampler, GL_TEXTURE_WRAP_S, wraps[material->wrap[0]]);
-        glSamplerParameteri(*sampler, GL_TEXTURE_WRAP_T, wraps[material->wrap[1]]);
-        glSamplerParameteri(*sampler, GL_TEXTURE_MAG_FILTER, material->nearest ? GL_NEAREST : GL_LINEAR);
+        glSamplerParameteri(*sampler, GL_TEXTURE_WRAP_S, wraps[wrap[0]]);
+        glSamplerParameteri(*sampler, GL_TEXTURE_WRAP_T, wraps[wrap[1]]);
+        glSamplerParameterf(*sampler, GL_TEXTURE_MAX_LOD, (float)last_mip);
+        glSamplerParameteri(*sampler, GL_TEXTURE_MAG_FILTER, nearest ? GL_NEAREST : GL_LINEAR);
         glSamplerParameteri(*sampler, GL_TEXTURE_MIN_FILTER,
                             textures->trilinear ? GL_LINEAR_MIPMAP_LINEAR : GL_LINEAR_MIPMAP_NEAREST);
     }

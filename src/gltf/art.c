@@ -92,7 +92,7 @@ static json_t *describe_material(epi_document *document, const epi_material *mat
     return item;
 }
 
-// A new mesh has one set of texture coordinates, to which the colour texture's transform is already
+// A new mesh has one set of texture coordinates, to which the leading texture's transform is already
 // applied. Takes out the textures that are mapped in any other way. Recurses as deep as the JSON.
 static void keep_textures_mapped_like(json_t *object, const json_t *set, const json_t *transform)
 {

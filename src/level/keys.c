@@ -7,6 +7,7 @@
 #include <math.h>
 
 #define RIDERS (EPI_ON_DECOR | EPI_ON_MARKER | EPI_ON_KINEMATIC)
+#define DRAWN (EPI_ON_DECOR | EPI_ON_SURFACE)
 #define BOOLEAN .unit = "", .type = EPI_KEY_TYPE_BOOLEAN, .max = 1
 #define NUMBER(in, low, high) .unit = (in), .type = EPI_KEY_TYPE_NUMBER, .min = (low), .max = (high)
 #define VECTOR(low, high) .unit = "", .type = EPI_KEY_TYPE_VECTOR, .min = (low), .max = (high)
@@ -14,6 +15,7 @@
 #define LARGE EPI_MAX_NUMBER
 
 static const char *const attachments[] = {"parent", "nearest", NULL};
+static const char *const details[] = {"auto", "mesh", "none", NULL};
 static const char *const policies[] = {"delete", "stay", "fall", NULL};
 static const char *const breaks[] = {"none", "cut", "shatter", "pieces", "vanish", "chip", NULL};
 static const char *const motions[] = {"static", "kinematic", "dynamic", NULL};
@@ -24,16 +26,20 @@ static const epi_key_info keys[EPI_KEY_COUNT] = {
     [EPI_KEY_ATTACH] = {"epi_attach", "Attach to", "Ride the parent, or the nearest body at or below the parent.",
                         CHOICE(attachments), .subjects = RIDERS | EPI_ON_EMPTY},
     [EPI_KEY_ANCHOR] = {"epi_anchor", "Anchor", "The point of the mesh that gaps are measured and sway bends from.",
-                        VECTOR(-LARGE, LARGE), .subjects = EPI_ON_DECOR,
+                        VECTOR(-LARGE, LARGE), .subjects = DRAWN,
                         .otherwise = "the origin, clamped into the mesh's bounds"},
     [EPI_KEY_REACH] = {"epi_reach", "Reach", "How much a break may add to its gap before it is lost.",
                        NUMBER("m", 0, LARGE), .subjects = RIDERS | EPI_ON_JOINT, .fallback = 0.25},
     [EPI_KEY_ORPHAN] = {"epi_orphan", "When orphaned", "What it does when a break leaves no piece in reach.",
                         CHOICE(policies), .subjects = RIDERS},
     [EPI_KEY_SWAY] = {"epi_sway", "Sway", "How much it bends in the wind, from rigid to grass.", NUMBER("", 0, 1),
-                      .subjects = EPI_ON_DECOR},
+                      .subjects = DRAWN},
     [EPI_KEY_VIEW_DISTANCE] = {"epi_view_distance", "View distance", "It thins out towards this distance.",
                                NUMBER("m", 0, LARGE), .subjects = EPI_ON_DECOR, .otherwise = "unlimited"},
+    [EPI_KEY_LOD] = {"epi_lod", "Levels of detail", "Coarser meshes and an impostor, meshes alone, or full detail.",
+                     CHOICE(details), .subjects = DRAWN},
+    [EPI_KEY_VERTEX_COLORS] = {"epi_vertex_colors", "Vertex colours", "Off where they hold data, such as wind weights.",
+                               BOOLEAN, .subjects = DRAWN, .fallback = 1},
     [EPI_KEY_SURFACE] = {"epi_surface", "Surface", "This mesh is part of its body, and is cut with it.", BOOLEAN,
                          .subjects = EPI_ON_DECOR | EPI_ON_SURFACE},
     [EPI_KEY_DIVIDE] = {"epi_divide", "Divide", "A break may share its loose parts among the pieces.", BOOLEAN,
@@ -41,7 +47,7 @@ static const epi_key_info keys[EPI_KEY_COUNT] = {
     [EPI_KEY_TINT] = {"epi_tint", "Tint", "An sRGB colour that multiplies its own.", VECTOR(0, 1),
                       .subjects = EPI_ON_DECOR | EPI_ON_SURFACE, .otherwise = "white"},
     [EPI_KEY_PHASE] = {"epi_phase", "Sway phase", "Where in its swing it starts.", NUMBER("turns", 0, 1),
-                       .subjects = EPI_ON_DECOR, .otherwise = "one of its own"},
+                       .subjects = DRAWN, .otherwise = "one of its own"},
     [EPI_KEY_RANK] = {"epi_rank", "Thinning rank", "At 0 it is seen to its whole view distance; at 1 it goes first.",
                       NUMBER("", 0, 1), .subjects = EPI_ON_DECOR, .otherwise = "one of its own"},
     [EPI_KEY_BREAK] = {"epi_break", "Break", "How it breaks.", CHOICE(breaks), .subjects = EPI_ON_BODY},
@@ -88,7 +94,7 @@ static const epi_key_info keys[EPI_KEY_COUNT] = {
                                 NUMBER("m", 0.1, 1e5), .subjects = EPI_ON_SCENE, .fallback = 20},
 };
 
-_Static_assert(EPI_KEY_COUNT <= 32, "a set of keys is one word");
+_Static_assert(EPI_KEY_COUNT < 64, "a set of keys is one word");
 
 const epi_key_info *epi_key_about(epi_key key)
 {
@@ -221,9 +227,9 @@ void epi_default_settings(epi_settings *settings)
         settings->of[key] = (epi_key_value){.number = keys[key].fallback};
 }
 
-uint32_t epi_read_settings(const epi_reader *reader, epi_settings *settings)
+uint64_t epi_read_settings(const epi_reader *reader, epi_settings *settings)
 {
-    uint32_t given = 0;
+    uint64_t given = 0;
     json_t *extras = json_object_get(reader->item, "extras"), *value;
     const char *name;
     json_object_foreach(extras, name, value)
@@ -235,7 +241,7 @@ uint32_t epi_read_settings(const epi_reader *reader, epi_settings *settings)
             warn_of_unknown(reader, name);
         } else if (take_value(&keys[key], value, &settings->of[key])) {
             settings->of[key].given = true;
-            given |= 1u << key;
+            given |= UINT64_C(1) << key;
         } else {
             g_autofree char *right = right_values(&keys[key]);
             epi_reader_fail(reader, "%s is %s; use %s", keys[key].name, epi_excerpt_of(value).text, right);

@@ -11,6 +11,8 @@ typedef enum epi_key {
     EPI_KEY_ORPHAN,
     EPI_KEY_SWAY,
     EPI_KEY_VIEW_DISTANCE,
+    EPI_KEY_LOD,
+    EPI_KEY_VERTEX_COLORS,
     EPI_KEY_SURFACE,
     EPI_KEY_DIVIDE,
     EPI_KEY_TINT,

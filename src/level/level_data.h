@@ -27,7 +27,8 @@ typedef struct epi_body_data {
     uint32_t above; // the first body above it, or EPI_NONE
     bool wants_fit; // with no collider, it gets some that are fitted to its surfaces
     epi_key_value fit;
-    float spread; // the mean square distance of its mass from its centre
+    float spread;             // the mean square distance of its mass from its centre
+    uint32_t swaying_surface; // the first of its surfaces that sways, or EPI_NONE
 } epi_body_data;
 
 typedef struct epi_collider_data {
@@ -53,16 +54,21 @@ typedef struct epi_kind_data {
 // With every key at its default. `model` is NULL for a marker.
 void epi_describe_kind(epi_level_role role, const epi_level_model *model, epi_kind_data *kind);
 
+// The level's one copy of it.
+GBytes *epi_intern_kind(epi_level *level, const epi_kind_data *kind);
+
 typedef struct epi_rider_data {
     epi_level_rider rider;
     GBytes *kind;                // an epi_kind_data
+    GBytes *kind_on_surface;     // the one that it has while it sways as a part of its body's surface, or NULL
     epi_instance_set *instances; // NULL on a plain node
     uint32_t scope;              // the node at or below which it looks for the nearest body, or EPI_NONE
     epi_transform world;
     uint8_t tint[3];
     float phase, rank;
+    uint32_t seed_node; // the node that its phase and rank are chosen from, if it has none
     bool is_ridden;
-    bool chose_link; // it has epi_attach
+    bool chose_link, chose_anchor; // it has epi_attach, or epi_anchor
 } epi_rider_data;
 
 struct epi_level {
@@ -143,10 +149,16 @@ typedef struct epi_pending_joint {
     epi_key_value stiffness, damping;
 } epi_pending_joint;
 
+typedef struct epi_foot {
+    bool is_found;
+    vec place;
+} epi_foot;
+
 typedef struct epi_build {
     epi_level *level;
     epi_reader reader;
     GArray *pending_joints;
+    epi_foot *feet; // two for each mesh: with Y up, and with Z up
     char *systems[EPI_MAX_SYSTEMS];
     size_t searched, collider_bytes; // against their limits
 } epi_build;
@@ -173,6 +185,10 @@ void epi_visit_rider(epi_build *build, epi_visit *visit);
 void epi_finish_bodies(epi_build *build);
 void epi_finish_joints(epi_build *build);
 void epi_finish_riders(epi_build *build);
+void epi_finish_plants(epi_build *build);
+
+// The middle of the lowest part of a rider's mesh.
+void epi_find_foot(epi_build *build, const epi_rider_data *data, float foot[3]);
 
 // Whether a node has a collider of either extension. An OMI one may have no shape, and group those beneath it.
 bool epi_has_collider(const epi_visit *visit);

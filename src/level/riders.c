@@ -36,8 +36,18 @@ void epi_describe_kind(epi_level_role role, const epi_level_model *model, epi_ki
         describe_model(model, &kind->desc);
 }
 
-static GBytes *find_kind(epi_level *level, const epi_settings *settings, const epi_level_rider *rider)
+GBytes *epi_intern_kind(epi_level *level, const epi_kind_data *kind)
 {
+    g_autoptr(GBytes) key = g_bytes_new(kind, sizeof *kind);
+    GBytes *known = g_hash_table_lookup(level->kinds, key);
+    if (!known)
+        g_hash_table_add(level->kinds, known = g_bytes_ref(key));
+    return known;
+}
+
+static GBytes *find_kind(epi_build *build, const epi_settings *settings, const epi_rider_data *data)
+{
+    const epi_level_rider *rider = &data->rider;
     epi_kind_data kind;
     epi_describe_kind(rider->role, rider->model, &kind);
     if (rider->role != EPI_ROLE_SURFACE) {
@@ -45,23 +55,24 @@ static GBytes *find_kind(epi_level *level, const epi_settings *settings, const e
         kind.desc.orphan = epi_setting_whole(settings, EPI_KEY_ORPHAN);
     }
     if (rider->role == EPI_ROLE_DECOR) {
-        kind.desc.sway = epi_setting(settings, EPI_KEY_SWAY);
         kind.desc.view_distance = epi_setting(settings, EPI_KEY_VIEW_DISTANCE);
         if (settings->of[EPI_KEY_DIVIDE].given)
             kind.division = epi_setting_whole(settings, EPI_KEY_DIVIDE) ? EPI_DIVIDE_ALWAYS : EPI_DIVIDE_NEVER;
-        if (settings->of[EPI_KEY_ANCHOR].given)
-            memcpy(kind.desc.anchor, settings->of[EPI_KEY_ANCHOR].vector, sizeof kind.desc.anchor);
     }
-    g_autoptr(GBytes) key = g_bytes_new(&kind, sizeof kind);
-    GBytes *known = g_hash_table_lookup(level->kinds, key);
-    if (!known)
-        g_hash_table_add(level->kinds, known = g_bytes_ref(key));
-    return known;
+    if (rider->model) {
+        kind.desc.sway = epi_setting(settings, EPI_KEY_SWAY);
+        if (data->chose_anchor)
+            memcpy(kind.desc.anchor, settings->of[EPI_KEY_ANCHOR].vector, sizeof kind.desc.anchor);
+        else if (epi_mesh_is_quantized(build->level->document, rider->model->mesh))
+            epi_find_foot(build, data, kind.desc.anchor); // quantising moves the origin to a corner or the centre
+    }
+    return epi_intern_kind(build->level, &kind);
 }
 
 // It rides what `on` says that its children ride.
-static uint32_t add_rider(epi_level *level, const epi_visit *visit, epi_level_role role, const epi_node_data *on)
+static uint32_t add_rider(epi_build *build, const epi_visit *visit, epi_level_role role, const epi_node_data *on)
 {
+    epi_level *level = build->level;
     const epi_settings *settings = &visit->settings;
     bool is_drawn = role == EPI_ROLE_DECOR || role == EPI_ROLE_SURFACE;
     epi_rider_data data = {.rider = {.node = visit->reader.index,
@@ -76,11 +87,11 @@ static uint32_t add_rider(epi_level *level, const epi_visit *visit, epi_level_ro
                            .scope = visit->parent->scope,
                            .phase = settings->of[EPI_KEY_PHASE].given ? epi_setting(settings, EPI_KEY_PHASE) : -1,
                            .rank = settings->of[EPI_KEY_RANK].given ? epi_setting(settings, EPI_KEY_RANK) : -1,
-                           .chose_link = settings->of[EPI_KEY_ATTACH].given};
+                           .seed_node = visit->reader.index,
+                           .chose_link = settings->of[EPI_KEY_ATTACH].given,
+                           .chose_anchor = settings->of[EPI_KEY_ANCHOR].given};
     epi_level_rider *rider = &data.rider;
     rider->nearest = on == visit->parent && epi_setting_whole(settings, EPI_KEY_ATTACH) == EPI_ATTACH_NEAREST;
-    data.kind = find_kind(level, settings, rider);
-    rider->kind = g_bytes_get_data(data.kind, NULL);
     const epi_key_value *tint = &settings->of[EPI_KEY_TINT];
     for (int i = 0; i < 3; i++)
         data.tint[i] = tint->given ? (uint8_t)lroundf(tint->vector[i] * 255) : 255;
@@ -93,6 +104,8 @@ static uint32_t add_rider(epi_level *level, const epi_visit *visit, epi_level_ro
     if (role == EPI_ROLE_CARRIED) // the body follows its marker exactly, so that has no scale
         rider->transform = epi_transform_of_pose(&epi_level_body_at(level, visit->data->node.body)->pose);
     data.world = rider->transform;
+    data.kind = find_kind(build, settings, &data);
+    rider->kind = g_bytes_get_data(data.kind, NULL);
     if (rider->body != EPI_NONE)
         rider->transform = epi_transform_in_pose(&epi_level_body_at(level, rider->body)->pose, &data.world);
     if (rider->rider != EPI_NONE)
@@ -121,7 +134,7 @@ void epi_visit_rider(epi_build *build, epi_visit *visit)
     bool is_physical = node->subjects & (EPI_ON_BODY | EPI_ON_COLLIDER);
     bool is_instanced = epi_document_is_instanced(level->document, visit->reader.index);
     if (attached && (node->subjects & EPI_ON_KINEMATIC)) {
-        epi_body_data_at(level, node->node.body)->body.rider = add_rider(level, visit, EPI_ROLE_CARRIED, visit->parent);
+        epi_body_data_at(level, node->node.body)->body.rider = add_rider(build, visit, EPI_ROLE_CARRIED, visit->parent);
         node->has_carried = true;
     }
     if (node->subjects & EPI_ON_BODY)
@@ -132,15 +145,15 @@ void epi_visit_rider(epi_build *build, epi_visit *visit)
                                             "); put them on a child node, where they are decor");
         node->ridden = EPI_NONE;
         node->subjects |= EPI_ON_SURFACE;
-        node->node.rider = add_rider(level, visit, EPI_ROLE_SURFACE, node);
+        node->node.rider = add_rider(build, visit, EPI_ROLE_SURFACE, node);
     } else if (visit->model) {
         node->subjects |= EPI_ON_DECOR;
-        node->node.rider = add_rider(level, visit, EPI_ROLE_DECOR, visit->parent);
+        node->node.rider = add_rider(build, visit, EPI_ROLE_DECOR, visit->parent);
         node->ridden = is_instanced ? node->ridden : node->node.rider;
     } else if (json_object_get(item, "camera") || epi_json_extension(item, "KHR_lights_punctual") ||
                (attached && !is_physical && !json_object_get(item, "mesh"))) {
         node->subjects |= EPI_ON_MARKER;
-        node->node.rider = add_rider(level, visit, EPI_ROLE_MARKER, is_physical ? node : visit->parent);
+        node->node.rider = add_rider(build, visit, EPI_ROLE_MARKER, is_physical ? node : visit->parent);
         node->ridden = is_physical ? node->ridden : node->node.rider;
     }
 }

@@ -17,7 +17,7 @@ typedef struct epi_settings {
 void epi_default_settings(epi_settings *settings);
 
 // Overwrites those that the extras of the reader's item give, and returns a bit for each.
-uint32_t epi_read_settings(const epi_reader *reader, epi_settings *settings);
+uint64_t epi_read_settings(const epi_reader *reader, epi_settings *settings);
 
 static inline float epi_setting(const epi_settings *settings, epi_key key)
 {

@@ -6,7 +6,7 @@
 
 typedef struct mesh_keys {
     epi_settings settings;
-    uint32_t given;
+    uint64_t given;
     unsigned subjects; // of all the nodes that use the mesh
 } mesh_keys;
 
@@ -46,7 +46,7 @@ epi_pose epi_node_pose(const json_t *item, const epi_transform *world)
     return epi_transform_to_pose(&unmirrored);
 }
 
-static void warn_of_misplaced_keys(const epi_reader *reader, const epi_settings *settings, uint32_t keys,
+static void warn_of_misplaced_keys(const epi_reader *reader, const epi_settings *settings, uint64_t keys,
                                    unsigned subjects)
 {
     static const struct {
@@ -162,10 +162,12 @@ static void visit_node(walk *state, uint32_t index)
         return;
     uint32_t mesh = epi_field_index(&visit.reader, visit.reader.item, "mesh", EPI_LIST_MESHES);
     visit.settings = *settings_of_mesh(state, mesh);
-    uint32_t own_keys = epi_read_settings(&visit.reader, &visit.settings);
+    uint64_t own_keys = epi_read_settings(&visit.reader, &visit.settings);
     if (epi_setting_whole(&visit.settings, EPI_KEY_IGNORE))
         return;
-    visit.model = mesh == EPI_NONE ? NULL : epi_asset_model(&visit.reader, mesh);
+    epi_model_options options = {epi_setting_whole(&visit.settings, EPI_KEY_LOD),
+                                 !epi_setting_whole(&visit.settings, EPI_KEY_VERTEX_COLORS)};
+    visit.model = mesh == EPI_NONE ? NULL : epi_asset_model(&visit.reader, mesh, options);
     if (visit.model && visit.model->lods[0]->index_count == 0)
         visit.model = NULL;
     if (!inherit(build, &visit))
@@ -287,8 +289,9 @@ static epi_level *make_level(epi_document *document, epi_error *error)
     g_autoptr(GPtrArray) mesh_settings = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_set_size(mesh_settings, (int)epi_document_count(document, EPI_LIST_MESHES));
     g_autoptr(GArray) pending_joints = g_array_new(FALSE, FALSE, sizeof(epi_pending_joint));
+    g_autofree epi_foot *feet = g_new0(epi_foot, 2 * (size_t)mesh_settings->len + 1);
     epi_outcome outcome = {.error = error};
-    walk state = {.build = {level, epi_reader_of(document, &outcome), .pending_joints = pending_joints},
+    walk state = {.build = {level, epi_reader_of(document, &outcome), .pending_joints = pending_joints, .feet = feet},
                   .scene = {.node = {.body = EPI_NONE, .used = true},
                             .frame = EPI_TRANSFORM_IDENTITY,
                             .owner = EPI_NONE,
@@ -307,7 +310,7 @@ static epi_level *make_level(epi_document *document, epi_error *error)
         visit_node(&state, g_array_index(order, uint32_t, i));
     check_mesh_keys(&state);
     gather(level, order);
-    void (*const steps[])(epi_build *) = {epi_finish_bodies, epi_finish_joints, epi_finish_riders};
+    void (*const steps[])(epi_build *) = {epi_finish_bodies, epi_finish_joints, epi_finish_riders, epi_finish_plants};
     for (size_t i = 0; i < G_N_ELEMENTS(steps) && !outcome.failed; i++)
         steps[i](build);
     sum_up(level);

@@ -158,16 +158,20 @@ static epi_kind_entry *add_share_kind(epi_stage *stage, const epi_kind_entry *wh
 {
     epi_kind_data data = {.role = EPI_ROLE_DECOR, .division = EPI_DIVIDE_ALWAYS};
     epi_read_kind(stage->world, whole->kind.id, &data.desc, sizeof data.desc);
-    epi_level_model model = *whole->kind.model;
-    model.mesh = EPI_NONE;
+    const epi_level_model *model = whole->kind.model;
+    // The crown's kind may have ended in an impostor, which a share has not.
+    data.desc.lod_count = model->lod_count;
+    memcpy(data.desc.lod_sizes, model->lod_sizes, sizeof model->lod_sizes);
+    const epi_mesh *lods[EPI_MAX_LODS] = {0};
     g_autoptr(GPtrArray) meshes = g_ptr_array_new_with_free_func((GDestroyNotify)epi_mesh_free);
-    for (uint32_t lod = 0; lod < model.lod_count; lod++) {
+    for (uint32_t lod = 0; lod < model->lod_count; lod++) {
         GPtrArray *shares = levels->pdata[lod];
         g_ptr_array_add(meshes, g_steal_pointer(&shares->pdata[owner]));
         const epi_mesh *mesh = meshes->pdata[lod];
-        model.lods[lod] = mesh->index_count > 0 || lod == 0 ? mesh : model.lods[lod - 1];
+        lods[lod] = mesh->index_count > 0 || lod == 0 ? mesh : lods[lod - 1];
     }
-    epi_kind_entry *entry = epi_stage_add_own_kind(stage, &data, &model, error);
+    epi_kind_entry *entry =
+        epi_stage_add_own_kind(stage, &data, epi_model_of_part(model, lods, model->lod_count, NULL), error);
     if (entry) {
         entry->meshes = g_steal_pointer(&meshes);
         g_array_append_val(stage->shares, entry->kind.id);
@@ -284,6 +288,11 @@ bool epi_stage_divide(epi_stage *stage, epi_body body, const epi_body *pieces, s
         return EPI_FAIL(
             error, "%s: cannot divide decor: the body and each piece must be a body of its own in the stage's world",
             stage->level->info.name);
+    epi_body_state state;
+    epi_read_body(stage->world, body, &state, sizeof state);
+    const epi_level_node *node = epi_level_node_at(stage->level, (uint32_t)state.user);
+    if (node && EPI_SAME(epi_stage_body(stage, node->body), body) && !epi_leave_surface(stage, node->body, error))
+        return false;
     free_lost_shares(stage, 8 + 2 * (guint)MIN(count, G_MAXUINT16));
     const size_t carried_count = count > 0 ? epi_list_decor(stage->world, body, NULL, 0) : 0;
     if (carried_count == 0)

@@ -82,7 +82,7 @@ static epi_random random_of(uint32_t node, const epi_instance *instance)
 
 static void describe_look(const epi_rider_data *data, const epi_instance *instance, epi_decor_desc *desc)
 {
-    epi_random random = random_of(data->rider.node, instance);
+    epi_random random = random_of(data->seed_node, instance);
     float own_phase = (float)epi_random_below(&random, 256) / 256;
     float own_rank = (float)epi_random_below(&random, 256) / 256;
     float phase = instance && instance->phase >= 0 ? instance->phase : data->phase;

@@ -6,6 +6,7 @@ static void free_entry(void *memory)
     epi_kind_entry *entry = memory;
     if (entry) {
         g_bytes_unref(entry->key);
+        epi_model_free(entry->model);
         g_clear_pointer(&entry->meshes, g_ptr_array_unref);
     }
     g_free(entry);
@@ -33,15 +34,16 @@ static epi_kind_entry *add_kind(epi_stage *stage, const epi_kind_data *data, epi
     return entry;
 }
 
-epi_kind_entry *epi_stage_add_own_kind(epi_stage *stage, const epi_kind_data *data, const epi_level_model *model,
-                                       epi_error *error)
+epi_kind_entry *epi_stage_add_own_kind(epi_stage *stage, const epi_kind_data *data, epi_model *model, epi_error *error)
 {
     epi_kind_entry *entry = add_kind(stage, data, error);
-    if (entry) {
-        entry->model = *model;
-        entry->kind.model = &entry->model;
-        entry->users = 1;
+    if (!entry) {
+        epi_model_free(model);
+        return NULL;
     }
+    entry->model = model;
+    entry->kind.model = &model->shown;
+    entry->users = 1;
     return entry;
 }
 
@@ -92,12 +94,26 @@ uint64_t epi_stage_kind_revision(const epi_stage *stage)
     return stage->kind_revision;
 }
 
+// A piece of a body keeps the shade of the body's leaves.
+static epi_model *model_of_surface(const epi_stage *stage, const epi_mesh *mesh, uint32_t node)
+{
+    const epi_level_node *source = epi_level_node_at(stage->level, node);
+    const epi_level_body *body = source ? epi_level_body_at(stage->level, source->body) : NULL;
+    for (uint32_t i = 0; body && i < body->surface_count; i++) {
+        const epi_level_rider *rider = epi_level_rider_at(stage->level, body->surfaces[i]);
+        affine frame = affine_of_transform(&rider->transform);
+        if (epi_model_of(rider->model)->look.crown)
+            return epi_model_of_part(rider->model, &mesh, 1, &frame);
+    }
+    return epi_assets_plain_model(stage->level->document->assets, mesh);
+}
+
 epi_decor epi_stage_add_surface(epi_stage *stage, epi_body body, const epi_mesh *mesh, uint32_t node, epi_error *error)
 {
-    epi_level_model model = {.mesh = EPI_NONE, .lod_count = 1, .lods = {mesh}};
+    epi_model *model = model_of_surface(stage, mesh, node);
     epi_kind_data data;
-    epi_describe_kind(EPI_ROLE_SURFACE, &model, &data);
-    epi_kind_entry *entry = epi_stage_add_own_kind(stage, &data, &model, error);
+    epi_describe_kind(EPI_ROLE_SURFACE, &model->shown, &data);
+    epi_kind_entry *entry = epi_stage_add_own_kind(stage, &data, model, error);
     epi_decor surface = {0};
     if (!entry)
         return surface;
@@ -119,6 +135,9 @@ void epi_stage_remove_surface(epi_stage *stage, epi_decor surface)
     epi_decor_desc desc;
     if (epi_read_decor(stage->world, &surface, 1, EPI_SPACE_BODY, &desc, sizeof desc) != EPI_OK)
         return;
+    const epi_level_node *node = epi_level_node_at(stage->level, EPI_USER_NODE(desc.user));
+    if (node && node->body != EPI_NONE)
+        epi_leave_surface(stage, node->body, NULL);
     epi_remove_decor(stage->world, &surface, 1);
     epi_stage_release_kind(stage, desc.kind);
 }
@@ -142,13 +161,15 @@ static bool place_range(epi_stage *stage, epi_range bodies, epi_range riders, ui
     for (uint32_t i = riders.first; i < riders.first + riders.count; i++)
         if (epi_level_rider_at(stage->level, i)->piece == piece)
             g_array_append_vals(jobs, &(epi_job){.rider = i}, 1);
-    if (epi_place_bodies(stage, bodies, piece, shift, error) && epi_place_riders(stage, jobs, shift, error))
+    if (epi_place_bodies(stage, bodies, piece, shift, error) && epi_place_riders(stage, jobs, shift, error) &&
+        epi_join_surfaces(stage, bodies, error))
         return true;
     for (unsigned i = jobs->len; i-- > 0;) {
         epi_placed_rider *placed = &stage->riders[g_array_index(jobs, epi_job, i).rider];
         epi_stage_remove_rider_decor(stage, placed);
         epi_stage_release_kind(stage, placed->kind);
-        placed->kind = (epi_kind){0};
+        epi_stage_release_kind(stage, placed->kind_on_surface);
+        placed->kind = placed->kind_on_surface = (epi_kind){0};
     }
     for (uint32_t i = bodies.first; i < bodies.first + bodies.count; i++) {
         epi_remove_bodies(stage->world, &stage->bodies[i], 1);
@@ -177,7 +198,9 @@ bool epi_stage_pieces(epi_stage *stage, uint32_t body, epi_error *error)
 {
     const epi_level_body *whole = epi_level_body_at(stage->level, body);
     epi_body_state state;
-    if (!epi_stage_check(stage, epi_read_body(stage->world, epi_stage_body(stage, body), &state, sizeof state), error))
+    if (!epi_stage_check(stage, epi_read_body(stage->world, epi_stage_body(stage, body), &state, sizeof state),
+                         error) ||
+        !epi_leave_surface(stage, body, error))
         return false;
     epi_shift shift = {whole->pose, epi_transform_of_pose(&state.pose)};
     for (uint32_t i = 0; i < whole->piece_count; i++) {

@@ -6,7 +6,8 @@
 #include "stage/stage.h"
 
 typedef struct epi_placed_rider {
-    epi_kind kind; // null while it is not placed
+    epi_kind kind;            // null while it is not placed
+    epi_kind kind_on_surface; // as in epi_rider_data; null until it has been needed
     epi_decor *decor;
     uint32_t count, capacity;
     uint32_t seen; // how much of its set's `touched` it reflects
@@ -15,7 +16,7 @@ typedef struct epi_placed_rider {
 typedef struct epi_kind_entry {
     epi_stage_kind kind;
     GBytes *key; // NULL for a kind made at run time, whose model is the one below
-    epi_level_model model;
+    epi_model *model;
     unsigned users;
     epi_division division;
     uint32_t shell_count; // of its finest mesh; 0 until that is asked for
@@ -59,9 +60,8 @@ bool epi_stage_check(const epi_stage *stage, epi_status status, epi_error *error
 // Each kind is counted, and removed with its last user.
 bool epi_stage_take_kind(epi_stage *stage, GBytes *key, epi_kind *kind, epi_error *error);
 void epi_stage_release_kind(epi_stage *stage, epi_kind kind);
-// One with a single user, and its own copy of the model.
-epi_kind_entry *epi_stage_add_own_kind(epi_stage *stage, const epi_kind_data *data, const epi_level_model *model,
-                                       epi_error *error);
+// One with a single user, which takes the model, even if it fails.
+epi_kind_entry *epi_stage_add_own_kind(epi_stage *stage, const epi_kind_data *data, epi_model *model, epi_error *error);
 // NULL unless it is one of the stage's kinds.
 epi_kind_entry *epi_stage_entry(const epi_stage *stage, epi_kind kind);
 
@@ -73,6 +73,11 @@ bool epi_place_bodies(epi_stage *stage, epi_range range, uint32_t piece, const e
 
 // Jobs are in the level's order.
 bool epi_place_riders(epi_stage *stage, GArray *jobs, const epi_shift *shift, epi_error *error);
+
+// Makes the decor of these bodies sway with their surfaces, where those sway. Leaving undoes that for one body, which
+// must come before its surface goes or it breaks.
+bool epi_join_surfaces(epi_stage *stage, epi_range bodies, epi_error *error);
+bool epi_leave_surface(epi_stage *stage, uint32_t body, epi_error *error);
 
 epi_transform epi_shifted(const epi_shift *shift, const epi_transform *transform);
 

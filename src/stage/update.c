@@ -134,7 +134,8 @@ static uint32_t find_rider(const former *old, const epi_rider_data *now)
         return EPI_NONE;
     const epi_rider_data *was = epi_rider_data_at(old->level, index);
     bool same = was->rider.node == now->rider.node && was->instances == now->instances &&
-                was->rider.hidden == now->rider.hidden && was->phase == now->phase && was->rank == now->rank &&
+                was->rider.hidden == now->rider.hidden && was->phase == now->phase &&
+                was->seed_node == now->seed_node && was->rank == now->rank &&
                 memcmp(was->tint, now->tint, sizeof now->tint) == 0 && g_bytes_equal(was->kind, now->kind);
     return same ? index : EPI_NONE;
 }
@@ -195,7 +196,8 @@ static bool update_instances(epi_stage *stage, epi_error *error)
         if (!EPI_IS_NULL(stage->riders[rider].kind) && !catch_up(stage, rider, jobs, error))
             return false;
     }
-    return epi_place_riders(stage, jobs, NULL, error);
+    return epi_place_riders(stage, jobs, NULL, error) &&
+           epi_join_surfaces(stage, epi_bodies_within(stage->level, EPI_NONE), error);
 }
 
 bool epi_stage_update(epi_stage *stage, const epi_level *newer, epi_error *error)
@@ -203,6 +205,9 @@ bool epi_stage_update(epi_stage *stage, const epi_level *newer, epi_error *error
     if (newer == stage->level)
         return update_instances(stage, error);
     const epi_level_info *info = &stage->level->info;
+    for (uint32_t i = 0; i < info->body_count; i++)
+        if (!epi_leave_surface(stage, i, error))
+            return false;
     g_autofree epi_body *bodies = stage->bodies;
     g_autofree epi_placed_rider *riders = stage->riders;
     g_autofree uint64_t *sums = sum_bodies(stage->level, bodies);
@@ -222,12 +227,13 @@ bool epi_stage_update(epi_stage *stage, const epi_level *newer, epi_error *error
     for (uint32_t i = 0; i < info->body_count; i++)
         if (!kept[i] && !EPI_IS_NULL(bodies[i]))
             epi_break_body(stage->world, bodies[i], NULL, 0);
-    ok = ok && epi_place_riders(stage, jobs, NULL, error);
+    ok = ok && epi_place_riders(stage, jobs, NULL, error) &&
+         epi_join_surfaces(stage, epi_bodies_within(newer, EPI_NONE), error);
 
     // Last, so that a kind whose only rider moved keeps its id, and the renderer its mesh.
     for (uint32_t i = 0; i < info->rider_count; i++) {
-        if (!EPI_IS_NULL(riders[i].kind))
-            epi_stage_release_kind(stage, riders[i].kind);
+        epi_stage_release_kind(stage, riders[i].kind);
+        epi_stage_release_kind(stage, riders[i].kind_on_surface);
         g_free(riders[i].decor);
     }
     return ok;

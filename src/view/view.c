@@ -3,6 +3,7 @@
 
 #include "math/vector.h"
 #include "stage/stage.h"
+#include "view/bakery.h"
 #include "view/effects.h"
 #include "view/offscreen.h"
 #include "view/overlay.h"
@@ -14,7 +15,13 @@
 static const double origin_leash = 512;
 static const double overlay_reach = 40;
 
-enum { SAMPLES = 4 };
+// Looking for models that need impostors is a cull of its own, so it is done in one frame of so many.
+enum { SAMPLES = 4, FRAMES_BETWEEN_ORDERS = 30 };
+
+typedef struct known_kind {
+    epi_kind id;
+    const epi_impostor *impostor;
+} known_kind;
 
 struct view {
     epi_renderer *renderer;
@@ -26,9 +33,13 @@ struct view {
     sim *sim;
     effects *effects;
     double min[3], max[3]; // around the level, when it was first shown
-    GArray *kinds;         // of epi_kind, at its index: those whose models the renderer has
+    GArray *kinds;         // of known_kind, at its index: those whose models the renderer has
     uint64_t kind_revision;
     bool kinds_known;
+
+    bakery *bakery;
+    unsigned bakes_known, frames;
+    bool awaits_impostors; // some kind may still need one
 };
 
 view *view_create(epi_quality quality, epi_error *error)
@@ -36,7 +47,7 @@ view *view_create(epi_quality quality, epi_error *error)
     epi_renderer_desc desc = EPI_RENDERER_DEFAULTS;
     desc.quality = quality;
     view *v = g_new0(view, 1);
-    v->kinds = g_array_new(false, true, sizeof(epi_kind));
+    v->kinds = g_array_new(false, true, sizeof(known_kind));
     v->renderer = epi_create_renderer(&desc, error);
     v->sketch = v->renderer ? sketch_create(error) : NULL;
     if (v->sketch)
@@ -55,6 +66,7 @@ void view_destroy(view *v)
     }
     sketch_destroy(v->sketch);
     epi_destroy_renderer(v->renderer);
+    bakery_destroy(v->bakery);
     effects_destroy(v->effects);
     g_array_unref(v->kinds);
     g_free(v);
@@ -93,6 +105,12 @@ void view_show_stage(view *v, epi_stage *stage)
     g_array_set_size(v->kinds, 0);
     v->kinds_known = false;
     epi_set_renderer_world(v->renderer, stage ? epi_stage_world(stage) : NULL);
+    v->frames = 0;
+    epi_document *document = stage ? epi_level_document(epi_stage_level(stage)) : NULL;
+    if (!bakery_serves(v->bakery, document)) {
+        bakery_destroy(v->bakery);
+        v->bakery = document ? bakery_create(document) : NULL;
+    }
     if (!stage || !view_world_bounds(epi_stage_world(stage), v->min, v->max))
         for (int i = 0; i < 3; i++)
             v->min[i] = v->max[i] = 0;
@@ -124,34 +142,44 @@ static epi_kind drawn_kind(const epi_stage *stage, uint32_t index)
     return kind && kind->model ? kind->id : (epi_kind){0};
 }
 
-static bool add_model(view *v, const epi_stage_kind *kind, epi_error *error)
+static bool add_model(view *v, const epi_stage_kind *kind, const epi_impostor *impostor, epi_error *error)
 {
     epi_model_desc desc = EPI_MODEL_DEFAULTS;
     desc.lod_count = kind->model->lod_count;
     memcpy(desc.lods, kind->model->lods, sizeof desc.lods);
+    memcpy(desc.companions, kind->model->companions, sizeof desc.companions);
+    if (impostor && epi_end_in_impostor(epi_stage_world(v->stage), kind->id, impostor) == EPI_OK)
+        desc.impostor = impostor;
     desc.surface = kind->role == EPI_ROLE_SURFACE;
     return epi_set_model(v->renderer, kind->id, &desc, error);
 }
 
 static bool update_models(view *v, epi_error *error)
 {
-    if (v->kinds_known && v->kind_revision == epi_stage_kind_revision(v->stage))
+    unsigned bakes = bakery_count(v->bakery);
+    if (v->kinds_known && v->bakes_known == bakes && v->kind_revision == epi_stage_kind_revision(v->stage))
         return true;
     g_array_set_size(v->kinds, MAX(v->kinds->len, epi_stage_kind_limit(v->stage)));
-    epi_kind *known = (epi_kind *)v->kinds->data;
+    known_kind *known = (known_kind *)v->kinds->data;
     // All that went go first, because a new mesh may have the address of one that was freed.
     for (uint32_t i = 0; i < v->kinds->len; i++) {
-        if (!EPI_IS_NULL(known[i]) && known[i].generation != drawn_kind(v->stage, i).generation) {
-            epi_remove_model(v->renderer, known[i]);
-            known[i] = (epi_kind){0};
+        if (!EPI_IS_NULL(known[i].id) && known[i].id.generation != drawn_kind(v->stage, i).generation) {
+            epi_remove_model(v->renderer, known[i].id);
+            known[i] = (known_kind){0};
         }
     }
+    v->awaits_impostors = false;
     for (uint32_t i = 0; i < v->kinds->len; i++) {
-        epi_kind kind = drawn_kind(v->stage, i);
-        if (known[i].generation != kind.generation && !add_model(v, epi_stage_kind_at(v->stage, i), error))
+        const epi_stage_kind *kind = epi_stage_kind_at(v->stage, i);
+        if (!kind || !kind->model)
+            continue;
+        const epi_impostor *impostor = kind->model->wants_impostor ? bakery_find(v->bakery, kind->model) : NULL;
+        if ((EPI_IS_NULL(known[i].id) || known[i].impostor != impostor) && !add_model(v, kind, impostor, error))
             return false;
-        known[i] = kind;
+        known[i] = (known_kind){kind->id, impostor};
+        v->awaits_impostors |= bakery_awaits(v->bakery, kind->model);
     }
+    v->bakes_known = bakes;
     v->kind_revision = epi_stage_kind_revision(v->stage);
     v->kinds_known = true;
     return true;
@@ -199,6 +227,30 @@ static epi_scene compose_scene(view *v, const view_frame *frame)
     return scene;
 }
 
+float view_bake(view *v, const view_frame *frame, double seconds)
+{
+    if (!v->stage)
+        return 1;
+    if (bakery_progress(v->bakery) == 1 && update_models(v, NULL) && v->awaits_impostors) {
+        epi_scene scene = compose_scene(v, frame);
+        bakery_order(v->bakery, v->stage, &scene, frame->camera.eye, view_quality(v));
+    }
+    if (seconds > 0)
+        bakery_wait(v->bakery, seconds);
+    return bakery_progress(v->bakery);
+}
+
+bool view_is_baking(const view *v)
+{
+    return v->stage && (bakery_progress(v->bakery) < 1 || v->bakes_known != bakery_count(v->bakery));
+}
+
+static void sketch_baking(view *v, const view_frame *frame)
+{
+    g_autofree char *text = g_strdup_printf("Baking impostors: %d%%", (int)(100 * bakery_progress(v->bakery)));
+    sketch_text(v->sketch, (sketch_label){(float)frame->width / 2, 12, {0.5f, 0}, .panel = 0x00000090}, text);
+}
+
 static bool draw_level(view *v, const view_frame *frame, epi_error *error)
 {
     epi_scene scene = compose_scene(v, frame);
@@ -243,6 +295,10 @@ bool view_draw(view *v, const view_frame *given, epi_error *error)
     view_frame frame = *given;
     frame.width = MAX(frame.width, 1);
     frame.height = MAX(frame.height, 1);
+    if (frame.bakes && v->frames++ % FRAMES_BETWEEN_ORDERS == 0)
+        view_bake(v, &frame, 0);
+    if (frame.bakes && v->stage && bakery_progress(v->bakery) < 1)
+        sketch_baking(v, &frame);
     bool drawn = view_quality(v) == EPI_QUALITY_LOW ? draw_level(v, &frame, error) : draw_smoothly(v, &frame, error);
     sketch_draw_screen(v->sketch, frame.width, frame.height);
     return drawn;

@@ -43,7 +43,15 @@ typedef struct view_frame {
     float alpha;       // 0: the previous step's poses, 1: the current ones
     double seconds;    // the wind's clock
     unsigned overlays;
+    bool bakes; // impostors as they are needed, in the background, and shows how far that has come
 } view_frame;
+
+// Starts baking the impostors that a frame needs, if none are being baked, and waits up to this long. Returns how much
+// is done, from 0 to 1. Until then, meshes are drawn in their place.
+float view_bake(view *v, const view_frame *frame, double seconds);
+
+// Whether another draw would show more of that.
+bool view_is_baking(const view *v);
 
 // Fills the bound framebuffer, which needs a depth buffer and no multisampling, with alpha 1. Then draws
 // the view's sketch over it, and empties that.

@@ -7,13 +7,13 @@
 #include "../mesh/measures.h"
 #include "mesh/builder.h"
 #include "mesh/cut.h"
+#include "mesh/detail/lods.h"
 #include "mesh/fracture/cells.h"
 #include "mesh/fracture/crater.h"
 #include "mesh/fracture/fit.h"
 #include "mesh/fracture/matter.h"
 #include "mesh/mass.h"
 #include "mesh/query.h"
-#include "mesh/simplify.h"
 
 #include <string.h>
 
@@ -138,12 +138,17 @@ static void check_fracture(const epi_mesh *mesh, bool terrain)
 static void check_lods(const epi_mesh *mesh)
 {
     epi_lod lods[4];
-    for (uint32_t i = epi_mesh_make_lods(mesh, lods, 4); i-- > 0;) {
+    g_autoptr(GHashTable) pbr = g_hash_table_new(NULL, NULL);
+    const epi_look look = {pbr, epi_mesh_is_measurable(mesh) ? epi_crown_new(mesh) : NULL};
+    g_autoptr(epi_companion) companion = epi_companion_new(&look, mesh, NULL);
+    for (uint32_t i = epi_mesh_make_lods(mesh, companion, &look, lods, 4); i-- > 0;) {
         float point[3];
         check_mesh(lods[i].mesh);
         g_assert(isfinite(epi_mesh_contact_point(mesh, lods[i].mesh, point)));
         epi_mesh_free(lods[i].mesh);
+        epi_companion_free(lods[i].companion);
     }
+    epi_crown_free(look.crown);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

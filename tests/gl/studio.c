@@ -35,7 +35,7 @@ static void free_mesh(gpointer mesh)
 
 studio open_studio(epi_quality quality)
 {
-    studio s = {.camera = CAMERA_DEFAULTS, .scene = EPI_SCENE_DEFAULTS};
+    studio s = {.camera = CAMERA_DEFAULTS, .scene = EPI_SCENE_DEFAULTS, .size = STUDIO_SIZE};
     s.meshes = g_ptr_array_new_with_free_func(free_mesh);
     s.camera.eye[2] = 10;
     s.scene.sky = false;
@@ -150,7 +150,7 @@ void look_from(studio *s, double x, double y, double z)
 void prepare(studio *s)
 {
     epi_error error;
-    succeed(canvas_bind(&s->canvas, STUDIO_SIZE, STUDIO_SIZE, s->samples, &error), &error);
+    succeed(canvas_bind(&s->canvas, s->size, s->size, s->samples, &error), &error);
     glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
     camera_matrices(&s->camera, s->scene.frame.origin, 1, s->scene.view, s->scene.projection);
 }
@@ -163,12 +163,12 @@ void take_picture(studio *s)
     epi_read_draw_stats(s->renderer, &s->stats, sizeof s->stats);
 
     canvas resolved = {0};
-    succeed(canvas_bind(&resolved, STUDIO_SIZE, STUDIO_SIZE, 0, &error), &error);
+    succeed(canvas_bind(&resolved, s->size, s->size, 0, &error), &error);
     glBindFramebuffer(GL_READ_FRAMEBUFFER, s->canvas.framebuffer);
-    glBlitFramebuffer(0, 0, STUDIO_SIZE, STUDIO_SIZE, 0, 0, STUDIO_SIZE, STUDIO_SIZE, GL_COLOR_BUFFER_BIT, GL_NEAREST);
+    glBlitFramebuffer(0, 0, s->size, s->size, 0, 0, s->size, s->size, GL_COLOR_BUFFER_BIT, GL_NEAREST);
     glBindFramebuffer(GL_FRAMEBUFFER, resolved.framebuffer);
     free(s->picture.rgba);
-    succeed(picture_capture(STUDIO_SIZE, STUDIO_SIZE, &s->picture, &error), &error);
+    succeed(picture_capture(s->size, s->size, &s->picture, &error), &error);
     canvas_free(&resolved);
     assert_int_equal(glGetError(), GL_NO_ERROR);
 }
@@ -176,15 +176,15 @@ void take_picture(studio *s)
 const uint8_t *pixel_of(const studio *s, double x, double y, double z)
 {
     double at[2];
-    require(camera_project(&s->camera, STUDIO_SIZE, STUDIO_SIZE, (double[]){x, y, z}, at));
-    require(fmin(at[0], at[1]) >= 0 && fmax(at[0], at[1]) < STUDIO_SIZE);
-    return &s->picture.rgba[4 * ((size_t)at[1] * STUDIO_SIZE + (size_t)at[0])];
+    require(camera_project(&s->camera, s->size, s->size, (double[]){x, y, z}, at));
+    require(fmin(at[0], at[1]) >= 0 && fmax(at[0], at[1]) < s->size);
+    return &s->picture.rgba[4 * ((size_t)at[1] * s->size + (size_t)at[0])];
 }
 
 int count_pixels(const studio *s, int channel)
 {
     int count = 0;
-    for (int i = 0; i < STUDIO_SIZE * STUDIO_SIZE; i++)
+    for (int i = 0; i < s->size * s->size; i++)
         count += s->picture.rgba[4 * i + channel] > 127;
     return count;
 }

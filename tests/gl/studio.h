@@ -20,7 +20,7 @@ typedef struct studio {
     camera camera;
     epi_scene scene; // its matrices come from the camera
     canvas canvas;
-    int samples;
+    int size, samples; // of the canvas, which is square
     GPtrArray *meshes;
     epi_image picture;    // the last one taken
     epi_draw_stats stats; // of that

@@ -1,1 +1,1 @@
-epi_add_tests(mesh LIBRARIES epiphyte-mesh NAMES cut hull mesh query simplify)
+epi_add_tests(mesh LIBRARIES epiphyte-mesh NAMES cut hull lods mesh query)

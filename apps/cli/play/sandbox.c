@@ -152,6 +152,7 @@ static bool draw(play_sandbox *sandbox, epi_error *error)
         save_screenshot(sandbox, &frame);
     }
     sketch_hud(sandbox, &frame);
+    frame.bakes = true;
     if (!view_draw(sandbox->view, &frame, error))
         return false;
     gint64 start = g_get_monotonic_time();

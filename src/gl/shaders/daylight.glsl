@@ -15,6 +15,8 @@ uniform vec3 encoded_haze;
 // Haze is left to pixels, since the ground may be two triangles, except on plain grass.
 #define HAZE_AT_VERTICES (SHRINKS && !TEXTURED)
 
+#define HAS_UV (TEXTURED || NORMAL_MAP || ROUGHNESS_MAP || OCCLUSION_MAP || EMISSION_MAP)
+
 // To what the framebuffer holds.
 vec3 encode(vec3 color)
 {
@@ -40,21 +42,31 @@ float haze_fraction(float distance_squared)
     return distance_squared / (distance_squared + haze_distance * haze_distance);
 }
 
-// A leaf's normal is often bent up or outward for soft shading. This turns it to the viewer's side and
-// keeps that bend, which negating it would not.
-vec3 turn_to_viewer(vec3 normal, vec3 to_eye)
+// Mirrors a normal in a plane, if it is not on the side that `side` points to. A card's own normal is reversed, so it
+// is lit alike however it is wound. One that was bent up or outward for soft shading keeps that bend.
+vec3 turn_to_side(vec3 normal, vec3 side)
 {
-    return normal - 2.0 * min(dot(normal, to_eye), 0.0) * to_eye;
+    return normal - 2.0 * min(dot(normal, side), 0.0) * side;
 }
 
-// `sunlit` is 0 in shadow, and `leaf` is 1 for what light passes through.
-vec3 shade(vec3 albedo, vec3 normal, vec3 to_eye, float sunlit, float leaf)
+vec3 ambient(vec3 normal)
 {
-    vec3 sky = 0.7 * mix(horizon_color, zenith_color, 0.42);
-    vec3 ambient = mix(ground_color, sky, 0.55 + 0.45 * dot(normal, up));
-    float facing = dot(normal, to_sun);
-    float direct = max(mix(facing, 0.58 * facing + 0.28, leaf), 0.0);
+    return mix(ground_color, 0.7 * mix(horizon_color, zenith_color, 0.42), 0.55 + 0.45 * dot(normal, up));
+}
+
+// Shadow maps end, and are too coarse for leaves long before that, so a crown's inside gets less of the sun too.
+float sun_through(float openness)
+{
+    return 0.35 + 0.65 * openness;
+}
+
+// `sunlit` is 0 in shadow, `leaf` is 1 for what light passes through, and `openness` is the fraction of the sky that
+// it sees.
+vec3 shade(vec3 albedo, vec3 normal, vec3 to_eye, float sunlit, float leaf, float openness)
+{
+    float facing = dot(normal, to_sun), direct = max((1.0 - 0.42 * leaf) * facing + 0.28 * leaf, 0.0);
     float backlit = max(-dot(to_eye, to_sun), 0.0);
     float through = leaf * (0.28 * max(-facing, 0.0) + 0.4 * backlit * backlit * backlit);
-    return albedo * (ambient + sunlit * sun_color * (direct + through * vec3(1.05, 1.1, 0.5)));
+    vec3 sun = sun_color * (direct + through * vec3(1.05, 1.1, 0.5));
+    return albedo * (ambient(normal) * openness + sun * (sunlit * sun_through(openness)));
 }

@@ -1,65 +1,85 @@
-// Colours a pixel of decor, or in a shadow pass only decides whether it is there.
+// Colours a pixel of a mesh, or in a shadow pass only decides whether it is there.
 
 uniform sampler2D image;
 uniform vec3 emission;
 uniform vec4 finish; // alpha cutoff, and 1 for each of: double-sided, leaf, unlit
-uniform float samples;
 
-#if !SHRINKS
-flat in vec2 kept;
-#endif
-#if TEXTURED
+#if HAS_UV
 in vec2 uv;
 #endif
 #if !SHADOW || MASKED
 INSIDE in vec4 color;
 #endif
-out vec4 pixel;
 
 #if !SHADOW && CASCADES > 0
 INSIDE in vec3 position, normal;
+#if FOLIAGE
+INSIDE in vec4 opening;
+flat in float is_leaf;
+#endif
+in vec3 plane; // the position again, at the pixel's centre, where its derivatives are the triangle's
 
-uniform sampler2DArrayShadow shadow_map;
-uniform mat3 shadow_axes;
-uniform vec4 shadow_places[CASCADES], shadow_ends; // as in cascade.h
-uniform vec3 forward;
+uniform sampler2D normal_map, roughness_map, occlusion_map, emission_map;
+uniform mat3x2 map_rows[4]; // in that order
+uniform vec4 pbr;           // roughness, specular, normal scale, occlusion strength
+uniform vec3 map_emission;
 
-float sunlight(vec3 surface_normal, float noise)
+#define MAP_UV(i) (map_rows[i] * vec3(uv, 1.0))
+
+vec3 unit(vec3 v)
 {
-    // The noise hides the seam between two cascades.
-    float depth = dot(position - eye, forward), cascade = 0.0;
-    vec4 place = shadow_places[0];
-    for (int i = 1; i < CASCADES; i++) {
-        bool beyond = depth * (1.0 + 0.08 * noise) > shadow_ends[i - 1];
-        place = mix(place, shadow_places[i], bvec4(beyond));
-        cascade += float(beyond);
-    }
-
-    // Lifted off its own surface, a leaf on the sun's side, by as many texels as the filter is wide.
-    const int taps = CASCADES;
-    float texel = 1.0 / float(textureSize(shadow_map, 0).x);
-    float side = dot(surface_normal, to_sun) * finish.z < 0.0 ? -1.0 : 1.0;
-    vec3 lift = surface_normal * (side * 0.8 * float(taps)) + 1.5 * to_sun;
-    vec3 at = shadow_axes * (position * place.w + lift * texel) + place.xyz;
-
-    // Each tap compares four texels.
-    float lit = 0.0;
-    for (int y = 0; y < taps; y++) {
-        for (int x = 0; x < taps; x++) {
-            vec2 offset = 1.25 * texel * (vec2(x, y) - 0.5 * float(taps - 1));
-            lit += texture(shadow_map, vec4(at.xy + offset, cascade, at.z)) / float(taps * taps);
-        }
-    }
-    return mix(lit, 1.0, shadow_ends.w > 0.0 ? smoothstep(0.8, 1.0, depth / shadow_ends.w) : 1.0);
+    float most = max(max(abs(v.x), abs(v.y)), max(abs(v.z), 1e-30));
+    return v / most * inversesqrt(max(dot(v / most, v / most), 1e-12));
 }
+
+#if NORMAL_MAP
+// The tangents come from how the image lies on screen, so a mesh needs none, and a cut piece is as good as a whole one.
+// `side` is -1 on a back face, where a bump is a dent.
+vec3 bump(vec3 smooth_normal, float side)
+{
+    vec2 at = MAP_UV(0), across = dFdx(at), down = dFdy(at);
+    float turn = across.x * down.y - across.y * down.x < 0.0 ? -side : side;
+    vec3 right = turn * (dFdx(plane) * down.y - dFdy(plane) * across.y);
+    vec3 up_image = turn * (dFdx(plane) * down.x - dFdy(plane) * across.x);
+    right = unit(right - smooth_normal * dot(right, smooth_normal));
+    up_image = unit(up_image - smooth_normal * dot(up_image, smooth_normal));
+    vec3 tilt = 2.0 * texture(normal_map, at).xyz - 1.0;
+    return unit(pbr.z * (tilt.x * right + tilt.y * up_image) + tilt.z * smooth_normal);
+}
+#endif
 
 vec3 light(vec3 albedo, float noise)
 {
-    vec3 offset = eye - position, to_eye = normalize(offset);
-    vec3 n = normal * inversesqrt(max(dot(normal, normal), 1e-12));
-    vec3 facing = finish.z > 0.0 ? turn_to_viewer(n, to_eye) : gl_FrontFacing ? n : -n;
-    vec3 lit = shade(albedo, facing, to_eye, sunlight(finish.z > 0.0 ? n : facing, noise), finish.z) + emission;
-    return encode(mix(mix(lit, albedo, finish.w), haze_color(-to_eye), haze_fraction(dot(offset, offset))));
+    vec3 to_eye = normalize(eye - position), face = unit(cross(dFdx(plane), dFdy(plane)));
+    face = dot(face, to_eye) < 0.0 ? -face : face;
+    vec3 outward = unit(normal);
+    outward = finish.y > 0.0 ? turn_to_side(outward, face) : outward;
+    vec3 facing = outward, glow = emission;
+    float openness = 1.0, leaf = finish.z, roughness = pbr.x;
+#if NORMAL_MAP
+    facing = bump(outward, gl_FrontFacing ? 1.0 : -1.0);
+#endif
+#if FOLIAGE
+    openness = clamp(opening.w + dot(opening.xyz, facing), 0.0, 1.0);
+    leaf *= is_leaf;
+#endif
+#if ROUGHNESS_MAP
+    roughness *= texture(roughness_map, MAP_UV(1)).g;
+#endif
+#if OCCLUSION_MAP
+    openness *= mix(1.0, texture(occlusion_map, MAP_UV(2)).r, pbr.w);
+#endif
+#if EMISSION_MAP
+    glow += map_emission * texture(emission_map, MAP_UV(3)).rgb;
+#elif PBR
+    glow += map_emission;
+#endif
+    float sunlit = sunlight(position, sunny_side(outward, leaf), noise);
+    vec3 lit = shade(albedo, facing, to_eye, sunlit, leaf, openness) + glow;
+#if PBR
+    lit += pbr.y * highlight(facing, to_eye, sunlit, openness, roughness, 0.0);
+#endif
+    return seen_through_haze(mix(lit, albedo, finish.w), position);
 }
 #endif
 
@@ -68,7 +88,7 @@ bool is_drawn(float margin, float noise)
 {
 #if SHRINKS
     return margin >= 0.0;
-#elif CASCADES > 0 && !SHADOW && defined(GL_ARB_sample_shading)
+#elif MASKS_SAMPLES
     // Each sample is judged by itself, which smooths fades and gives a cutoff an edge one pixel wide.
     float edge = fwidth(margin) * step(2.0, samples);
     float coverage = edge > 1e-5 ? clamp(margin / edge + 0.5, 0.0, 1.0) : step(0.0, margin);
@@ -82,8 +102,7 @@ bool is_drawn(float margin, float noise)
 
 void main()
 {
-    float noise = 0.999 * fract(52.982919 * fract(dot(gl_FragCoord.xy, vec2(0.06711056, 0.00583715))));
-    float margin = 1.0;
+    float noise = dither(gl_FragCoord.xy), margin = 1.0;
 #if !SHADOW || MASKED
     vec4 albedo = color;
 #if TEXTURED

@@ -1,16 +1,17 @@
 // The meshes, materials and images of a document, each decoded once and kept for its life.
 #include "gltf/decode/assets.h"
 
+#include "gltf/art.h"
 #include "gltf/document_data.h"
-#include "gltf/limit.h"
-#include "mesh/simplify.h"
 
 #include <math.h>
+#include <string.h>
 
 struct epi_assets {
-    GHashTable *images, *paints, *meshes, *models; // by glTF index
-    GHashTable *material_indices;                  // by address
-    GHashTable *authored_models;                   // by their own bytes
+    GHashTable *images, *paints, *meshes; // by glTF index
+    GHashTable *material_indices, *pbr;   // by a material's address
+    GHashTable *uncolored;                // a mesh to its copy with white vertices
+    GHashTable *models;                   // by their recipes
     GHashTable *geometry;
     GPtrArray *kept_meshes, *kept_memory;
 };
@@ -19,22 +20,24 @@ epi_assets *epi_assets_new(void)
 {
     epi_assets *assets = g_new(epi_assets, 1);
     GDestroyNotify unref = (GDestroyNotify)g_bytes_unref;
-    *assets = (epi_assets){.images = g_hash_table_new(NULL, NULL),
-                           .paints = g_hash_table_new(NULL, NULL),
-                           .meshes = g_hash_table_new(NULL, NULL),
-                           .models = g_hash_table_new(NULL, NULL),
-                           .material_indices = g_hash_table_new(NULL, NULL),
-                           .authored_models = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, unref, NULL),
-                           .geometry = g_hash_table_new(g_bytes_hash, g_bytes_equal),
-                           .kept_meshes = g_ptr_array_new_with_free_func((GDestroyNotify)epi_mesh_free),
-                           .kept_memory = g_ptr_array_new_with_free_func(g_free)};
+    *assets = (epi_assets){
+        .images = g_hash_table_new(NULL, NULL),
+        .paints = g_hash_table_new(NULL, NULL),
+        .meshes = g_hash_table_new(NULL, NULL),
+        .pbr = g_hash_table_new(NULL, NULL),
+        .uncolored = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)epi_mesh_free),
+        .material_indices = g_hash_table_new(NULL, NULL),
+        .models = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, unref, (GDestroyNotify)epi_model_free),
+        .geometry = g_hash_table_new(g_bytes_hash, g_bytes_equal),
+        .kept_meshes = g_ptr_array_new_with_free_func((GDestroyNotify)epi_mesh_free),
+        .kept_memory = g_ptr_array_new_with_free_func(g_free)};
     return assets;
 }
 
 void epi_assets_free(epi_assets *assets)
 {
-    GHashTable *tables[] = {assets->images,           assets->paints,          assets->meshes,  assets->models,
-                            assets->material_indices, assets->authored_models, assets->geometry};
+    GHashTable *tables[] = {assets->images,           assets->paints, assets->meshes,    assets->models,
+                            assets->material_indices, assets->pbr,    assets->uncolored, assets->geometry};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         g_hash_table_unref(tables[i]);
     g_ptr_array_unref(assets->kept_meshes);
@@ -49,9 +52,8 @@ void epi_assets_forget(epi_assets *assets, epi_list list, uint32_t index, bool a
 {
     if (list == EPI_LIST_MESHES) {
         g_hash_table_remove(assets->meshes, KEY(index));
-        g_hash_table_remove(assets->models, KEY(index));
     } else if (altered && list >= EPI_LIST_MATERIALS && list <= EPI_LIST_BUFFERS) {
-        GHashTable *tables[] = {assets->images, assets->paints, assets->meshes, assets->models};
+        GHashTable *tables[] = {assets->images, assets->paints, assets->meshes};
         for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
             g_hash_table_remove_all(tables[i]);
     } else if (list == EPI_LIST_MATERIALS || list == EPI_LIST_IMAGES) {
@@ -105,6 +107,8 @@ const epi_paint *epi_asset_paint(const epi_reader *reader, uint32_t index)
     paint = keep(assets, &decoded, sizeof decoded);
     g_hash_table_insert(assets->paints, KEY(index), paint);
     g_hash_table_insert(assets->material_indices, &paint->material, KEY(index));
+    if (paint->pbr.size)
+        g_hash_table_insert(assets->pbr, &paint->material, &paint->pbr);
     return paint;
 }
 
@@ -130,25 +134,25 @@ const epi_mesh *epi_asset_mesh(const epi_reader *reader, uint32_t index)
     return mesh;
 }
 
-static const epi_level_model *simplified_model(const epi_reader *reader, uint32_t index)
+// --- Models ---
+
+// All that decides a model, with no padding left unset, since its bytes are its key.
+typedef struct recipe {
+    epi_level_model levels; // those that the file gives
+    epi_lod_mode lod_mode;
+} recipe;
+
+static const epi_mesh *recolor(epi_assets *assets, const epi_mesh *mesh, epi_model_options options)
 {
-    epi_assets *assets = reader->document->assets;
-    epi_level_model *model = g_hash_table_lookup(assets->models, KEY(index));
-    const epi_mesh *mesh = model ? NULL : epi_asset_mesh(reader, index);
-    if (!mesh)
-        return model;
-    model = keep(assets, &(epi_level_model){.mesh = index, .lod_count = 1, .lods = {mesh}}, sizeof *model);
-    epi_lod lods[EPI_MAX_LODS - 1];
-    bool wanted =
-        reader->document->options.make_lods && mesh->index_count > 0 && epi_has_memory(epi_mesh_work_bytes(mesh));
-    uint32_t count = wanted ? epi_mesh_make_lods(mesh, lods, G_N_ELEMENTS(lods)) : 0;
-    for (uint32_t i = 0; i < count; i++) {
-        g_ptr_array_add(assets->kept_meshes, lods[i].mesh);
-        model->lod_sizes[i] = lods[i].size;
-        model->lods[model->lod_count++] = lods[i].mesh;
+    if (!mesh || !options.ignores_vertex_colors)
+        return mesh;
+    epi_mesh *copy = g_hash_table_lookup(assets->uncolored, mesh);
+    if (!copy) {
+        g_hash_table_insert(assets->uncolored, (void *)mesh, copy = epi_mesh_copy(mesh));
+        for (uint32_t i = 0; i < copy->vertex_count; i++)
+            memcpy(copy->vertices[i].color, (float[]){1, 1, 1, 1}, sizeof copy->vertices[i].color);
     }
-    g_hash_table_insert(assets->models, KEY(index), model);
-    return model;
+    return copy;
 }
 
 // MSFT_screencoverage is a fraction of the screen's area, and a kind's sizes are fractions of its height.
@@ -158,32 +162,48 @@ static float lod_size(const json_t *coverage, float previous)
     return size > 1e-6 && size < previous * 0.99 ? (float)size : fminf(previous / 2, 0.25f);
 }
 
-const epi_level_model *epi_asset_model(const epi_reader *node, uint32_t mesh)
+static void add_authored_levels(const epi_reader *node, const json_t *ids, epi_model_options options,
+                                epi_level_model *model)
 {
-    const json_t *ids = epi_field_array(node, epi_json_extension(node->item, "MSFT_lod"), "ids");
     const json_t *coverages = json_object_get(json_object_get(node->item, "extras"), "MSFT_screencoverage");
-    if (json_array_size(ids) == 0)
-        return simplified_model(node, mesh);
-    epi_level_model model;
-    memset(&model, 0, sizeof model); // padding too, since its bytes are its key
-    model.mesh = mesh;
-    model.lods[model.lod_count++] = epi_asset_mesh(node, mesh);
     for (size_t i = 0; i < MIN(json_array_size(ids), EPI_MAX_LODS - 1); i++) {
         epi_reader coarser = epi_reader_at(node, EPI_LIST_NODES, epi_json_whole(json_array_get(ids, i)));
         uint32_t index = epi_field_index(&coarser, coarser.item, "mesh", EPI_LIST_MESHES);
         const epi_mesh *lod = index == EPI_NONE ? NULL : epi_asset_mesh(node, index);
         if (!lod || lod->index_count == 0)
             break;
-        model.lod_sizes[i] = lod_size(json_array_get(coverages, i), i ? model.lod_sizes[i - 1] : 100);
-        model.lods[model.lod_count++] = lod;
+        model->lod_sizes[i] = lod_size(json_array_get(coverages, i), i ? model->lod_sizes[i - 1] : 100);
+        model->lods[model->lod_count++] = recolor(node->document->assets, lod, options);
     }
-    if (!epi_reader_ok(node))
+}
+
+const epi_level_model *epi_asset_model(const epi_reader *node, uint32_t mesh, epi_model_options options)
+{
+    epi_assets *assets = node->document->assets;
+    const epi_level_desc *wishes = &node->document->options;
+    const json_t *ids = epi_field_array(node, epi_json_extension(node->item, "MSFT_lod"), "ids");
+    recipe wanted;
+    memset(&wanted, 0, sizeof wanted);
+    wanted.levels.mesh = mesh;
+    wanted.levels.lods[wanted.levels.lod_count++] = recolor(assets, epi_asset_mesh(node, mesh), options);
+    wanted.lod_mode = wishes->make_lods && json_array_size(ids) == 0 ? options.lod_mode : EPI_LOD_NONE;
+    if (options.lod_mode != EPI_LOD_NONE)
+        add_authored_levels(node, ids, options, &wanted.levels);
+    if (!epi_reader_ok(node) || !wanted.levels.lods[0])
         return NULL;
-    GHashTable *models = node->document->assets->authored_models;
-    g_autoptr(GBytes) key = g_bytes_new(&model, sizeof model);
-    if (!g_hash_table_contains(models, key))
-        g_hash_table_add(models, g_bytes_ref(key));
-    return g_bytes_get_data(g_hash_table_lookup(models, key), NULL);
+    g_autoptr(GBytes) key = g_bytes_new(&wanted, sizeof wanted);
+    epi_model *model = g_hash_table_lookup(assets->models, key);
+    if (!model) {
+        model = epi_model_new(&wanted.levels, assets->pbr, wishes->make_lods || wishes->load_images);
+        epi_model_simplify(model, wanted.lod_mode);
+        g_hash_table_insert(assets->models, g_bytes_ref(key), model);
+    }
+    return &model->shown;
+}
+
+epi_model *epi_assets_plain_model(const epi_assets *assets, const epi_mesh *mesh)
+{
+    return epi_model_new(&(epi_level_model){.mesh = EPI_NONE, .lod_count = 1, .lods = {mesh}}, assets->pbr, false);
 }
 
 const epi_level_model *epi_document_model(epi_document *document, uint32_t mesh, epi_error *error)
@@ -191,7 +211,15 @@ const epi_level_model *epi_document_model(epi_document *document, uint32_t mesh,
     epi_outcome outcome = {.error = error};
     epi_reader reader = epi_reader_of(document, &outcome);
     if (epi_document_item(document, EPI_LIST_MESHES, mesh))
-        return simplified_model(&reader, mesh);
+        return epi_asset_model(&reader, mesh, (epi_model_options){0});
     epi_reader_fail(&reader, "it has no mesh %u", mesh);
     return NULL;
+}
+
+bool epi_mesh_is_quantized(const epi_document *document, uint32_t mesh)
+{
+    const json_t *primitives = json_object_get(epi_document_item(document, EPI_LIST_MESHES, mesh), "primitives");
+    const json_t *index = json_object_get(json_object_get(json_array_get(primitives, 0), "attributes"), "POSITION");
+    const json_t *accessor = epi_document_item(document, EPI_LIST_ACCESSORS, epi_json_whole(index));
+    return accessor && epi_json_whole(json_object_get(accessor, "componentType")) != EPI_COMPONENT_FLOAT;
 }

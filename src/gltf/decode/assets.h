@@ -2,6 +2,7 @@
 #ifndef EPI_GLTF_DECODE_ASSETS_H
 #define EPI_GLTF_DECODE_ASSETS_H
 
+#include "gltf/decode/model.h"
 #include "gltf/reader.h"
 
 enum { EPI_MODE_TRIANGLES = 4, EPI_MODE_STRIP, EPI_MODE_FAN };
@@ -24,6 +25,7 @@ void epi_assets_forget(epi_assets *assets, epi_list list, uint32_t index, bool a
 // A material, with how it wants a mesh's texture coordinates.
 typedef struct epi_paint {
     epi_material material;
+    epi_pbr pbr; // with a size of 0 if the material is matte, and has no maps
     uint32_t uv_set;
     float uv_rows[2][3];
 } epi_paint;
@@ -32,8 +34,19 @@ typedef struct epi_paint {
 const epi_paint *epi_asset_paint(const epi_reader *reader, uint32_t index);
 const epi_mesh *epi_asset_mesh(const epi_reader *reader, uint32_t index);
 
+typedef struct epi_model_options {
+    epi_lod_mode lod_mode;
+    bool ignores_vertex_colors;
+} epi_model_options;
+
 // The mesh of the node at the reader's place, with the levels of detail of its MSFT_lod if it has that.
-const epi_level_model *epi_asset_model(const epi_reader *node, uint32_t mesh);
+const epi_level_model *epi_asset_model(const epi_reader *node, uint32_t mesh, epi_model_options options);
+
+// A new model of any mesh, in which this document's materials have their maps. It has one level, and no foliage.
+epi_model *epi_assets_plain_model(const epi_assets *assets, const epi_mesh *mesh);
+
+// Whether its positions are stored as whole numbers.
+bool epi_mesh_is_quantized(const epi_document *document, uint32_t mesh);
 
 // NULL, with a warning, if it cannot be decoded.
 const epi_image *epi_asset_image(const epi_reader *reader, uint32_t index);
@@ -49,9 +62,20 @@ GHashTable *epi_assets_geometry(const epi_assets *assets);
 bool epi_decode_paint(const epi_reader *material, epi_paint *paint);
 epi_mesh *epi_decode_mesh(const epi_reader *mesh);
 
-// The textureInfo that colours a material, or NULL, and the image behind it, or EPI_NONE.
+typedef enum epi_map {
+    EPI_MAP_COLOR,
+    EPI_MAP_NORMAL,
+    EPI_MAP_ROUGHNESS,
+    EPI_MAP_EMISSION,
+    EPI_MAP_OCCLUSION,
+    EPI_MAP_COUNT
+} epi_map;
+
+// The textureInfo whose coordinates a mesh's vertices get: the first that the material has, in that order. Or NULL.
 json_t *epi_material_texture(const json_t *material);
-uint32_t epi_material_image(const epi_document *document, uint32_t material);
+
+// EPI_NONE if there is none that can be read.
+uint32_t epi_material_image(const epi_document *document, uint32_t material, epi_map map);
 
 // Free the pixels with free().
 bool epi_decode_image(const epi_reader *image, epi_image *decoded);

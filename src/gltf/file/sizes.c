@@ -41,8 +41,9 @@ static bool check_images(const epi_reader *reader)
 {
     g_autofree bool *counted = g_new0(bool, epi_document_count(reader->document, EPI_LIST_IMAGES) + 1);
     size_t total = 0;
-    for (uint32_t i = 0; i < epi_document_count(reader->document, EPI_LIST_MATERIALS); i++) {
-        uint32_t index = epi_material_image(reader->document, i), width = 0, height = 0;
+    for (uint32_t i = 0; i < EPI_MAP_COUNT * epi_document_count(reader->document, EPI_LIST_MATERIALS); i++) {
+        uint32_t index = epi_material_image(reader->document, i / EPI_MAP_COUNT, i % EPI_MAP_COUNT), width = 0,
+                 height = 0;
         if (index == EPI_NONE || counted[index])
             continue;
         counted[index] = true;

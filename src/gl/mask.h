@@ -1,0 +1,20 @@
+// Preparing an alpha-tested image and its mipmaps for filtering.
+#ifndef EPI_GL_MASK_H
+#define EPI_GL_MASK_H
+
+#include <epiphyte/mesh.h>
+
+// A texel is kept if its alpha is at least `threshold`.
+
+// Colours the texels that are not kept like those that are, since filtering blends the two. An image's own colours
+// there are often black or white. `everywhere` is for the first level; in the rest only the rims need it.
+void epi_gl_bleed_colors(epi_image *image, int threshold, bool everywhere);
+
+// The fraction that is kept.
+double epi_gl_measure_coverage(const epi_image *image, int threshold);
+
+// Averaging moves alpha across the threshold, which strips distant foliage bare or closes its gaps. This scales it
+// until the same fraction of the image is kept.
+void epi_gl_restore_coverage(epi_image *image, int threshold, double coverage);
+
+#endif

@@ -1,0 +1,82 @@
+// What meshes and impostors do alike at a pixel: dither, shadows, highlights and haze.
+
+uniform float samples;
+#if !SHRINKS
+flat in vec2 kept;
+#endif
+out vec4 pixel;
+
+#define MASKS_SAMPLES (CASCADES > 0 && !SHADOW && CAN_MASK_SAMPLES)
+
+// Interleaved gradient noise.
+float dither(vec2 at)
+{
+    return 0.999 * fract(52.982919 * fract(dot(at, vec2(0.06711056, 0.00583715))));
+}
+
+#if !SHADOW && CASCADES > 0
+uniform sampler2DArrayShadow shadow_map;
+uniform mat3 shadow_axes;
+uniform vec4 shadow_places[CASCADES], shadow_ends; // as in cascade.h
+uniform vec3 forward;
+
+// `outward` is the way to lift the point off its own surface.
+float sunlight(vec3 point, vec3 outward, float noise)
+{
+    // The noise hides the seam between two cascades.
+    float depth = dot(point - eye, forward), cascade = 0.0;
+    vec4 place = shadow_places[0];
+    for (int i = 1; i < CASCADES; i++) {
+        bool beyond = depth * (1.0 + 0.08 * noise) > shadow_ends[i - 1];
+        place = mix(place, shadow_places[i], bvec4(beyond));
+        cascade += float(beyond);
+    }
+
+    // Lifted by as many texels as the filter is wide.
+    const int taps = CASCADES;
+    float texel = 1.0 / float(textureSize(shadow_map, 0).x);
+    vec3 lift = outward * (0.8 * float(taps)) + 1.5 * to_sun;
+    vec3 at = shadow_axes * (point * place.w + lift * texel) + place.xyz;
+
+    // Each tap compares four texels.
+    float lit = 0.0;
+    for (int y = 0; y < taps; y++) {
+        for (int x = 0; x < taps; x++) {
+            vec2 offset = 1.25 * texel * (vec2(x, y) - 0.5 * float(taps - 1));
+            lit += texture(shadow_map, vec4(at.xy + offset, cascade, at.z)) / float(taps * taps);
+        }
+    }
+    return mix(lit, 1.0, shadow_ends.w > 0.0 ? smoothstep(0.8, 1.0, depth / shadow_ends.w) : 1.0);
+}
+
+// A leaf is lifted on the sun's side, whichever is seen.
+vec3 sunny_side(vec3 normal, float leaf)
+{
+    return dot(normal, to_sun) < 0.0 ? (1.0 - 2.0 * leaf) * normal : normal;
+}
+
+// GGX for the sun, and a Fresnel sheen of the sky. Both are gone at a roughness of 1, which is then plain matte.
+// Both rise less at a grazing angle than a smooth surface's would, since leaves hide each other's rims.
+// `spread` is the variance of normals within the pixel.
+vec3 highlight(vec3 normal, vec3 to_eye, float sunlit, float openness, float roughness, float spread)
+{
+    vec3 halfway = normalize(to_eye + to_sun + 1e-6);
+    float squared = min(max(roughness * roughness * roughness * roughness, 2e-3) + 2.0 * spread, 1.0);
+    float facing = dot(normal, to_sun) * sqrt(1.0 - 2.0 * spread);
+    float lit = 0.5 * (facing + sqrt(facing * facing + 0.5 * spread));
+    float seen = abs(dot(normal, to_eye)) * sqrt(1.0 - 2.0 * spread), aligned = dot(normal, halfway);
+    float peak = aligned * aligned * (squared - 1.0) + 1.0;
+    float visible = 0.5 / (mix(2.0 * lit * seen, lit + seen, sqrt(squared)) + 1e-4);
+    float grazing = 1.0 - max(dot(halfway, to_eye), 0.0), edge = (1.0 - seen) * (1.0 - seen) + spread;
+    float sun = squared / (peak * peak) * visible * lit * (0.04 + 0.2 * grazing * pow(grazing * grazing, 2.0));
+    float sky = 0.03 + 0.15 * edge * edge * (1.0 - sqrt(squared));
+    return min(3.0 * (1.0 - roughness), 1.0) *
+           (sun_color * (sun * sunlit * sun_through(openness)) + ambient(reflect(-to_eye, normal)) * (sky * openness));
+}
+
+vec3 seen_through_haze(vec3 color, vec3 point)
+{
+    vec3 offset = point - eye;
+    return encode(mix(color, haze_color(normalize(offset)), haze_fraction(dot(offset, offset))));
+}
+#endif

@@ -1,0 +1,84 @@
+// A model: a mesh with its levels of detail, and their companions.
+#include "gltf/decode/model.h"
+
+#include "gltf/limit.h"
+#include "mesh/detail/impostor.h"
+#include "mesh/detail/lods.h"
+
+static epi_model *dress(const epi_level_model *levels, const epi_look *look, const affine *frame)
+{
+    epi_model *model = g_new0(epi_model, 1);
+    model->shown = *levels;
+    model->look = (epi_look){g_hash_table_ref(look->pbr), look->crown};
+    for (uint32_t i = 0; i < levels->lod_count; i++)
+        model->shown.companions[i] = epi_companion_new(look, levels->lods[i], frame);
+    return model;
+}
+
+epi_model *epi_model_new(const epi_level_model *levels, GHashTable *pbr, bool with_foliage)
+{
+    const epi_mesh *mesh = levels->lods[0];
+    with_foliage = with_foliage && epi_mesh_is_measurable(mesh) && epi_has_memory(epi_mesh_work_bytes(mesh));
+    epi_model *model = dress(levels, &(epi_look){pbr, with_foliage ? epi_crown_new(mesh) : NULL}, NULL);
+    model->owns_crown = true;
+    return model;
+}
+
+epi_model *epi_model_of_part(const epi_level_model *whole, const epi_mesh *const *lods, uint32_t count,
+                             const affine *frame)
+{
+    epi_level_model levels = {.mesh = EPI_NONE, .lod_count = count};
+    for (uint32_t i = 0; i < count; i++)
+        levels.lods[i] = lods[i];
+    for (uint32_t i = 0; i + 1 < count; i++)
+        levels.lod_sizes[i] = whole->lod_sizes[i];
+    return dress(&levels, &epi_model_of(whole)->look, frame);
+}
+
+void epi_model_free(epi_model *model)
+{
+    if (!model)
+        return;
+    for (uint32_t i = 0; i < model->shown.lod_count; i++) {
+        epi_companion_free((epi_companion *)model->shown.companions[i]);
+        if (i > 0 && model->owns_coarser_meshes)
+            epi_mesh_free((epi_mesh *)model->shown.lods[i]);
+    }
+    if (model->owns_crown)
+        epi_crown_free(model->look.crown);
+    g_hash_table_unref(model->look.pbr);
+    g_free(model);
+}
+
+void epi_model_simplify(epi_model *model, epi_lod_mode mode)
+{
+    epi_level_model *shown = &model->shown;
+    const epi_mesh *mesh = shown->lods[0];
+    if (mode == EPI_LOD_NONE || !epi_mesh_is_measurable(mesh) || !epi_has_memory(2 * epi_mesh_work_bytes(mesh)))
+        return;
+    epi_lod lods[EPI_MAX_LODS - 1];
+    uint32_t count = epi_mesh_make_lods(mesh, shown->companions[0], &model->look, lods, G_N_ELEMENTS(lods));
+    for (uint32_t i = 0; i < count; i++) {
+        shown->lod_sizes[i] = lods[i].size;
+        shown->lods[i + 1] = lods[i].mesh;
+        shown->companions[i + 1] = lods[i].companion;
+    }
+    shown->lod_count = count + 1;
+    shown->wants_impostor = mode == EPI_LOD_AUTO && epi_model_gains_by_impostor(shown, epi_impostor_largest_size());
+    model->owns_coarser_meshes = true;
+}
+
+uint32_t epi_model_levels_above(const epi_level_model *model, float size)
+{
+    uint32_t count = 1;
+    while (count < model->lod_count && model->lod_sizes[count - 1] > size)
+        count++;
+    return count;
+}
+
+bool epi_model_gains_by_impostor(const epi_level_model *model, float size)
+{
+    enum { AS_CHEAP_AS_A_QUAD = 8 }; // triangles, given what an impostor's pixels cost
+    const epi_mesh *replaced = model->lods[epi_model_levels_above(model, size * 0.99f) - 1];
+    return model->lods[0]->index_count > 3 * EPI_SIMPLE_TRIANGLES && replaced->index_count > 3 * AS_CHEAP_AS_A_QUAD;
+}

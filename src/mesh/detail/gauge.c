@@ -1,0 +1,171 @@
+// Both are drawn from several sides at the size in question, lit alike, and compared pixel by pixel.
+#include "mesh/detail/gauge.h"
+
+#include "mesh/detail/shells.h"
+#include "mesh/detail/swatch.h"
+
+enum { LINES = 1080, SIDES = 14 };
+
+static const float most_coverage_error = 0.1f, most_color_error = 4.5f / 255;
+// A pixel is wrong if it is this far outside the range of the other picture's 3 × 3 around it.
+static const float wrong_coverage = 0.5f, wrong_color = 0.2f;
+static const float most_wrong_outline = 0.012f, most_wrong_paint = 0.04f;
+
+// Near the three axes, along which things are modelled, and four diagonals between them. Then others, opposite.
+static const vec sides[SIDES] = {{0.08, 0.11, 1},   {-1, 0.07, 0.12},  {0.1, 1, -0.06},  {0.9, 0.5, -1},
+                                 {-1, -0.7, -0.85}, {0.85, -0.9, 0.7}, {-0.8, 0.9, 0.9}, {-0.3, -0.04, -1},
+                                 {1, 0.25, 0.4},    {-0.2, -1, 0.15},  {-0.6, -0.35, 1}, {0.6, 0.9, 0.8},
+                                 {-1, 0.4, -0.6},   {0.5, -1, -0.7}};
+
+typedef struct shaded {
+    float color[3], coverage; // premultiplied
+} shaded;
+
+struct epi_gauge {
+    epi_subject_mesh full;
+    shaded *pictures[EPI_RUNGS][SIDES];
+};
+
+float epi_rung_size(int rung)
+{
+    return ldexpf(rung % 2 ? 0.566f : 0.8f, -(rung / 2));
+}
+
+double epi_rung_pixel(const epi_mesh *mesh, int rung)
+{
+    return epi_mesh_diameter(mesh) / (LINES * (double)epi_rung_size(rung));
+}
+
+epi_gauge *epi_gauge_new(const epi_mesh *mesh, const epi_companion *companion)
+{
+    epi_gauge *gauge = g_new0(epi_gauge, 1);
+    gauge->full = (epi_subject_mesh){mesh, companion, epi_make_swatches(mesh)};
+    return gauge;
+}
+
+void epi_gauge_free(epi_gauge *gauge)
+{
+    for (int i = 0; i < EPI_RUNGS * SIDES; i++)
+        g_free(gauge->pictures[i / SIDES][i % SIDES]);
+    g_hash_table_unref(gauge->full.swatches);
+    g_free(gauge);
+}
+
+// It has a clear border of a pixel or more. Small pictures get more samples, or chance would decide.
+static epi_lens aim_lens(const epi_mesh *mesh, int rung, int side)
+{
+    epi_box box = epi_mesh_bounds(mesh);
+    double pixel = epi_rung_pixel(mesh, rung), across = LINES * epi_rung_size(rung);
+    epi_lens lens = {.center = box_center(&box), .back = vec_unit(sides[side])};
+    lens.right = vec_unit(vec_cross((vec){0.05, 1, 0}, lens.back));
+    lens.up = vec_cross(lens.back, lens.right);
+    lens.sun = vec_unit(vec_add(vec_add(lens.back, lens.up), lens.right)); // over the viewer's shoulder
+    lens.width = (int)(2 * vec_dot(vec_abs(lens.right), box_half(&box)) / pixel) + 4;
+    lens.height = (int)(2 * vec_dot(vec_abs(lens.up), box_half(&box)) / pixel) + 4;
+    lens.half_width = lens.width * pixel / 2;
+    lens.half_height = lens.height * pixel / 2;
+    lens.grid = across > 130 ? 1 : (int)fmax(2, ceil(60 / across));
+    return lens;
+}
+
+static shaded *take_picture(epi_painter *paint, const void *subject, const epi_lens *lens)
+{
+    size_t count = (size_t)lens->width * (size_t)lens->height;
+    g_autofree epi_pixel *pixels = g_new(epi_pixel, count);
+    paint(subject, lens, pixels);
+    shaded *picture = g_new0(shaded, count);
+    for (size_t i = 0; i < count; i++) {
+        const epi_pixel *at = &pixels[i];
+        if (!(at->coverage > 0))
+            continue;
+        float light = at->light / at->coverage;
+        picture[i] = (shaded){{at->color[0] * light, at->color[1] * light, at->color[2] * light}, at->coverage};
+    }
+    return picture;
+}
+
+typedef struct tally {
+    float coverage, color[3];
+    float wrong_outline, wrong_paint;
+} tally;
+
+// Sums a picture, and counts the pixels of it that the other has nothing like within a pixel.
+static tally survey(const shaded *picture, const shaded *other, int width, int height)
+{
+    tally sums = {0};
+    for (int at = width + 1; at < width * (height - 1) - 1; at++) {
+        const shaded *own = &picture[at];
+        sums.coverage += own->coverage;
+        float difference = fabsf(own->coverage - other[at].coverage);
+        for (int i = 0; i < 3; i++) {
+            sums.color[i] += own->color[i];
+            difference = max_float(difference, fabsf(own->color[i] - other[at].color[i]));
+        }
+        if (difference < wrong_color)
+            continue;
+        shaded low = other[at], high = low;
+        for (int k = 0; k < 9; k++) {
+            const shaded *near = &other[at + (k / 3 - 1) * width + k % 3 - 1];
+            low.coverage = min_float(low.coverage, near->coverage);
+            high.coverage = max_float(high.coverage, near->coverage);
+            for (int i = 0; i < 3; i++) {
+                low.color[i] = min_float(low.color[i], near->color[i]);
+                high.color[i] = max_float(high.color[i], near->color[i]);
+            }
+        }
+        float off = 0;
+        for (int i = 0; i < 3; i++)
+            off = max_float(off, max_float(low.color[i] - own->color[i], own->color[i] - high.color[i]));
+        float uncovered = max_float(max_float(low.coverage - own->coverage, own->coverage - high.coverage), 0);
+        if (uncovered > wrong_coverage)
+            sums.wrong_outline++;
+        else if (off > wrong_color + uncovered)
+            sums.wrong_paint++;
+    }
+    return sums;
+}
+
+static bool is_alike(const shaded *truth, const shaded *picture, const epi_lens *lens, float tolerance)
+{
+    tally a = survey(truth, picture, lens->width, lens->height), b = survey(picture, truth, lens->width, lens->height);
+    // A sheet that is seen edge on covers next to nothing, so a few samples must not decide.
+    float slack = 4 / (float)(lens->grid * lens->grid);
+    bool alike = fabsf(a.coverage - b.coverage) <= tolerance * most_coverage_error * a.coverage + slack &&
+                 a.wrong_outline + b.wrong_outline <= tolerance * most_wrong_outline * a.coverage &&
+                 a.wrong_paint + b.wrong_paint <= tolerance * most_wrong_paint * a.coverage;
+    for (int i = 0; alike && min_float(a.coverage, b.coverage) > 8 * slack && i < 3; i++)
+        alike = fabsf(a.color[i] / a.coverage - b.color[i] / b.coverage) <= tolerance * most_color_error;
+    return alike;
+}
+
+static void paint_mesh(const void *subject, const epi_lens *lens, epi_pixel *pixels)
+{
+    epi_rasterize(subject, lens, pixels);
+}
+
+int epi_gauge_find_rung(epi_gauge *gauge, epi_painter *paint, const void *subject, epi_rigor rigor, int first, int last)
+{
+    // The side that failed one rung is the likeliest to fail the next, so it goes first.
+    for (int rung = first, side = 0; rung <= MIN(last, EPI_RUNGS - 1); rung++) {
+        int passed = 0;
+        for (; passed < rigor.sides; passed++, side = (side + 1) % rigor.sides) {
+            epi_lens lens = aim_lens(gauge->full.mesh, rung, side);
+            shaded **truth = &gauge->pictures[rung][side];
+            if (!*truth)
+                *truth = take_picture(paint_mesh, &gauge->full, &lens);
+            g_autofree shaded *picture = take_picture(paint, subject, &lens);
+            if (!is_alike(*truth, picture, &lens, rigor.tolerance))
+                break;
+        }
+        if (passed == rigor.sides)
+            return rung;
+    }
+    return -1;
+}
+
+int epi_gauge_find_mesh_rung(epi_gauge *gauge, const epi_mesh *mesh, const epi_companion *companion, int first,
+                             int last)
+{
+    return epi_gauge_find_rung(gauge, paint_mesh, &(epi_subject_mesh){mesh, companion, gauge->full.swatches},
+                               (epi_rigor){7, 1}, first, last);
+}

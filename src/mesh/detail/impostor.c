@@ -1,0 +1,286 @@
+// The views lie on a grid over an octahedral map of the whole sphere. Each is fitted to the model's box, so a slim
+// tree gets narrow texels. Drawing blends the three nearest, each shifted by its depth.
+#include "mesh/detail/impostor.h"
+
+#include "mesh/detail/gauge.h"
+#include "mesh/detail/shells.h"
+#include "mesh/detail/swatch.h"
+
+#include <string.h>
+
+// Three layers of 720², with their mipmaps, are 7.9 MiB.
+enum { VIEWS = 15, FRAME = 48, SIDE = VIEWS * FRAME, FIRST_RUNG = 7 };
+
+// A frame is this much wider than the model, so that filtering finds a clear rim.
+static const double margin = 1.05;
+
+// A view is shifted by this fraction of its depth. The whole would wear away the rim of a loose crown.
+static const double parallax = 0.85;
+
+float epi_impostor_largest_size(void)
+{
+    return epi_rung_size(FIRST_RUNG);
+}
+
+// The poles are along Y. The map folds the lower half over its corners.
+static void fold(double *x, double *z)
+{
+    double folded = copysign(1 - fabs(*z), *x);
+    *z = copysign(1 - fabs(*x), *z);
+    *x = folded;
+}
+
+// The map is Clarberg's, of equal areas: a diamond about the pole is a circle of latitude.
+static vec direction_at(double x, double z)
+{
+    double side = fabs(x) + fabs(z) > 1 ? -1 : 1;
+    if (side < 0)
+        fold(&x, &z);
+    double ring = fabs(x) + fabs(z), angle = G_PI_2 * fabs(z) / (ring + 1e-9), width = ring * sqrt(2 - ring * ring);
+    return (vec){copysign(width * cos(angle), x), side * (1 - ring * ring), copysign(width * sin(angle), z)};
+}
+
+static void place_on_map(vec direction, double *x, double *z)
+{
+    double ring = sqrt(fmax(1 - fabs(direction.y), 0)), round = atan2(fabs(direction.z), fabs(direction.x)) / G_PI_2;
+    *x = copysign(ring * (1 - round), direction.x);
+    *z = copysign(ring * round, direction.z);
+    if (direction.y < 0)
+        fold(x, z);
+}
+
+// The map is stretched as the box is, so views crowd where a small turn shows most that is new: along a trunk, and at
+// the edge of a flat crown.
+static vec stretch_of(const epi_impostor *impostor)
+{
+    return vec_step(vec_of_floats(impostor->half), (vec){1, 1, 1}, impostor->radius / 2);
+}
+
+static epi_lens lens_of_view(const epi_impostor *impostor, int column, int row)
+{
+    vec back = direction_at(2.0 * column / (VIEWS - 1) - 1, 2.0 * row / (VIEWS - 1) - 1),
+        stretch = stretch_of(impostor);
+    epi_lens lens = {.center = vec_of_floats(impostor->center),
+                     .back = vec_unit((vec){back.x * stretch.x, back.y * stretch.y, back.z * stretch.z}),
+                     .width = FRAME,
+                     .height = FRAME};
+    lens.right = fabs(lens.back.y) > 0.9999 ? (vec){1, 0, 0} : vec_unit((vec){lens.back.z, 0, -lens.back.x});
+    lens.up = vec_cross(lens.back, lens.right);
+    lens.half_width = margin * fmin(impostor->radius, vec_dot(vec_abs(lens.right), vec_of_floats(impostor->half)));
+    lens.half_height = margin * fmin(impostor->radius, vec_dot(vec_abs(lens.up), vec_of_floats(impostor->half)));
+    return lens;
+}
+
+// --- Baking ---
+
+static epi_impostor *new_impostor(const epi_mesh *mesh)
+{
+    const size_t layer = (size_t)4 * SIDE * SIDE;
+    epi_impostor *impostor = g_try_malloc0(sizeof *impostor + 3 * layer);
+    if (!impostor)
+        return NULL;
+    uint8_t *texels = (uint8_t *)(impostor + 1);
+    *impostor = (epi_impostor){.size = sizeof *impostor,
+                               .views = VIEWS,
+                               .color = {SIDE, SIDE, texels},
+                               .normal = {SIDE, SIDE, texels + layer},
+                               .surface = {SIDE, SIDE, texels + 2 * layer}};
+    epi_box box = epi_mesh_bounds(mesh);
+    double radius = 0;
+    for (uint32_t i = 0; i < mesh->vertex_count; i++)
+        radius = fmax(radius, vec_distance(vec_of_floats(mesh->vertices[i].position), box_center(&box)));
+    impostor->radius = (float)radius;
+    vec_store_floats(box_center(&box), impostor->center);
+    vec_store_floats(vec_max(box_half(&box), vec_scale((vec){1, 1, 1}, radius / 50)), impostor->half);
+    return impostor;
+}
+
+void epi_impostor_free(epi_impostor *impostor)
+{
+    g_free(impostor);
+}
+
+static void store(uint8_t *texel, const float values[4])
+{
+    for (int i = 0; i < 4; i++)
+        texel[i] = (uint8_t)(255 * min_float(max_float(values[i], 0), 1) + 0.5f);
+}
+
+// Gives each clear texel the surface of the nearest that is covered, by a flood from all of those at once. A ray that
+// first lands beside a branch then finds the branch's depth.
+static void dilate(uint8_t *surface, const epi_pixel *pixels)
+{
+    int queue[FRAME * FRAME], end = 0;
+    bool is_filled[FRAME * FRAME];
+    for (int i = 0; i < FRAME * FRAME; i++)
+        if ((is_filled[i] = pixels[i].coverage > 0))
+            queue[end++] = i;
+    for (int next = 0; next < end; next++) {
+        int x = queue[next] % FRAME, y = queue[next] / FRAME;
+        const int neighbours[4][2] = {
+            {MAX(x - 1, 0), y}, {MIN(x + 1, FRAME - 1), y}, {x, MAX(y - 1, 0)}, {x, MIN(y + 1, FRAME - 1)}};
+        for (int k = 0; k < 4; k++) {
+            const int *to = neighbours[k];
+            if (is_filled[to[1] * FRAME + to[0]])
+                continue;
+            is_filled[queue[end++] = to[1] * FRAME + to[0]] = true;
+            memcpy(surface + 4 * (to[1] * SIDE + to[0]), surface + 4 * (y * SIDE + x), 4);
+        }
+    }
+}
+
+static void store_view(epi_impostor *impostor, int column, int row, const epi_pixel *pixels)
+{
+    size_t first = (size_t)4 * FRAME * (size_t)(row * SIDE + column);
+    for (int i = 0; i < FRAME * FRAME; i++) {
+        const epi_pixel *p = &pixels[i];
+        size_t at = first + (size_t)4 * (size_t)(i / FRAME * SIDE + i % FRAME);
+        float c = p->coverage;
+        if (c == 0)
+            continue;
+        store(impostor->color.rgba + at, (float[]){p->color[0], p->color[1], p->color[2], c});
+        store(impostor->normal.rgba + at,
+              (float[]){(c + p->normal[0]) / 2, (c + p->normal[1]) / 2, (c + p->normal[2]) / 2, p->openness});
+        store(impostor->surface.rgba + at,
+              (float[]){(1 + p->depth / c / impostor->radius) / 2, p->leaf / c, p->gloss / c, p->glow / c});
+    }
+    dilate(impostor->surface.rgba + first, pixels);
+}
+
+epi_impostor *epi_impostor_bake(const epi_mesh *mesh, const epi_companion *companion,
+                                bool (*progress)(void *user, float fraction), void *user)
+{
+    g_autoptr(epi_impostor) impostor = new_impostor(mesh);
+    g_autoptr(GHashTable) swatches = epi_make_swatches(mesh);
+    g_autofree epi_pixel *pixels = g_new(epi_pixel, (size_t)FRAME * FRAME);
+    for (int view = 0; impostor && view < VIEWS * VIEWS; view++) {
+        if (progress && !progress(user, (float)view / (VIEWS * VIEWS)))
+            return NULL;
+        epi_lens lens = lens_of_view(impostor, view % VIEWS, view / VIEWS);
+        lens.grid = 2;
+        epi_rasterize(&(epi_subject_mesh){mesh, companion, swatches}, &lens, pixels);
+        store_view(impostor, view % VIEWS, view / VIEWS, pixels);
+    }
+    return g_steal_pointer(&impostor);
+}
+
+// --- Drawing it as the shader does, to measure it ---
+
+typedef struct blended_view {
+    int column, row;
+    float weight;
+} blended_view;
+
+static void choose_views(const epi_impostor *impostor, vec back, blended_view views[3])
+{
+    vec stretch = stretch_of(impostor);
+    double x, z;
+    place_on_map(vec_unit((vec){back.x / stretch.x, back.y / stretch.y, back.z / stretch.z}), &x, &z);
+    // Counted outward on one axis and inward on the other, so that a cell is split along its shorter diagonal.
+    const int middle = VIEWS / 2, right = x < 0 ? -1 : 1, up = z < 0 ? -1 : 1;
+    x = fabs(x) * middle;
+    z = (1 - fabs(z)) * middle;
+    int column = MIN((int)x, middle - 1), row = MIN((int)z, middle - 1);
+    float u = (float)x - (float)column, v = (float)z - (float)row;
+    views[0] = (blended_view){column, row, 1 - max_float(u, v)};
+    views[1] = (blended_view){column + (u > v), row + !(u > v), fabsf(u - v)};
+    views[2] = (blended_view){column + 1, row + 1, min_float(u, v)};
+    for (int i = 0; i < 3; i++)
+        views[i] =
+            (blended_view){middle + right * views[i].column, middle + up * (middle - views[i].row), views[i].weight};
+    float total = 0;
+    for (int i = 0; i < 3; i++)
+        total += views[i].weight *= views[i].weight;
+    for (int i = 0; i < 3; i++)
+        views[i].weight /= total;
+}
+
+// Bilinear, at a place in one view from -1 to 1.
+static void fetch(const epi_image *layer, const blended_view *view, double u, double v, float values[4])
+{
+    double x = clamp((u + 1) / 2 * FRAME - 0.5, 0, FRAME - 1.001),
+           y = clamp((v + 1) / 2 * FRAME - 0.5, 0, FRAME - 1.001);
+    float across = (float)(x - (int)x), up = (float)(y - (int)y);
+    const uint8_t *low = layer->rgba + 4 * ((view->row * FRAME + (int)y) * SIDE + view->column * FRAME + (int)x);
+    const uint8_t *high = low + 4 * SIDE;
+    for (int i = 0; i < 4; i++)
+        values[i] = ((1 - up) * ((1 - across) * (float)low[i] + across * (float)low[i + 4]) +
+                     up * ((1 - across) * (float)high[i] + across * (float)high[i + 4])) /
+                    255;
+}
+
+// Where a ray is in a view, from -1 to 1, at a depth that is stored as a texel's is.
+static void follow_ray(const epi_impostor *impostor, const epi_lens *own, vec offset, vec back, float depth, double *u,
+                       double *v)
+{
+    double along =
+        (parallax * (2 * depth - 1) * impostor->radius - vec_dot(offset, own->back)) / vec_dot(back, own->back);
+    *u = vec_dot(vec_step(offset, back, along), own->right) / own->half_width;
+    *v = vec_dot(vec_step(offset, back, along), own->up) / own->half_height;
+}
+
+// Adds what one view shows along the ray through `offset`, from the centre, to a viewer at `back`.
+static void add_view(const epi_impostor *impostor, const blended_view *view, const epi_lens *own, vec offset, vec back,
+                     float weight, epi_pixel *pixel)
+{
+    float color[4], normal[4], surface[4];
+    double u, v;
+    follow_ray(impostor, own, offset, back, 0.5f, &u, &v);
+    fetch(&impostor->surface, view, u, v, surface);
+    follow_ray(impostor, own, offset, back, surface[0], &u, &v);
+    if (fmax(fabs(u), fabs(v)) > 1)
+        return;
+    fetch(&impostor->color, view, u, v, color);
+    fetch(&impostor->normal, view, u, v, normal);
+    pixel->coverage += weight * color[3];
+    pixel->openness += weight * normal[3];
+    pixel->glow += weight * color[3] * surface[3];
+    for (int i = 0; i < 3; i++) {
+        pixel->color[i] += weight * color[i];
+        pixel->normal[i] += weight * (2 * normal[i] - color[3]);
+    }
+}
+
+// Two normals stand for the pixel's, as in impostor_fragment.glsl.
+static void light_pixel(epi_pixel *pixel, vec sun)
+{
+    float each = 1 / max_float(pixel->coverage, 1e-6f);
+    vec mean = vec_scale(vec_of_floats(pixel->normal), each);
+    float facing = (float)vec_dot(mean, sun), deviation = sqrtf(max_float(1 - (float)vec_dot(mean, mean), 0)) / 2;
+    pixel->light = pixel->coverage / 2 *
+                   (epi_light(facing - deviation, pixel->openness * each, pixel->glow * each) +
+                    epi_light(facing + deviation, pixel->openness * each, pixel->glow * each));
+}
+
+static void paint_impostor(const void *subject, const epi_lens *lens, epi_pixel *pixels)
+{
+    const epi_impostor *impostor = subject;
+    blended_view views[3];
+    choose_views(impostor, lens->back, views);
+    memset(pixels, 0, (size_t)lens->width * (size_t)lens->height * sizeof *pixels);
+    // Where a pixel is over a texel wide, more samples stand in for mipmaps.
+    int grid = (int)clamp(FRAME * lens->half_width / lens->width / impostor->radius + 0.5, 1, 8);
+    int width = lens->width * grid, height = lens->height * grid;
+    for (const blended_view *view = views; view != views + 3; view++) {
+        epi_lens own = lens_of_view(impostor, view->column, view->row);
+        for (int y = 0; y < height; y++) {
+            vec row =
+                vec_step(vec_sub(lens->center, own.center), lens->up, ((2.0 * y + 1) / height - 1) * lens->half_height);
+            for (int x = 0; x < width; x++)
+                add_view(impostor, view, &own,
+                         vec_step(row, lens->right, ((2.0 * x + 1) / width - 1) * lens->half_width), lens->back,
+                         view->weight / (float)(grid * grid), &pixels[y / grid * lens->width + x / grid]);
+        }
+    }
+    for (int i = 0; i < lens->width * lens->height; i++)
+        light_pixel(&pixels[i], lens->sun);
+}
+
+float epi_impostor_measure(const epi_impostor *impostor, const epi_mesh *mesh, const epi_companion *companion)
+{
+    // More sides than a mesh gets, so that less margin is needed, since a late impostor costs many triangles.
+    const epi_rigor rigor = {.sides = 14, .tolerance = 1.4f};
+    g_autoptr(epi_gauge) gauge = epi_gauge_new(mesh, companion);
+    int rung = epi_gauge_find_rung(gauge, paint_impostor, impostor, rigor, FIRST_RUNG, EPI_RUNGS - 1);
+    return rung < 0 ? 0 : epi_rung_size(rung);
+}

@@ -1,0 +1,236 @@
+// Triangles are scan-converted into a visibility buffer, and only what stays visible is shaded.
+#include "mesh/detail/raster.h"
+
+#include "mesh/detail/texel.h"
+#include "mesh/triangle.h"
+
+#include <float.h>
+#include <string.h>
+
+typedef struct sample {
+    float depth, u, v; // u and v are the weights of the second and third corners
+    uint32_t face;     // counted from 1
+} sample;
+
+// A triangle that some sample has hit.
+typedef struct face {
+    const uint32_t *corners;
+    const epi_material *material;
+    const epi_pbr *pbr;
+    float normal[3]; // of its plane, on the viewer's side
+} face;
+
+typedef struct raster {
+    const epi_mesh *mesh;
+    const epi_foliage_vertex *foliage;
+    const epi_lens *lens;
+    int width, height; // in samples
+    float (*points)[3];
+    sample *samples;
+    face *faces;
+    uint32_t face_count;
+    const float *linear;
+} raster;
+
+#define BLEND(a, b, c, field, at) \
+    ((a)->field + (at)->u * ((b)->field - (a)->field) + (at)->v * ((c)->field - (a)->field))
+
+// Samples are at whole numbers.
+static void project(raster *r)
+{
+    const epi_lens *lens = r->lens;
+    vec right = vec_scale(lens->right, r->width / (2 * lens->half_width));
+    vec up = vec_scale(lens->up, r->height / (2 * lens->half_height));
+    for (uint32_t i = 0; i < r->mesh->vertex_count; i++) {
+        vec offset = vec_sub(vec_of_floats(r->mesh->vertices[i].position), lens->center);
+        vec_store_floats((vec){clamp(vec_dot(offset, right), -1e6, 1e6) + (r->width - 1) / 2.0,
+                               clamp(vec_dot(offset, up), -1e6, 1e6) + (r->height - 1) / 2.0,
+                               vec_dot(offset, lens->back)},
+                         r->points[i]);
+    }
+}
+
+// The samples from one coordinate to another. False if there are none.
+static bool find_range(float low, float high, int count, int range[2])
+{
+    low = max_float(low, 0);
+    high = min_float(high, (float)count - 1);
+    range[0] = (int)low + ((float)(int)low < low);
+    range[1] = (int)(high + 1) - 1;
+    return range[0] <= range[1];
+}
+
+// Narrows a row's range to where a weight, which is `start` at 0 and changes by `slope`, is not negative.
+static void clip_row(float start, float slope, float inverse_slope, float range[2])
+{
+    float crossing = -(start + 1e-5f) * inverse_slope;
+    range[0] = slope > 0 ? max_float(range[0], crossing) : range[0];
+    range[1] = slope < 0 ? min_float(range[1], crossing) : slope == 0 && start < -1e-5f ? -2 : range[1];
+}
+
+static bool draw_row(raster *r, const face *f, sample *row, const int xs[2], sample at, const sample *step)
+{
+    const epi_vertex *all = r->mesh->vertices, *a = all + f->corners[0], *b = all + f->corners[1],
+                     *c = all + f->corners[2];
+    bool is_masked = f->material->alpha_cutoff > 0, hit = false;
+    for (int x = xs[0]; x <= xs[1]; x++, at.depth += step->depth, at.u += step->u, at.v += step->v) {
+        if ((!row[x].face || at.depth > row[x].depth) &&
+            (!is_masked || epi_is_kept(f->material, (float[]){BLEND(a, b, c, uv[0], &at), BLEND(a, b, c, uv[1], &at)},
+                                       BLEND(a, b, c, color[3], &at)))) {
+            row[x] = at;
+            hit = true;
+        }
+    }
+    return hit;
+}
+
+static void draw_triangle(raster *r, face *f)
+{
+    const float *a = r->points[f->corners[0]], *b = r->points[f->corners[1]], *c = r->points[f->corners[2]];
+    int xs[2], ys[2];
+    if (!find_range(min_float(min_float(a[0], b[0]), c[0]), max_float(max_float(a[0], b[0]), c[0]), r->width, xs) ||
+        !find_range(min_float(min_float(a[1], b[1]), c[1]), max_float(max_float(a[1], b[1]), c[1]), r->height, ys))
+        return;
+    float area = (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0]);
+    if (!((f->material->double_sided ? fabsf(area) : area) > 1e-9f))
+        return;
+    const float ux = (c[1] - a[1]) / area, uy = (a[0] - c[0]) / area, vx = (a[1] - b[1]) / area,
+                vy = (b[0] - a[0]) / area;
+    const float inverses[3] = {1 / ux, 1 / vx, -1 / (ux + vx)};
+    const sample step = {ux * (b[2] - a[2]) + vx * (c[2] - a[2]), ux, vx, 0};
+    bool hit = false;
+    for (int y = ys[0]; y <= ys[1]; y++) {
+        float u = ((float)y - a[1]) * uy, v = ((float)y - a[1]) * vy, range[2] = {-2e6f, 2e6f}; // level with `a`
+        clip_row(u, ux, inverses[0], range);
+        clip_row(v, vx, inverses[1], range);
+        clip_row(1 - u - v, -(ux + vx), inverses[2], range);
+        if (range[0] > range[1] || !find_range(a[0] + range[0], a[0] + range[1], r->width, xs))
+            continue;
+        u += ((float)xs[0] - a[0]) * ux;
+        v += ((float)xs[0] - a[0]) * vx;
+        const sample first = {a[2] + u * (b[2] - a[2]) + v * (c[2] - a[2]), u, v, r->face_count + 1};
+        hit |= draw_row(r, f, r->samples + (size_t)y * (size_t)r->width, xs, first, &step);
+    }
+    if (hit) {
+        epi_triangle triangle = epi_mesh_triangle(r->mesh, (size_t)(f->corners - r->mesh->indices) / 3);
+        vec_store_floats(vec_unit(vec_scale(epi_triangle_cross(&triangle), area)), f->normal);
+        r->faces[r->face_count++] = *f;
+    }
+}
+
+// --- Shading, which follows the renderer's ---
+
+static float dot_floats(const float a[3], const float b[3])
+{
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+
+static void find_normal(const face *f, const epi_vertex *const v[3], const sample *at, float normal[3])
+{
+    for (int i = 0; i < 3; i++)
+        normal[i] = BLEND(v[0], v[1], v[2], normal[i], at);
+    float behind = f->material->double_sided ? min_float(dot_floats(normal, f->normal), 0) : 0;
+    float scale = 1 / sqrtf(dot_floats(normal, normal) + 1e-12f);
+    for (int i = 0; i < 3; i++)
+        normal[i] = (normal[i] - 2 * behind * f->normal[i]) * scale;
+}
+
+static float find_openness(const raster *r, const face *f, const sample *at, const float normal[3])
+{
+    const float weights[3] = {1 - at->u - at->v, at->u, at->v};
+    float sum = 0;
+    for (int i = 0; i < 3; i++) {
+        const epi_foliage_vertex *vertex = &r->foliage[f->corners[i]];
+        const float opening[3] = {vertex->opening[0], vertex->opening[1], vertex->opening[2]};
+        sum += weights[i] * ((float)vertex->openness * (1.0f / 255) + dot_floats(opening, normal) * (1.0f / 127));
+    }
+    return min_float(max_float(sum, 0), 1);
+}
+
+// Returns the fraction of it that needs no light.
+static float add_color(const raster *r, const face *f, const epi_vertex *const v[3], const sample *at,
+                       const float uv[2], epi_pixel *pixel)
+{
+    const epi_material *material = f->material;
+    const uint8_t *texel = epi_texel(material->image, material->wrap, uv);
+    const uint8_t *glow = f->pbr && f->pbr->emission_map.image ? epi_texture_texel(&f->pbr->emission_map, uv) : NULL;
+    float emitted = 0, total = 1e-9f;
+    for (int i = 0; i < 3; i++) {
+        float albedo = material->color[i] * BLEND(v[0], v[1], v[2], color[i], at) * r->linear[texel[i]];
+        float emission = material->emission[i] + (f->pbr ? f->pbr->emission[i] * (glow ? r->linear[glow[i]] : 1) : 0);
+        float color = min_float(max_float(material->unlit ? albedo : albedo + emission, 0), 1);
+        pixel->color[i] += sqrtf(color);
+        emitted += min_float(max_float(emission, 0), 1);
+        total += color;
+    }
+    return material->unlit ? 1 : min_float(emitted / total, 1);
+}
+
+static void add_sample(const raster *r, const sample *at, epi_pixel *pixel)
+{
+    const face *f = &r->faces[at->face - 1];
+    const epi_vertex *all = r->mesh->vertices, *v[3] = {all + f->corners[0], all + f->corners[1], all + f->corners[2]};
+    const float uv[2] = {BLEND(v[0], v[1], v[2], uv[0], at), BLEND(v[0], v[1], v[2], uv[1], at)};
+    float normal[3], glow = add_color(r, f, v, at, uv, pixel);
+    find_normal(f, v, at, normal);
+    float openness = r->foliage ? find_openness(r, f, at, normal) : 1;
+    if (f->pbr) {
+        float occlusion = (float)epi_texture_texel(&f->pbr->occlusion_map, uv)[0] / 255;
+        float roughness = f->pbr->roughness * (float)epi_texture_texel(&f->pbr->roughness_map, uv)[1] / 255;
+        openness *= 1 + f->pbr->occlusion_strength * (occlusion - 1);
+        pixel->gloss += f->pbr->specular * (1 - roughness);
+    }
+    for (int i = 0; i < 3; i++)
+        pixel->normal[i] += normal[i];
+    pixel->coverage++;
+    pixel->glow += glow;
+    pixel->light += epi_light((float)vec_dot(vec_of_floats(normal), r->lens->sun), openness, glow);
+    pixel->openness += openness;
+    pixel->depth += at->depth;
+    if (f->material->double_sided && (f->material->alpha_cutoff > 0 || (r->foliage && r->foliage[f->corners[0]].leaf)))
+        pixel->leaf++;
+}
+
+static void resolve(const raster *r, epi_pixel *pixels)
+{
+    const epi_lens *lens = r->lens;
+    const sample *at = r->samples;
+    size_t count = (size_t)lens->width * (size_t)lens->height;
+    memset(pixels, 0, count * sizeof *pixels);
+    for (int y = 0; y < r->height; y++) {
+        epi_pixel *row = pixels + (size_t)(y / lens->grid) * (size_t)lens->width;
+        for (int x = 0; x < r->width; x++, at++)
+            if (at->face)
+                add_sample(r, at, &row[x / lens->grid]);
+    }
+    const float each = 1 / (float)(lens->grid * lens->grid);
+    for (epi_pixel *pixel = pixels; lens->grid > 1 && pixel != pixels + count; pixel++) {
+        float values[sizeof *pixel / sizeof(float)];
+        memcpy(values, pixel, sizeof values);
+        for (size_t i = 0; i < G_N_ELEMENTS(values); i++)
+            values[i] *= each;
+        memcpy(pixel, values, sizeof values);
+    }
+}
+
+void epi_rasterize(const epi_subject_mesh *subject, const epi_lens *lens, epi_pixel *pixels)
+{
+    const epi_mesh *mesh = subject->mesh;
+    const epi_companion *companion = subject->companion;
+    int width = lens->width * lens->grid, height = lens->height * lens->grid;
+    g_autofree void *points = g_malloc_n(mesh->vertex_count + 1, sizeof(float[3]));
+    g_autofree sample *samples = g_new0(sample, (size_t)width * (size_t)height);
+    g_autofree face *faces = g_new(face, mesh->index_count / 3 + 1);
+    raster r = {mesh, companion->foliage, lens, width, height, points, samples, faces, 0, epi_linear_table()};
+    project(&r);
+    for (uint32_t s = 0; s < mesh->section_count; s++) {
+        const epi_section *section = &mesh->sections[s];
+        const epi_material *swatch = g_hash_table_lookup(subject->swatches, section->material);
+        face f = {.material = swatch ? swatch : section->material, .pbr = companion->pbr ? companion->pbr[s] : NULL};
+        for (uint32_t i = 0; i < section->index_count; i += 3) {
+            f.corners = mesh->indices + section->first_index + i;
+            draw_triangle(&r, &f);
+        }
+    }
+    resolve(&r, pixels);
+}

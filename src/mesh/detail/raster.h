@@ -1,0 +1,43 @@
+// A software rasteriser, which sees a mesh as the renderer does, for measuring levels of detail and baking impostors.
+#ifndef EPI_MESH_DETAIL_RASTER_H
+#define EPI_MESH_DETAIL_RASTER_H
+
+#include "math/vector.h"
+#include "mesh/mesh.h"
+
+// An orthographic view of a rectangle. Rows go along `up`.
+typedef struct epi_lens {
+    vec center, right, up, back; // `back` is towards the viewer
+    vec sun;
+    double half_width, half_height;
+    int width, height; // in pixels
+    int grid;          // a pixel has this many samples each way
+} epi_lens;
+
+// The means over a pixel's samples, where one that hits nothing counts as zero.
+typedef struct epi_pixel {
+    float coverage;
+    float color[3];  // the square root of the linear colour, which averages much as a framebuffer's sRGB does
+    float normal[3]; // on the viewer's side
+    float openness, leaf, gloss, glow;
+    float depth; // from the lens's centre towards the viewer
+    float light; // as epi_light gives it
+} epi_pixel;
+
+// The square root of the light on a surface, with a sky much like the renderer's. `facing` is its cosine to the sun.
+static inline float epi_light(float facing, float openness, float glow)
+{
+    float light = (0.4f + 0.9f * max_float(facing, 0)) * openness;
+    return sqrtf(max_float(light + (1 - light) * glow, 0));
+}
+
+typedef struct epi_subject_mesh {
+    const epi_mesh *mesh;
+    const epi_companion *companion;
+    GHashTable *swatches; // from epi_make_swatches
+} epi_subject_mesh;
+
+// Fills width × height pixels.
+void epi_rasterize(const epi_subject_mesh *subject, const epi_lens *lens, epi_pixel *pixels);
+
+#endif

@@ -1,0 +1,77 @@
+// Colour is averaged in linear light over what the alpha test keeps. Alpha is picked, which keeps its coverage.
+#include "mesh/detail/swatch.h"
+
+#include "mesh/detail/shells.h"
+#include "mesh/detail/texel.h"
+#include "mesh/triangle.h"
+
+enum { PIXELS_ACROSS = 70, LARGEST_SIDE = 512, TAPS = 4 };
+
+typedef struct swatch {
+    epi_material material;
+    epi_image image;
+    uint8_t texels[];
+} swatch;
+
+// How many of a section's texels lie along a pixel, on average.
+static double measure_footprint(const epi_mesh *mesh, const epi_section *section)
+{
+    double area = 0, uv_area = 0;
+    for (uint32_t t = section->first_index / 3; t < (section->first_index + section->index_count) / 3; t++) {
+        const float *a = epi_mesh_corner(mesh, t, 0)->uv, *b = epi_mesh_corner(mesh, t, 1)->uv,
+                    *c = epi_mesh_corner(mesh, t, 2)->uv;
+        epi_triangle triangle = epi_mesh_triangle(mesh, t);
+        area += vec_length(epi_triangle_cross(&triangle));
+        uv_area += fabs((double)(b[0] - a[0]) * (c[1] - a[1]) - (double)(b[1] - a[1]) * (c[0] - a[0]));
+    }
+    const epi_image *image = section->material->image;
+    return sqrt(uv_area * image->width * image->height / area) * epi_mesh_diameter(mesh) / PIXELS_ACROSS;
+}
+
+static void filter_texel(const epi_material *material, const epi_image *small, uint32_t x, uint32_t y, uint8_t *texel)
+{
+    const float *linear_of = epi_linear_table();
+    float sums[3] = {0}, kept = 0;
+    for (int i = 0; i < TAPS * TAPS; i++) {
+        const int column = i % TAPS, row = i / TAPS;
+        const float uv[2] = {((float)x + ((float)column + 0.5f) / TAPS) / (float)small->width,
+                             ((float)y + ((float)row + 0.5f) / TAPS) / (float)small->height};
+        const uint8_t *tap = epi_texel(material->image, material->wrap, uv);
+        if (column == TAPS / 2 && row == TAPS / 2)
+            texel[3] = tap[3];
+        if ((float)tap[3] * material->color[3] < 255 * material->alpha_cutoff)
+            continue;
+        for (int k = 0; k < 3; k++)
+            sums[k] += linear_of[tap[k]];
+        kept++;
+    }
+    for (int k = 0; k < 3 && kept > 0; k++) {
+        float linear = sums[k] / kept;
+        texel[k] =
+            (uint8_t)(255 * (linear < 0.0031308f ? 12.92f * linear : 1.055f * powf(linear, 1 / 2.4f) - 0.055f) + 0.5f);
+    }
+}
+
+GHashTable *epi_make_swatches(const epi_mesh *mesh)
+{
+    GHashTable *swatches = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    for (const epi_section *section = mesh->sections; section != mesh->sections + mesh->section_count; section++) {
+        const epi_material *material = section->material;
+        if (!material->image)
+            continue;
+        double footprint = measure_footprint(mesh, section);
+        if (!(footprint >= 2) || MAX(material->image->width, material->image->height) / footprint > LARGEST_SIDE)
+            continue;
+        epi_image image = {(uint32_t)fmax(material->image->width / footprint, 8),
+                           (uint32_t)fmax(material->image->height / footprint, 8), NULL};
+        swatch *made = g_malloc0(sizeof *made + (size_t)4 * image.width * image.height);
+        image.rgba = made->texels;
+        for (uint32_t i = 0; i < image.width * image.height; i++)
+            filter_texel(material, &image, i % image.width, i / image.width, image.rgba + 4 * i);
+        made->image = image;
+        made->material = *material;
+        made->material.image = &made->image;
+        g_hash_table_insert(swatches, (void *)material, made);
+    }
+    return swatches;
+}

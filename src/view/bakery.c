@@ -1,0 +1,201 @@
+// Bakes impostors on other threads, as models come to be seen from far enough to need them.
+#include "view/bakery.h"
+
+#include "math/box.h"
+#include "mesh/detail/impostor.h"
+#include "stage/stage.h"
+
+#include <cglm/cglm.h>
+
+// Half a gibibyte. Further models keep their meshes.
+enum { MOST_IMPOSTORS = 64, STEPS = 1000 };
+
+typedef struct order {
+    bakery *bakery;
+    const epi_level_model *model;
+    epi_impostor *impostor; // atomic, as is the next
+    int steps_done;
+} order;
+
+struct bakery {
+    epi_document *document;
+    GHashTable *orders; // by model
+    GPtrArray *round;   // those since it was last idle
+    GThreadPool *pool;
+    GAsyncQueue *bell;     // gets each order as it ends
+    int ended, is_closing; // atomic
+};
+
+static bool note_progress(void *user, float fraction)
+{
+    order *own = user;
+    g_atomic_int_set(&own->steps_done, (int)(fraction * (STEPS - 1)));
+    return !g_atomic_int_get(&own->bakery->is_closing);
+}
+
+static void bake(gpointer data, gpointer user)
+{
+    order *own = data;
+    bakery *b = user;
+    g_atomic_pointer_set(&own->impostor, epi_bake_impostor(own->model, note_progress, own));
+    g_atomic_int_inc(&b->ended);
+    g_atomic_int_set(&own->steps_done, STEPS);
+    g_async_queue_push(b->bell, own);
+}
+
+static void free_order(gpointer data)
+{
+    epi_destroy_impostor(((order *)data)->impostor);
+    g_free(data);
+}
+
+bakery *bakery_create(epi_document *document)
+{
+    bakery *b = g_new0(bakery, 1);
+    b->document = epi_document_ref(document);
+    b->orders = g_hash_table_new_full(NULL, NULL, NULL, free_order);
+    b->round = g_ptr_array_new();
+    b->bell = g_async_queue_new();
+    return b;
+}
+
+void bakery_destroy(bakery *b)
+{
+    if (!b)
+        return;
+    g_atomic_int_set(&b->is_closing, true);
+    if (b->pool)
+        g_thread_pool_free(b->pool, true, true);
+    g_async_queue_unref(b->bell);
+    g_ptr_array_unref(b->round);
+    g_hash_table_unref(b->orders);
+    epi_document_unref(b->document);
+    g_free(b);
+}
+
+bool bakery_serves(const bakery *b, const epi_document *document)
+{
+    return b && b->document == document;
+}
+
+bool bakery_awaits(const bakery *b, const epi_level_model *model)
+{
+    return model && model->wants_impostor && g_hash_table_size(b->orders) < MOST_IMPOSTORS &&
+           !g_hash_table_contains(b->orders, model);
+}
+
+// --- What is needed ---
+
+typedef struct demand {
+    const epi_level_model *model;
+    uint64_t triangles; // that its distant decor have
+} demand;
+
+static gint compare_demands(gconstpointer left, gconstpointer right)
+{
+    const demand *a = left, *b = right;
+    return a->triangles > b->triangles ? -1 : a->triangles < b->triangles;
+}
+
+static GArray *cull(const epi_world *world, const epi_scene *scene, vec eye, bool casts_shadows)
+{
+    epi_view view = EPI_VIEW_DEFAULTS;
+    view.frame = scene->frame;
+    vec_store_floats(eye, view.eye);
+    if (!casts_shadows) { // which may come from out of view
+        mat4 projection, to_eye;
+        memcpy(projection, scene->projection, sizeof projection);
+        memcpy(to_eye, scene->view, sizeof to_eye);
+        glm_mat4_mul(projection, to_eye, projection);
+        epi_set_view_planes(&view, projection[0], -1);
+    }
+    size_t count = 0;
+    epi_cull(world, &view, NULL, 0, &count);
+    GArray *spans = g_array_set_size(g_array_new(false, false, sizeof(epi_span)), (guint)count);
+    epi_cull(world, &view, (epi_span *)spans->data, count, &count);
+    return spans;
+}
+
+// The bounds' diameter over the view's height, for the smallest of a span.
+static double least_size(const epi_world *world, const epi_scene *scene, vec eye, const epi_span *span,
+                         const epi_mesh *mesh)
+{
+    float matrices[EPI_MAX_SPAN][12];
+    epi_read_matrices(world, &scene->frame, span, 1, matrices[0]);
+    vec low = vec_of_floats(mesh->min), high = vec_of_floats(mesh->max);
+    double least = INFINITY;
+    for (int i = 0; i < span->count; i++) {
+        affine m = affine_of_matrix(matrices[i]);
+        double radius = vec_length(affine_direction(&m, vec_sub(high, low))) / 2;
+        least =
+            fmin(least, radius * scene->projection[5] / vec_distance(affine_point(&m, vec_mix(low, high, 0.5)), eye));
+    }
+    return least;
+}
+
+static void place_order(bakery *b, const epi_level_model *model)
+{
+    if (bakery_progress(b) == 1)
+        g_ptr_array_set_size(b->round, 0);
+    // One core is left for drawing.
+    if (!b->pool)
+        b->pool = g_thread_pool_new(bake, b, (int)CLAMP(g_get_num_processors() - 1, 1, 8), false, NULL);
+    order *own = g_memdup2(&(order){.bakery = b, .model = model}, sizeof *own);
+    g_hash_table_insert(b->orders, (gpointer)model, own);
+    g_ptr_array_add(b->round, own);
+    g_thread_pool_push(b->pool, own, NULL);
+}
+
+void bakery_order(bakery *b, const epi_stage *stage, const epi_scene *scene, const double eye[3], epi_quality quality)
+{
+    // Low quality and shadows have half the detail, and a fade starts a little sooner.
+    double largest = 2.2 * epi_impostor_largest_size();
+    const epi_world *world = epi_stage_world(stage);
+    vec local_eye = vec_sub(vec_of(eye), vec_of(scene->frame.origin));
+    g_autoptr(GArray) spans = cull(world, scene, local_eye, quality != EPI_QUALITY_LOW);
+    g_autoptr(GArray) demands = g_array_new(false, true, sizeof(demand));
+    g_array_set_size(demands, epi_stage_kind_limit(stage));
+    for (guint i = 0; i < spans->len; i++) {
+        const epi_span *span = &g_array_index(spans, epi_span, i);
+        const epi_stage_kind *kind = epi_stage_kind_at(stage, span->kind);
+        if (!kind || !bakery_awaits(b, kind->model))
+            continue;
+        demand *its = &g_array_index(demands, demand, span->kind);
+        if (its->model || least_size(world, scene, local_eye, span, kind->model->lods[0]) < largest)
+            *its =
+                (demand){kind->model, its->triangles + (uint64_t)span->count * kind->model->lods[0]->index_count / 3};
+    }
+    g_array_sort(demands, compare_demands);
+    for (guint i = 0; i < demands->len; i++)
+        if (bakery_awaits(b, g_array_index(demands, demand, i).model))
+            place_order(b, g_array_index(demands, demand, i).model);
+}
+
+// --- Results ---
+
+const epi_impostor *bakery_find(const bakery *b, const epi_level_model *model)
+{
+    order *own = g_hash_table_lookup(b->orders, model);
+    return own ? g_atomic_pointer_get(&own->impostor) : NULL;
+}
+
+unsigned bakery_count(const bakery *b)
+{
+    return (unsigned)g_atomic_int_get(&b->ended);
+}
+
+float bakery_progress(const bakery *b)
+{
+    int done = 0;
+    for (guint i = 0; i < b->round->len; i++)
+        done += g_atomic_int_get(&((order *)b->round->pdata[i])->steps_done);
+    return b->round->len ? (float)done / (float)(STEPS * b->round->len) : 1;
+}
+
+void bakery_wait(bakery *b, double seconds)
+{
+    if (bakery_progress(b) == 1)
+        return;
+    g_thread_pool_set_max_threads(b->pool, (int)MIN(g_get_num_processors(), 16), NULL); // nothing is being drawn
+    g_async_queue_timeout_pop(b->bell, (guint64)(seconds * G_USEC_PER_SEC));
+}

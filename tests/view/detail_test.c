@@ -1,0 +1,257 @@
+// Every level of detail against the full model, as the renderer draws both at 1080 lines and medium quality.
+// With EPI_KEEP_SCRATCH it leaves a contact sheet of each model, and prints what it measured.
+#include "gl/studio.h"
+
+#include "../mesh/plants.h"
+#include "support/files.h"
+#include "view/picture.h"
+
+#include <epiphyte/level.h>
+
+enum { LINES = 1080, SHEET_CELL = 216 };
+
+// None is one that levels are measured or baked from. The last is from below, as a felled tree may be seen.
+static const vec sides[] = {{0.45, 0.1, 0.9}, {-0.75, 0.6, -0.35}, {0.5, -0.8, -0.2}};
+
+typedef struct trial {
+    studio studio;
+    const char *name;
+    const epi_level_model *model;
+    epi_image sheet;
+    int column, faults;
+} trial;
+
+typedef struct level {
+    epi_model_desc look;
+    float size;
+} level;
+
+// Scaled to 3 m across, and so within reach of shadows at most sizes.
+static epi_decor add_level(trial *t, const epi_model_desc *look)
+{
+    const epi_mesh *full = t->model->lods[0];
+    epi_kind_desc desc = EPI_KIND_DEFAULTS;
+    desc.lod_count = 2;
+    desc.lod_sizes[0] = 100;
+    epi_kind kind = add_kind(&t->studio, full, &desc);
+    assert_true(epi_set_model(t->studio.renderer, kind, look, NULL));
+    double scale = 3 / vec_distance(vec_of_floats(full->min), vec_of_floats(full->max));
+    vec at = vec_scale(vec_add(vec_of_floats(full->min), vec_of_floats(full->max)), -scale / 2);
+    epi_decor_desc decor = decor_at(kind, NO_BODY, at.x, at.y, at.z);
+    decor.transform.basis[0] = decor.transform.basis[4] = decor.transform.basis[8] = (float)scale;
+    decor.hidden = true;
+    return add_decor(&t->studio, decor);
+}
+
+// The middle of a picture of 1080 lines, with its coverage as alpha. Free it with free().
+static uint8_t *shoot(trial *t, epi_decor decor, float size, vec side, int width, int shot)
+{
+    studio *s = &t->studio;
+    double reach = tan(CAMERA_DEFAULTS.fov / 2.0);
+    vec eye = vec_scale(vec_unit(side), 1.5 / (size * reach));
+    s->size = width;
+    s->camera.fov = (float)(2 * atan(reach * width / LINES));
+    s->camera.near = (float)vec_length(eye) / 3;
+    look_from(s, eye.x, eye.y, eye.z);
+    vec shift =
+        vec_scale((vec){fmod(shot * 0.819, 1), fmod(shot * 0.671, 1), fmod(shot * 0.55, 1)}, 3 / (size * LINES));
+    vec_store(vec_add(eye, shift), s->camera.eye);
+    epi_hide_decor(s->world, &decor, 1, false);
+    take_picture(s);
+    epi_hide_decor(s->world, &decor, 1, true);
+    return g_steal_pointer(&s->picture.rgba);
+}
+
+typedef struct sums {
+    double coverage, color[3];
+    int strays; // pixels whose coverage is over a half from all of the other picture's within a pixel
+} sums;
+
+static void sum_picture(const uint8_t *picture, const uint8_t *other, int width, sums *total)
+{
+    for (int at = width + 1; at < width * (width - 1) - 1; at++) {
+        int low = 255, high = 0, own = picture[4 * at + 3];
+        for (int k = 0; k < 9; k++) {
+            low = MIN(low, other[4 * (at + (k / 3 - 1) * width + k % 3 - 1) + 3]);
+            high = MAX(high, other[4 * (at + (k / 3 - 1) * width + k % 3 - 1) + 3]);
+        }
+        total->strays += MAX(low - own, own - high) > 128;
+        total->coverage += own / 255.0;
+        for (int i = 0; i < 3; i++)
+            total->color[i] += picture[4 * at + i];
+    }
+}
+
+static void paste(trial *t, const uint8_t *picture, int width, int row)
+{
+    for (int y = 0; y < SHEET_CELL; y++) {
+        for (int x = 0; x < SHEET_CELL; x++) {
+            const uint8_t *from = picture + 4 * (y * width / SHEET_CELL * width + x * width / SHEET_CELL);
+            uint8_t *to = t->sheet.rgba + 4 * ((row * SHEET_CELL + y) * t->sheet.width + t->column * SHEET_CELL + x);
+            for (int i = 0; i < 4; i++)
+                to[i] = i == 3 ? 255 : (uint8_t)MIN(from[i] + (255 - from[3]) * (190 + 25 * i) / 255, 255);
+        }
+    }
+}
+
+static void compare_level(trial *t, epi_decor full, const level *coarse)
+{
+    epi_decor decor = add_level(t, &coarse->look);
+    int width = (int)(LINES * coarse->size * 1.1) + 6;
+    // Four samples a pixel measure something small only roughly, so it is shot at several places within a pixel.
+    int shots = CLAMP(40000 / (width * width), 1, 12);
+    double outline = 0, coverage = 0, color = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(sides); i++) {
+        sums a = {0}, b = {0};
+        for (int shot = 0; shot < shots; shot++) {
+            g_autofree uint8_t *truth = shoot(t, full, coarse->size, sides[i], width, shot);
+            g_autofree uint8_t *picture = shoot(t, decor, coarse->size, sides[i], width, shot);
+            sum_picture(truth, picture, width, &a);
+            sum_picture(picture, truth, width, &b);
+            if (i == 0 && shot == 0) {
+                paste(t, truth, width, 0);
+                paste(t, picture, width, 1);
+            }
+        }
+        outline = fmax(outline, (a.strays + b.strays) / (a.coverage + 20));
+        coverage = fmax(coverage, (fabs(b.coverage - a.coverage) - 1.5) / fmax(a.coverage, 1));
+        for (int k = 0; k < 3 && a.coverage > 30; k++)
+            color = fmax(color, fabs(a.color[k] / a.coverage - b.color[k] / b.coverage));
+    }
+    bool is_faulty = outline > 0.02 || coverage > 0.15 || color > 8;
+    if (is_faulty || g_getenv("EPI_KEEP_SCRATCH"))
+        print_message("%s %-24s %5u to %5u triangles at %4.1f%%: outline %.1f%%, coverage %4.1f%%, colour %.1f\n",
+                      is_faulty ? "wrong" : "right", t->name, t->model->lods[0]->index_count / 3,
+                      coarse->look.impostor ? 2 : coarse->look.lods[0]->index_count / 3, 100 * coarse->size,
+                      100 * outline, 100 * coverage, color);
+    t->faults += is_faulty;
+    t->column++;
+}
+
+static level mesh_level(const epi_level_model *model, uint32_t lod)
+{
+    level one = {EPI_MODEL_DEFAULTS, lod ? model->lod_sizes[lod - 1] : 1};
+    one.look.lods[0] = model->lods[lod];
+    one.look.companions[0] = model->companions[lod];
+    return one;
+}
+
+// Returns the size from which it is an impostor, or 0.
+static float compare_model(trial *t, const char *name, const epi_level_model *model)
+{
+    epi_set_renderer_world(t->studio.renderer, t->studio.world);
+    t->name = name;
+    t->model = model;
+    t->column = 0;
+    t->sheet = (epi_image){SHEET_CELL * (model->lod_count + 1), 2 * SHEET_CELL,
+                           g_malloc0_n(model->lod_count + 1, 8 * SHEET_CELL * SHEET_CELL)};
+    level finest = mesh_level(model, 0);
+    epi_decor full = add_level(t, &finest.look);
+    for (uint32_t lod = 1; lod < model->lod_count; lod++) {
+        level coarse = mesh_level(model, lod);
+        compare_level(t, full, &coarse);
+    }
+    epi_impostor *impostor = epi_bake_impostor(model, NULL, NULL);
+    finest.size = impostor ? impostor->lod_size : 0;
+    if (impostor) {
+        assert_true(3 * 4 * impostor->color.width * impostor->color.height / 3 * 4 <= 8 << 20);
+        impostor->lod = 1;
+        finest.look.impostor = impostor;
+        compare_level(t, full, &finest);
+        level further = {finest.look, 0.025f};
+        if (further.size < finest.size)
+            compare_level(t, full, &further);
+    }
+    g_autofree char *file = g_strdup_printf("%s.png", name);
+    if (t->column > 0 && g_getenv("EPI_KEEP_SCRATCH"))
+        picture_write(&t->sheet, scratch_path(file), NULL);
+    g_free(t->sheet.rgba);
+    epi_destroy_impostor(impostor);
+    return finest.size;
+}
+
+static trial open_trial(void)
+{
+    trial t = {.studio = open_studio(EPI_QUALITY_MEDIUM)};
+    t.studio.samples = 4;
+    return t;
+}
+
+// High quality has 1.4 times the detail, and the target is 3.5% of the view there too.
+static const float least_impostor_size = 1.4f * 0.035f;
+
+TEST(every_level_of_generated_plants_passes_for_the_full_model)
+{
+    const epi_material leaf = {.color = {0.2f, 0.5f, 0.1f, 1}, .double_sided = true};
+    const char *names[] = {"card-tree", "lumpy-tree", "small-leaves", "board"};
+    epi_mesh *meshes[] = {card_tree(), lumpy_tree(), loose_leaves(600, 0.04, &leaf), painted_board(&leaf)};
+    trial t = open_trial();
+    for (size_t i = 0; i < G_N_ELEMENTS(meshes); i++) {
+        epi_level_model *model = epi_create_model(keep(&t.studio, meshes[i]), NULL, NULL);
+        require(model);
+        float size = compare_model(&t, names[i], model);
+        assert_true(i == 3 ? model->lod_count > 1 : size >= least_impostor_size);
+        epi_destroy_model(model);
+    }
+    close_studio(&t.studio);
+    assert_int_equal(t.faults, 0);
+}
+
+static void compare_file(trial *t, const char *path, const char *stem)
+{
+    epi_level *loaded = epi_load_level(path, NULL, NULL);
+    require(loaded);
+    uint32_t most_indices = 0;
+    float size_of_main_part = 0;
+    const epi_level_rider *rider;
+    for (uint32_t i = 0; (rider = epi_level_rider_at(loaded, i)); i++) {
+        g_autofree char *name = g_strdup_printf("%s-%u", stem, i);
+        float size = rider->model ? compare_model(t, name, rider->model) : 0;
+        if (rider->model && rider->model->lods[0]->index_count > most_indices) {
+            most_indices = rider->model->lods[0]->index_count;
+            size_of_main_part = size;
+        }
+    }
+    if (g_regex_match_simple("tree|palm|willow", stem, G_REGEX_CASELESS, 0) &&
+        size_of_main_part < least_impostor_size) {
+        print_message("%s has no impostor by 3.5%% of the view\n", stem);
+        t->faults++;
+    }
+    epi_destroy_level(loaded);
+}
+
+static void compare_folder(trial *t, const char *folder)
+{
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    for (const char *entry; entries && (entry = g_dir_read_name(entries));) {
+        g_autofree char *path = g_build_filename(folder, entry, NULL);
+        g_autofree char *stem =
+            g_str_has_prefix(entry, "model.") ? g_path_get_basename(folder) : g_strndup(entry, strcspn(entry, "."));
+        if (g_str_has_suffix(entry, ".gltf") || g_str_has_suffix(entry, ".glb"))
+            compare_file(t, path, stem);
+        else
+            compare_folder(t, path);
+    }
+}
+
+TEST(every_level_of_published_models_passes_for_the_full_model)
+{
+#ifdef __SANITIZE_ADDRESS__
+    const char *folder = shared_path("gltf/art/pmndrs-market-draco"); // all of them would take minutes
+#else
+    const char *folder = shared_path("gltf/art");
+#endif
+    trial t = open_trial();
+    compare_folder(&t, folder);
+    close_studio(&t.studio);
+    assert_int_equal(t.faults, 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_level_of_published_models_passes_for_the_full_model),
+        cmocka_unit_test(every_level_of_generated_plants_passes_for_the_full_model),
+    };
+    return cmocka_run_group_tests(tests, open_context, close_context);
+}
