@@ -23,8 +23,9 @@ static void *at_page_end(size_t size)
 #define OUTPUT(type) ((type *)at_page_end(sizeof(type)))
 
 // A description, of which only the bytes up to the end of its last field are set.
-#define INPUT(type, defaults, last) \
-    ((type *)memcpy(OUTPUT(type), (type[]){defaults}, offsetof(type, last) + sizeof(__typeof__(defaults.last))))
+#define INPUT(type, defaults, last)                               \
+    ((type *)memcpy(OUTPUT(type), (__typeof__(type)[]){defaults}, \
+                    offsetof(type, last) + sizeof(__typeof__((defaults).last))))
 
 static epi_world *new_world(void)
 {

@@ -102,7 +102,7 @@ static epi_status move(epi_world *world, const epi_decor *decor, const epi_trans
 epi_status epi_set_decor_transforms(epi_world *world, const epi_decor *decor, const epi_transform *transforms,
                                     size_t count, epi_space space)
 {
-    TRY(epi_enter_with_decor(world, decor, count, (count == 0 || transforms) && (unsigned)space <= EPI_SPACE_BODY));
+    TRY(enter_with_decor(world, decor, count, (count == 0 || transforms) && (unsigned)space <= EPI_SPACE_BODY));
     return epi_end_batch(world, move(world, decor, transforms, count, space));
 }
 
@@ -128,7 +128,7 @@ static epi_status hide(epi_world *world, const epi_decor *decor, size_t count, b
 
 epi_status epi_hide_decor(epi_world *world, const epi_decor *decor, size_t count, bool hidden)
 {
-    TRY(epi_enter_with_decor(world, decor, count, true));
+    TRY(enter_with_decor(world, decor, count, true));
     return epi_end_batch(world, hide(world, decor, count, hidden));
 }
 
@@ -151,7 +151,7 @@ static epi_status change_kinds(epi_world *world, const epi_decor *decor, const e
 
 epi_status epi_set_decor_kinds(epi_world *world, const epi_decor *decor, const epi_kind *kinds, size_t count)
 {
-    TRY(epi_enter_with_decor(world, decor, count, count == 0 || kinds));
+    TRY(enter_with_decor(world, decor, count, count == 0 || kinds));
     return epi_end_batch(world, change_kinds(world, decor, kinds, count));
 }
 
@@ -166,7 +166,7 @@ static uint32_t mark_decor(epi_world *world, epi_decor decor)
 
 static epi_status set_tints(epi_world *world, const epi_decor *decor, size_t count, const uint8_t *tints, size_t stride)
 {
-    TRY(epi_enter_with_decor(world, decor, count, tints || (count == 0 && stride > 0)));
+    TRY(enter_with_decor(world, decor, count, tints || (count == 0 && stride > 0)));
     for (size_t i = 0; i < count; i++)
         memcpy(world->styles.edit[mark_decor(world, decor[i])].tint, &tints[i * stride], 3);
     return EPI_OK;
@@ -184,7 +184,7 @@ epi_status epi_set_decor_tints(epi_world *world, const epi_decor *decor, const u
 
 epi_status epi_set_decor_values(epi_world *world, const epi_decor *decor, const float *values, size_t count)
 {
-    TRY(epi_enter_with_decor(world, decor, count, count == 0 || values));
+    TRY(enter_with_decor(world, decor, count, count == 0 || values));
     bool has_any = false;
     for (size_t i = 0; i < count; i++) {
         if (!isfinite(values[i]))

@@ -8,7 +8,7 @@
 
 epi_status epi_remove_decor(epi_world *world, const epi_decor *decor, size_t count)
 {
-    TRY(epi_enter_with_decor(world, decor, count, true));
+    TRY(enter_with_decor(world, decor, count, true));
     for (size_t i = 0; i < count; i++) {
         if (has_decor(world, decor[i])) // it may have gone with its parent, or be listed twice
             epi_erase_with_riders(world, decor[i].index);

@@ -62,7 +62,7 @@ static epi_status link_all(epi_world *world, const epi_decor *decor, size_t coun
 
 epi_status epi_attach(epi_world *world, const epi_decor *decor, size_t count, epi_body body)
 {
-    TRY(epi_enter_with_decor(world, decor, count, true));
+    TRY(enter_with_decor(world, decor, count, true));
     if (!has_body(world, body))
         return EPI_STALE_ID;
     return epi_end_batch(world, link_all(world, decor, count, body.index, NULL));
@@ -71,7 +71,7 @@ epi_status epi_attach(epi_world *world, const epi_decor *decor, size_t count, ep
 epi_status epi_attach_nearest(epi_world *world, const epi_decor *decor, size_t count, const epi_body *bodies,
                               size_t body_count)
 {
-    TRY(epi_enter_with_decor(world, decor, count, true));
+    TRY(enter_with_decor(world, decor, count, true));
     TRY(epi_check_bodies(world, "bodies", bodies, body_count));
     nearest_search search;
     TRY(epi_start_search(world, bodies, body_count, &search));
@@ -80,7 +80,7 @@ epi_status epi_attach_nearest(epi_world *world, const epi_decor *decor, size_t c
 
 epi_status epi_detach(epi_world *world, const epi_decor *decor, size_t count)
 {
-    TRY(epi_enter_with_decor(world, decor, count, true));
+    TRY(enter_with_decor(world, decor, count, true));
     return epi_end_batch(world, link_all(world, decor, count, STATIC, NULL));
 }
 

@@ -28,7 +28,7 @@ typedef struct blended {
     rotations rotation;
 } blended;
 
-#define FOR_LANES(i) _Pragma("GCC unroll 8") for (size_t i = 0; i < LANES; i++)
+#define FOR_LANES(i) _Pragma("GCC unroll 8") for (size_t i = 0; (i) < LANES; (i)++)
 
 KERNEL vectors add(vectors a, vectors b)
 {

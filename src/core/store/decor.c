@@ -15,9 +15,8 @@ static size_t first_stale(const epi_world *world, const epi_decor *decor, size_t
     return entry;
 }
 
-epi_status epi_enter_with_decor(epi_world *world, const epi_decor *decor, size_t count, bool has_arguments)
+epi_status epi_check_decor(epi_world *world, const epi_decor *decor, size_t count)
 {
-    TRY(enter(world, has_arguments && (count == 0 || decor)));
     size_t entry = first_stale(world, decor, count);
     return blame(world, "decor", entry, entry < count ? EPI_STALE_ID : EPI_OK);
 }

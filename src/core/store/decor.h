@@ -2,6 +2,7 @@
 #ifndef EPI_CORE_STORE_DECOR_H
 #define EPI_CORE_STORE_DECOR_H
 
+#include "core/failure.h"
 #include "core/store/group.h"
 
 #define PLACE_PENDING 0x80000000u
@@ -25,8 +26,14 @@ static inline epi_decor decor_id(const epi_world *world, uint32_t slot_index)
     return slot_index == NONE ? (epi_decor){0, 0} : (epi_decor){slot_index, world->slots.at[slot_index].generation};
 }
 
-// Starts a call whose parameter `decor` lists ids, as `enter` does, and checks those.
-epi_status epi_enter_with_decor(epi_world *world, const epi_decor *decor, size_t count, bool has_arguments);
+// Checks the ids in the host's parameter named `decor`.
+epi_status epi_check_decor(epi_world *world, const epi_decor *decor, size_t count);
+
+static inline epi_status enter_with_decor(epi_world *world, const epi_decor *decor, size_t count, bool has_arguments)
+{
+    TRY(enter(world, has_arguments && (count == 0 || decor)));
+    return epi_check_decor(world, decor, count);
+}
 
 static inline slot *edit_slot(epi_world *world, uint32_t slot_index)
 {
