@@ -11,7 +11,6 @@
 #define STEPS_BETWEEN 3
 #define STEPS_TO_CALM 300
 #define HEAP_SLACK 2000000
-#define HEAP_SLACK_OF_A_LONG_RUN 6000000 // in which the debris is now planks, and now crowns
 #define HEAP_FOR_A_BODY 40000
 
 static void assert_sound(const scene *s)
@@ -63,12 +62,12 @@ static void strike_at_random(scene *s, epi_random *random)
 }
 
 // As a game would, so that what exists levels off while breaks go on.
-static void clear_oldest_debris(scene *s)
+static void clear_oldest_debris(scene *s, uint32_t most)
 {
     uint32_t kept = 0;
     sim_body_info body;
     for (sim_id id = sim_id_limit(s->sim); id-- > epi_level_about(s->level)->body_count;)
-        if (sim_read_body(s->sim, id, &body) && ++kept > MOST_DEBRIS)
+        if (sim_read_body(s->sim, id, &body) && ++kept > most)
             sim_remove(s->sim, id);
 }
 
@@ -113,12 +112,11 @@ TEST(the_demo_survives_random_shots_and_blasts)
     g_auto(scene) s = open_scene(path);
     start(&s);
     size_t heap_halfway = SIZE_MAX / 2;
-    const size_t slack = setting ? HEAP_SLACK_OF_A_LONG_RUN : HEAP_SLACK;
     uint32_t bodies_halfway = 0;
     epi_random random = {7};
     for (int done = 1; done <= actions; done++) {
         strike_at_random(&s, &random);
-        clear_oldest_debris(&s);
+        clear_oldest_debris(&s, MOST_DEBRIS);
         run_sanely(&s, STEPS_BETWEEN);
         if (done % MAX(actions / 10, 1) != 0)
             continue;
@@ -130,14 +128,17 @@ TEST(the_demo_survives_random_shots_and_blasts)
             heap_halfway = heap_in_use();
             bodies_halfway = stats.bodies;
         }
-        const size_t more_bodies = MAX(stats.bodies, bodies_halfway) - bodies_halfway;
+        // In a long run, debris that was all splinters may come to be all branches.
+        const size_t more_bodies = setting ? MOST_DEBRIS : MAX(stats.bodies, bodies_halfway) - bodies_halfway;
         assert_true(heap_in_use() > 0);
-        assert_true(heap_in_use() <= heap_halfway + slack + more_bodies * HEAP_FOR_A_BODY);
+        assert_true(heap_in_use() <= heap_halfway + HEAP_SLACK + more_bodies * HEAP_FOR_A_BODY);
     }
     assert_true(sim_read_stats(s.sim).breaks > (uint32_t)MIN(actions / 5, 100));
     assert_true(run_sanely(&s, STEPS_TO_CALM) < 0);
     assert_true(sim_read_stats(s.sim).joints > 0 || setting); // a long run breaks all that had any
     assert_near(widest_joint(&s), 0, 0.05);
+    clear_oldest_debris(&s, 0);
+    assert_true(heap_in_use() <= heap_halfway + HEAP_SLACK);
 }
 
 int main(void)
