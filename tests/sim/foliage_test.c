@@ -61,7 +61,7 @@ TEST(fit_takes_in_a_green_bush_and_not_just_its_berries)
     g_auto(scene) s = new_scene();
     epi_mesh *bush = epi_mesh_sphere(1, 12, &green);
     for (int side = -1; side < 2; side += 2)
-        bush = joined(bush, box_between((vec){side - 0.03, 0.2, 0}, (vec){side + 0.03, 0.26, 0.06}));
+        bush = joined(bush, box_between((vec){side - 0.12, 0, 0}, (vec){side + 0.12, 0.24, 0.24}));
     add_tree(&s, bush, "fit");
     start(&s);
     assert_true(is_hit_at(&s, 0, 0.5));

@@ -179,7 +179,7 @@ static void find_leaves(const epi_mesh *mesh, shell *shells, uint32_t count, boo
         frame_area += s->area;
         longest_limb = fmax(longest_limb, size_of(s));
     }
-    const bool has_frame = frame_area > 0.1 * area || longest_limb > 0.1 * vec_length(size);
+    const bool has_frame = frame_area > 0.1 * area || longest_limb > 0.2 * vec_length(size);
     const bool is_spindly = !terrain && frame_area < 0.6 * (size.x * size.y + size.y * size.z + size.z * size.x);
     for (shell *s = shells; is_spindly && s < shells + count; s++)
         s->is_leaf |= looks_leafy(s, vec_length(size)) && (has_frame || s->is_sheet);
