@@ -275,6 +275,7 @@ typedef struct epi_body_desc {
     epi_pose pose;
     uint64_t user;
     float pivot[3]; // see epi_set_body_pivots
+    uint8_t padding[4];
 } epi_body_desc;
 
 static inline epi_body_desc epi_body_defaults(void)

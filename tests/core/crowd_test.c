@@ -31,7 +31,7 @@ static void refill(crowd *c)
         bool is_static = random_below(4) == 0;
         descs[count] =
             decor_desc(c->kinds[random_below(1 + random_below(KINDS))], is_static ? NO_BODY : c->bodies[body], 0, 0, 0);
-        descs[count].transform = random_transform(is_static ? SPREAD : body % 10 == 0 ? 30 : 1);
+        descs[count].transform = random_transform(is_static ? SPREAD : body % 10 == 0 ? 30.0f : 1.0f);
         descs[count].transform.position[0] += body % 7 == 0 ? 40 : 0;
         descs[count].space = EPI_SPACE_BODY;
         descs[count++].user = i;

@@ -76,10 +76,11 @@ static void measure_run(const epi_world *world, node *run)
 // --- Whole runs ---
 
 // Writes all the records of a run, by a counting sort on their bands if they thin out.
-static void write_run(epi_world *world, uint32_t index, const pending *items, const sort_point *order)
+static void write_run(epi_world *world, uint32_t index, const pending *items, const sort_point *order, uint32_t count)
 {
     node *run = edit_node(world, index);
-    uint32_t count = run->count, starts[BANDS + 1] = {0};
+    assert(count == run->count);
+    uint32_t starts[BANDS + 1] = {0};
     bool thins = has_view_distance(kind_of_group(world, run->group));
     for (uint32_t i = 0; thins && i < count; i++)
         starts[band_of(items[order[i].item].rank) + 1]++;
@@ -101,7 +102,7 @@ static void fill_run(epi_world *world, uint32_t index, const pending *items, con
     run->first = epi_take_records(world, capacity);
     run->count = (uint8_t)count;
     run->capacity = (uint8_t)capacity;
-    write_run(world, index, items, order);
+    write_run(world, index, items, order, count);
 }
 
 static void add_loose(loose_decor *loose, pending item)
@@ -130,7 +131,7 @@ void epi_refresh_group(epi_world *world, group of)
         loose_decor loose;
         loose.count = 0;
         copy_run(world, run, &loose);
-        write_run(world, run, loose.items, loose.order);
+        write_run(world, run, loose.items, loose.order, loose.count);
     }
     epi_refit_tree(world, root);
 }
