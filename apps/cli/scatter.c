@@ -5,8 +5,10 @@
 #include "output.h"
 
 #include "author/import.h"
+#include "author/merge.h"
 #include "author/save.h"
 #include "author/scatter_nodes.h"
+#include "gltf/art.h"
 #include "level/keys.h"
 
 #include <math.h>
@@ -180,7 +182,8 @@ static int scatter(const request *r, const epi_scatter_settings *settings, epi_d
         return failure("%s", error.message);
     print_level_warnings(model_level);
     g_autofree char *name = choose_name(r);
-    uint32_t mesh = epi_document_import_mesh(document, model, name, &error);
+    uint32_t mesh =
+        epi_document_fold_levels(model, &error) ? epi_document_import_mesh(document, model, name, &error) : EPI_NONE;
     if (mesh == EPI_NONE)
         return failure("%s", error.message);
     size_t wanted = 0;
@@ -189,11 +192,14 @@ static int scatter(const request *r, const epi_scatter_settings *settings, epi_d
         return EXIT_FAILED;
     g_autoptr(GArray) nodes =
         epi_document_add_placements(document, placements, (const uint32_t *)targets.carriers->data, mesh, name, &error);
-    for (uint32_t i = 0; nodes && i < nodes->len; i++) {
+    if (!nodes || !epi_document_import_lods(document, g_array_index(nodes, uint32_t, 0), model, &error))
+        return failure("%s", error.message);
+    for (uint32_t i = 0; i < nodes->len; i++) {
+        epi_document_share_lods(document, g_array_index(nodes, uint32_t, i), g_array_index(nodes, uint32_t, 0));
         epi_document_set_key(document, g_array_index(nodes, uint32_t, i), EPI_KEY_SWAY, &r->sway);
         epi_document_set_key(document, g_array_index(nodes, uint32_t, i), EPI_KEY_VIEW_DISTANCE, &r->view_distance);
     }
-    if (!nodes || !epi_document_save(document, r->output, &error))
+    if (!epi_document_save(document, r->output, &error))
         return failure("%s", error.message);
 
     if (r->json)

@@ -1,11 +1,12 @@
 // Copies nodes, within a document or from another, with all that they need.
 #include "author/import.h"
 
+#include "author/merge.h"
 #include "author/tree.h"
 #include "gltf/art.h"
 #include "gltf/references.h"
 #include "level/level_data.h"
-#include "mesh/mesh.h"
+#include "mesh/detail/shells.h"
 
 // Appends a copy of each listed node, which `numbering` already numbers in that order.
 static void copy_nodes(epi_document *document, const epi_document *from, const GArray *nodes,
@@ -128,38 +129,12 @@ uint32_t epi_document_import(epi_document *document, epi_document *other, uint32
     return holder;
 }
 
-// NULL if the level draws nothing.
-static epi_mesh *merge_scene(const epi_level *level)
+// EPI_NONE means failure.
+static uint32_t import_merged(epi_document *document, const epi_level *level, uint32_t lod, const char *name,
+                              epi_error *error)
 {
-    g_autoptr(GPtrArray) meshes = g_ptr_array_new();
-    g_autoptr(GArray) matrices = g_array_new(FALSE, FALSE, sizeof(float));
-    size_t bytes = 0;
-    for (uint32_t i = 0; i < level->info.rider_count; i++) {
-        const epi_rider_data *data = epi_rider_data_at(level, i);
-        const epi_level_rider *rider = &data->rider;
-        for (uint32_t k = 0; rider->model && !rider->hidden && rider->piece == EPI_NONE && k < rider->count; k++) {
-            const epi_mesh *mesh = rider->model->lods[0];
-            bytes += epi_mesh_work_bytes(mesh);
-            if (bytes > 4 * EPI_MAX_MESH_BYTES)
-                return NULL;
-            epi_transform world = epi_place_instance(&data->world, epi_rider_instance(data, k));
-            float matrix[16];
-            epi_transform_to_matrix(&world, matrix);
-            g_array_append_vals(matrices, matrix, 16);
-            g_ptr_array_add(meshes, (void *)mesh);
-        }
-    }
-    return meshes->len && epi_has_memory(bytes)
-               ? epi_mesh_merge((const epi_mesh *const *)meshes->pdata, (float *)matrices->data, meshes->len)
-               : NULL;
-}
-
-uint32_t epi_document_import_mesh(epi_document *document, epi_document *other, const char *name, epi_error *error)
-{
-    g_autoptr(epi_level) level = epi_document_level(other, error);
-    if (!level)
-        return EPI_NONE;
-    g_autoptr(epi_mesh) mesh = merge_scene(level);
+    const epi_document *other = level->document;
+    g_autoptr(epi_mesh) mesh = epi_merge_scene(level, lod);
     if (!mesh) {
         epi_set_error(error, "%s: its scene has no triangles, or too many for one mesh", other->name);
         return EPI_NONE;
@@ -179,4 +154,41 @@ uint32_t epi_document_import_mesh(epi_document *document, epi_document *other, c
         mesh->sections[i].material = paint ? &paint->material : &epi_plain_material;
     }
     return epi_document_add_mesh(document, mesh, name);
+}
+
+uint32_t epi_document_import_mesh(epi_document *document, epi_document *other, const char *name, epi_error *error)
+{
+    g_autoptr(epi_level) level = epi_document_level(other, error);
+    return level ? import_merged(document, level, 0, name, error) : EPI_NONE;
+}
+
+bool epi_document_import_lods(epi_document *document, uint32_t node, epi_document *other, epi_error *error)
+{
+    g_autoptr(epi_level) level = epi_document_level(other, error);
+    if (!level)
+        return false;
+    // The part with the most levels says when they change.
+    const epi_rider_data *lead = NULL;
+    for (uint32_t i = 0, most = 1; i < level->info.rider_count; i++) {
+        uint32_t count = epi_count_authored_levels(level, epi_level_rider_at(level, i));
+        lead = count > most ? epi_rider_data_at(level, i) : lead;
+        most = MAX(most, count);
+    }
+    g_autoptr(epi_mesh) whole = lead ? epi_merge_scene(level, 0) : NULL;
+    if (!whole)
+        return true;
+    const epi_level_model *model = lead->rider.model;
+    affine place = affine_of_transform(&lead->world);
+    epi_box box = epi_mesh_bounds(model->lods[0]);
+    double ratio = clamp(epi_mesh_diameter(whole) / 2 / vec_length(affine_extents(&place, box_half(&box))), 1, 100);
+    uint32_t meshes[EPI_MAX_LODS - 1];
+    float sizes[EPI_MAX_LODS - 1];
+    for (uint32_t i = 0; i + 1 < model->lod_count; i++) {
+        sizes[i] = model->lod_sizes[i] * (float)ratio;
+        meshes[i] = import_merged(document, level, i + 1, NULL, error);
+        if (meshes[i] == EPI_NONE)
+            return false;
+    }
+    epi_document_set_lods(document, node, meshes, sizes, model->lod_count - 1);
+    return true;
 }

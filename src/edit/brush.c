@@ -133,10 +133,8 @@ static uint32_t make_set(edit_stroke *stroke, const epi_level_rider *surface, ep
     // The set is unscaled in the world, so that no instance needs shear.
     vec origin = vec_of(epi_level_node_at(e->level, parent)->world.position);
     uint32_t set = edit_add_node_at(e, parent, stroke->model->name, origin, error);
-    if (set == EPI_NONE)
+    if (set == EPI_NONE || !edit_use_model(e, set, stroke->mesh, stroke->model, error))
         return EPI_NONE;
-    epi_document_set_mesh(e->document, set, stroke->mesh);
-    edit_copy_model_keys(e, set, stroke->model);
     if (stroke->model->source && stroke->brush->sway > 0)
         epi_document_set_number(e->document, set, EPI_KEY_SWAY, round(stroke->brush->sway * 1e3) / 1e3);
     return set;

@@ -2,11 +2,14 @@
 #include "edit/model.h"
 
 #include "author/import.h"
+#include "author/merge.h"
 #include "author/save.h"
 #include "author/tree.h"
 #include "edit/nodes.h"
 #include "edit/selection.h"
+#include "gltf/art.h"
 #include "gltf/change.h"
+#include "gltf/json.h"
 #include "level/keys.h"
 
 // In a mesh's extras, so that importing a file again, in any session, shares the mesh.
@@ -45,12 +48,14 @@ edit_model *edit_import_model(const char *path, const epi_level_desc *desc, epi_
     g_autoptr(edit_model) model = new_model();
     model->name = name_of_file(path);
 
-    model->source = epi_document_open(path, desc, error);
-    g_autoptr(epi_level) checked = model->source ? epi_document_level(model->source, error) : NULL;
-    if (!checked)
+    // Levels of detail are made once it is in the level.
+    epi_level_desc reading = desc ? *desc : EPI_LEVEL_DEFAULTS;
+    reading.make_lods = false;
+    model->source = epi_document_open(path, &reading, error);
+    if (!model->source || !epi_document_fold_levels(model->source, error))
         return NULL;
 
-    model->merged = epi_document_new(desc);
+    model->merged = epi_document_new(&reading);
     uint32_t mesh = epi_document_import_mesh(model->merged, model->source, model->name, error);
     const epi_level_model *decoded = mesh == EPI_NONE ? NULL : epi_document_model(model->merged, mesh, error);
     g_autoptr(GBytes) bytes = decoded ? epi_document_encode(model->source, true, error) : NULL;
@@ -149,9 +154,15 @@ uint32_t edit_add_model_mesh(editor *e, const edit_model *model, epi_error *erro
     return mesh;
 }
 
-void edit_copy_model_keys(editor *e, uint32_t node, const edit_model *model)
+bool edit_use_model(editor *e, uint32_t node, uint32_t mesh, const edit_model *model, epi_error *error)
 {
+    epi_document_set_mesh(e->document, node, mesh);
     edit_copy_extras(e, node, model->extras);
+    for (uint32_t i = 0; i < epi_document_count(e->document, EPI_LIST_NODES); i++)
+        if (epi_json_whole(json_object_get(epi_document_item(e->document, EPI_LIST_NODES, i), "mesh")) == mesh &&
+            epi_document_share_lods(e->document, node, i))
+            return true;
+    return !model->source || epi_document_import_lods(e->document, node, model->source, error);
 }
 
 // Exporters wrap a model in nodes that hold nothing but one child. Without them, what is clicked is the whole model.
@@ -189,8 +200,8 @@ static uint32_t add_model(editor *e, const edit_model *model, epi_transform worl
         node = epi_document_import(e->document, model->source, EPI_NONE, NULL, error);
     } else {
         node = epi_document_add_node(e->document, EPI_NONE, NULL);
-        epi_document_set_mesh(e->document, node, model->index);
-        edit_copy_model_keys(e, node, model);
+        if (!edit_use_model(e, node, model->index, model, error))
+            return EPI_NONE;
         const uint8_t *tint = model->tints[1];
         if (lightness(tint) < 3 * 255)
             epi_document_set_vector(e->document, node, EPI_KEY_TINT,

@@ -43,7 +43,7 @@ uint32_t edit_find_model_mesh(const editor *e, const edit_model *model);
 // Within a step: the same, but adds it if need be. EPI_NONE means failure.
 uint32_t edit_add_model_mesh(editor *e, const edit_model *model, epi_error *error);
 
-// Within a step: gives a new node of the model the keys that its other nodes had.
-void edit_copy_model_keys(editor *e, uint32_t node, const edit_model *model);
+// Within a step: gives a new node that mesh, with the keys and levels of detail that the model has.
+bool edit_use_model(editor *e, uint32_t node, uint32_t mesh, const edit_model *model, epi_error *error);
 
 #endif

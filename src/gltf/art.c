@@ -255,3 +255,17 @@ void epi_document_set_lods(epi_document *document, uint32_t node, const uint32_t
     json_object_set_new(epi_json_open_extension(item, "MSFT_lod"), "ids", ids);
     json_object_set_new(epi_json_open(item, "extras"), "MSFT_screencoverage", coverages);
 }
+
+bool epi_document_share_lods(epi_document *document, uint32_t node, uint32_t from)
+{
+    const json_t *source = epi_document_item(document, EPI_LIST_NODES, from);
+    json_t *ids = json_deep_copy(json_object_get(epi_json_extension(source, "MSFT_lod"), "ids"));
+    if (!ids)
+        return false;
+    json_t *coverages = json_deep_copy(json_object_get(json_object_get(source, "extras"), "MSFT_screencoverage"));
+    json_t *item = epi_document_edit(document, EPI_LIST_NODES, node);
+    json_object_set_new(epi_json_open_extension(item, "MSFT_lod"), "ids", ids);
+    if (coverages)
+        json_object_set_new(epi_json_open(item, "extras"), "MSFT_screencoverage", coverages);
+    return true;
+}

@@ -29,4 +29,7 @@ uint32_t epi_document_add_mesh(epi_document *document, const epi_mesh *mesh, con
 void epi_document_set_lods(epi_document *document, uint32_t node, const uint32_t *meshes, const float *sizes,
                            uint32_t count);
 
+// Gives a node the MSFT_lod of another. False if that has none.
+bool epi_document_share_lods(epi_document *document, uint32_t node, uint32_t from);
+
 #endif
