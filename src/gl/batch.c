@@ -14,6 +14,7 @@ typedef struct gl_bucket {
     uint32_t entries, instances, repeats;
     uint32_t first_group; // UINT32_MAX if the batch is listed
     gl_group open;        // the group that the next span starts in
+    bool fades;
 } gl_bucket;
 
 void epi_gl_init_batches(gl_batches *batches)
@@ -108,6 +109,7 @@ static void count_spans(gl_sorter *sorter, uint32_t kinds, GArray *list)
         }
         bucket->entries += (uint32_t)(span - first);
         bucket->instances += instances;
+        bucket->fades |= first->fade > 0 || first->flags & EPI_SPAN_FADING_IN;
         bucket->repeats += first->flags & EPI_SPAN_FADING_IN ? instances : 0;
     }
     g_array_sort(list, compare_batches);
@@ -127,6 +129,7 @@ static size_t lay_out(gl_sorter *sorter, GArray *list)
         const gl_bucket *bucket = bucket_of(sorter, batch);
         batch->instances = bucket->instances;
         batch->repeats = bucket->repeats;
+        batch->fades = bucket->fades;
         batch->listed = bucket->entries + 2 * groups_for(batch->instances) >= batch->instances;
         if (!batch->listed) {
             batch->first_group = groups;
@@ -190,7 +193,7 @@ static const epi_span *write_grouped(gl_bucket *bucket, const epi_span *span, co
         open = next / GROUP_INSTANCES == first ? open : continued;
         instance = next;
     } while (++span != end && look_of(span) == look);
-    *bucket = (gl_bucket){entry, instance, 0, bucket->first_group, open};
+    *bucket = (gl_bucket){entry, instance, 0, bucket->first_group, open, false};
     return span;
 }
 

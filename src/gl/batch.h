@@ -18,6 +18,7 @@ typedef struct gl_batch {
     uint32_t kind;
     uint8_t lod;
     bool mirrored, listed;
+    bool fades; // some of it is between two levels
     uint32_t instances;
     uint32_t repeats; // instances that another batch has too, while they fade from its level to this one
     uint32_t first_entry, first_group;

@@ -24,8 +24,18 @@ static unsigned motion_features(const gl_pass *pass, const gl_model *model)
     return features | SHADER_SWAYS | (pass->scene->pusher_count || pass->scene->jolt_count ? SHADER_DISTURBED : 0);
 }
 
-static unsigned features_of(const gl_pass *pass, const gl_model *model, const gl_mesh *mesh, const gl_section *section)
+// Only surfaces, which fill most pixels, are worth the time that another program takes to compile.
+static bool is_solid(const gl_pass *pass, const gl_batch *batch, const gl_model *model)
 {
+    epi_kind_desc kind;
+    return model->surface && !batch->fades && epi_read_kind(pass->world, model->kind, &kind, sizeof kind) == EPI_OK &&
+           kind.orphan != EPI_ORPHAN_FALL && (kind.view_distance == 0 || isinf(kind.view_distance));
+}
+
+static unsigned features_of(const gl_pass *pass, const gl_batch *batch, const gl_model *model,
+                            const gl_section *section)
+{
+    const gl_mesh *mesh = model->lods[batch->lod];
     unsigned features = motion_features(pass, model) | (pass->shadow ? SHADER_SHADOW : 0);
     if (mesh->is_impostor)
         return features | SHADER_IMPOSTOR;
@@ -33,6 +43,8 @@ static unsigned features_of(const gl_pass *pass, const gl_model *model, const gl
         features |= SHADER_FOLIAGE;
     if (section->material.alpha_cutoff > 0)
         features |= SHADER_MASKED;
+    else if (is_solid(pass, batch, model))
+        features |= SHADER_SOLID;
     if (section->image.texture && (features & SHADER_MASKED || !pass->shadow))
         features |= SHADER_TEXTURED;
     if (pass->shadow)
@@ -133,7 +145,7 @@ static GArray *list_draws(const gl_pass *pass, const gl_batches *batches, const 
         const gl_mesh *mesh = model ? model->lods[batch->lod] : NULL;
         for (uint32_t s = 0; mesh && s < mesh->section_count; s++)
             if (mesh->sections[s].index_count > 0)
-                g_array_append_val(draws, ((draw){features_of(pass, model, mesh, &mesh->sections[s]), i, s}));
+                g_array_append_val(draws, ((draw){features_of(pass, batch, model, &mesh->sections[s]), i, s}));
     }
     g_array_sort(draws, compare_draws);
     return draws;

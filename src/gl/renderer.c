@@ -341,7 +341,11 @@ bool epi_draw(epi_renderer *renderer, const epi_scene *given, epi_error *error)
     epi_compute_sway(&scene, &sway);
     epi_gl_fit_cascades(&scene, chosen->cascades, chosen->shadow_size, &cascades);
     glGetIntegerv(GL_SAMPLES, &samples);
-    gl_pass pass = {.scene = &scene, .sway = &sway, .cascades = &cascades, .samples = CLAMP(samples, 1, 16)};
+    gl_pass pass = {.world = renderer->world,
+                    .scene = &scene,
+                    .sway = &sway,
+                    .cascades = &cascades,
+                    .samples = CLAMP(samples, 1, 16)};
     pass.software = renderer->software;
     pass.frugal = chosen->cascades == 0;
     aim_camera_pass(&pass);

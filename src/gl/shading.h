@@ -9,6 +9,7 @@
 // A program is known by its features, each of which is a macro in its shaders.
 // clang-format off
 #define FEATURES(X)                                                                                      \
+    X(SOLID)         /* no pixel is discarded, so depth can be tested early */                           \
     X(SWAYS)                                                                                             \
     X(DISTURBED)     /* by pushers and jolts too */                                                      \
     X(PLAIN_SWAY)    /* as grass, with no branches */                                                    \
@@ -56,6 +57,7 @@ typedef struct gl_shading {
 
 // What holds for all of a pass.
 typedef struct gl_pass {
+    const epi_world *world;
     const epi_scene *scene;
     const epi_sway *sway;
     const gl_cascades *cascades;

@@ -1,6 +1,7 @@
 // Bakes impostors on other threads, as models come to be seen from far enough to need them.
 #include "view/bakery.h"
 
+#include "gltf/decode/model.h"
 #include "math/box.h"
 #include "mesh/detail/impostor.h"
 #include "stage/stage.h"
@@ -19,6 +20,7 @@ typedef struct order {
 
 struct bakery {
     epi_document *document;
+    epi_quality quality;
     GHashTable *orders; // by model
     GPtrArray *round;   // those since it was last idle
     GThreadPool *pool;
@@ -33,11 +35,25 @@ static bool note_progress(void *user, float fraction)
     return !g_atomic_int_get(&own->bakery->is_closing);
 }
 
+// Low quality is for software drivers, where eight of an impostor's pixels cost as much as a triangle. So a light mesh
+// is kept for longer, though only down to 4% of the view at that quality's detail.
+static float latest_size(const epi_level_model *model, epi_quality quality)
+{
+    float size = epi_impostor_largest_size();
+    uint32_t indices = model->lods[epi_model_levels_above(model, size) - 1]->index_count;
+    return quality == EPI_QUALITY_LOW ? CLAMP(0.002f * sqrtf((float)indices / 3), 0.02f, size) : size;
+}
+
 static void bake(gpointer data, gpointer user)
 {
     order *own = data;
     bakery *b = user;
-    g_atomic_pointer_set(&own->impostor, epi_bake_impostor(own->model, note_progress, own));
+    epi_impostor *impostor = epi_bake_impostor(own->model, note_progress, own);
+    if (impostor) {
+        impostor->lod_size = fminf(impostor->lod_size, latest_size(own->model, b->quality));
+        impostor->lod = MIN(epi_model_levels_above(own->model, impostor->lod_size), EPI_MAX_LODS - 1);
+    }
+    g_atomic_pointer_set(&own->impostor, impostor);
     g_atomic_int_inc(&b->ended);
     g_atomic_int_set(&own->steps_done, STEPS);
     g_async_queue_push(b->bell, own);
@@ -49,10 +65,11 @@ static void free_order(gpointer data)
     g_free(data);
 }
 
-bakery *bakery_create(epi_document *document)
+bakery *bakery_create(epi_document *document, epi_quality quality)
 {
     bakery *b = g_new0(bakery, 1);
     b->document = epi_document_ref(document);
+    b->quality = quality;
     b->orders = g_hash_table_new_full(NULL, NULL, NULL, free_order);
     b->round = g_ptr_array_new();
     b->bell = g_async_queue_new();
@@ -86,9 +103,12 @@ bool bakery_awaits(const bakery *b, const epi_level_model *model)
 
 // --- What is needed ---
 
+// Triangles. A kind with fewer, and under 1% of them all, is not worth 8 MiB.
+enum { SURELY_WORTH_BAKING = 1000 };
+
 typedef struct demand {
-    const epi_level_model *model;
-    uint64_t triangles; // that its distant decor have
+    const epi_level_model *model; // NULL unless some of its decor are far enough
+    uint64_t triangles;           // of all that are in sight
 } demand;
 
 static gint compare_demands(gconstpointer left, gconstpointer right)
@@ -146,29 +166,35 @@ static void place_order(bakery *b, const epi_level_model *model)
     g_thread_pool_push(b->pool, own, NULL);
 }
 
-void bakery_order(bakery *b, const epi_stage *stage, const epi_scene *scene, const double eye[3], epi_quality quality)
+void bakery_order(bakery *b, const epi_stage *stage, const epi_scene *scene, const double eye[3])
 {
-    // Low quality and shadows have half the detail, and a fade starts a little sooner.
-    double largest = 2.2 * epi_impostor_largest_size();
     const epi_world *world = epi_stage_world(stage);
     vec local_eye = vec_sub(vec_of(eye), vec_of(scene->frame.origin));
-    g_autoptr(GArray) spans = cull(world, scene, local_eye, quality != EPI_QUALITY_LOW);
+    g_autoptr(GArray) spans = cull(world, scene, local_eye, b->quality != EPI_QUALITY_LOW);
     g_autoptr(GArray) demands = g_array_new(false, true, sizeof(demand));
     g_array_set_size(demands, epi_stage_kind_limit(stage));
+    uint64_t total = 0;
     for (guint i = 0; i < spans->len; i++) {
         const epi_span *span = &g_array_index(spans, epi_span, i);
         const epi_stage_kind *kind = epi_stage_kind_at(stage, span->kind);
-        if (!kind || !bakery_awaits(b, kind->model))
+        if (!kind || !kind->model || !kind->model->wants_impostor)
             continue;
         demand *its = &g_array_index(demands, demand, span->kind);
-        if (its->model || least_size(world, scene, local_eye, span, kind->model->lods[0]) < largest)
-            *its =
-                (demand){kind->model, its->triangles + (uint64_t)span->count * kind->model->lods[0]->index_count / 3};
+        uint64_t triangles = (uint64_t)span->count * kind->model->lods[0]->index_count / 3;
+        its->triangles += triangles;
+        total += triangles;
+        // Low quality and shadows have half the detail, and a fade starts a little sooner.
+        if (!its->model && bakery_awaits(b, kind->model) &&
+            least_size(world, scene, local_eye, span, kind->model->lods[0]) <
+                2.2 * latest_size(kind->model, b->quality))
+            its->model = kind->model;
     }
     g_array_sort(demands, compare_demands);
-    for (guint i = 0; i < demands->len; i++)
-        if (bakery_awaits(b, g_array_index(demands, demand, i).model))
-            place_order(b, g_array_index(demands, demand, i).model);
+    for (guint i = 0; i < demands->len; i++) {
+        const demand *its = &g_array_index(demands, demand, i);
+        if (bakery_awaits(b, its->model) && its->triangles >= MIN(SURELY_WORTH_BAKING, total / 100))
+            place_order(b, its->model);
+    }
 }
 
 // --- Results ---

@@ -9,7 +9,7 @@
 typedef struct bakery bakery;
 
 // For the models of one document, which it keeps alive. Destroying it stops the baking, and frees the impostors.
-bakery *bakery_create(epi_document *document);
+bakery *bakery_create(epi_document *document, epi_quality quality);
 void bakery_destroy(bakery *b);
 
 bool bakery_serves(const bakery *b, const epi_document *document);
@@ -17,8 +17,8 @@ bool bakery_serves(const bakery *b, const epi_document *document);
 // Whether the model wants an impostor that has not been ordered.
 bool bakery_awaits(const bakery *b, const epi_level_model *model);
 
-// Orders those that the stage's decor could use in this scene.
-void bakery_order(bakery *b, const epi_stage *stage, const epi_scene *scene, const double eye[3], epi_quality quality);
+// Orders those that would save the stage's decor enough in this scene.
+void bakery_order(bakery *b, const epi_stage *stage, const epi_scene *scene, const double eye[3]);
 
 // NULL until it is baked, and if none suits the model.
 const epi_impostor *bakery_find(const bakery *b, const epi_level_model *model);

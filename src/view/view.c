@@ -109,7 +109,7 @@ void view_show_stage(view *v, epi_stage *stage)
     epi_document *document = stage ? epi_level_document(epi_stage_level(stage)) : NULL;
     if (!bakery_serves(v->bakery, document)) {
         bakery_destroy(v->bakery);
-        v->bakery = document ? bakery_create(document) : NULL;
+        v->bakery = document ? bakery_create(document, view_quality(v)) : NULL;
     }
     if (!stage || !view_world_bounds(epi_stage_world(stage), v->min, v->max))
         for (int i = 0; i < 3; i++)
@@ -233,7 +233,7 @@ float view_bake(view *v, const view_frame *frame, double seconds)
         return 1;
     if (bakery_progress(v->bakery) == 1 && update_models(v, NULL) && v->awaits_impostors) {
         epi_scene scene = compose_scene(v, frame);
-        bakery_order(v->bakery, v->stage, &scene, frame->camera.eye, view_quality(v));
+        bakery_order(v->bakery, v->stage, &scene, frame->camera.eye);
     }
     if (seconds > 0)
         bakery_wait(v->bakery, seconds);

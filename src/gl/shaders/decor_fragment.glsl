@@ -86,7 +86,7 @@ vec3 light(vec3 albedo, float noise)
 // Whether any of this pixel is in the kept range, and past the alpha cutoff by `margin`.
 bool is_drawn(float margin, float noise)
 {
-#if SHRINKS
+#if SHRINKS || SOLID
     return margin >= 0.0;
 #elif MASKS_SAMPLES
     // Each sample is judged by itself, which smooths fades and gives a cutoff an edge one pixel wide.
@@ -122,6 +122,8 @@ void main()
 #else
     pixel = vec4(mix(albedo.rgb, encoded_haze, haze_fraction(1.0 / (gl_FragCoord.w * gl_FragCoord.w))), 1.0);
 #endif
+#if !SOLID
     if (!is_drawn(margin, noise))
         discard;
+#endif
 }
