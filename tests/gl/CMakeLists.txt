@@ -2,4 +2,4 @@ add_library(test-studio STATIC studio.c)
 epi_configure(test-studio TEST)
 target_link_libraries(test-studio PUBLIC test-support epiphyte-offscreen epiphyte-mesh)
 
-epi_add_tests(gl NAMES draw fade glsl light sway upload LIBRARIES test-studio PkgConfig::cglm)
+epi_add_tests(gl NAMES draw fade glsl light material sway upload LIBRARIES test-studio epiphyte-level PkgConfig::cglm)

@@ -1,9 +1,11 @@
 // Mesa forgives GLSL that other drivers refuse, so the shaders also go through Khronos's reference compiler.
 #include "studio.h"
 
+#include "../mesh/plants.h"
 #include "support/files.h"
 #include "support/program.h"
 
+#include <epiphyte/level.h>
 #include <epoxy/gl.h>
 
 // Well past the names that the context has given out.
@@ -36,13 +38,18 @@ static int check_programs(void)
     return count;
 }
 
-TEST(the_reference_compiler_accepts_the_shaders_of_stone_leaves_grass_and_sky)
+static void need_compiler(void)
 {
     g_autofree char *compiler = g_find_program_in_path("glslangValidator");
     if (!compiler) {
         print_message("glslangValidator is not installed\n");
         skip();
     }
+}
+
+TEST(the_reference_compiler_accepts_the_shaders_of_stone_leaves_grass_and_sky)
+{
+    need_compiler();
     const epi_image dot = {1, 1, (uint8_t[]){255, 255, 255, 255}};
     const epi_material leaf = {.color = {1, 1, 1, 1}, .alpha_cutoff = 0.5f, .image = &dot};
     const epi_pusher pusher = {{0, 0, 0}, 1, 1};
@@ -61,10 +68,45 @@ TEST(the_reference_compiler_accepts_the_shaders_of_stone_leaves_grass_and_sky)
     }
 }
 
+TEST(it_accepts_those_of_a_crown_with_every_map_and_of_its_impostor)
+{
+    need_compiler();
+    const epi_texture map = {.image = &(epi_image){1, 1, (uint8_t[]){128, 128, 255, 255}}};
+    const epi_pbr pbr = {sizeof pbr, .normal_map = map, .roughness_map = map, .occlusion_map = map,
+                         .emission_map = map};
+    const epi_material leaf = {.color = {1, 1, 1, 1}, .double_sided = true};
+    g_autoptr(epi_mesh) crown = loose_leaves(200, 0.1, &leaf);
+    epi_level_model *model =
+        epi_create_model(crown, &(epi_companion){sizeof(epi_companion), (const epi_pbr *[]){&pbr}, NULL}, NULL);
+    epi_impostor *impostor = epi_bake_impostor(model, NULL, NULL);
+    require(impostor);
+    for (epi_quality quality = EPI_QUALITY_LOW; quality <= EPI_QUALITY_MEDIUM; quality++) {
+        g_auto(studio) s = open_studio(quality);
+        epi_kind_desc desc = EPI_KIND_DEFAULTS;
+        desc.sway = 0.1f;
+        desc.lod_count = model->lod_count;
+        memcpy(desc.lod_sizes, model->lod_sizes, sizeof desc.lod_sizes);
+        epi_kind kind = add_kind(&s, crown, &desc);
+        epi_model_desc look = EPI_MODEL_DEFAULTS;
+        look.lods[0] = crown;
+        look.companions[0] = model->companions[0];
+        look.impostor = impostor;
+        assert_int_equal(epi_end_in_impostor(s.world, kind, impostor), EPI_OK);
+        assert_true(epi_set_model(s.renderer, kind, &look, NULL));
+        add_decor(&s, decor_at(kind, NO_BODY, 0, 0, 5));
+        add_decor(&s, decor_at(kind, NO_BODY, 0, 0, -70));
+        take_picture(&s);
+        assert_int_equal(check_programs(), quality == EPI_QUALITY_LOW ? 2 : 4);
+    }
+    epi_destroy_impostor(impostor);
+    epi_destroy_model(model);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_reference_compiler_accepts_the_shaders_of_stone_leaves_grass_and_sky),
+        cmocka_unit_test(it_accepts_those_of_a_crown_with_every_map_and_of_its_impostor),
     };
     return cmocka_run_group_tests(tests, open_context, close_context);
 }

@@ -12,6 +12,7 @@ static const char probe_source[] =
     "uniform samplerBuffer poses, values;\n"
     "uniform int record_index, pose_index;\n"
     "uniform vec3 vertex;\n"
+    "uniform vec4 tree; // a vertex's offset from the stem, its reach along its leaf, and 1 for a tree\n"
     "out vec4 result;\n"
     "out float value;\n"
     "void main() {\n"
@@ -19,6 +20,10 @@ static const char probe_source[] =
     "    epi_pose pose = epi_fetch_pose(poses, pose_index);\n"
     "    float weight = epi_sway_weight(record, vec3(0.0), vertex);\n"
     "    result = vec4(epi_sway_offset(record, pose, epi_place_vertex(record, pose, vertex), weight), weight);\n"
+    "    if (tree.w > 0.0)\n"
+    "        result.xyz = epi_tree_offset(record, pose, epi_place_vertex(record, pose, vertex + vec3(tree.x, 0.0, "
+    "tree.y)),\n"
+    "                                     weight, tree.z, 0.0);\n"
     "    value = epi_fetch_value(values, record_index);\n"
     "}\n";
 
@@ -30,6 +35,7 @@ typedef struct garden {
     epi_decor bush;
     gl_tables tables;
     GLuint program, vertex_array, results;
+    float tree[4];
 } garden;
 
 typedef struct swing {
@@ -99,6 +105,7 @@ static swing probe(garden *g, epi_decor decor, float height)
     glUniform1i(glGetUniformLocation(g->program, "record_index"), (GLint)record);
     glUniform1i(glGetUniformLocation(g->program, "pose_index"), (GLint)pose);
     glUniform3f(glGetUniformLocation(g->program, "vertex"), 0, height, 0);
+    glUniform4fv(glGetUniformLocation(g->program, "tree"), 1, g->tree);
     glUniform1i(glGetUniformLocation(g->program, "poses"), 1);
     glUniform1i(glGetUniformLocation(g->program, "values"), 2);
     glActiveTexture(GL_TEXTURE1);
@@ -272,6 +279,33 @@ TEST(a_jolt_makes_only_its_own_bodys_decor_lag_then_shake_and_settle)
     assert_near(length(probe(&g, g.bush, 1)), 0, 1e-3);
 }
 
+static swing probe_tree(garden *g, float x, float reach)
+{
+    memcpy(g->tree, (float[]){x, 0, reach, 1}, sizeof g->tree);
+    return probe(g, g->bush, 1);
+}
+
+TEST(a_trunk_leans_branches_swing_and_leaves_flutter_ever_faster_with_no_gaps)
+{
+    g_auto(garden) g = open_garden();
+    g.studio.scene.wind.gusts = 0;
+    float last[3] = {0}, mean_lean = 0;
+    int turns[3] = {0};
+    for (int step = 0; step < 600; step++) {
+        g.studio.scene.seconds = step / 30.0;
+        swing trunk = probe_tree(&g, 0, 0), branch = probe_tree(&g, 1.3f, 0);
+        assert_near(difference(branch, probe_tree(&g, 1.301f, 0)), 0, 1e-3);
+        mean_lean += trunk.x / 600;
+        const float now[3] = {trunk.z, branch.y - trunk.y, probe_tree(&g, 1.3f, 0.2f).y - branch.y};
+        for (int i = 0; i < 3; i++) {
+            turns[i] += (now[i] > 0) != (last[i] > 0);
+            last[i] = now[i];
+        }
+    }
+    assert_true(mean_lean > 0.05f);
+    assert_true(turns[0] > 4 && turns[1] > turns[0] && turns[2] > turns[1]);
+}
+
 TEST(nothing_moves_further_than_culling_allows_for)
 {
     g_auto(garden) g = open_garden();
@@ -293,6 +327,7 @@ TEST(nothing_moves_further_than_culling_allows_for)
             pushers[i] = (epi_pusher){{v[i], v[i + 1], v[i + 2]}, 3, expf(3 * v[5])};
             jolts[i] = (epi_jolt){g.body, {30 * v[6], 30 * v[7], 30 * v[8]}, fabsf(v[i]) / 4};
         }
+        memcpy(g.tree, (float[]){8 * v[0], 8 * v[6], fabsf(v[7]), (float)(trial % 2)}, sizeof g.tree);
         epi_sway sway;
         epi_compute_sway(scene, &sway);
         swing tip = probe(&g, g.bush, 1);
@@ -399,6 +434,7 @@ int main(void)
         cmocka_unit_test(a_rider_sways_with_the_point_that_it_rides),
         cmocka_unit_test(a_pusher_bends_what_is_inside_it_away),
         cmocka_unit_test(a_jolt_makes_only_its_own_bodys_decor_lag_then_shake_and_settle),
+        cmocka_unit_test(a_trunk_leans_branches_swing_and_leaves_flutter_ever_faster_with_no_gaps),
         cmocka_unit_test(nothing_moves_further_than_culling_allows_for),
         cmocka_unit_test(a_reed_just_outside_the_view_is_drawn_when_the_wind_bends_it_in),
         cmocka_unit_test(the_jolt_of_a_broken_body_does_not_shake_the_next_at_its_index),

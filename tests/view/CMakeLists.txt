@@ -1,1 +1,1 @@
-epi_add_tests(view NAMES camera detail effects sketch view LIBRARIES test-studio epiphyte-view)
+epi_add_tests(view NAMES camera detail effects plant sketch view LIBRARIES test-studio epiphyte-view)

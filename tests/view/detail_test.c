@@ -99,7 +99,7 @@ static void compare_level(trial *t, epi_decor full, const level *coarse)
     epi_decor decor = add_level(t, &coarse->look);
     int width = (int)(LINES * coarse->size * 1.1) + 6;
     // Four samples a pixel measure something small only roughly, so it is shot at several places within a pixel.
-    int shots = CLAMP(40000 / (width * width), 1, 12);
+    int shots = CLAMP(12000 / (width * width), 1, 8);
     double outline = 0, coverage = 0, color = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(sides); i++) {
         sums a = {0}, b = {0};

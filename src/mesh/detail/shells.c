@@ -2,44 +2,29 @@
 #include "mesh/detail/shells.h"
 
 #include "mesh/parts.h"
+#include "mesh/sets.h"
 #include "mesh/triangle.h"
-
-static uint32_t find_root(uint32_t *parents, uint32_t vertex)
-{
-    while (parents[vertex] != vertex)
-        vertex = parents[vertex] = parents[parents[vertex]];
-    return vertex;
-}
-
-static void unite(uint32_t *parents, uint32_t a, uint32_t b)
-{
-    a = find_root(parents, a);
-    b = find_root(parents, b);
-    parents[MAX(a, b)] = MIN(a, b);
-}
 
 static void number_vertices(const epi_mesh *mesh, bool by_section, epi_shells *shells)
 {
-    g_autofree uint32_t *parents = g_new(uint32_t, mesh->vertex_count + 1);
+    g_autofree uint32_t *parents = epi_sets_new(mesh->vertex_count);
     // For each position, the vertex that was last seen there, and in which section, counted from 1.
     g_autofree uint32_t *seen = g_new0(uint32_t, mesh->vertex_count + 1);
     g_autofree uint32_t *seen_in = g_new0(uint32_t, mesh->vertex_count + 1);
-    for (uint32_t i = 0; i < mesh->vertex_count; i++)
-        parents[i] = i;
     for (uint32_t s = 0; s < mesh->section_count; s++) {
         const uint32_t *indices = mesh->indices + mesh->sections[s].first_index;
         uint32_t section = by_section ? s + 1 : 1;
         for (uint32_t i = 0; i < mesh->sections[s].index_count; i++) {
             uint32_t position = shells->welded[indices[i]];
-            unite(parents, indices[i], indices[i - i % 3]);
+            epi_sets_join(parents, indices[i], indices[i - i % 3]);
             if (seen_in[position] == section)
-                unite(parents, indices[i], seen[position]);
+                epi_sets_join(parents, indices[i], seen[position]);
             seen[position] = indices[i];
             seen_in[position] = section;
         }
     }
     for (uint32_t i = 0; i < mesh->vertex_count; i++)
-        shells->of_vertex[i] = parents[i] == i ? shells->count++ : shells->of_vertex[find_root(parents, i)];
+        shells->of_vertex[i] = parents[i] == i ? shells->count++ : shells->of_vertex[epi_sets_leader(parents, i)];
 }
 
 epi_shells epi_find_shells(const epi_mesh *mesh, bool by_section)

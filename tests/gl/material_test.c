@@ -1,0 +1,145 @@
+// Masks, back faces and the maps of a material.
+#include "studio.h"
+
+static const epi_material grey = {.color = {0.3f, 0.3f, 0.3f, 1}};
+
+static void set_sun(studio *s, float x, float y, float z)
+{
+    memcpy(s->scene.daylight.to_sun, (float[]){x, y, z}, sizeof s->scene.daylight.to_sun);
+}
+
+TEST(the_colour_of_clear_texels_never_shows)
+{
+    static uint8_t texels[128][128][4];
+    for (int i = 0; i < 128 * 128; i++) // a fern: a rib, and a frond in every 16 rows
+        if (abs(i % 128 - 64) < 3 || i / 128 % 16 < 6)
+            memcpy(texels[i / 128][i % 128], (uint8_t[]){255, 0, 0, 255}, 4);
+        else
+            texels[i / 128][i % 128][1] = 255;
+    const epi_image image = {128, 128, &texels[0][0][0]};
+    const epi_material leaf = {.color = {1, 1, 1, 1}, .alpha_cutoff = 0.5f, .image = &image, .unlit = true};
+    for (epi_quality quality = EPI_QUALITY_LOW; quality <= EPI_QUALITY_HIGH; quality++) {
+        g_auto(studio) s = open_studio(quality);
+        add_decor(&s, decor_at(add_kind(&s, card(&s, 1, 1, &leaf), NULL), NO_BODY, 0, 0, 0));
+        for (int distance = 1; distance <= 16; distance *= 2) {
+            look_from(&s, 0, 0, 0.6 * distance);
+            take_picture(&s);
+            assert_true(count_pixels(&s, 0) > 20);
+            for (int i = 0; i < STUDIO_SIZE * STUDIO_SIZE; i++)
+                assert_in_range(s.picture.rgba[4 * i + 1], 0, 2);
+        }
+    }
+}
+
+TEST(a_distant_palette_does_not_mix_its_colours)
+{
+    static uint8_t texels[512][512][4];
+    for (int i = 0; i < 512 * 512; i++)
+        texels[i / 512][i % 512][i % 512 / 64 == 3 ? 0 : 1] = 255;
+    const epi_image image = {512, 512, &texels[0][0][0]};
+    const epi_material paint = {.color = {1, 1, 1, 1}, .image = &image, .unlit = true};
+    g_auto(studio) s = open_studio(EPI_QUALITY_MEDIUM);
+    const epi_mesh *strip = card(&s, 8, 0.2f, &paint);
+    for (int k = 0; k < 4; k++) // down the red column
+        strip->vertices[k].uv[0] = 3.5f / 8;
+    add_decor(&s, decor_at(add_kind(&s, strip, NULL), NO_BODY, 0, 0, 0));
+    take_picture(&s);
+    assert_true(count_pixels(&s, 0) > 100);
+    assert_int_equal(count_pixels(&s, 1), 0);
+}
+
+TEST(a_card_is_lit_alike_whichever_way_it_is_wound)
+{
+    for (int i = 0; i < 6; i++) {
+        const epi_material leaf = {
+            .color = {0.2f, 0.5f, 0.1f, 1}, .alpha_cutoff = i % 2 ? 0.5f : 0, .double_sided = true};
+        g_auto(studio) s = open_studio((epi_quality)(i / 2));
+        epi_kind kind = add_kind(&s, card(&s, 1, 1, &leaf), NULL);
+        epi_decor_desc turned = decor_at(kind, NO_BODY, 0.6, 0, 0);
+        turned.transform.basis[0] = turned.transform.basis[8] = -1;
+        add_decor(&s, turned);
+        add_decor(&s, decor_at(kind, NO_BODY, -0.6, 0, 0));
+        for (int side = -1; side <= 1; side += 2) {
+            look_from(&s, 0, 6, 8 * side);
+            take_picture(&s);
+            assert_true(pixel_of(&s, 0.6, 0, 0)[1] > 60);
+            for (int k = 0; k < 3; k++)
+                assert_near(pixel_of(&s, 0.6, 0, 0)[k], pixel_of(&s, -0.6, 0, 0)[k], 4);
+        }
+    }
+}
+
+// --- Maps: a card whose left half has one texel, and its right half another ---
+
+typedef struct halves {
+    int left, right; // their red
+} halves;
+
+static epi_texture map_of(const epi_image *image)
+{
+    return (epi_texture){image, {EPI_WRAP_CLAMP, EPI_WRAP_CLAMP}, {{1, 0, 0}, {0, 1, 0}}};
+}
+
+static halves show(epi_quality quality, epi_pbr pbr, float sun_x, float sun_y)
+{
+    g_auto(studio) s = open_studio(quality);
+    pbr.size = sizeof pbr;
+    epi_model_desc model = EPI_MODEL_DEFAULTS;
+    const epi_companion companion = {sizeof companion, (const epi_pbr *[]){&pbr}, NULL};
+    model.lods[0] = card(&s, 1, 1, &grey);
+    model.companions[0] = &companion;
+    epi_kind kind = add_kind(&s, model.lods[0], NULL);
+    assert_true(epi_set_model(s.renderer, kind, &model, NULL));
+    add_decor(&s, decor_at(kind, NO_BODY, 0, 0, 0));
+    set_sun(&s, sun_x, sun_y, 1);
+    take_picture(&s);
+    return (halves){pixel_of(&s, -0.35, 0, 0)[0], pixel_of(&s, 0.35, 0, 0)[0]};
+}
+
+TEST(a_normal_map_turns_a_surface_as_gltf_says_from_medium_up)
+{
+    const epi_image rightward = {2, 1, (uint8_t[]){38, 128, 218, 255, 218, 128, 218, 255}};
+    const epi_image upward = {2, 1, (uint8_t[]){128, 38, 218, 255, 128, 218, 218, 255}};
+    epi_pbr pbr = {.roughness = 1, .normal_scale = 1, .normal_map = map_of(&rightward)};
+    halves from_right = show(EPI_QUALITY_MEDIUM, pbr, 1, 0), from_left = show(EPI_QUALITY_HIGH, pbr, -1, 0);
+    assert_true(from_right.right > from_right.left + 40 && from_left.left > from_left.right + 40);
+    halves low = show(EPI_QUALITY_LOW, pbr, 1, 0);
+    assert_near(low.left, low.right, 1);
+    pbr.normal_map = map_of(&upward);
+    halves from_above = show(EPI_QUALITY_MEDIUM, pbr, 0, 1);
+    assert_true(from_above.right > from_above.left + 40);
+}
+
+TEST(roughness_occlusion_and_emission_each_go_by_their_own_channel)
+{
+    const epi_image red = {2, 1, (uint8_t[]){255, 255, 0, 255, 60, 255, 0, 255}};
+    const epi_image green = {2, 1, (uint8_t[]){0, 255, 0, 255, 0, 90, 0, 255}};
+    int matte = show(EPI_QUALITY_MEDIUM, (epi_pbr){.roughness = 1}, 0, 0).left;
+
+    halves shine =
+        show(EPI_QUALITY_MEDIUM, (epi_pbr){.roughness = 1, .specular = 1, .roughness_map = map_of(&green)}, 0, 0);
+    assert_near(shine.left, matte, 2);
+    assert_true(shine.right > matte + 30);
+
+    halves shade = show(EPI_QUALITY_MEDIUM,
+                        (epi_pbr){.roughness = 1, .occlusion_strength = 1, .occlusion_map = map_of(&red)}, 0, 0);
+    assert_near(shade.left, matte, 2);
+    assert_true(shade.right < matte - 30);
+
+    halves glow = show(EPI_QUALITY_MEDIUM,
+                       (epi_pbr){.roughness = 1, .emission = {0.4f, 0, 0}, .emission_map = map_of(&red)}, 0, 0);
+    assert_true(glow.left > matte + 40);
+    assert_in_range(glow.right, matte, matte + 8);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_colour_of_clear_texels_never_shows),
+        cmocka_unit_test(a_distant_palette_does_not_mix_its_colours),
+        cmocka_unit_test(a_card_is_lit_alike_whichever_way_it_is_wound),
+        cmocka_unit_test(a_normal_map_turns_a_surface_as_gltf_says_from_medium_up),
+        cmocka_unit_test(roughness_occlusion_and_emission_each_go_by_their_own_channel),
+    };
+    return cmocka_run_group_tests(tests, open_context, close_context);
+}
