@@ -193,7 +193,7 @@ static void gather_hole(epi_world *world)
             return;
         }
     }
-    assert(!"the table has its least room, so one window has enough");
+    assert(false); // the table has its least room, so one window has enough
 }
 
 uint32_t epi_take_records(epi_world *world, uint32_t count)
