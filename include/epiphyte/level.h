@@ -218,8 +218,8 @@ EPI_API void epi_destroy_model(epi_level_model *model);
 // Hears how much of a job is done, from 0 to 1, and returns false to stop it.
 typedef bool epi_progress(void *user, float fraction);
 
-// Takes a fraction of a second, and only reads the model, so it can run on any thread. NULL if it was stopped, or
-// no impostor would look like the model and cost less than its meshes. `progress` may be NULL.
+// Takes a fraction of a second, or some seconds for 100,000 leaves. It only reads the model, so it can run on any
+// thread. NULL if it was stopped, or no impostor would look like the model and cost less. `progress` may be NULL.
 EPI_API epi_impostor *epi_bake_impostor(const epi_level_model *model, epi_progress *progress, void *user);
 EPI_API void epi_destroy_impostor(epi_impostor *impostor);
 

@@ -16,6 +16,7 @@ static double coarsest_fraction(const epi_mesh *mesh)
         epi_companion_free(lods[i].companion);
         assert_true(level->index_count < indices && lods[i].size > 0 && (i == 0 || lods[i].size < lods[i - 1].size));
         assert_int_equal(level->section_count, mesh->section_count);
+        assert_true(is_closed(level) || !is_closed(mesh));
         assert_near(area_of(level), area_of(mesh), 0.25 * area_of(mesh));
         for (int axis = 0; axis < 3; axis++)
             assert_true(level->min[axis] >= mesh->min[axis] && level->max[axis] <= mesh->max[axis]);
@@ -42,6 +43,21 @@ TEST(a_palette_texture_with_a_seam_at_every_edge_does_not_either)
     assert_true(coarsest_fraction(flat) < 0.1);
 }
 
+TEST(the_border_between_two_materials_stays_closed)
+{
+    const epi_material snow = {.color = {1, 1, 1, 1}}, rock = {.color = {0.2f, 0.2f, 0.2f, 1}};
+    g_autoptr(epi_mesh) ball = epi_mesh_sphere(1, 48, NULL);
+    epi_builder *builder = epi_builder_new();
+    for (uint32_t t = 0; t < ball->index_count / 3; t++) {
+        const epi_vertex *first = epi_mesh_corner(ball, t, 0);
+        epi_builder_add(builder, first->position[1] > 0.5f * first->position[0] ? &snow : &rock, first,
+                        epi_mesh_corner(ball, t, 1), epi_mesh_corner(ball, t, 2));
+    }
+    g_autoptr(epi_mesh) peak = epi_builder_finish(builder);
+    assert_true(is_closed(peak));
+    assert_true(coarsest_fraction(peak) < 0.2);
+}
+
 TEST(loose_leaves_are_thinned_and_still_cover_the_crown)
 {
     const epi_material leaf = {.color = {0.2f, 0.5f, 0.1f, 1}, .double_sided = true};
@@ -60,6 +76,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(flat_shading_does_not_stop_simplification),
         cmocka_unit_test(a_palette_texture_with_a_seam_at_every_edge_does_not_either),
+        cmocka_unit_test(the_border_between_two_materials_stays_closed),
         cmocka_unit_test(loose_leaves_are_thinned_and_still_cover_the_crown),
         cmocka_unit_test(a_simple_mesh_gets_no_levels),
     };

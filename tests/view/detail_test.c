@@ -180,6 +180,31 @@ static trial open_trial(void)
 // High quality has 1.4 times the detail, and the target is 3.5% of the view there too.
 static const float least_impostor_size = 1.4f * 0.035f;
 
+TEST(a_crown_of_loose_leaves_keeps_its_coverage_down_to_a_speck)
+{
+    const epi_material leaf = {.color = {1, 0, 0, 1}, .double_sided = true, .unlit = true};
+    trial t = open_trial();
+    epi_level_model *model = epi_create_model(keep(&t.studio, loose_leaves(600, 0.04, &leaf)), NULL, NULL);
+    epi_impostor *impostor = epi_bake_impostor(model, NULL, NULL);
+    require(impostor);
+    t.name = "speck";
+    t.model = model;
+    t.sheet = (epi_image){3 * SHEET_CELL, 2 * SHEET_CELL, g_malloc0_n(3, 8 * SHEET_CELL * SHEET_CELL)};
+    level far = mesh_level(model, 0);
+    epi_decor full = add_level(&t, &far.look);
+    impostor->lod = 1;
+    far.look.impostor = impostor;
+    for (int i = 0; i < 3; i++) {
+        far.size = (const float[]){0.035f, 0.014f, 0.006f}[i];
+        compare_level(&t, full, &far);
+    }
+    close_studio(&t.studio);
+    g_free(t.sheet.rgba);
+    epi_destroy_impostor(impostor);
+    epi_destroy_model(model);
+    assert_int_equal(t.faults, 0);
+}
+
 TEST(every_level_of_generated_plants_passes_for_the_full_model)
 {
     const epi_material leaf = {.color = {0.2f, 0.5f, 0.1f, 1}, .double_sided = true};
@@ -251,6 +276,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_level_of_published_models_passes_for_the_full_model),
+        cmocka_unit_test(a_crown_of_loose_leaves_keeps_its_coverage_down_to_a_speck),
         cmocka_unit_test(every_level_of_generated_plants_passes_for_the_full_model),
     };
     return cmocka_run_group_tests(tests, open_context, close_context);
