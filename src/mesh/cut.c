@@ -28,11 +28,8 @@ typedef struct remnant {
     int count;
 } remnant;
 
-// Always measured from the end behind the plane, so that all triangles on an edge get the very same position.
-static epi_vertex crossing(const side *cut, uint32_t behind, uint32_t in_front)
+epi_vertex epi_vertex_between(const epi_vertex *a, const epi_vertex *b, double fraction)
 {
-    const epi_vertex *a = &cut->mesh->vertices[behind], *b = &cut->mesh->vertices[in_front];
-    double fraction = cut->distances[behind] / (cut->distances[behind] - cut->distances[in_front]);
     epi_vertex vertex;
     vec_store_canonical(vec_mix(vec_of_floats(a->position), vec_of_floats(b->position), fraction), vertex.position);
     vec_store_canonical(vec_unit(vec_mix(vec_of_floats(a->normal), vec_of_floats(b->normal), fraction)), vertex.normal);
@@ -41,6 +38,13 @@ static epi_vertex crossing(const side *cut, uint32_t behind, uint32_t in_front)
     for (int i = 0; i < 4; i++)
         vertex.color[i] = (float)(a->color[i] + ((double)b->color[i] - a->color[i]) * fraction);
     return vertex;
+}
+
+// Always measured from the end behind the plane, so that all triangles on an edge get the very same position.
+static epi_vertex crossing(const side *cut, uint32_t behind, uint32_t in_front)
+{
+    return epi_vertex_between(&cut->mesh->vertices[behind], &cut->mesh->vertices[in_front],
+                              cut->distances[behind] / (cut->distances[behind] - cut->distances[in_front]));
 }
 
 static uint32_t add_crossing(side *cut, uint32_t behind, uint32_t in_front)

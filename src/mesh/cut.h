@@ -17,4 +17,6 @@ epi_cut_result epi_mesh_cut(const epi_mesh *mesh, const epi_plane *plane, const 
 // The same with no caps.
 epi_cut_result epi_mesh_slice(const epi_mesh *mesh, const epi_plane *plane, epi_mesh *pieces[2]);
 
+epi_vertex epi_vertex_between(const epi_vertex *a, const epi_vertex *b, double fraction);
+
 #endif
