@@ -42,7 +42,7 @@ bool carries(const physics_body &carrier, const physics_body &body)
 physics_body::physics_body(physics &owner, const physics_body_desc &desc)
     : btRigidBody(0, nullptr, nullptr), world(owner), frame(mass_frame(desc).inverse()),
       shape(desc.colliders, desc.collider_count, frame, desc.motion), user(desc.user), family(desc.family),
-      on_carrier(btTransform::getIdentity()), before(to_transform(desc.pose) * mass_frame(desc))
+      is_firm(desc.is_firm), on_carrier(btTransform::getIdentity()), before(to_transform(desc.pose) * mass_frame(desc))
 {
     btRigidBody::setCollisionShape(shape.root());
     for (size_t i = 0; i < desc.collider_count; i++) {

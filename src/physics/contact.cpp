@@ -146,7 +146,7 @@ void watch_compound_contacts()
 void watch_tangle(const btPersistentManifold &manifold)
 {
     physics_body *a = &physics_body::of(manifold.getBody0()), *b = &physics_body::of(manifold.getBody1());
-    if (!a->is_kin(*b))
+    if (!a->is_kin(*b) || a->is_firm || b->is_firm)
         return;
     for (int side = 0; side < 2; side++, std::swap(a, b)) {
         for (Tangle &tangle : a->tangles) {

@@ -121,6 +121,7 @@ typedef struct physics_body_desc {
     // Bodies with the same family, unless it is 0, are kin: the pieces of one break. Kin that start deep inside
     // each other pass through each other until they are apart.
     uint32_t family;
+    bool is_firm; // not even its kin pass through it
 } physics_body_desc;
 
 // NULL if the world is at its capacity.

@@ -59,6 +59,7 @@ struct physics_body final : btRigidBody {
     std::vector<physics_material> materials; // one for each collider
     uint64_t common_systems = ~uint64_t{0}, common_avoids = ~uint64_t{0};
     uint32_t user, family;
+    bool is_firm;
 
     std::vector<physics_body *> neighbours; // whose bounds meet its own
     std::vector<physics_joint *> joints;

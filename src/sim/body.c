@@ -148,6 +148,7 @@ sim_body *sim_new_piece(sim *s, sim_body *parent, sim_solid *solid)
     sim_body *body = new_body(s, parent->source, solid);
     body->name = g_strdup_printf("%s/%u", parent->name, parent->pieces_named++);
     body->cut_from = parent->id;
+    body->is_rubble = parent->is_rubble;
     body->motion = EPI_MOTION_DYNAMIC;
     return body;
 }
@@ -227,7 +228,8 @@ void sim_place_body(sim *s, sim_body *body, const sim_velocity *velocity, bool a
                               .gravity_factor = body->source->gravity_factor,
                               .asleep = asleep,
                               .user = body->id,
-                              .family = 1 + (body->cut_from == SIM_NO_BODY ? body->id : body->cut_from)};
+                              .family = 1 + (body->cut_from == SIM_NO_BODY ? body->id : body->cut_from),
+                              .is_firm = sim_break_mode(body) == EPI_BREAK_CHIP};
     const vec arm = vec_sub(pose_world_point(&core.pose, vec_of(body->mass.center)), velocity->at);
     vec_store(vec_add(velocity->linear, vec_cross(velocity->spin, arm)), desc.velocity);
     vec_store(velocity->spin, desc.spin);

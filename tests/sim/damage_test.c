@@ -102,6 +102,66 @@ TEST(a_saved_cliff_keeps_its_crater_and_chips_on_under_new_names)
     assert_true(has_body(&saved, "Cliff") && has_body(&saved, "Cliff/15"));
 }
 
+static void add_quarry(scene *s)
+{
+    add_breakable(s, "Quarry", "chip", box_between((vec){-20, -3, -20}, (vec){20, 0, 20}));
+}
+
+TEST(ground_that_is_shot_again_and_again_stays_whole_and_simple_and_holds_its_chips)
+{
+    g_auto(scene) s = new_scene();
+    add_quarry(&s);
+    start(&s);
+    for (int i = 0; i < 12; i++) {
+        act(&s, "'do': 'shoot', 'from': [%g, 9, %g], 'direction': [0, -1, 0], 'impulse': 800", 0.7 * (i % 4), 0.23 * i);
+        run(&s, 2);
+    }
+    run(&s, 60);
+    g_autoptr(epi_mesh) drawn = drawn_mesh(&s, body_named(&s, "Quarry").id);
+    assert_in_range(drawn->index_count / 3, 100, 3000);
+    double volume = signed_volume(drawn);
+    for (sim_body_info chip = BEFORE_FIRST; next_piece(&s, "Quarry/", &chip);) {
+        assert_true(chip.center[1] > -1.2);
+        volume += surface_volume(&s, chip.id);
+    }
+    assert_near(volume, 40 * 3 * 40, 0.02);
+}
+
+TEST(blasts_do_not_grind_the_chips_of_earlier_ones)
+{
+    g_auto(scene) s = new_scene();
+    add_quarry(&s);
+    start(&s);
+    for (int i = 0; i < 4; i++)
+        act(&s, "'do': 'blast', 'at': [%d, 0.2, 0], 'radius': 5, 'impulse': 3000", i);
+    assert_true(has_body(&s, "Quarry/0") && has_body(&s, "Quarry/31"));
+    assert_in_range(sim_id_limit(s.sim), 33, 48);
+}
+
+TEST(ground_does_not_hang_from_a_post_but_a_pillar_falls_off_its_foot)
+{
+    g_auto(scene) s = new_scene();
+    add_quarry(&s);
+    add_box(&s, EPI_NONE, "Post", "static", (vec){0, 1, 0}, (vec){0.2, 2, 0.2});
+    add_breakable(&s, "Pillar", "chip", box_between((vec){9.9, 0, -0.1}, (vec){10.1, 5, 0.1}));
+    start(&s);
+    act(&s, "'do': 'blast', 'at': [0, 0.1, 0.2], 'radius': 5, 'impulse': 9000");
+    act(&s, "'do': 'shoot', 'from': [10, 0.1, 9], 'direction': [0, 0, -1], 'impulse': 800");
+    assert_int_equal(body_named(&s, "Quarry").motion, EPI_MOTION_STATIC);
+    assert_int_equal(body_named(&s, "Pillar").motion, EPI_MOTION_DYNAMIC);
+}
+
+TEST(a_sheet_of_terrain_outweighs_its_chips)
+{
+    g_auto(scene) s = new_scene();
+    const float corners[] = {-9, 0, -9, 9, 0, -9, -9, 0, 9, 9, 0, 9};
+    add_breakable(&s, "Field", "chip", epi_mesh_from_triangles(corners, (uint32_t[]){0, 2, 1, 1, 2, 3}, 2, NULL));
+    start(&s);
+    act(&s, "'do': 'blast', 'at': [1, 0.1, 2], 'radius': 5, 'impulse': 9000");
+    const sim_body_info field = body_named(&s, "Field");
+    assert_near(field.mass / surface_volume(&s, field.id), 600, 6);
+}
+
 TEST(cut_faces_take_the_interior_material)
 {
     g_auto(scene) s = new_scene();
@@ -266,6 +326,10 @@ int main(void)
         cmocka_unit_test(cells_fill_the_body_and_are_smallest_at_the_hit),
         cmocka_unit_test(a_cliff_loses_a_chip_and_keeps_its_name_and_its_other_decor),
         cmocka_unit_test(a_saved_cliff_keeps_its_crater_and_chips_on_under_new_names),
+        cmocka_unit_test(ground_that_is_shot_again_and_again_stays_whole_and_simple_and_holds_its_chips),
+        cmocka_unit_test(blasts_do_not_grind_the_chips_of_earlier_ones),
+        cmocka_unit_test(ground_does_not_hang_from_a_post_but_a_pillar_falls_off_its_foot),
+        cmocka_unit_test(a_sheet_of_terrain_outweighs_its_chips),
         cmocka_unit_test(cut_faces_take_the_interior_material),
         cmocka_unit_test(a_kit_house_weighs_what_its_walls_do_and_shatters_into_solids_that_come_down),
         cmocka_unit_test(caps_cover_each_point_once_where_walls_run_into_each_other),

@@ -143,8 +143,11 @@ GArray *sim_shatter(sim *s, sim_body *body, const sim_blow *blow, uint32_t cells
 }
 
 // Each piece lands as fast as its parent did, so without an end to it one fall would grind a crate to dust.
+// Likewise, each blast in a quarry would shatter all the chips of those before it.
 static uint32_t cells_for(const sim_body *body, const sim_blow *blow)
 {
+    if (body->is_rubble && (blow->cause == SIM_COLLISION || blow->cause == SIM_BLAST))
+        return 0;
     const double cells = body->source->cells;
     return (uint32_t)(blow->cause == SIM_COLLISION ? fmin(FINEST_RUBBLE * cells * body->fraction, cells) : cells);
 }

@@ -57,7 +57,7 @@ static void settle_pieces(sim *s, const sim_body *body, const sim_solid *remains
         if (!body->source->has_mass)
             sim_weigh(piece, piece->mass.mass * body->source->density);
         const bool is_chip = vec_most(vec_of(piece->size)) < 2 * EPI_CRATER_REACH * radius;
-        piece->fraction = is_chip ? 0 : piece->fraction; // so that no landing breaks it
+        piece->is_rubble = is_chip;
         if (!is_chip && sim_is_grounded(s, body, &piece->solid))
             piece->motion = EPI_MOTION_STATIC;
     }
@@ -90,7 +90,7 @@ static GArray *take_out(sim *s, sim_body *body, GArray *solids, epi_chip chip)
     GArray *ids = NULL;
     if (pieces) {
         settle_pieces(s, body, remains, pieces, chip.radius / EPI_CRATER_REACH);
-        const bool is_cut_off = sim_is_grounded(s, body, &body->solid) && !sim_is_grounded(s, body, remains);
+        const bool is_cut_off = sim_rests_on_ground(s, body) && !sim_is_grounded(s, body, remains);
         chip.radius = (float)fmax(chip.radius, reach_of(body, pieces, vec_of(chip.center)));
         const vec reach = {chip.radius, chip.radius, chip.radius};
         const epi_bounds near = {vec_sub(vec_of(chip.center), reach), vec_add(vec_of(chip.center), reach)};

@@ -191,7 +191,8 @@ GArray *sim_replace_part(sim *s, sim_body *body, sim_solid *remains, const GPtrA
     double lost = 0;
     for (guint i = 0; i < pieces->len; i++)
         lost += ((const sim_body *)pieces->pdata[i])->mass.mass;
-    sim_weigh(body, fmax(mass - lost, 1e-6 * mass));
+    // By its new volume where it can be, since a sheet of terrain weighed less than its first chip.
+    sim_weigh(body, body->source->has_mass ? fmax(mass - lost, 1e-6 * mass) : body->mass.mass * body->source->density);
     s->stats.breaks++;
 
     // What is left of the body is the first piece for its joints, as it is for its decor.

@@ -25,12 +25,22 @@ typedef struct search {
     const sim_body *own;
     bool (*wanted)(const sim_body *body); // or else `other` alone
     const sim_body *other;
+    double least_span;
 } search;
+
+// Seen from above.
+static double span_of(const sim_body *body)
+{
+    const physics_state state = physics_read_body(body->physics);
+    return hypot(state.max[0] - state.min[0], state.max[2] - state.min[2]);
+}
 
 static bool accepts(const physics_body *candidate, const void *context)
 {
     const search *among = context;
     const sim_body *body = sim_find(among->s, physics_body_user(candidate));
+    if (among->least_span > 0 && span_of(body) < among->least_span)
+        return false;
     return among->wanted ? body != among->own && among->wanted(body) : body == among->other;
 }
 
@@ -47,14 +57,19 @@ static bool touches(const sim_solid *solid, search among)
 
 bool sim_is_grounded(sim *s, const sim_body *body, const sim_solid *solid)
 {
-    return touches(solid, (search){s, body, is_ground, NULL});
+    return touches(solid, (search){s, body, .wanted = is_ground});
+}
+
+bool sim_rests_on_ground(sim *s, const sim_body *body)
+{
+    return touches(&body->solid, (search){s, body, .wanted = is_ground, .least_span = span_of(body) / 2});
 }
 
 // The smaller is tested against the larger, which may be a whole terrain.
 static bool are_in_contact(const sim *s, const sim_body *a, const sim_body *b)
 {
     const bool is_smaller = vec_length(vec_of(a->size)) <= vec_length(vec_of(b->size));
-    return touches(is_smaller ? &a->solid : &b->solid, (search){s, is_smaller ? a : b, NULL, is_smaller ? b : a});
+    return touches(is_smaller ? &a->solid : &b->solid, (search){s, is_smaller ? a : b, .other = is_smaller ? b : a});
 }
 
 // The ids of the breakable static bodies that touch it.
@@ -83,7 +98,7 @@ static bool is_buried(const sim *s, const sim_body *parent, const sim_body *piec
     const vec center = pose_world_point(&pose, vec_of(piece->mass.center));
     const vec top = {center.x, physics_read_body(parent->physics).max[1], center.z};
     const vec depths = vec_step(center, (vec){0, -1, 0}, DEEPEST_FLOOR);
-    const search ground = {s, parent, is_ground, NULL};
+    const search ground = {s, parent, .wanted = is_ground};
     return physics_ray_meets(s->physics, VEC_ARRAY(center), VEC_ARRAY(top), accepts, &ground) &&
            !physics_ray_meets(s->physics, VEC_ARRAY(center), VEC_ARRAY(depths), accepts, &ground);
 }
@@ -97,7 +112,7 @@ static sim_body *choose_anchor(const sim *s, const sim_body *parent, const GPtrA
     for (guint i = 0; i < pieces->len; i++) {
         sim_body *piece = pieces->pdata[i];
         const double depth = sim_solid_reach(&piece->solid, down) + 1e-3 * vec_dot(vec_of(piece->mass.center), down);
-        const bool is_held = touches(&piece->solid, (search){s, parent, is_static, NULL});
+        const bool is_held = touches(&piece->solid, (search){s, parent, .wanted = is_static});
         if (!lowest[is_held] || depth > deepest[is_held]) {
             lowest[is_held] = piece;
             deepest[is_held] = depth;
