@@ -148,7 +148,7 @@ sim_body *sim_new_piece(sim *s, sim_body *parent, sim_solid *solid)
     sim_body *body = new_body(s, parent->source, solid);
     body->name = g_strdup_printf("%s/%u", parent->name, parent->pieces_named++);
     body->cut_from = parent->id;
-    body->is_rubble = parent->is_rubble;
+    body->is_rubble = parent->source->break_mode == EPI_BREAK_CHIP;
     body->motion = EPI_MOTION_DYNAMIC;
     return body;
 }

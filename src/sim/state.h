@@ -15,7 +15,7 @@ typedef struct sim_body {
     uint32_t born;                // the step
     uint32_t pieces_named;        // the number in the name of its next piece
     double fraction;              // of the mass of the level's body that it came from
-    bool is_rubble;               // it came out of a crater, and no blast or collision breaks it
+    bool is_rubble;               // a chip, or a piece of one: no blast or collision breaks it
     epi_level_motion motion;
     sim_solid solid;
     physics_mass mass;
