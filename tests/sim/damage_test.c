@@ -211,6 +211,21 @@ TEST(a_kit_house_weighs_what_its_walls_do_and_shatters_into_solids_that_come_dow
     }
 }
 
+TEST(a_house_that_chips_keeps_a_thin_roof)
+{
+    g_auto(scene) s = new_scene();
+    add_ground(&s);
+    g_autoptr(epi_mesh) roof = house_part(4);
+    const float corners[] = {-3, 0, 3, 3, 0, 3, 3, 3, 3, -3, 3, 3, 3, 0, -3, -3, 0, -3, -3, 3, -3, 3, 3, -3};
+    g_autoptr(epi_mesh) walls =
+        epi_mesh_from_triangles(corners, (uint32_t[]){0, 1, 2, 0, 2, 3, 4, 5, 6, 4, 6, 7}, 4, NULL);
+    add_breakable(&s, "House", "chip", epi_mesh_merge((const epi_mesh *[]){roof, walls}, NULL, 2));
+    start(&s);
+    act(&s, "'do': 'shoot', 'from': [0, 1, 9], 'direction': [0, 0, -1], 'impulse': 300");
+    assert_true(has_body(&s, "House/0"));
+    assert_true(surface_volume(&s, body_named(&s, "House").id) < 0.12 * (2 * 6 * 3 + 6.4 * hypot(3.2, 1.6)));
+}
+
 TEST(caps_cover_each_point_once_where_walls_run_into_each_other)
 {
     g_auto(scene) s = new_scene();
@@ -332,6 +347,7 @@ int main(void)
         cmocka_unit_test(a_sheet_of_terrain_outweighs_its_chips),
         cmocka_unit_test(cut_faces_take_the_interior_material),
         cmocka_unit_test(a_kit_house_weighs_what_its_walls_do_and_shatters_into_solids_that_come_down),
+        cmocka_unit_test(a_house_that_chips_keeps_a_thin_roof),
         cmocka_unit_test(caps_cover_each_point_once_where_walls_run_into_each_other),
         cmocka_unit_test(the_pieces_at_the_hit_fly_out_of_a_wall_that_stays),
         cmocka_unit_test(splinters_fly_out_of_a_heavy_block_that_keeps_its_momentum),

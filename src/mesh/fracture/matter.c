@@ -10,6 +10,7 @@
 #define PLAIN_WALL 0.12    // where nothing shows how thick it is
 #define NARROWEST_ROOM 1.5
 #define DEEPEST_TERRAIN 8
+#define LEAST_FACING 0.3        // of its area, that a sheet of terrain shows in one direction
 #define PROBING_EFFORT 20000000 // rays times triangles
 
 enum { SOLID, CLUMPS, LEAVES, SORT_COUNT };
@@ -212,9 +213,24 @@ static double wall_thickness(const shell *s, int64_t *effort)
     return fmin(0.015 * size_of(s), PLAIN_WALL);
 }
 
+// Terrain is mostly one sheet, or else its sheets face one way. A house's walls and roof are neither.
+static bool is_landscape(const shell *shells, uint32_t count)
+{
+    vec facing = {0};
+    double area = 0, largest = 0;
+    for (const shell *s = shells; s < shells + count; s++) {
+        if (!s->is_sheet || s->is_leaf)
+            continue;
+        facing = vec_add(facing, s->facing);
+        area += s->area;
+        largest = fmax(largest, vec_length(s->facing) > LEAST_FACING * s->area ? s->area : 0);
+    }
+    return fmax(largest, vec_length(facing)) > 0.6 * area;
+}
+
 static epi_mesh *make_back(const shell *s, bool terrain, int64_t *effort)
 {
-    if (terrain && vec_length(s->facing) > 0.3 * s->area)
+    if (terrain && vec_length(s->facing) > LEAST_FACING * s->area)
         return epi_thicken(&s->open, fmin(0.1 * size_of(s), DEEPEST_TERRAIN), vec_scale(vec_unit(s->facing), -1));
     return epi_thicken(&s->open, wall_thickness(s, effort), (vec){0});
 }
@@ -235,6 +251,7 @@ epi_matter epi_matter_of(const epi_mesh *mesh, bool terrain)
         try_filling(&shells[i]);
     }
     find_leaves(mesh, shells, count, terrain);
+    const bool is_deep = terrain && is_landscape(shells, count);
 
     for (uint32_t t = 0; t < triangle_count; t++)
         labels[t] = sort_of(&shells[labels[t]]);
@@ -246,7 +263,7 @@ epi_matter epi_matter_of(const epi_mesh *mesh, bool terrain)
         g_ptr_array_add(parts, g_steal_pointer(&sorted->pdata[sort]));
         for (shell *s = shells; sort != LEAVES && s < shells + count; s++)
             if (sort_of(s) == sort && (s->is_sheet || s->lids))
-                g_ptr_array_add(parts, s->is_sheet ? make_back(s, terrain, &effort) : g_steal_pointer(&s->lids));
+                g_ptr_array_add(parts, s->is_sheet ? make_back(s, is_deep, &effort) : g_steal_pointer(&s->lids));
         made[sort] = parts->len == 1 ? g_steal_pointer(&parts->pdata[0])
                                      : epi_mesh_merge((const epi_mesh *const *)parts->pdata, NULL, parts->len);
         if (made[sort]->index_count == 0)
