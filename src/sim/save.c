@@ -63,7 +63,7 @@ static void write_state(const sim_wreck *wreck, const sim_body *body)
     const uint32_t node = wreck->nodes[body->id];
     epi_level_body saved = *body->source;
     saved.pose = info.pose;
-    saved.break_mode = sim_break_mode(body);
+    saved.break_mode = body->is_rubble ? EPI_BREAK_CHIP : sim_break_mode(body);
     saved.asleep = info.asleep && body->motion == EPI_MOTION_DYNAMIC;
     for (int i = 0; i < 3; i++) {
         saved.velocity[i] = body->carrier == SIM_NO_BODY ? info.velocity[i] : 0;

@@ -136,6 +136,14 @@ TEST(blasts_do_not_grind_the_chips_of_earlier_ones)
         act(&s, "'do': 'blast', 'at': [%d, 0.2, 0], 'radius': 5, 'impulse': 3000", i);
     assert_true(has_body(&s, "Quarry/0") && has_body(&s, "Quarry/31"));
     assert_in_range(sim_id_limit(s.sim), 33, 48);
+
+    epi_error error;
+    require(sim_save(s.sim, scratch_path("quarry.glb"), &error));
+    g_auto(scene) saved = open_scene(scratch_path("quarry.glb"));
+    start(&saved);
+    for (int i = 0; i < 3; i++)
+        act(&saved, "'do': 'blast', 'at': [1, 0.2, 0], 'radius': 5, 'impulse': 3000");
+    assert_in_range(sim_read_stats(saved.sim).bodies, 33, 10 * 48);
 }
 
 TEST(ground_does_not_hang_from_a_post_but_a_pillar_falls_off_its_foot)
