@@ -12,6 +12,8 @@ void bench_export(void);
 void bench_cull(void);
 void bench_break(void);
 void bench_chip(void);
+void bench_cover(void);
+void bench_travel(void);
 void bench_submit(void);
 void bench_frames(void);
 void bench_rivals(void);

@@ -6,10 +6,11 @@
 #include "stage/stage.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 // Of the level as it starts, without the authored pieces that wait for a break.
 typedef struct census {
-    uint64_t bodies, joints, decor, markers, triangles;
+    uint64_t bodies, joints, decor, markers, triangles, cover;
     uint64_t most_links;
     uint32_t busiest;         // the node of the body that has them
     uint32_t bodies_over_max; // how many have more than was asked
@@ -36,7 +37,7 @@ static void count_riders(const epi_level *level, census *counts)
 static census take_census(const epi_level *level, const epi_stage *stage, const epi_world *world, uint32_t max_links)
 {
     const epi_level_info *info = epi_level_about(level);
-    census counts = {.busiest = EPI_NONE};
+    census counts = {.cover = (uint64_t)fmin(epi_count_cover(level), 1e18), .busiest = EPI_NONE};
     count_riders(level, &counts);
     g_autofree uint32_t *joints = g_new0(uint32_t, info->body_count + 1);
     for (uint32_t i = 0; i < info->joint_count; i++) {
@@ -70,14 +71,17 @@ static int print_census(const epi_level *level, const census *counts, bool as_js
         json_t *warnings = json_array();
         for (uint32_t i = 0; i < info->warning_count; i++)
             json_array_append_new(warnings, json_string(epi_level_warning_at(level, i)->message));
-        return print_json(json_pack("{sIsIsIsIsIsIso}", "bodies", (json_int_t)counts->bodies, "joints",
-                                    (json_int_t)counts->joints, "decor", (json_int_t)counts->decor, "markers",
-                                    (json_int_t)counts->markers, "triangles", (json_int_t)counts->triangles,
-                                    "most_links", (json_int_t)counts->most_links, "warnings", warnings));
+        return print_json(json_pack("{sIsIsIsIsIsIsIso}", "bodies", (json_int_t)counts->bodies, "joints",
+                                    (json_int_t)counts->joints, "decor", (json_int_t)counts->decor, "cover",
+                                    (json_int_t)counts->cover, "markers", (json_int_t)counts->markers, "triangles",
+                                    (json_int_t)counts->triangles, "most_links", (json_int_t)counts->most_links,
+                                    "warnings", warnings));
     }
     print_line("bodies      %" PRIu64, counts->bodies);
     print_line("joints      %" PRIu64, counts->joints);
     print_line("decor       %" PRIu64, counts->decor);
+    if (counts->cover > 0)
+        print_line("cover       about %" PRIu64, counts->cover);
     print_line("markers     %" PRIu64, counts->markers);
     print_line("triangles   %" PRIu64, counts->triangles);
     if (counts->busiest != EPI_NONE)

@@ -85,6 +85,8 @@ static bool read_value(const cli_option *option, const char *text)
         return read_range(option, text, option->range);
     if (option->vector)
         return read_reals(option, text, option->vector, 3);
+    if (option->sphere)
+        return read_reals(option, text, option->sphere, 4) && option->sphere[3] >= 0;
     if (option->size)
         return read_size(option, text, option->size);
     if (option->choice)
@@ -107,6 +109,7 @@ static char *describe_value(const cli_option *option)
     const char *form = option->count    ? "a whole number"
                        : option->size   ? "WIDTHxHEIGHT, each a whole number"
                        : option->range  ? "LOW,HIGH in that order, each a number"
+                       : option->sphere ? "X,Y,Z,R with R not negative, each a number"
                        : option->vector ? "X,Y,Z, each a number"
                                         : "a number";
     bool whole = option->count || option->size, any = !whole && option->min == 0 && option->max == 0;

@@ -26,6 +26,7 @@ typedef struct cli_option {
     double *number;
     double *range;     // two: "LOW,HIGH", or one number for both
     double *vector;    // three: "X,Y,Z"
+    double *sphere;    // four: "X,Y,Z,R"
     uint32_t *size;    // two: "WxH"
     int *choice;       // an index into the placeholder, which reads "low|medium|high"
     unsigned *choices; // any of the placeholder's words, with commas between, as bits in their order

@@ -28,12 +28,14 @@ static void print_bodies(const sim *s)
         print_line("and %u more, which --json lists", sim_read_stats(s).bodies - listed);
 }
 
-static void print_summary(const sim *s)
+static void print_summary(const sim *s, const GArray *plants)
 {
     const sim_stats stats = sim_read_stats(s);
     const sim_totals totals = sim_count(s);
     print_line("steps   %u (%.2f s)", stats.step, stats.step * (double)SIM_STEP_SECONDS);
     print_line("decor   %" PRIu64 ", of which %" PRIu64 " ride bodies", totals.decor, totals.riding);
+    if (plants)
+        print_line("cover   %u plants in the sphere", plants->len);
     print_line("breaks  %u, which reattached %" PRIu64 " decor and orphaned %" PRIu64, stats.breaks, totals.reattached,
                totals.orphaned);
     print_line("joints  %u", stats.joints);
@@ -45,10 +47,13 @@ int sim_command(int argc, char **argv)
 {
     const char *path = NULL, *save = NULL;
     uint32_t steps = 600;
-    bool json = false;
+    bool json = false, lists_cover = false;
+    double sphere[4];
     run_options settings = RUN_DEFAULTS;
     const cli_option options[] = {{"steps", "N", "How many steps of 1/60 s to run (600)", .count = &steps},
                                   {"save", "FILE", "Write the level as it ends, as .glb or .gltf", .text = &save},
+                                  {"cover", "X,Y,Z,R", "List the plants of cover in this sphere at the end",
+                                   .sphere = sphere, .given = &lists_cover},
                                   RUN_OPTIONS(&settings),
                                   JSON_OPTION(&json),
                                   {0}};
@@ -66,12 +71,16 @@ int sim_command(int argc, char **argv)
     }
     if (status != EXIT_DONE)
         return status;
+    g_autoptr(GArray) plants = lists_cover ? sim_find_plants(run.sim, sphere, sphere[3]) : NULL;
+    if (lists_cover && !plants)
+        return failure("%s: the sphere of --cover holds over %d plants, or is too far out; use a smaller one", path,
+                       EPI_MAX_PLANTS);
     epi_error error;
     if (save && !sim_save(run.sim, save, &error))
         return failure("%s", error.message);
     if (json)
-        sim_write_report(run.sim, stdout);
+        sim_write_report(run.sim, plants, stdout);
     else
-        print_summary(run.sim);
+        print_summary(run.sim, plants);
     return EXIT_DONE;
 }

@@ -140,7 +140,7 @@ static GtkWidget *key_control(editor_window *win, epi_key key)
             gtk_combo_box_text_append_text(GTK_COMBO_BOX_TEXT(control), *choice);
         g_signal_connect(control, "changed", G_CALLBACK(on_chosen), win);
     } else {
-        control = entry_row(win, info->type == EPI_KEY_TYPE_VECTOR ? 3 : 1, on_number_typed, 3 * (int)key);
+        control = entry_row(win, MAX(epi_key_components(info), 1), on_number_typed, 3 * (int)key);
     }
     gtk_widget_set_focus_on_click(control, FALSE);
     g_object_set_data(G_OBJECT(control), "key", GUINT_TO_POINTER(key));
@@ -213,7 +213,7 @@ GtkWidget *inspector_new(editor_window *win)
 static void show_numbers(GtkWidget *row, epi_key key, const epi_key_value *value)
 {
     const epi_key_info *info = epi_key_about(key);
-    bool is_vector = info->type == EPI_KEY_TYPE_VECTOR;
+    bool is_vector = epi_key_components(info) > 0;
     GtkWidget *entry = gtk_widget_get_first_child(row);
     for (int i = 0; entry; i++, entry = gtk_widget_get_next_sibling(entry)) {
         char text[32];

@@ -58,7 +58,7 @@ typedef enum epi_status {
     EPI_BAD_NUMBER,   // NaN, infinite or out of range
     EPI_STALE_ID,     // null, removed, or never given out
     EPI_CYCLE,        // decor would ride itself
-    EPI_IN_USE,       // a kind that still has decor
+    EPI_IN_USE,       // a kind that still has decor or cover
     EPI_FULL,         // past the capacity of a fixed world
     EPI_NO_MEMORY
 } epi_status;
@@ -132,7 +132,10 @@ typedef struct epi_capacity {
                       // Auto: decor / 4 + 4 * (bodies + cells)
     bool fixed;       // refuse with EPI_FULL rather than grow
     uint8_t padding[3];
-    bool values; // room for a value of the game's own in each decor
+    bool values;        // room for a value of the game's own in each decor
+    uint32_t covers;    // on bodies and on pieces, and on broken bodies whose pieces live
+    uint32_t plants;    // of cover, that are grown at one time
+    uint32_t clearings; // tiles of cover, of about 150 plants each, from which any are cleared or chipped
 } epi_capacity;
 
 static inline epi_capacity epi_capacity_defaults(void)
@@ -157,11 +160,12 @@ EPI_API void epi_trim(epi_world *world);
 
 typedef struct epi_stats {
     uint32_t kinds, shapes, bodies, decor;
-    uint32_t chained, cells, runs; // as in epi_capacity. `cells` counts the clouds too
-    uint32_t records;              // length of the record table, holes included
-    uint32_t poses;                // length of the pose table
-    epi_simd simd;                 // the one in use
-    size_t bytes;                  // all the heap that the world holds
+    uint32_t chained, cells, runs;      // as in epi_capacity. `cells` counts the clouds too
+    uint32_t records;                   // length of the record table, holes included
+    uint32_t poses;                     // length of the pose table
+    epi_simd simd;                      // the one in use
+    size_t bytes;                       // all the heap that the world holds
+    uint32_t covers, plants, clearings; // as in epi_capacity
 } epi_stats;
 
 EPI_API void epi_read_stats(const epi_world *world, epi_stats *stats, size_t size);
@@ -230,8 +234,13 @@ typedef enum epi_part_type {
     EPI_PART_BOX,      // half_extents
     EPI_PART_PLANE,    // the half-space y <= 0
     EPI_PART_HULL,     // the convex hull of points; one point, a line or a flat one will do
-    EPI_PART_MESH      // points and indices: a surface with no inside
+    EPI_PART_MESH,     // points and indices: a surface with no inside
+    EPI_PART_HEIGHTS   // a height field, which is such a surface too. It must be its shape's only part, and not turned
 } epi_part_type;
+
+// Flags for a cell of a height field.
+#define EPI_CELL_HOLE 1u
+#define EPI_CELL_FLIPPED 2u // its diagonal is the other one than that from its first point to its last
 
 // One part of a shape, placed in the body's frame.
 typedef struct epi_part {
@@ -242,6 +251,15 @@ typedef struct epi_part {
     uint32_t point_count, triangle_count;
     const float *points;     // xyz
     const uint32_t *indices; // three to a triangle
+
+    // A height field has its points at (column * spacing[0], height * height_scale, row * spacing[1]). Its arrays go
+    // row by row, and are never copied: keep them for as long as the shape or a snapshot of it lives.
+    uint32_t columns, rows; // of points
+    float spacing[2], height_scale;
+    uint32_t cell_flags;           // of every cell, if `cells` is NULL
+    const float *heights;          // the cells around one that is not finite are holes
+    const uint16_t *short_heights; // instead of those
+    const uint8_t *cells;          // flags, for one column and one row fewer; or NULL
 } epi_part;
 
 static inline epi_part epi_part_defaults(void)
@@ -249,17 +267,22 @@ static inline epi_part epi_part_defaults(void)
     epi_part part;
     memset(&part, 0, sizeof part);
     part.size = sizeof part;
-    part.rotation[3] = 1;
+    part.rotation[3] = part.spacing[0] = part.spacing[1] = part.height_scale = 1;
     return part;
 }
 #define EPI_PART_DEFAULTS epi_part_defaults()
 
 // Copies the parts in as one shape, which any number of bodies can share. Shapes serve only to
-// measure distance.
+// measure distance and to grow cover on.
 EPI_API epi_status epi_add_shape(epi_world *world, const epi_part *parts, size_t count, epi_shape *shape);
 
 // Gives up the id. The bodies that have the shape keep it for as long as they live.
 EPI_API epi_status epi_remove_shape(epi_world *world, epi_shape shape);
+
+// Says that the host has changed these points of a height field, or the cells between them. Cover follows the new
+// surface, and decor stays. A snapshot leaves heights out, so after restoring one, put them back and call this again.
+EPI_API epi_status epi_update_heights(epi_world *world, epi_shape shape, uint32_t column, uint32_t row,
+                                      uint32_t columns, uint32_t rows);
 
 // --- Bodies ---
 
@@ -568,7 +591,7 @@ EPI_API epi_status epi_cull(const epi_world *world, const epi_view *view, epi_sp
 EPI_API epi_status epi_read_matrices(const epi_world *world, const epi_frame *frame, const epi_span *spans,
                                      size_t count, float *matrices);
 
-// The decor in a record of the table; null for a hole.
+// The decor in a record of the table; null for a hole, or a plant of cover.
 EPI_API epi_decor epi_record_decor(const epi_world *world, uint32_t record);
 
 // --- Tables for the GPU ---

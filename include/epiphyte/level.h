@@ -230,15 +230,15 @@ EPI_API epi_status epi_end_in_impostor(epi_world *world, epi_kind kind, const ep
 
 typedef struct epi_stage epi_stage;
 
-// Adds the level's bodies, kinds and riders to the world, and resolves `nearest`. The level and the
+// Adds the level's bodies, kinds, riders and cover to the world, and resolves `nearest`. The level and the
 // world must outlive the stage. On failure it returns NULL and takes out what it had added.
-// A body's user value is its node, and a decor's is its node and instance.
+// A body's or a cover's user value is its node, and a decor's is its node and instance.
 EPI_API epi_stage *epi_create_stage(const epi_level *level, epi_world *world, epi_error *error);
 
 #define EPI_USER_NODE(user) ((uint32_t)(user))
 #define EPI_USER_INSTANCE(user) ((uint32_t)((uint64_t)(user) >> 32))
 
-// Frees the stage, and leaves the world as it is.
+// Frees the stage, and leaves the world as it is, but for the level's cover, whose masks go with the stage.
 EPI_API void epi_destroy_stage(epi_stage *stage);
 
 // The ids that a body or a rider's instance was given; null for what is not placed.

@@ -1,5 +1,7 @@
 // Creating, sizing and destroying a world.
 #include "core/change/pack.h"
+#include "core/cover/patch.h"
+#include "core/cover/pool.h"
 #include "core/description.h"
 #include "core/shape/nearest.h"
 #include "core/shape/shape.h"
@@ -93,6 +95,12 @@ static size_t reserved_rows(const epi_capacity *capacity, table_name name)
         [TABLE_INDEX_NODES] = 2 * likely_leaves(reserved_carriers(capacity)),
         [TABLE_INDEX_LEAVES] = likely_leaves(reserved_carriers(capacity)),
         [TABLE_EVENTS] = capacity->events,
+        [TABLE_RULES] = capacity->covers,
+        [TABLE_BEDS] = capacity->covers,
+        [TABLE_MARKS] = capacity->clearings,
+        [TABLE_PATCHES] = reserved_patches(capacity),
+        [TABLE_PLANTS] = reserved_plants(capacity),
+        [TABLE_SEEDLINGS] = capacity->plants > 0 ? TILES_IN_A_ROUND : 0,
         [TABLE_BATCH] = capacity->batch,
         [TABLE_PARENTS] = capacity->chained,
         [TABLE_CANDIDATES] = capacity->bodies,
@@ -118,7 +126,8 @@ epi_status epi_reserve(epi_world *world, const epi_capacity *capacity)
     work_out(&wanted.cells, 1024);
     work_out(&wanted.runs, wanted.decor / 4 + 4 * ((uint64_t)wanted.bodies + wanted.cells));
     if ((wanted.kinds | wanted.shapes | wanted.bodies | wanted.decor | wanted.chained | wanted.batch | wanted.events |
-         wanted.cells | wanted.runs) > INT32_MAX)
+         wanted.cells | wanted.runs | wanted.covers | wanted.clearings) > INT32_MAX ||
+        wanted.plants > EPI_MAX_PLANTS)
         return EPI_BAD_NUMBER;
 
     for (table_name name = 0; name < TABLE_COUNT; name++)
@@ -154,9 +163,12 @@ void epi_read_stats(const epi_world *world, epi_stats *stats, size_t size)
                       .chained = table_live(world, TABLE_CHAINS),
                       .cells = table_live(world, TABLE_CARRIERS) - state->bodies,
                       .runs = state->runs,
-                      .records = table_length(world, TABLE_RECORDS),
+                      .records = record_count(world),
                       .poses = table_length(world, TABLE_CARRIERS),
                       .simd = world->kernels->simd,
-                      .bytes = sizeof *world + epi_table_bytes(world) + state->shape_bytes};
+                      .bytes = sizeof *world + epi_table_bytes(world) + state->shape_bytes,
+                      .covers = table_live(world, TABLE_BEDS),
+                      .plants = table_live(world, TABLE_PLANTS),
+                      .clearings = table_live(world, TABLE_MARKS)};
     write_struct(stats, size, &ours, sizeof ours);
 }

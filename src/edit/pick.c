@@ -171,6 +171,8 @@ GArray *edit_pick_rectangle(const editor *e, const edit_lens *lens, const double
     GArray *items = g_array_new(FALSE, FALSE, sizeof(edit_item));
     for (guint i = 0; i < spans->len; i++) {
         epi_span span = g_array_index(spans, epi_span, i);
+        if (EPI_IS_NULL(epi_record_decor(e->world, span.first))) // a plant of cover
+            continue;
         const epi_mesh *mesh = epi_stage_kind_at(e->stage, span.kind)->model->lods[0];
         for (uint32_t record = span.first; record < span.first + span.count; record++) {
             epi_decor_desc decor = edit_read_decor(e, epi_record_decor(e->world, record));

@@ -81,7 +81,11 @@ bool edit_read_setting(const editor *e, uint32_t node, epi_key key, epi_key_valu
     for (int i = 0; !value->given && i < 3; i++)
         value->vector[i] = key == EPI_KEY_WIND_DIRECTION ? epi_level_about(e->level)->wind->direction[i]
                                                          : (float)(key == EPI_KEY_TINT);
-    if (key == EPI_KEY_SHEAR)
+    if (!value->given && info->type == EPI_KEY_TYPE_RANGE) {
+        value->vector[0] = key == EPI_KEY_SCALE ? 1 : key == EPI_KEY_SLOPE ? 0 : -1e4f;
+        value->vector[1] = key == EPI_KEY_SCALE ? 1 : key == EPI_KEY_SLOPE ? 180 : 1e4f;
+    }
+    if (key == EPI_KEY_SHEAR || key == EPI_KEY_SOIL || key == EPI_KEY_COVER_STATE)
         return false;
     if (node == EPI_NONE)
         return info->subjects & EPI_ON_SCENE;
@@ -162,10 +166,13 @@ static bool check_range(const epi_key_info *info, const epi_key_value *value, ep
         info->type == EPI_KEY_TYPE_NAME)
         return true;
     for (int i = 0; i < 3; i++) {
-        double number = info->type == EPI_KEY_TYPE_VECTOR ? value->vector[i] : value->number;
+        double number = epi_key_components(info) > 0 ? value->vector[i % epi_key_components(info)] : value->number;
         if (!(number >= info->min && number <= info->max && isfinite(number)))
             return EPI_FAIL(error, "%s is %g; use %g to %g", info->label, number, info->min, info->max);
     }
+    if (info->type == EPI_KEY_TYPE_RANGE && value->vector[0] > value->vector[1])
+        return EPI_FAIL(error, "%s is from %g to %g; put the lower first", info->label, value->vector[0],
+                        value->vector[1]);
     if (info->type == EPI_KEY_TYPE_COUNT && value->number != floor(value->number))
         return EPI_FAIL(error, "%s is %g; use a whole number", info->label, value->number);
     return true;

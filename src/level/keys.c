@@ -6,11 +6,12 @@
 
 #include <math.h>
 
-#define RIDERS (EPI_ON_DECOR | EPI_ON_MARKER | EPI_ON_KINEMATIC)
-#define DRAWN (EPI_ON_DECOR | EPI_ON_SURFACE)
+#define RIDERS (EPI_ON_DECOR | EPI_ON_MARKER | EPI_ON_KINEMATIC | EPI_ON_COVER)
+#define DRAWN (EPI_ON_DECOR | EPI_ON_SURFACE | EPI_ON_COVER)
 #define BOOLEAN .unit = "", .type = EPI_KEY_TYPE_BOOLEAN, .max = 1
 #define NUMBER(in, low, high) .unit = (in), .type = EPI_KEY_TYPE_NUMBER, .min = (low), .max = (high)
 #define VECTOR(low, high) .unit = "", .type = EPI_KEY_TYPE_VECTOR, .min = (low), .max = (high)
+#define RANGE(in, low, high) .unit = (in), .type = EPI_KEY_TYPE_RANGE, .min = (low), .max = (high)
 #define CHOICE(list) .unit = "", .type = EPI_KEY_TYPE_CHOICE, .choices = (list)
 #define LARGE EPI_MAX_NUMBER
 
@@ -35,7 +36,8 @@ static const epi_key_info keys[EPI_KEY_COUNT] = {
     [EPI_KEY_SWAY] = {"epi_sway", "Sway", "How much it bends in the wind, from rigid to grass.", NUMBER("", 0, 1),
                       .subjects = DRAWN},
     [EPI_KEY_VIEW_DISTANCE] = {"epi_view_distance", "View distance", "It thins out towards this distance.",
-                               NUMBER("m", 0, LARGE), .subjects = EPI_ON_DECOR, .otherwise = "unlimited"},
+                               NUMBER("m", 0, LARGE), .subjects = EPI_ON_DECOR | EPI_ON_COVER,
+                               .otherwise = "unlimited; 60 for cover"},
     [EPI_KEY_LOD] = {"epi_lod", "Levels of detail", "Coarser meshes and an impostor, meshes alone, or full detail.",
                      CHOICE(details), .subjects = DRAWN},
     [EPI_KEY_VERTEX_COLORS] = {"epi_vertex_colors", "Vertex colours", "Off where they hold data, such as wind weights.",
@@ -44,12 +46,35 @@ static const epi_key_info keys[EPI_KEY_COUNT] = {
                          .subjects = EPI_ON_DECOR | EPI_ON_SURFACE},
     [EPI_KEY_DIVIDE] = {"epi_divide", "Divide", "A break may share its loose parts among the pieces.", BOOLEAN,
                         .subjects = EPI_ON_DECOR, .otherwise = "if it is over 1 m across"},
-    [EPI_KEY_TINT] = {"epi_tint", "Tint", "An sRGB colour that multiplies its own.", VECTOR(0, 1),
-                      .subjects = EPI_ON_DECOR | EPI_ON_SURFACE, .otherwise = "white"},
+    [EPI_KEY_TINT] = {"epi_tint", "Tint", "An sRGB colour that multiplies its own.", VECTOR(0, 1), .subjects = DRAWN,
+                      .otherwise = "white"},
     [EPI_KEY_PHASE] = {"epi_phase", "Sway phase", "Where in its swing it starts.", NUMBER("turns", 0, 1),
-                       .subjects = DRAWN, .otherwise = "one of its own"},
+                       .subjects = EPI_ON_DECOR | EPI_ON_SURFACE, .otherwise = "one of its own"},
     [EPI_KEY_RANK] = {"epi_rank", "Thinning rank", "At 0 it is seen to its whole view distance; at 1 it goes first.",
                       NUMBER("", 0, 1), .subjects = EPI_ON_DECOR, .otherwise = "one of its own"},
+    [EPI_KEY_COVER] = {"epi_cover", "Cover", "Its mesh grows all over the body that it rides, this densely.",
+                       NUMBER("for each m²", 0, LARGE), .subjects = EPI_ON_DECOR | EPI_ON_COVER,
+                       .otherwise = "not cover"},
+    [EPI_KEY_SEED] = {"epi_seed", "Seed", "Another gives other plants.", .unit = "", EPI_KEY_TYPE_COUNT, EPI_ON_COVER,
+                      .min = -1e15, .max = 1e15, .otherwise = "from its name"},
+    [EPI_KEY_SLOPE] = {"epi_slope", "Slope", "It grows between these: 0 faces up, and 90 is a wall.",
+                       RANGE("degrees", 0, 180), .subjects = EPI_ON_COVER, .otherwise = "any"},
+    [EPI_KEY_HEIGHT] = {"epi_height", "Height", "It grows between these heights in the world.", RANGE("m", -1e12, 1e12),
+                        .subjects = EPI_ON_COVER, .otherwise = "any"},
+    [EPI_KEY_SCALE] = {"epi_scale", "Plant scale", "Each plant is scaled by a factor between these.",
+                       RANGE("", 1e-6, 1e6), .subjects = EPI_ON_COVER, .otherwise = "1"},
+    [EPI_KEY_ALIGN] = {"epi_align", "Align", "From upright, at 0, to along the surface's normal.", NUMBER("", 0, 1),
+                       .subjects = EPI_ON_COVER},
+    [EPI_KEY_MASK] = {"epi_mask", "Mask", "A channel such as COLOR_1.r, or an image's name, that scales the density.",
+                      .unit = "", EPI_KEY_TYPE_NAME, EPI_ON_COVER, .otherwise = "none"},
+    [EPI_KEY_CLUMPING] = {"epi_clumping", "Clumping", "How bare it is between clumps.", NUMBER("", 0, 1),
+                          .subjects = EPI_ON_COVER},
+    [EPI_KEY_CLUMP_SIZE] = {"epi_clump_size", "Clump size", "About how wide a clump is.", NUMBER("m", 0.01, 1e6),
+                            .subjects = EPI_ON_COVER, .fallback = 4},
+    [EPI_KEY_COVER_STATE] = {"epi_cover_state", "Saved state", "Which of its plants are gone, as a save wrote it.",
+                             .unit = "", EPI_KEY_TYPE_NAME, EPI_ON_COVER, .otherwise = "none"},
+    [EPI_KEY_SOIL] = {"epi_soil", "Soil", "The cover beneath it is judged in its frame, in which this is up.",
+                      VECTOR(-1, 1), .subjects = EPI_ON_EMPTY, .otherwise = "none"},
     [EPI_KEY_BREAK] = {"epi_break", "Break", "How it breaks.", CHOICE(breaks), .subjects = EPI_ON_BODY},
     [EPI_KEY_STRENGTH] = {"epi_strength", "Strength", "The impulse of a shot or blast that breaks it.",
                           NUMBER("N·s", 0, 1e30), .subjects = EPI_ON_BODY, .fallback = 100},
@@ -143,7 +168,7 @@ static bool take_number(const epi_key_info *info, double number, double *result)
     if (!(number >= info->min - fabs(info->min) * 1e-6 && number <= info->max + fabs(info->max) * 1e-6))
         return false;
     *result = CLAMP(number, info->min, info->max);
-    return info->type == EPI_KEY_TYPE_NUMBER || info->type == EPI_KEY_TYPE_VECTOR || number == floor(number);
+    return info->type == EPI_KEY_TYPE_NUMBER || epi_key_components(info) > 0 || number == floor(number);
 }
 
 static bool take_word(const json_t *value, const char *const *words, double *index)
@@ -168,14 +193,18 @@ static bool take_vector(const epi_key_info *info, const json_t *value, float vec
                 json_array_append_new(typed, json_string(*word));
         value = typed;
     }
-    bool with_alpha = info == &keys[EPI_KEY_TINT] && json_array_size(value) == 4;
-    for (size_t i = 0; i < 3; i++) {
+    // One number stands for both ends of a range.
+    const bool is_range = info->type == EPI_KEY_TYPE_RANGE, is_single = is_range && json_array_size(value) <= 1;
+    const bool with_alpha = info == &keys[EPI_KEY_TINT] && json_array_size(value) == 4;
+    for (int i = 0; i < epi_key_components(info); i++) {
+        const json_t *item =
+            is_single && !json_is_array(value) ? value : json_array_get(value, is_single ? 0 : (size_t)i);
         double number = 0;
-        if (!take_number(info, number_of(json_array_get(value, i)), &number))
+        if (!take_number(info, number_of(item), &number))
             return false;
         vector[i] = (float)number;
     }
-    return json_array_size(value) == 3 || with_alpha;
+    return is_range ? json_array_size(value) <= 2 && vector[0] <= vector[1] : json_array_size(value) == 3 || with_alpha;
 }
 
 static bool take_value(const epi_key_info *info, const json_t *value, epi_key_value *result)
@@ -183,7 +212,7 @@ static bool take_value(const epi_key_info *info, const json_t *value, epi_key_va
     static const char *const truths[] = {"false", "true", "no", "yes", "off", "on", NULL};
     if (info->type == EPI_KEY_TYPE_CHOICE)
         return take_word(value, info->choices, &result->number);
-    if (info->type == EPI_KEY_TYPE_VECTOR)
+    if (epi_key_components(info) > 0)
         return take_vector(info, value, result->vector);
     if (info->type == EPI_KEY_TYPE_NAME)
         return (result->name = json_string_value(value)) != NULL;
@@ -206,6 +235,8 @@ static char *right_values(const epi_key_info *info)
         return g_strdup("a name, in quotes");
     case EPI_KEY_TYPE_VECTOR:
         return g_strdup_printf("three numbers, [x, y, z], each from %g to %g", info->min, info->max);
+    case EPI_KEY_TYPE_RANGE:
+        return g_strdup_printf("two numbers, [low, high] in that order, each from %g to %g", info->min, info->max);
     default:
         return g_strdup_printf("a %snumber from %g to %g%s%s", info->type == EPI_KEY_TYPE_COUNT ? "whole " : "",
                                info->min, info->max, *info->unit ? " " : "", info->unit);
@@ -275,7 +306,8 @@ static json_t *json_of(const epi_key_info *info, const epi_key_value *value)
     case EPI_KEY_TYPE_CHOICE:
         return json_string(info->choices[(size_t)value->number]);
     case EPI_KEY_TYPE_VECTOR:
-        return epi_json_floats(value->vector, 3);
+    case EPI_KEY_TYPE_RANGE:
+        return epi_json_floats(value->vector, (size_t)epi_key_components(info));
     case EPI_KEY_TYPE_NAME:
         return epi_json_text(value->name);
     case EPI_KEY_TYPE_COUNT:

@@ -18,6 +18,17 @@ typedef enum epi_key {
     EPI_KEY_TINT,
     EPI_KEY_PHASE,
     EPI_KEY_RANK,
+    EPI_KEY_COVER,
+    EPI_KEY_SEED,
+    EPI_KEY_SLOPE,
+    EPI_KEY_HEIGHT,
+    EPI_KEY_SCALE,
+    EPI_KEY_ALIGN,
+    EPI_KEY_MASK,
+    EPI_KEY_CLUMPING,
+    EPI_KEY_CLUMP_SIZE,
+    EPI_KEY_COVER_STATE,
+    EPI_KEY_SOIL,
     EPI_KEY_BREAK,
     EPI_KEY_STRENGTH,
     EPI_KEY_IMPACT_SPEED,
@@ -48,6 +59,7 @@ typedef enum epi_key_type {
     EPI_KEY_TYPE_COUNT,
     EPI_KEY_TYPE_CHOICE,
     EPI_KEY_TYPE_VECTOR,
+    EPI_KEY_TYPE_RANGE, // the first two of a vector
     EPI_KEY_TYPE_NAME
 } epi_key_type;
 
@@ -64,7 +76,8 @@ typedef enum epi_subject {
     EPI_ON_MESH = 1 << 8,
     EPI_ON_EMPTY = 1 << 9,
     EPI_ON_NODE = 1 << 10,
-    EPI_ON_SCENE = 1 << 11
+    EPI_ON_SCENE = 1 << 11,
+    EPI_ON_COVER = 1 << 12
 } epi_subject;
 
 typedef struct epi_key_info {
@@ -81,6 +94,12 @@ typedef struct epi_key_info {
 } epi_key_info;
 
 const epi_key_info *epi_key_about(epi_key key);
+
+// How many numbers of a value's vector it uses.
+static inline int epi_key_components(const epi_key_info *info)
+{
+    return info->type == EPI_KEY_TYPE_VECTOR ? 3 : info->type == EPI_KEY_TYPE_RANGE ? 2 : 0;
+}
 
 typedef struct epi_key_value {
     bool given;

@@ -47,7 +47,8 @@ void epi_destroy_level(epi_level *level)
         level->document->derived = NULL;
     for (unsigned i = 0; i < level->riders->len; i++)
         epi_instance_set_release(epi_rider_data_at(level, i)->instances);
-    GArray *arrays[] = {level->nodes, level->bodies, level->colliders, level->joints, level->riders, level->instanced};
+    GArray *arrays[] = {level->nodes,  level->bodies, level->colliders, level->joints,
+                        level->riders, level->covers, level->instanced};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
     epi_level_release_geometry(level);

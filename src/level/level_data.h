@@ -76,7 +76,7 @@ struct epi_level {
     epi_document *document;
     epi_level_info info;
     epi_level_wind wind;
-    GArray *nodes, *bodies, *colliders, *joints, *riders;
+    GArray *nodes, *bodies, *colliders, *joints, *riders, *covers;
     GArray *instanced; // the indices of the riders that have instances
     epi_warnings warnings;
     GStringChunk *names;
@@ -180,12 +180,17 @@ void epi_visit_body(epi_build *build, epi_visit *visit);
 void epi_visit_collider(epi_build *build, epi_visit *visit);
 void epi_visit_joint(epi_build *build, epi_visit *visit);
 void epi_visit_rider(epi_build *build, epi_visit *visit);
+void epi_visit_cover(epi_build *build, epi_visit *visit); // in place of that, for decor with epi_cover
 
 // And these follow the walk, in this order.
 void epi_finish_bodies(epi_build *build);
 void epi_finish_joints(epi_build *build);
 void epi_finish_riders(epi_build *build);
 void epi_finish_plants(epi_build *build);
+void epi_finish_covers(epi_build *build);
+
+// The kind that these keys give a rider.
+GBytes *epi_find_kind(epi_build *build, const epi_settings *settings, const epi_rider_data *data);
 
 // The middle of the lowest part of a rider's mesh.
 void epi_find_foot(epi_build *build, const epi_rider_data *data, float foot[3]);

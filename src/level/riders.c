@@ -45,7 +45,7 @@ GBytes *epi_intern_kind(epi_level *level, const epi_kind_data *kind)
     return known;
 }
 
-static GBytes *find_kind(epi_build *build, const epi_settings *settings, const epi_rider_data *data)
+GBytes *epi_find_kind(epi_build *build, const epi_settings *settings, const epi_rider_data *data)
 {
     const epi_level_rider *rider = &data->rider;
     epi_kind_data kind;
@@ -104,7 +104,7 @@ static uint32_t add_rider(epi_build *build, const epi_visit *visit, epi_level_ro
     if (role == EPI_ROLE_CARRIED) // the body follows its marker exactly, so that has no scale
         rider->transform = epi_transform_of_pose(&epi_level_body_at(level, visit->data->node.body)->pose);
     data.world = rider->transform;
-    data.kind = find_kind(build, settings, &data);
+    data.kind = epi_find_kind(build, settings, &data);
     rider->kind = g_bytes_get_data(data.kind, NULL);
     if (rider->body != EPI_NONE)
         rider->transform = epi_transform_in_pose(&epi_level_body_at(level, rider->body)->pose, &data.world);
@@ -146,6 +146,8 @@ void epi_visit_rider(epi_build *build, epi_visit *visit)
         node->ridden = EPI_NONE;
         node->subjects |= EPI_ON_SURFACE;
         node->node.rider = add_rider(build, visit, EPI_ROLE_SURFACE, node);
+    } else if (visit->model && visit->settings.of[EPI_KEY_COVER].given) {
+        epi_visit_cover(build, visit);
     } else if (visit->model) {
         node->subjects |= EPI_ON_DECOR;
         node->node.rider = add_rider(build, visit, EPI_ROLE_DECOR, visit->parent);

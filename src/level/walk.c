@@ -1,5 +1,6 @@
 // Makes a level from a document, in one walk down its scene.
 #include "gltf/accessor.h"
+#include "level/cover.h"
 #include "level/level_data.h"
 
 #include <cglm/cglm.h>
@@ -56,6 +57,7 @@ static void warn_of_misplaced_keys(const epi_reader *reader, const epi_settings 
                    {EPI_ON_JOINT | EPI_ON_DECOR, "decor, a marker, a carried body or a joint"},
                    {EPI_ON_KINEMATIC, "decor, a marker or a kinematic body"},
                    {EPI_ON_DECOR, "decor"},
+                   {EPI_ON_COVER, "a mesh node with epi_cover"},
                    {EPI_ON_BODY, "a body (see epi_body)"},
                    {EPI_ON_JOINT, "a body with epi_joint"},
                    {EPI_ON_BODY_CHILD, "a node beneath a body"},
@@ -252,6 +254,7 @@ static epi_level *new_level(epi_document *document)
                     .colliders = g_array_new(FALSE, FALSE, sizeof(epi_collider_data)),
                     .joints = g_array_new(FALSE, FALSE, sizeof(epi_level_joint)),
                     .riders = g_array_new(FALSE, FALSE, sizeof(epi_rider_data)),
+                    .covers = g_array_new(FALSE, FALSE, sizeof(epi_level_cover)),
                     .names = g_string_chunk_new(4096),
                     .kinds = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL),
                     .geometry = g_hash_table_new(NULL, NULL),
@@ -310,7 +313,8 @@ static epi_level *make_level(epi_document *document, epi_error *error)
         visit_node(&state, g_array_index(order, uint32_t, i));
     check_mesh_keys(&state);
     gather(level, order);
-    void (*const steps[])(epi_build *) = {epi_finish_bodies, epi_finish_joints, epi_finish_riders, epi_finish_plants};
+    void (*const steps[])(epi_build *) = {epi_finish_bodies, epi_finish_joints, epi_finish_riders, epi_finish_plants,
+                                          epi_finish_covers};
     for (size_t i = 0; i < G_N_ELEMENTS(steps) && !outcome.failed; i++)
         steps[i](build);
     sum_up(level);

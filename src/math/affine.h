@@ -82,6 +82,16 @@ static inline affine rigid_of(vec position, const float q[4])
                     position};
 }
 
+// The first after the second, with unit length.
+static inline void multiply_rotations(const float a[4], const float b[4], float product[4])
+{
+    vec u = vec_of_floats(a), v = vec_of_floats(b);
+    vec axis = vec_add(vec_add(vec_scale(v, a[3]), vec_scale(u, b[3])), vec_cross(u, v));
+    double w = (double)a[3] * b[3] - vec_dot(u, v), length = sqrt(vec_dot(axis, axis) + w * w);
+    vec_store_floats(vec_scale(axis, 1 / length), product);
+    product[3] = (float)(w / length);
+}
+
 static inline affine affine_of_pose(const epi_pose *pose)
 {
     return rigid_of(vec_of(pose->position), pose->rotation);

@@ -24,6 +24,22 @@ static inline void box_add_box(epi_box *box, const epi_box *other)
     }
 }
 
+static inline bool is_empty_box(const epi_box *box)
+{
+    return box->min[0] > box->max[0] || box->min[1] > box->max[1] || box->min[2] > box->max[2];
+}
+
+// Empty if they do not meet.
+static inline epi_box box_overlap(const epi_box *a, const epi_box *b)
+{
+    epi_box both;
+    for (int axis = 0; axis < 3; axis++) {
+        both.min[axis] = max_float(a->min[axis], b->min[axis]);
+        both.max[axis] = min_float(a->max[axis], b->max[axis]);
+    }
+    return both;
+}
+
 static inline vec box_center(const epi_box *box)
 {
     return vec_scale(vec_add(vec_of_floats(box->min), vec_of_floats(box->max)), 0.5);

@@ -100,13 +100,13 @@ static bool is_listed(const epi_level_rider *rider)
     return rider->role == EPI_ROLE_DECOR || rider->role == EPI_ROLE_MARKER;
 }
 
-static void write_placement(FILE *file, const epi_decor_desc *decor)
+static void write_placement(FILE *file, const epi_transform *transform)
 {
-    const float *basis = decor->transform.basis;
+    const float *basis = transform->basis;
     write_floats(file, ", \"matrix\": [", basis, 3);
     write_floats(file, ", 0, ", basis + 3, 3);
     write_floats(file, ", 0, ", basis + 6, 3);
-    write_point(file, ", 0, ", decor->transform.position);
+    write_point(file, ", 0, ", transform->position);
     fputs(", 1]", file);
 }
 
@@ -116,7 +116,7 @@ static void write_one_decor(const sim *s, FILE *file, const char *name, const ep
     fprintf(file, "\"name\": %s, \"node\": %u, \"instance\": %u", name, EPI_USER_NODE(decor->user),
             EPI_USER_INSTANCE(decor->user));
     write_id(file, ", \"body\": ", sim_id_of(s, decor->body));
-    write_placement(file, decor);
+    write_placement(file, &decor->transform);
     const epi_stage_kind *kind = epi_stage_kind_at(s->stage, decor->kind.index);
     if (kind->role == EPI_ROLE_MARKER) {
         fputs(", \"marker\": true", file);
@@ -179,7 +179,22 @@ static void write_events(const sim *s, FILE *file)
     }
 }
 
-void sim_write_report(const sim *s, FILE *file)
+static void write_plants(const sim *s, const GArray *plants, FILE *file)
+{
+    bool first = true;
+    for (guint i = 0; i < plants->len; i++) {
+        const epi_plant *plant = &g_array_index(plants, epi_plant, i);
+        char *name = quoted(epi_level_node_at(s->level, EPI_USER_NODE(plant->user))->name);
+        start_item(file, &first);
+        fprintf(file, "\"name\": %s", name);
+        write_id(file, ", \"body\": ", sim_id_of(s, plant->body));
+        write_placement(file, &plant->transform);
+        fputc('}', file);
+        free(name);
+    }
+}
+
+void sim_write_report(const sim *s, const GArray *plants, FILE *file)
 {
     fprintf(file, "{\"step\": %u,\n \"bodies\": [", s->stats.step);
     write_bodies(s, file);
@@ -187,6 +202,10 @@ void sim_write_report(const sim *s, FILE *file)
     write_joints(s, file);
     fputs("],\n \"decor\": [", file);
     write_decor(s, file);
+    if (plants) {
+        fputs("],\n \"cover\": [", file);
+        write_plants(s, plants, file);
+    }
     fputs("],\n \"events\": [", file);
     write_events(s, file);
     fputs("]}\n", file);

@@ -7,7 +7,8 @@
 #include <stdio.h>
 
 // Writes one object as it goes, so its size costs no memory. There are events only with `keep_history`.
-void sim_write_report(const sim *s, FILE *file);
+// `plants` is from sim_find_plants, or NULL.
+void sim_write_report(const sim *s, const GArray *plants, FILE *file);
 
 const char *sim_motion_name(epi_level_motion motion);
 

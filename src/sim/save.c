@@ -222,7 +222,8 @@ bool sim_save(const sim *s, const char *path, epi_error *error)
     g_autoptr(GArray) doomed = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     sim_wreck wreck = {s, epi_level_document(s->level), nodes, doomed, error, NULL};
     epi_document_begin_change(wreck.document);
-    const bool edited = write_bodies(&wreck) && write_joints(&wreck) && sim_wreck_riders(&wreck);
+    const bool edited =
+        write_bodies(&wreck) && write_joints(&wreck) && sim_wreck_riders(&wreck) && sim_wreck_cover(&wreck);
     for (guint i = 0; edited && i < doomed->len; i++)
         if (epi_document_item(wreck.document, EPI_LIST_NODES, g_array_index(doomed, uint32_t, i)))
             epi_document_delete(wreck.document, g_array_index(doomed, uint32_t, i));

@@ -62,25 +62,29 @@ static bool write_carried(sim_wreck *wreck, uint32_t index, const epi_level_ride
     return sim_wreck_place(wreck, rider->node, link_of(wreck, rider, &marker), &world);
 }
 
-// A new node with the same mesh, settings and levels of detail, for some of a rider's instances.
-static uint32_t add_twin(sim_wreck *wreck, const epi_level_rider *rider, uint32_t parent)
+uint32_t sim_wreck_add_twin(sim_wreck *wreck, uint32_t original, uint32_t mesh, uint32_t parent)
 {
     static const char *const EXTENSIONS[] = {"MSFT_lod", "KHR_node_visibility"};
     epi_document *document = wreck->document;
-    const uint32_t node =
-        epi_document_add_node(document, parent, epi_level_node_at(wreck->s->level, rider->node)->name);
-    epi_document_set_mesh(document, node, rider->model->mesh);
-    json_auto_t *original = json_deep_copy(epi_document_item(document, EPI_LIST_NODES, rider->node));
+    const uint32_t node = epi_document_add_node(document, parent, epi_level_node_at(wreck->s->level, original)->name);
+    epi_document_set_mesh(document, node, mesh);
+    json_auto_t *copy = json_deep_copy(epi_document_item(document, EPI_LIST_NODES, original));
     json_auto_t *extensions = json_object();
     for (size_t i = 0; i < G_N_ELEMENTS(EXTENSIONS); i++)
-        json_object_set(extensions, EXTENSIONS[i],
-                        json_object_get(json_object_get(original, "extensions"), EXTENSIONS[i]));
+        json_object_set(extensions, EXTENSIONS[i], json_object_get(json_object_get(copy, "extensions"), EXTENSIONS[i]));
     json_t *twin = epi_document_edit(document, EPI_LIST_NODES, node);
-    json_object_set(twin, "extras", json_object_get(original, "extras"));
+    json_object_set(twin, "extras", json_object_get(copy, "extras"));
     if (json_object_size(extensions) > 0)
         json_object_set(twin, "extensions", extensions);
+    return node;
+}
+
+// For some of a rider's instances.
+static uint32_t add_twin(sim_wreck *wreck, const epi_level_rider *rider, uint32_t parent)
+{
+    const uint32_t node = sim_wreck_add_twin(wreck, rider->node, rider->model->mesh, parent);
     if (rider->nearest)
-        epi_document_set_choice(document, node, EPI_KEY_ATTACH, "parent");
+        epi_document_set_choice(wreck->document, node, EPI_KEY_ATTACH, "parent");
     return node;
 }
 
@@ -136,8 +140,7 @@ static bool regroup(sim_wreck *wreck, uint32_t index, const epi_level_rider *rid
     return true;
 }
 
-// Its children may be riders that stay where they are, so a node that has any is only emptied.
-static void retire(sim_wreck *wreck, uint32_t node)
+void sim_wreck_retire(sim_wreck *wreck, uint32_t node)
 {
     g_autoptr(GArray) children = epi_document_children(wreck->document, node);
     if (children->len == 0) {
@@ -145,7 +148,7 @@ static void retire(sim_wreck *wreck, uint32_t node)
         return;
     }
     epi_document_set_mesh(wreck->document, node, EPI_NONE);
-    for (epi_key key = EPI_KEY_ATTACH; key <= EPI_KEY_RANK; key++)
+    for (epi_key key = EPI_KEY_ATTACH; key <= EPI_KEY_COVER_STATE; key++)
         epi_document_set_key(wreck->document, node, key, NULL);
 }
 
@@ -156,7 +159,7 @@ static bool write_instanced(sim_wreck *wreck, uint32_t index, const epi_level_ri
     g_autofree epi_instance *instances = g_memdup2(stored, count * sizeof *stored);
     if (!is_undisturbed(wreck, rider)) {
         const bool written = regroup(wreck, index, rider, instances);
-        retire(wreck, rider->node);
+        sim_wreck_retire(wreck, rider->node);
         return written;
     }
     epi_decor_desc decor;

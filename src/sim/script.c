@@ -1,6 +1,7 @@
 // Reads scripts strictly, and runs their actions.
 #include "sim/script.h"
 
+#include "level/keys.h"
 #include "sim/state.h"
 
 #include <errno.h>
@@ -11,7 +12,7 @@
 #define LARGEST_NUMBER 1e30
 #define MOST_LISTED 12
 
-typedef enum verb { PUSH, CUT, BREAK, REMOVE, SHOOT, BLAST } verb;
+typedef enum verb { PUSH, CUT, BREAK, REMOVE, SHOOT, BLAST, CLEAR } verb;
 
 // In the order of `verb`. Each key is needed, except one marked with a question mark.
 static const struct {
@@ -23,12 +24,13 @@ static const struct {
     {"remove", {"body"}},
     {"shoot", {"from", "direction", "impulse"}},
     {"blast", {"at", "radius", "impulse"}},
+    {"clear", {"at", "radius", "?name"}},
 };
 
 typedef struct action {
     uint32_t step, index;
     verb verb;
-    char *name; // of the body; NULL if `id` is given
+    char *name; // of the body, or NULL if `id` is given; or of the cover, or NULL for all
     sim_id id;
     bool has_point;
     double point[3];
@@ -104,6 +106,9 @@ static bool read_field(const place *at, const char *key, const json_t *value, ac
 {
     if (g_str_equal(key, "body"))
         return read_body(at, value, result);
+    if (g_str_equal(key, "name"))
+        return (result->name = g_strdup(json_string_value(value))) ||
+               wrong(at, key, value, "the name of a node with epi_cover");
     if (g_str_equal(key, "at") || g_str_equal(key, "from"))
         return result->has_point = read_vector(at, key, value, result->point);
     if (g_str_equal(key, "radius")) {
@@ -161,7 +166,7 @@ static bool read_action(const place *at, json_t *object, action *result)
     while (chosen < G_N_ELEMENTS(VERBS) && g_ascii_strcasecmp(word, VERBS[chosen].name) != 0)
         chosen++;
     if (chosen == G_N_ELEMENTS(VERBS))
-        return wrong(at, "do", name, "push, cut, break, remove, shoot or blast");
+        return wrong(at, "do", name, "push, cut, break, remove, shoot, blast or clear");
     result->verb = (verb)chosen;
 
     for (const char *const *key = VERBS[chosen].keys; *key; key++) {
@@ -305,10 +310,22 @@ static bool find_body(const place *at, const sim *s, const action *todo, sim_id 
     return count == 1 || fail_to_find(at, s, todo);
 }
 
+static bool clear(const place *at, sim *s, const action *todo)
+{
+    bool is_known = !todo->name;
+    for (uint32_t node = 0; !is_known && epi_level_node_at(s->level, node); node++)
+        is_known = epi_level_subjects(s->level, node) & EPI_ON_COVER &&
+                   g_str_equal(epi_level_node_at(s->level, node)->name, todo->name);
+    if (!is_known)
+        return fail(at, "no node with epi_cover is named \"%.200s\"", todo->name);
+    return sim_clear(s, todo->point, todo->radius, todo->name) ||
+           fail(at, "the sphere holds over %d plants; use a smaller radius", EPI_MAX_PLANTS);
+}
+
 static bool run_action(const place *at, sim *s, const action *todo)
 {
     sim_id id = SIM_NO_BODY;
-    if (todo->verb != SHOOT && todo->verb != BLAST && !find_body(at, s, todo, &id))
+    if (todo->verb < SHOOT && !find_body(at, s, todo, &id))
         return false;
     switch (todo->verb) {
     case PUSH:
@@ -329,6 +346,8 @@ static bool run_action(const place *at, sim *s, const action *todo)
     case BLAST:
         sim_blast(s, todo->point, todo->radius, todo->impulse);
         break;
+    case CLEAR:
+        return clear(at, s, todo);
     }
     return true;
 }

@@ -3,7 +3,9 @@
 #ifndef EPI_SIM_SIM_H
 #define EPI_SIM_SIM_H
 
+#include <epiphyte/cover.h>
 #include <epiphyte/level.h>
+#include <glib.h>
 
 #define SIM_STEP_SECONDS (1.0f / 60)
 #define SIM_GRAVITY 9.81f
@@ -95,12 +97,19 @@ void sim_push(sim *s, sim_id id, const float impulse[3], const double at[3]);
 bool sim_shoot(sim *s, const double from[3], const float direction[3], float impulse, sim_hit *hit);
 
 // The impulse falls linearly with a body's gap, to zero at the radius. A light body is pushed by less.
+// Cover is cleared within half of the radius.
 void sim_blast(sim *s, const double at[3], float radius, float impulse);
 
 // These ignore strength and add no impulse. False if the body stays whole, with a warning of why.
 bool sim_cut(sim *s, sim_id id, const double at[3], const float normal[3]);
 bool sim_break(sim *s, sim_id id);
 bool sim_remove(sim *s, sim_id id);
+
+// Clears cover for good: that of the nodes with this name, or with NULL all. False if the sphere holds too much.
+bool sim_clear(sim *s, const double at[3], float radius, const char *name);
+
+// An array of epi_plant, of those whose origins are in the sphere. NULL if it holds too many.
+GArray *sim_find_plants(const sim *s, const double at[3], double radius);
 
 // --- The player ---
 

@@ -70,6 +70,8 @@ void sim_blast(sim *s, const double at[3], float radius, float impulse)
         return;
     const sim_burst burst = {{at[0], at[1], at[2]}, radius, impulse};
     g_array_append_val(s->effects.blasts, burst);
+    if (!sim_clear(s, at, radius / 2, NULL))
+        sim_warn(s, "a blast of %g m reaches too much cover, and leaves it", radius);
 
     // Listed before any breaks, so that no piece is struck again.
     g_autoptr(GArray) ids = sim_find_in_box(s, vec_sub(source, extent), vec_add(source, extent));

@@ -25,7 +25,14 @@ bool sim_wreck_place(sim_wreck *wreck, uint32_t node, uint32_t parent, const epi
 // Gives a node the extras that it lacks of another's, and of that one's mesh.
 void sim_wreck_copy_keys(sim_wreck *wreck, uint32_t from, uint32_t to);
 
+// A new node with another's name, settings and levels of detail.
+uint32_t sim_wreck_add_twin(sim_wreck *wreck, uint32_t original, uint32_t mesh, uint32_t parent);
+
+// Its children may be riders that stay where they are, so a node that has any is only emptied.
+void sim_wreck_retire(sim_wreck *wreck, uint32_t node);
+
 // Once the bodies' nodes are in place.
 bool sim_wreck_riders(sim_wreck *wreck);
+bool sim_wreck_cover(sim_wreck *wreck);
 
 #endif

@@ -162,7 +162,7 @@ static bool place_range(epi_stage *stage, epi_range bodies, epi_range riders, ui
         if (epi_level_rider_at(stage->level, i)->piece == piece)
             g_array_append_vals(jobs, &(epi_job){.rider = i}, 1);
     if (epi_place_bodies(stage, bodies, piece, shift, error) && epi_place_riders(stage, jobs, shift, error) &&
-        epi_join_surfaces(stage, bodies, error))
+        epi_join_surfaces(stage, bodies, error) && epi_place_covers(stage, piece, error))
         return true;
     for (unsigned i = jobs->len; i-- > 0;) {
         epi_placed_rider *placed = &stage->riders[g_array_index(jobs, epi_job, i).rider];
@@ -218,6 +218,7 @@ void epi_destroy_stage(epi_stage *stage)
 {
     if (!stage)
         return;
+    epi_remove_covers(stage);
     for (uint32_t i = 0; i < stage->rider_count; i++)
         g_free(stage->riders[i].decor);
     g_free(stage->riders);

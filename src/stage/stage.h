@@ -18,6 +18,12 @@ epi_decor epi_stage_add_surface(epi_stage *stage, epi_body body, const epi_mesh 
 // Removes such a surface and its kind, or one of the level's own surfaces.
 void epi_stage_remove_surface(epi_stage *stage, epi_decor surface);
 
+// An array of epi_cover: the level's, on its bodies and on their pieces. Each one's user value is its node.
+GArray *epi_stage_list_covers(const epi_stage *stage);
+
+// About how many plants a level's cover has at its start.
+double epi_count_cover(const epi_level *level);
+
 // Brings the stage from its level to a newer one of the same document, and changes in the world only
 // the bodies, riders and instances that differ. The old level may be destroyed afterwards. Nothing in
 // the stage may have been moved or broken by other means.

@@ -35,6 +35,7 @@ struct epi_stage {
     uint64_t kind_revision;
     GArray *shares; // of epi_kind; some may be gone
     guint next_share;
+    GHashTable *covers; // see cover.c; NULL until they are placed
 };
 
 // Takes what lay in one pose to where it would be in another.
@@ -78,6 +79,10 @@ bool epi_place_riders(epi_stage *stage, GArray *jobs, const epi_shift *shift, ep
 // must come before its surface goes or it breaks.
 bool epi_join_surfaces(epi_stage *stage, epi_range bodies, epi_error *error);
 bool epi_leave_surface(epi_stage *stage, uint32_t body, epi_error *error);
+
+// Adds the cover of a piece's bodies. With EPI_NONE it is the level's own, and replaces what the stage had.
+bool epi_place_covers(epi_stage *stage, uint32_t piece, epi_error *error);
+void epi_remove_covers(epi_stage *stage);
 
 epi_transform epi_shifted(const epi_shift *shift, const epi_transform *transform);
 

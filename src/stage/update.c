@@ -228,7 +228,8 @@ bool epi_stage_update(epi_stage *stage, const epi_level *newer, epi_error *error
         if (!kept[i] && !EPI_IS_NULL(bodies[i]))
             epi_break_body(stage->world, bodies[i], NULL, 0);
     ok = ok && epi_place_riders(stage, jobs, NULL, error) &&
-         epi_join_surfaces(stage, epi_bodies_within(newer, EPI_NONE), error);
+         epi_join_surfaces(stage, epi_bodies_within(newer, EPI_NONE), error) &&
+         epi_place_covers(stage, EPI_NONE, error);
 
     // Last, so that a kind whose only rider moved keeps its id, and the renderer its mesh.
     for (uint32_t i = 0; i < info->rider_count; i++) {

@@ -12,6 +12,16 @@ GArray *view_cull(const epi_world *world, const epi_view *what)
     return g_array_set_size(spans, culled ? (guint)count : 0);
 }
 
+GArray *view_cull_decor(const epi_world *world, const epi_view *what)
+{
+    GArray *spans = view_cull(world, what);
+    for (guint i = spans->len; i-- > 0;) {
+        if (EPI_IS_NULL(epi_record_decor(world, g_array_index(spans, epi_span, i).first)))
+            g_array_remove_index_fast(spans, i);
+    }
+    return spans;
+}
+
 static epi_decor_desc first_decor(const epi_world *world, const epi_span *span)
 {
     epi_decor decor = epi_record_decor(world, span->first);
@@ -53,7 +63,7 @@ bool view_world_bounds(const epi_world *world, double min[3], double max[3])
 {
     epi_view everything = EPI_VIEW_DEFAULTS;
     everything.distance_scale = 0;
-    g_autoptr(GArray) spans = view_cull(world, &everything);
+    g_autoptr(GArray) spans = view_cull_decor(world, &everything);
     if (spans->len == 0)
         return false;
 

@@ -6,11 +6,14 @@
 
 #include <glib.h>
 
-// The box around all that is drawn in a world, at its current poses. False if there is nothing.
+// The box around all the decor that is drawn in a world, at its current poses. False if there is nothing.
 bool view_world_bounds(const epi_world *world, double min[3], double max[3]);
 
 // An array of epi_span, which is empty if culling fails.
 GArray *view_cull(const epi_world *world, const epi_view *what);
+
+// The same without plants of cover, which the two calls below do not take.
+GArray *view_cull_decor(const epi_world *world, const epi_view *what);
 
 epi_kind_desc view_span_kind(const epi_world *world, const epi_span *span);
 

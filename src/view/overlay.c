@@ -121,7 +121,7 @@ static GArray *find_spans(const overlay *o, const view_frame *frame, const epi_s
     what.bend = sway.bend;
     epi_set_view_planes(&what, (float *)to_clip, -1);
 
-    g_autoptr(GArray) spans = view_cull(o->world, &what);
+    g_autoptr(GArray) spans = view_cull_decor(o->world, &what);
     GArray *shown = g_array_new(false, false, sizeof(shown_span));
     for (guint i = 0; i < spans->len; i++) {
         shown_span next = {.span = g_array_index(spans, epi_span, i)};

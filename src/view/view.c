@@ -8,6 +8,7 @@
 #include "view/offscreen.h"
 #include "view/overlay.h"
 
+#include <epiphyte/cover.h>
 #include <epoxy/gl.h>
 #include <math.h>
 
@@ -227,12 +228,25 @@ static epi_scene compose_scene(view *v, const view_frame *frame)
     return scene;
 }
 
+// With no budget, so that a leap of the camera costs one slow frame and never shows bare ground.
+static void grow_cover(const view *v, const view_frame *frame)
+{
+    epi_growth growth = EPI_GROWTH_DEFAULTS;
+    growth.viewers = frame->camera.eye;
+    growth.viewer_count = 1;
+    growth.lead = 0;
+    growth.budget = UINT32_MAX;
+    if (v->stage)
+        epi_grow_cover(epi_stage_world(v->stage), &growth, NULL);
+}
+
 float view_bake(view *v, const view_frame *frame, double seconds)
 {
     if (!v->stage)
         return 1;
     if (bakery_progress(v->bakery) == 1 && update_models(v, NULL) && v->awaits_impostors) {
         epi_scene scene = compose_scene(v, frame);
+        grow_cover(v, frame);
         bakery_order(v->bakery, v->stage, &scene, frame->camera.eye);
     }
     if (seconds > 0)
@@ -254,6 +268,7 @@ static void sketch_baking(view *v, const view_frame *frame)
 static bool draw_level(view *v, const view_frame *frame, epi_error *error)
 {
     epi_scene scene = compose_scene(v, frame);
+    grow_cover(v, frame);
     glViewport(0, 0, frame->width, frame->height);
     glDepthMask(GL_TRUE);
     glClearBufferfv(GL_DEPTH, 0, &(GLfloat){1});

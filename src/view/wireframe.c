@@ -131,6 +131,8 @@ void sketch_part(sketch *s, sketch_pen pen, const epi_part *part, const epi_pose
     case EPI_PART_HULL:
         trace_hull(&t, part);
         break;
+    case EPI_PART_HEIGHTS: // which no level has
+        break;
     case EPI_PART_MESH:
         trace_triangles(&t, part->points, part->indices, part->triangle_count, false);
         break;

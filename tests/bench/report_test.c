@@ -39,6 +39,8 @@ TEST(a_quick_run_gives_every_headline_and_meets_the_targets_that_are_not_times)
     assert_near(figure(&bench, "chip_growth") * figure(&bench, "chip_growth_small_ms") /
                     figure(&bench, "chip_growth_large_ms"),
                 1, 1e-3);
+    assert_true(figure(&bench, "cover_grow_vs_memcpy") > 0 && figure(&bench, "cover_world_growth") > 0);
+    assert_true(figure(&bench, "cover_megabytes") <= 80 && figure(&bench, "cover_mown_bytes") < 4000);
     assert_near(figure(&bench, "frame_excess"), 1.1, 0.1);
     assert_in_range(ceil(figure(&bench, "frame_bytes_per_decor")), 48, 88);
     assert_near(figure(&bench, "cull_excess"), 1.25, 0.25);

@@ -4,6 +4,7 @@ epi_add_tests(cli LIBRARIES test-support PROGRAMS epiphyte NAMES
   demo
   check
   sim
+  cover
   render
   scatter
   convert

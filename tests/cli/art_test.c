@@ -201,6 +201,9 @@ static test_picture draw_islands(const char *level, const char *steps, const cha
 
 TEST(eight_kinds_ride_each_of_thousands_of_moving_bodies)
 {
+#ifdef EPI_SANITIZED
+    skip(); // it takes minutes there, and runs no code that the test above does not
+#endif
     shared_path("gltf/art");
     const char *level = scratch_path("islands.glb");
     write_islands(level, 48);

@@ -50,9 +50,19 @@ def add_tree() -> None:
     add("Sketch", box((0, 0, 0), (1, 1, 1)), trunk, epi_ignore=True)
 
 
+def add_meadow() -> None:
+    slab = box((-20, -20, -1), (20, 20, 0))
+    for vertex, paint in zip(slab.vertices, slab.color_attributes.new("Mask", "FLOAT_COLOR", "POINT").data):
+        paint.color = (vertex.co.x > 0, 0, 0, 1)
+    slab.color_attributes.render_color_index = 0
+    ground = add("Ground", slab, epi_body="static", epi_vertex_colors=0)
+    add("Grass", box((-0.1, -0.1, 0), (0.1, 0.1, 0.3)), ground, epi_cover=4, epi_slope="0, 35", epi_scale=[0.8, 1.2],
+        epi_mask="COLOR_0.r")
+
+
 bpy.ops.wm.read_factory_settings(use_empty=True)
 bpy.context.scene["epi_wind_strength"] = 0.5
-add("Ground", box((-20, -20, -1), (20, 20, 0)), epi_body="static")
+add_meadow()
 add("Lamp", bpy.data.lights.new("Lamp", "POINT"), at=(8.4, 0, 3), epi_attach="nearest")
 add_palm()
 add_tree()

@@ -50,6 +50,7 @@ TEST(the_export_loads_without_a_warning)
     assert_int_equal(json_integer_value(json_object_get(check.json, "bodies")), 7);
     assert_int_equal(json_integer_value(json_object_get(check.json, "joints")), 4);
     assert_int_equal(json_integer_value(json_object_get(check.json, "decor")), 6);
+    assert_near(json_number_value(json_object_get(check.json, "cover")), 4 * 1600 * 0.5, 120);
     assert_string_equal(check.err, "");
 }
 

@@ -202,6 +202,7 @@ static double part_gap(const epi_part *part, point p)
         return fmax(p.v[1], 0);
     case EPI_PART_HULL:
         return hull_gap(part, p);
+    case EPI_PART_HEIGHTS: // heights_test.c compares one with a mesh
     case EPI_PART_MESH:
         return mesh_gap(part, p);
     }

@@ -24,5 +24,5 @@ awk -v folder="$scratch" '
 
 blocks=("$scratch"/*.c)
 "$1" -std=c17 -fsyntax-only -Wall -Wextra -Werror -Wno-unused -Wno-unused-parameter -Iinclude \
-    -include epiphyte/gl.h -include epiphyte/level.h -include stdio.h -include stdlib.h -include string.h "${blocks[@]}"
+    -include epiphyte/cover.h -include epiphyte/gl.h -include epiphyte/level.h -include stdio.h -include stdlib.h -include string.h "${blocks[@]}"
 echo "Compiled ${#blocks[@]} blocks"

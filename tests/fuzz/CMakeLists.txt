@@ -31,6 +31,7 @@ function(epi_add_fuzzer name)
   endif()
 endfunction()
 
+epi_add_fuzzer(cover LIBRARIES epiphyte-core)
 epi_add_fuzzer(cut LIBRARIES epiphyte-mesh)
 epi_add_fuzzer(level LIBRARIES epiphyte-stage epiphyte-author SEEDS ${PROJECT_SOURCE_DIR}/tests/levels)
 epi_add_fuzzer(script LIBRARIES epiphyte-sim SEEDS ${PROJECT_SOURCE_DIR}/tests/levels)

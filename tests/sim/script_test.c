@@ -55,7 +55,7 @@ TEST(a_bad_script_is_told_the_file_the_place_and_the_cure)
         {"[{'do': 'break', 'body': 0}]", "action 0: \"step\" is missing"},
         {"[{'step': -1, 'do': 'break', 'body': 0}]", "\"step\" is -1"},
         {"[{'step': 0.5, 'do': 'break', 'body': 0}]", "a whole number"},
-        {"[{'step': 9, 'do': 'kick'}]", "\"do\" is \"kick\"; use push, cut, break, remove, shoot or blast"},
+        {"[{'step': 9, 'do': 'kick'}]", "\"do\" is \"kick\"; use push, cut, break, remove, shoot, blast or clear"},
         {"[{'step': 0, 'do': 'break', 'body': true}]", "a body's name or id"},
         {"[{'step': 0, 'do': 'push', 'body': 0, 'impulse': 3}]", "three numbers"},
         {"[{'step': 0, 'do': 'push', 'body': 0, 'impulse': [1e39, 0, 0]}]", "within 1e30"},

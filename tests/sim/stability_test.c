@@ -83,7 +83,7 @@ TEST(a_joint_that_cannot_hold_snaps_with_an_event)
     assert_near(widest_joint(&s), 0, 0.05);
     FILE *file = fopen(scratch_path("report.json"), "w");
     require(file);
-    sim_write_report(s.sim, file);
+    sim_write_report(s.sim, NULL, file);
     fclose(file);
     g_autofree char *text = NULL;
     require(g_file_get_contents(scratch_path("report.json"), &text, NULL, NULL));

@@ -5,6 +5,8 @@
 
 #include "author/scatter_nodes.h"
 #include "gltf/art.h"
+#include "gltf/change.h"
+#include "gltf/decode/assets.h"
 
 // For each square metre. More tufts make the meadow wider before they make it thicker, which keeps it quick to draw.
 #define TUFT_DENSITY 30
@@ -109,12 +111,11 @@ static GArray *choose_places(grove *g, const planting *plant)
     return kept;
 }
 
-// Takes the mesh, and returns the node.
-static uint32_t sow(grove *g, epi_mesh *mesh, planting plant)
+// Returns the node.
+static uint32_t sow_mesh(grove *g, uint32_t mesh, planting plant)
 {
     g_autoptr(GArray) placements = choose_places(g, &plant);
-    g_autoptr(GArray) nodes = epi_document_add_placements(g->document, placements, &g->ground,
-                                                          keep_mesh(g, mesh, plant.name), plant.name, NULL);
+    g_autoptr(GArray) nodes = epi_document_add_placements(g->document, placements, &g->ground, mesh, plant.name, NULL);
     uint32_t node = g_array_index(nodes, uint32_t, 0);
     if (plant.sway > 0)
         epi_document_set_number(g->document, node, EPI_KEY_SWAY, plant.sway);
@@ -123,16 +124,71 @@ static uint32_t sow(grove *g, epi_mesh *mesh, planting plant)
     return node;
 }
 
+// Takes the mesh.
+static void sow(grove *g, epi_mesh *mesh, planting plant)
+{
+    sow_mesh(g, keep_mesh(g, mesh, plant.name), plant);
+}
+
+// Gives the ground the colours COLOR_1: red where grass grows beyond this radius, and green where anything does.
+static void paint_masks(grove *g, double radius)
+{
+    const uint32_t index =
+        epi_json_whole(json_object_get(epi_document_item(g->document, EPI_LIST_NODES, g->ground), "mesh"));
+    epi_outcome outcome = {0};
+    const epi_reader reader = epi_reader_of(g->document, &outcome);
+    const epi_mesh *ground = epi_asset_mesh(&reader, index); // in the file's order, since it has one primitive
+    g_autofree uint8_t *masks = g_new0(uint8_t, 4 * (size_t)ground->vertex_count);
+    for (size_t i = 0; i < ground->vertex_count; i++) {
+        const vec point = vec_of_floats(ground->vertices[i].position);
+        masks[4 * i] = (uint8_t)(255 * ramp(0.3, 0.9, lushness(point)) *
+                                 ramp(0.8 * radius, radius + 0.01, hypot(point.x, point.z)));
+        masks[4 * i + 1] = (uint8_t)(255 * ramp(0.8, 1, lushness(point)));
+    }
+    const uint32_t accessor =
+        epi_document_add_accessor(g->document, masks, ground->vertex_count, EPI_COMPONENT_UNSIGNED_BYTE, 4);
+    json_object_set_new(epi_document_edit(g->document, EPI_LIST_ACCESSORS, accessor), "normalized", json_true());
+    json_t *primitive =
+        json_array_get(json_object_get(epi_document_edit(g->document, EPI_LIST_MESHES, index), "primitives"), 0);
+    json_object_set_new(json_object_get(primitive, "attributes"), "COLOR_1", json_integer(accessor));
+}
+
+// The node itself lies under the ground, where other programs will show it.
+static uint32_t add_cover(grove *g, uint32_t mesh, const char *name, double density, const char *mask,
+                          double view_distance)
+{
+    const uint32_t node = add_part(g, g->ground, mesh, (vec){0, -3, 0}, 0, "%s", name);
+    epi_document_set_number(g->document, node, EPI_KEY_COVER, density);
+    epi_document_set_key(g->document, node, EPI_KEY_MASK, &(epi_key_value){.given = true, .name = mask});
+    epi_document_set_vector(g->document, node, EPI_KEY_SCALE, (float[]){0.6f, 1.15f, 0});
+    epi_document_set_number(g->document, node, EPI_KEY_SWAY, 1);
+    epi_document_set_number(g->document, node, EPI_KEY_VIEW_DISTANCE, view_distance);
+    return node;
+}
+
+// Tufts are stored in the middle of the grove, each with a colour of its own, and are cover from there to the horizon.
 static void sow_grass(grove *g, uint32_t tufts)
 {
     epi_random blades = {epi_random_bits(&g->random)};
-    double radius = CLAMP(sqrt(tufts / (G_PI * TUFT_DENSITY)) / 0.9, 20, 120);
-    uint32_t node =
-        sow(g, model_tuft(0, blades), (planting){"Grass", tufts, radius, 0.7f, 1.25f, 1, 34, grass_habitat, 20, {0}});
-    uint32_t coarser[TUFT_LEVELS - 1];
-    for (int level = 1; level < TUFT_LEVELS; level++)
-        coarser[level - 1] = keep_mesh(g, model_tuft(level, blades), "Grass");
-    epi_document_set_lods(g->document, node, coarser, (const float[]){0.09f, 0.036f}, TUFT_LEVELS - 1);
+    double radius = tufts > 0 ? CLAMP(sqrt(tufts / (G_PI * TUFT_DENSITY)) / 0.9, 20, 120) : 0;
+    paint_masks(g, radius);
+    uint32_t node = add_cover(g, keep_mesh(g, model_flower(rgb(0x5b7fe8), rgb(0x2b2f7a), &g->random), "Cornflowers"),
+                              "Cornflowers", 1.5, "COLOR_1.g", 26);
+    epi_document_set_number(g->document, node, EPI_KEY_CLUMPING, 1);
+
+    uint32_t levels[TUFT_LEVELS];
+    for (int level = 0; level < TUFT_LEVELS; level++)
+        levels[level] = keep_mesh(g, model_tuft(level, blades), "Grass");
+    uint32_t nodes[2] = {add_cover(g, levels[0], "Wild grass", 22, "COLOR_1.r", 34)};
+    uint8_t tint[3];
+    store_srgb(meadow_color(0, 60), tint);
+    epi_document_set_vector(g->document, nodes[0], EPI_KEY_TINT,
+                            (float[]){tint[0] / 255.0f, tint[1] / 255.0f, tint[2] / 255.0f});
+    if (tufts > 0)
+        nodes[1] =
+            sow_mesh(g, levels[0], (planting){"Grass", tufts, radius, 0.7f, 1.25f, 1, 34, grass_habitat, 20, {0}});
+    for (size_t i = 0; i < 1u + (tufts > 0); i++)
+        epi_document_set_lods(g->document, nodes[i], levels + 1, (const float[]){0.09f, 0.036f}, TUFT_LEVELS - 1);
 }
 
 void add_meadow(grove *g, uint32_t tufts)
@@ -159,6 +215,5 @@ void add_meadow(grove *g, uint32_t tufts)
     sow(g, model_far_tree(random),
         (planting){"Far trees", 420, 125, 0.8f, 1.35f, 0, 0, wood_habitat, 31, {0x57a444, 0xb0c440}});
     // Last, so that its number changes nothing else.
-    if (tufts > 0)
-        sow_grass(g, tufts);
+    sow_grass(g, tufts);
 }

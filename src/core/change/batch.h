@@ -36,6 +36,9 @@ epi_status epi_commit_batch(epi_world *world);
 epi_status epi_prepare_new_batch(epi_world *world);
 void epi_place_batch(epi_world *world);
 
+// Does all three, for new decor.
+epi_status epi_add_queued(epi_world *world);
+
 // Returns `status`. Whatever was queued and not committed is forgotten.
 epi_status epi_end_batch(epi_world *world, epi_status status);
 

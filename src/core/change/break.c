@@ -1,5 +1,7 @@
 // The break rule, for a body that is replaced and for one that is chipped, and the events that tell of it.
 #include "core/change/batch.h"
+#include "core/change/cloud.h"
+#include "core/cover/inherit.h"
 #include "core/description.h"
 #include "core/shape/nearest.h"
 #include "core/shape/shape.h"
@@ -20,6 +22,8 @@ typedef struct breaking {
     uint32_t first_cloud; // its orphans may share those from this one on
     uint32_t event_count;
     bool deletes;
+    uint64_t last_serial;
+    cover_needs needs;
 
     // The body that is being gone through.
     epi_body body;
@@ -43,13 +47,15 @@ typedef struct rider {
     vec local_anchor, anchor, velocity;
 } rider;
 
-// A fixed world has only so many clouds, so there the breaks of one step share theirs.
 static breaking start_breaking(epi_world *world)
 {
-    uint32_t first = table_length(world, TABLE_CLOUDS);
-    while (world->reserved.fixed && first > 0 && world->clouds.at[first - 1].age == 0)
-        first--;
-    return (breaking){.world = world, .first_cloud = first};
+    return (breaking){
+        .world = world, .first_cloud = epi_first_shared_cloud(world), .last_serial = world->beds_ever_made};
+}
+
+static parting parting_of(const breaking *whole, epi_body body, const epi_body *pieces, size_t count)
+{
+    return (parting){body.index, pieces, count, .first_cloud = whole->first_cloud, .last_serial = whole->last_serial};
 }
 
 static epi_status turn_to_body(breaking *whole, epi_body body, const epi_body *pieces, size_t count,
@@ -89,39 +95,6 @@ static bool is_in_reach(const breaking *whole, const rider *one, double gap)
     return gap <= reach || gap <= gap_to(geometry_of(whole->world, whole->body.index), one) + reach;
 }
 
-// Orphans fall together if their velocities are this close. It loosens with each cloud that is made, so a spinning lawn
-// makes dozens and not thousands, and the faster the fewer a fixed world has left.
-static double cloud_tolerance(const epi_world *world, uint32_t made)
-{
-    double pace = 1 / 8.0, used = table_length(world, TABLE_CLOUDS), reserved = world->reserved.cells;
-    if (world->reserved.fixed && used >= reserved)
-        return INFINITY;
-    if (world->reserved.fixed)
-        pace += 1500 * used / (reserved - used) / reserved;
-    return 0.01 * (1 + made * pace) * (1 + made * pace);
-}
-
-// With none of this step's to share and none to spare, an orphan joins the youngest.
-static epi_status find_cloud(const breaking *whole, const rider *one, uint32_t *carrier_index)
-{
-    const cloud *clouds = whole->world->clouds.at;
-    uint32_t end = table_length(whole->world, TABLE_CLOUDS), found = NONE;
-    double tolerance = cloud_tolerance(whole->world, end - whole->first_cloud);
-    for (uint32_t i = whole->first_cloud; i < end && tolerance > 0; i++) {
-        double difference = vec_distance(clouds[i].velocity, one->velocity);
-        if (difference <= tolerance) {
-            tolerance = difference;
-            found = i;
-        }
-    }
-    for (uint32_t i = 0; tolerance == INFINITY && i < end; i++)
-        found = found == NONE || clouds[i].age < clouds[found].age ? i : found;
-    if (found == NONE)
-        return epi_add_cloud(whole->world, one->anchor, one->velocity, carrier_index);
-    *carrier_index = clouds[found].carrier;
-    return EPI_OK;
-}
-
 static epi_status decide(const breaking *whole, const rider *one, fate *decided)
 {
     epi_orphan_policy policy = one->kind->desc.orphan;
@@ -134,18 +107,12 @@ static epi_status decide(const breaking *whole, const rider *one, fate *decided)
     if ((whole->pieces || whole->remains) && is_in_reach(whole, one, gap.distance))
         return EPI_OK;
     *decided = (fate){EPI_EVENT_ORPHANED, policy, policy == EPI_ORPHAN_STAY ? STATIC : DELETED};
-    return policy == EPI_ORPHAN_FALL ? find_cloud(whole, one, &decided->carrier) : EPI_OK;
+    return policy == EPI_ORPHAN_FALL
+               ? epi_find_cloud(whole->world, whole->first_cloud, one->anchor, one->velocity, &decided->carrier)
+               : EPI_OK;
 }
 
 // --- Queueing ---
-
-static bool have_one_pose(const epi_world *world, uint32_t first, uint32_t second)
-{
-    const epi_pose *a = current_pose(world, first), *b = current_pose(world, second);
-    return a->position[0] == b->position[0] && a->position[1] == b->position[1] && a->position[2] == b->position[2] &&
-           a->rotation[0] == b->rotation[0] && a->rotation[1] == b->rotation[1] && a->rotation[2] == b->rotation[2] &&
-           a->rotation[3] == b->rotation[3];
-}
 
 static epi_status make_room_for_events(epi_world *world, size_t count)
 {
@@ -217,7 +184,8 @@ static epi_status judge(breaking *whole, uint32_t root)
 
 // --- Committing ---
 
-static epi_status finish_breaking(const breaking *whole, epi_status status)
+// If all is well, the batch is then empty for cover's plants, and end_breaking must follow.
+static epi_status commit_breaking(const breaking *whole, epi_status status)
 {
     epi_world *world = whole->world;
     status = status == EPI_OK ? epi_commit_batch(world) : status;
@@ -231,18 +199,19 @@ static epi_status finish_breaking(const breaking *whole, epi_status status)
         else
             edit_slot(world, event->decor.index)->place &= ~PLACE_PENDING;
     }
-    if (status == EPI_OK)
-        events->live = events->length += whole->event_count;
-    return epi_end_batch(world, status);
+    if (status != EPI_OK)
+        return epi_end_batch(world, status);
+    events->live = events->length += whole->event_count;
+    clear_table(world, TABLE_BATCH);
+    epi_settle(world);
+    return EPI_OK;
 }
 
-static void multiply_rotations(const float a[4], const float b[4], float product[4])
+// Plants that there is no room for are lost, as if they had not been grown.
+static void end_breaking(epi_world *world)
 {
-    vec u = vec_of_floats(a), v = vec_of_floats(b);
-    vec axis = vec_add(vec_add(vec_scale(v, a[3]), vec_scale(u, b[3])), vec_cross(u, v));
-    double w = (double)a[3] * b[3] - vec_dot(u, v), length = sqrt(vec_dot(axis, axis) + w * w);
-    vec_store_floats(vec_scale(axis, 1 / length), product);
-    product[3] = (float)(w / length);
+    epi_end_batch(world, table_length(world, TABLE_BATCH) > 0 ? epi_add_queued(world) : EPI_OK);
+    enter(world, true);
 }
 
 // Gives a piece the previous pose that it had as a part of the body.
@@ -320,7 +289,11 @@ epi_status epi_break_body(epi_world *world, epi_body body, const epi_body *piece
     breaking whole = start_breaking(world);
     nearest_search search;
     TRY(turn_to_body(&whole, body, pieces, piece_count, &search));
-    TRY(finish_breaking(&whole, judge_all(&whole)));
+    const parting part = parting_of(&whole, body, pieces, piece_count);
+    TRY(epi_prepare_parting(world, &part, &whole.needs));
+    TRY(commit_breaking(&whole, judge_all(&whole)));
+    epi_part_cover(world, &part);
+    end_breaking(world);
     send_off_pieces(world, body, pieces, piece_count);
     epi_free_carrier(world, body.index);
     return EPI_OK;
@@ -412,22 +385,46 @@ static epi_status gather_pieces(epi_world *world, const epi_chip *chips, uint32_
 }
 
 // Where two chips meet, decor near one may lie on a piece of the other, so a body's chips are judged as one.
-static epi_status judge_chips(breaking *whole, const epi_chip *chips, uint32_t first)
+static epi_status join_chips(const breaking *whole, const epi_chip *chips, uint32_t first, parting *joined)
 {
     epi_world *world = whole->world;
     size_t piece_count;
     TRY(gather_pieces(world, chips, first, &piece_count));
+    *joined = parting_of(whole, read_chip(chips, first).body, world->pieces.at, piece_count);
     for (uint32_t at = first; at != NO_CHIP; at = next_chip(world, at))
-        whole->remains = world->shapes.at[read_chip(chips, at).shape.index].geometry;
+        joined->remains = world->shapes.at[read_chip(chips, at).shape.index].geometry;
+    return EPI_OK;
+}
+
+static epi_status judge_chips(breaking *whole, const epi_chip *chips, uint32_t first)
+{
+    epi_world *world = whole->world;
+    parting part;
+    TRY(join_chips(whole, chips, first, &part));
+    whole->remains = part.remains;
     nearest_search search;
-    epi_body body = read_chip(chips, first).body;
-    epi_status status = turn_to_body(whole, body, world->pieces.at, piece_count, &search);
+    epi_status status = turn_to_body(whole, body_id(world, part.body), part.pieces, part.piece_count, &search);
     for (uint32_t at = first; at != NO_CHIP && status == EPI_OK; at = next_chip(world, at)) {
-        epi_chip chip = read_chip(chips, at);
-        status = judge_near(whole, &chip);
+        const epi_chip chip = read_chip(chips, at);
+        part.chip = &chip;
+        status = blame(world, "chips", at, epi_prepare_parting(world, &part, &whole->needs));
+        status = status == EPI_OK ? judge_near(whole, &chip) : status;
     }
     whole->pieces = NULL;
     return status;
+}
+
+// Gathering the pieces has found its room before.
+static void chip_cover(const breaking *whole, const epi_chip *chips, uint32_t first)
+{
+    parting part;
+    if (join_chips(whole, chips, first, &part) != EPI_OK)
+        return;
+    for (uint32_t at = first; at != NO_CHIP; at = next_chip(whole->world, at)) {
+        const epi_chip chip = read_chip(chips, at);
+        part.chip = &chip;
+        epi_part_cover(whole->world, &part);
+    }
 }
 
 epi_status epi_chip_bodies(epi_world *world, const epi_chip *chips, size_t count)
@@ -443,7 +440,12 @@ epi_status epi_chip_bodies(epi_world *world, const epi_chip *chips, size_t count
         if (!(world->chip_links.at[i] & FURTHER_CHIP))
             status = judge_chips(&whole, chips, i);
     }
-    TRY(finish_breaking(&whole, status));
+    TRY(commit_breaking(&whole, status));
+    for (uint32_t i = 0; i < count; i++) {
+        if (!(world->chip_links.at[i] & FURTHER_CHIP))
+            chip_cover(&whole, chips, i);
+    }
+    end_breaking(world);
     for (size_t i = 0; i < count; i++) {
         epi_chip chip = read_chip(chips, i);
         epi_give_shape(world, chip.body.index, chip.shape);

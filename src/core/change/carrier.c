@@ -1,6 +1,7 @@
 // Making, moving and freeing carriers.
 #include "core/change/carrier.h"
 
+#include "core/cover/lineage.h"
 #include "core/shape/shape.h"
 #include "core/space/index.h"
 #include "core/store/changes.h"
@@ -18,7 +19,8 @@ uint32_t epi_take_carrier(epi_world *world, carrier_type type, const epi_pose *p
 {
     uint32_t generation = NEXT_GENERATION(world, TABLE_CARRIERS, pose_states);
     uint32_t index = epi_take_row(world, TABLE_CARRIERS);
-    *edit_carrier(world, index) = (carrier){.next_touched = NONE, .leaf = NONE, .shape = NONE, .type = (uint8_t)type};
+    *edit_carrier(world, index) =
+        (carrier){.next_touched = NONE, .leaf = NONE, .shape = NONE, .type = (uint8_t)type, .first_bed = NONE};
     *edit_cargo(world, index) = (cargo){.view_distance = -1};
     // As if it had moved in the step before, since most bodies are made in order to move.
     world->pose_states.edit[index] =
@@ -47,11 +49,13 @@ void epi_free_carrier(epi_world *world, uint32_t index)
     assert(freed->decor_count == 0 && freed->summary_capacity == 0 && freed->next_touched == NONE);
     epi_withdraw_carrier(world, index);
     if (freed->type == CARRIER_BODY) {
+        while (freed->first_bed != NONE)
+            epi_retire_bed(world, freed->first_bed);
         epi_give_shape(world, index, (epi_shape){0, 0});
         world->pose_states.edit[index].generation++;
         world->state.bodies--;
     } else if (freed->type == CARRIER_CELL) {
-        epi_map_remove(world, TABLE_CELLS, freed->cell_key);
+        map_remove(world, TABLE_CELLS, freed->cell_key);
     } else {
         remove_cloud(world, freed->cloud);
     }

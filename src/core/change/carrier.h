@@ -7,7 +7,7 @@
 // There must be room for it.
 uint32_t epi_take_carrier(epi_world *world, carrier_type type, const epi_pose *pose);
 
-// It must be settled, and carry nothing.
+// It must be settled, and carry no decor. Its cover goes with it.
 void epi_free_carrier(epi_world *world, uint32_t index);
 
 // Both touch a carrier that they make, so settling frees it unless it has been given decor.

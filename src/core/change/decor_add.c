@@ -121,6 +121,14 @@ static void take_slots(epi_world *world)
     world->state.decor_ever_added += table_length(world, TABLE_BATCH);
 }
 
+epi_status epi_add_queued(epi_world *world)
+{
+    TRY(epi_prepare_new_batch(world));
+    take_slots(world);
+    epi_place_batch(world);
+    return EPI_OK;
+}
+
 static epi_status add(epi_world *world, const epi_decor_desc *descs, size_t count, epi_decor *decor)
 {
     TRY(epi_expect_batch(world, count));
@@ -132,9 +140,7 @@ static epi_status add(epi_world *world, const epi_decor_desc *descs, size_t coun
         TRY(blame(world, "descs", i, queue_one(world, &desc, &chains)));
     }
     TRY(epi_make_room_for_chains(world, chains));
-    TRY(epi_prepare_new_batch(world));
-    take_slots(world);
-    epi_place_batch(world);
+    TRY(epi_add_queued(world));
 
     for (size_t i = 0; i < count && (decor || chains > 0); i++) {
         uint32_t slot_index = world->batch.at[i].slot;

@@ -1,5 +1,6 @@
 // Adding, updating and removing kinds.
 #include "core/change/carrier.h"
+#include "core/cover/patch.h"
 #include "core/description.h"
 #include "core/store/chain.h"
 #include "core/store/run.h"
@@ -67,21 +68,13 @@ epi_status epi_add_kind(epi_world *world, const epi_kind_desc *desc, epi_kind *k
     return EPI_OK;
 }
 
-static bool are_same_point(const float a[3], const float b[3])
-{
-    return a[0] == b[0] && a[1] == b[1] && a[2] == b[2];
-}
-
 enum { OUTDATED_SUMMARIES = 1, OUTDATED_RECORDS = 2 };
 
 static uint8_t outdated_by(const epi_kind_desc *a, const epi_kind_desc *b)
 {
-    bool same_records = are_same_point(a->bounds.min, b->bounds.min) && are_same_point(a->bounds.max, b->bounds.max) &&
-                        are_same_point(a->anchor, b->anchor) && a->sway == b->sway &&
-                        a->view_distance == b->view_distance && a->thinning == b->thinning;
     bool same_summaries = a->marker == b->marker && a->lod_count == b->lod_count &&
                           (a->lod_count == 1 || a->lod_sizes[a->lod_count - 2] == b->lod_sizes[a->lod_count - 2]);
-    return (same_records ? 0 : OUTDATED_RECORDS) | (same_summaries ? 0 : OUTDATED_SUMMARIES);
+    return (give_same_records(a, b) ? 0 : OUTDATED_RECORDS) | (same_summaries ? 0 : OUTDATED_SUMMARIES);
 }
 
 // Does this to every group of the kinds that are outdated, of which there are `left`.
@@ -141,6 +134,8 @@ epi_status epi_update_kinds(epi_world *world, const epi_kind *kinds, const epi_k
         uint8_t outdated = outdated_by(&was, &entry->desc);
         outdated_groups += outdated && !entry->outdated ? entry->group_count : 0;
         entry->outdated |= outdated;
+        if (outdated & OUTDATED_RECORDS)
+            epi_outdate_kind(world, kinds[i].index);
     }
     for_outdated_groups(world, outdated_groups, update_group);
     if (table_live(world, TABLE_CHAINS) > 0) {
@@ -158,7 +153,7 @@ epi_status epi_remove_kind(epi_world *world, epi_kind kind)
     TRY(enter(world, true));
     if (!has_kind(world, kind))
         return EPI_STALE_ID;
-    if (world->kinds.at[kind.index].group_count > 0)
+    if (world->kinds.at[kind.index].group_count > 0 || world->kinds.at[kind.index].rule_count > 0)
         return EPI_IN_USE;
     edit_kind(world, kind.index)->generation++;
     epi_free_row(world, TABLE_KINDS, kind.index);

@@ -2,6 +2,8 @@
 #include "core/change/pack.h"
 
 #include "core/change/carrier.h"
+#include "core/cover/cover.h"
+#include "core/cover/pool.h"
 #include "core/space/index.h"
 #include "core/store/map.h"
 #include "core/store/records.h"
@@ -33,6 +35,11 @@ static uint32_t generation_of_free_carrier(const epi_world *world, uint32_t row)
     return world->carriers.at[row].type == CARRIER_FREE ? world->pose_states.at[row].generation : NONE;
 }
 
+static uint32_t generation_of_free_bed(const epi_world *world, uint32_t row)
+{
+    return world->beds.at[row].generation;
+}
+
 // The lowest free rows are then used first, so that a later trim can drop more.
 static void drop_free_ids(epi_world *world, table_name name, uint32_t (*generation_of)(const epi_world *, uint32_t))
 {
@@ -59,6 +66,12 @@ void epi_pack_world(epi_world *world)
     epi_pack_map(world, TABLE_CHAINS);
     drop_free_ids(world, TABLE_SLOTS, generation_of_free_slot);
     drop_free_ids(world, TABLE_CARRIERS, generation_of_free_carrier);
+    if (table_live(world, TABLE_BEDS) == 0) { // or else rules, beds and marks are few, and stay where they are
+        drop_free_ids(world, TABLE_BEDS, generation_of_free_bed);
+        clear_table(world, TABLE_RULES);
+        clear_table(world, TABLE_MARKS);
+    }
+    epi_pack_pool(world);
     world->state.record_room = table_length(world, TABLE_RECORDS);
     world->state.summary_room = table_length(world, TABLE_SUMMARIES);
 }

@@ -1,5 +1,6 @@
 // Edits change trees and records at once, and leave all that is derived from those to the end of the call.
 #include "core/change/carrier.h"
+#include "core/cover/pool.h"
 #include "core/space/index.h"
 #include "core/store/records.h"
 #include "core/store/stretch.h"
@@ -85,6 +86,7 @@ void epi_settle(epi_world *world)
         epi_tidy_records(world, TIDIED_RECORDS + world->lifted / 4);
     world->lifted = 0;
     epi_tidy_summaries(world);
+    epi_place_pool(world, false);
     // Newest first, so that a failed call leaves the free lists in the order that it found them.
     while (world->first_touched != NONE) {
         uint32_t index = world->first_touched, next = world->carriers.at[index].next_touched;

@@ -90,6 +90,20 @@ static uint32_t add_touching(const bvh_node *nodes, uint32_t index, const epi_bo
     return count;
 }
 
+bool epi_visit_bvh(const bvh_node *nodes, const epi_box *box, bool (*visit)(void *context, uint32_t item),
+                   void *context)
+{
+    uint32_t waiting[MOST_WAITING];
+    for (uint32_t count = add_touching(nodes, 0, box, waiting, 0); count > 0;) {
+        const uint32_t entry = waiting[--count], child = nodes[entry / BVH_WIDTH].children[entry % BVH_WIDTH];
+        if (!(child & BVH_ITEM))
+            count = add_touching(nodes, child, box, waiting, count);
+        else if (child != NONE && !visit(context, child & ~BVH_ITEM))
+            return false;
+    }
+    return true;
+}
+
 void epi_shortlist_bvh(const bvh_node *nodes, epi_box box, bvh_shortlist *list)
 {
     uint32_t entries[SHORTLIST_LENGTH], count = add_touching(nodes, 0, &box, entries, 0);

@@ -28,6 +28,10 @@ typedef epi_box bvh_box_function(const void *context, uint32_t item);
 epi_box epi_build_bvh(bvh_node *nodes, sort_point *points, uint32_t count, bvh_box_function *box_of,
                       const void *context);
 
+// Visits each item whose box touches this one, until `visit` returns false. Returns whether it went through all.
+bool epi_visit_bvh(const bvh_node *nodes, const epi_box *box, bool (*visit)(void *context, uint32_t item),
+                   void *context);
+
 #define SHORTLIST_LENGTH 16
 
 // All of a tree that touches a box, as a few items and branches. Walks from neighbouring points

@@ -21,6 +21,12 @@ static vec offset_to_cylinder(const geometry_part *part, vec p)
     return (vec){p.x * inward, clamp(p.y, -part->half_height, part->half_height) - p.y, p.z * inward};
 }
 
+static void read_corners(const geometry_part *part, size_t triangle, vec origin, vec corners[3])
+{
+    for (size_t i = 0; i < 3; i++)
+        corners[i] = vec_sub(vec_of_floats(&part->hull.points[3 * (size_t)part->indices[3 * triangle + i]]), origin);
+}
+
 static bool offset_to_mesh(const geometry_part *part, vec p, double limit, vec *offset)
 {
     bool found = false;
@@ -28,9 +34,7 @@ static bool offset_to_mesh(const geometry_part *part, vec p, double limit, vec *
     epi_start_bvh_walk(&walk, part->triangles, p);
     for (uint32_t triangle; (triangle = epi_next_in_bvh(&walk, limit)) != NONE;) {
         vec corners[3];
-        for (size_t i = 0; i < 3; i++)
-            corners[i] =
-                vec_sub(vec_of_floats(&part->hull.points[3 * (size_t)part->indices[3 * (size_t)triangle + i]]), p);
+        read_corners(part, triangle, p, corners);
         unsigned unused;
         vec closest = closest_on_triangle(corners[0], corners[1], corners[2], &unused);
         if (vec_length(closest) <= limit) {
@@ -63,11 +67,13 @@ static bool offset_to_part(const geometry_part *part, vec p, double limit, gjk_c
         return epi_offset_to_hull(&part->hull, p, limit, cache, offset);
     case EPI_PART_MESH:
         return offset_to_mesh(part, p, limit, offset);
+    case EPI_PART_HEIGHTS:
+        return epi_offset_to_heights(part->field, p, limit, offset);
     }
     return false;
 }
 
-static double gap_to_part(const geometry_part *part, vec point, double limit, gjk_cache *cache, vec *closest)
+double epi_part_gap(const geometry_part *part, vec point, double limit, gjk_cache *cache, vec *closest)
 {
     vec offset;
     if (!offset_to_part(part, part->is_placed ? rigid_local_point(&part->frame, point) : point, limit, cache, &offset))
@@ -82,14 +88,63 @@ static double gap_to_part(const geometry_part *part, vec point, double limit, gj
 double epi_geometry_gap(const geometry *shape, vec point, double limit, gjk_cache *cache, vec *closest)
 {
     if (shape->part_count == 1)
-        return gap_to_part(shape->parts, point, limit, cache, closest);
+        return epi_part_gap(shape->parts, point, limit, cache, closest);
     double best = INFINITY;
     bvh_walk walk;
     epi_start_bvh_walk(&walk, shape->tree, point);
     for (uint32_t index; best > 0 && (index = epi_next_in_bvh(&walk, limit)) != NONE;) {
-        double gap = gap_to_part(&shape->parts[index], point, limit, NULL, closest);
+        double gap = epi_part_gap(&shape->parts[index], point, limit, NULL, closest);
         if (gap < INFINITY)
             best = limit = gap;
     }
     return best;
+}
+
+// --- Inside ---
+
+typedef struct enclosure {
+    const geometry *shape;
+    vec point;
+    const geometry_part *mesh;
+    vec local;
+    int winding;
+} enclosure;
+
+// Counts the triangles over the point by the way that they face (a winding number).
+static bool count_crossing(void *context, uint32_t triangle)
+{
+    enclosure *test = context;
+    vec corners[3];
+    read_corners(test->mesh, triangle, test->local, corners);
+    double height = 0;
+    int sides = 0;
+    for (size_t i = 0; i < 3; i++) {
+        // An edge right over the point belongs to only one of its two triangles.
+        const vec a = corners[(i + 1) % 3], b = corners[(i + 2) % 3];
+        const double area = a.z * b.x - a.x * b.z, tied = a.x != b.x ? b.x - a.x : b.z - a.z;
+        sides += (area != 0 ? area : tied) > 0 ? 1 : -1;
+        height += area * corners[i].y;
+    }
+    test->winding += sides == 3 && height > 0 ? 1 : sides == -3 && height < 0 ? -1 : 0;
+    return true;
+}
+
+static bool is_outside_part(void *context, uint32_t index)
+{
+    enclosure *test = context;
+    const geometry_part *part = &test->shape->parts[index];
+    vec unused;
+    if (part->type != EPI_PART_MESH)
+        return epi_part_gap(part, test->point, 0, NULL, &unused) > 0;
+    *test = (enclosure){test->shape, test->point, part, rigid_local_point(&part->frame, test->point), 0};
+    epi_box above = box_around(test->local, (vec){0, 0, 0});
+    above.max[1] = FLT_MAX;
+    epi_visit_bvh(part->triangles, &above, count_crossing, test);
+    return test->winding == 0;
+}
+
+bool epi_is_enclosed(const geometry *shape, vec point)
+{
+    const epi_box spot = box_around(point, (vec){0, 0, 0});
+    return !epi_visit_bvh(shape->tree, &spot, is_outside_part, &(enclosure){.shape = shape, .point = point});
 }

@@ -33,13 +33,13 @@ static epi_status check_points(const epi_part *part)
 
 static epi_status check_part(const epi_part *part)
 {
-    if ((unsigned)part->type > EPI_PART_MESH)
+    if ((unsigned)part->type > EPI_PART_HEIGHTS)
         return EPI_BAD_ARGUMENT;
     if (!is_offset(part->position) || !is_rotation(part->rotation) || !is_length(part->radius) ||
         !is_length(part->half_height) || !is_length(part->half_extents[0]) || !is_length(part->half_extents[1]) ||
         !is_length(part->half_extents[2]))
         return EPI_BAD_NUMBER;
-    return has_points(part) ? check_points(part) : EPI_OK;
+    return part->type == EPI_PART_HEIGHTS ? epi_check_heights(part) : has_points(part) ? check_points(part) : EPI_OK;
 }
 
 static uint32_t triangle_count(const epi_part *part)
@@ -64,7 +64,9 @@ static epi_box part_box(const void *context, uint32_t index)
     return box_transformed(&part->box, &part->frame);
 }
 
-// Everything after the parts is made of 4-byte values, so it needs no padding.
+// What follows the parts and their tree is a height field, or is made of 4-byte values, so it needs no padding.
+_Static_assert(sizeof(bvh_node) % _Alignof(height_field) == 0, "nor does the first");
+
 static void *take(char **cursor, size_t bytes)
 {
     *cursor += bytes;
@@ -101,7 +103,10 @@ static void copy_part(geometry_part *part, const epi_part *source, char **cursor
                             .frame = rigid_of(vec_of_floats(source->position), source->rotation),
                             .radius = source->radius,
                             .half_height = source->type == EPI_PART_SPHERE ? 0 : source->half_height};
-    if (has_points(source)) {
+    if (source->type == EPI_PART_HEIGHTS) { // which has its position in its own numbers
+        *part = (geometry_part){source->type, false, AFFINE_IDENTITY, .field = epi_make_height_field(source, *cursor)};
+        part->box = epi_box_of_cells(part->field, all_cells(part->field));
+    } else if (has_points(source)) {
         copy_points(part, source, cursor, working);
     } else if (source->type == EPI_PART_BOX) {
         const float *half = source->half_extents;
@@ -129,7 +134,7 @@ epi_status epi_create_geometry(const epi_allocator *allocator, const epi_part *p
     size_t most_items = count;
     for (size_t i = 0; i < count; i++) {
         const epi_part read = read_part(parts, i), *part = &read;
-        epi_status status = check_part(part);
+        epi_status status = part->type == EPI_PART_HEIGHTS && count > 1 ? EPI_BAD_ARGUMENT : check_part(part);
         if (status != EPI_OK) {
             *bad_part = i;
             return status;
@@ -137,6 +142,7 @@ epi_status epi_create_geometry(const epi_allocator *allocator, const epi_part *p
         bytes += has_points(part) ? (uint64_t)part->point_count * 3 * sizeof(float) : 0;
         bytes += (uint64_t)triangle_count(part) * 3 * sizeof(uint32_t);
         bytes += (uint64_t)most_bvh_nodes(triangle_count(part)) * sizeof(bvh_node);
+        bytes += part->type == EPI_PART_HEIGHTS ? epi_height_field_bytes(part) : 0;
         most_items = triangle_count(part) > most_items ? triangle_count(part) : most_items;
         if (bytes > SIZE_MAX / 2)
             return EPI_NO_MEMORY;
@@ -154,12 +160,21 @@ epi_status epi_create_geometry(const epi_allocator *allocator, const epi_part *p
         for (size_t i = 0; i < count; i++) {
             const epi_part part = read_part(parts, i);
             copy_part(&shape->parts[i], &part, &cursor, working);
+            shape->parts[i].first_point = i > 0 ? shape->parts[i - 1].first_point + shape->parts[i - 1].hull.count : 0;
         }
         shape->box = epi_build_bvh(tree, working, shape->part_count, part_box, shape);
         *made = shape;
     }
     allocator->release(allocator->user, working, most_items * sizeof *working);
     return shape ? EPI_OK : EPI_NO_MEMORY;
+}
+
+// Its tree is of one part, and is never read.
+void epi_remeasure_geometry(geometry *shape, cell_range changed)
+{
+    height_field *field = shape->parts->field;
+    epi_measure_heights(field, changed);
+    shape->box = shape->parts->box = epi_box_of_cells(field, all_cells(field));
 }
 
 void epi_release_geometry(geometry *shape)

@@ -27,10 +27,16 @@ epi_status epi_add_shape(epi_world *world, const epi_part *parts, size_t count, 
     return EPI_OK;
 }
 
-static void drop_user(epi_world *world, uint32_t shape)
+void epi_use_shape(epi_world *world, uint32_t shape)
 {
-    shape_entry *entry = edit_shape(world, shape);
-    if (--entry->users > 0)
+    if (shape != NONE)
+        edit_shape(world, shape)->users++;
+}
+
+void epi_drop_shape(epi_world *world, uint32_t shape)
+{
+    shape_entry *entry = shape == NONE ? NULL : edit_shape(world, shape);
+    if (!entry || --entry->users > 0)
         return;
     world->state.shape_bytes -= entry->geometry->bytes;
     epi_release_geometry(entry->geometry);
@@ -44,17 +50,16 @@ epi_status epi_remove_shape(epi_world *world, epi_shape shape)
     if (!has_shape(world, shape))
         return EPI_STALE_ID;
     edit_shape(world, shape.index)->generation++;
-    drop_user(world, shape.index);
+    epi_drop_shape(world, shape.index);
     return EPI_OK;
 }
 
 void epi_give_shape(epi_world *world, uint32_t body, epi_shape shape)
 {
-    if (!EPI_IS_NULL(shape))
-        edit_shape(world, shape.index)->users++;
-    if (world->carriers.at[body].shape != NONE)
-        drop_user(world, world->carriers.at[body].shape);
-    edit_carrier(world, body)->shape = EPI_IS_NULL(shape) ? NONE : shape.index;
+    const uint32_t index = EPI_IS_NULL(shape) ? NONE : shape.index;
+    epi_use_shape(world, index);
+    epi_drop_shape(world, world->carriers.at[body].shape);
+    edit_carrier(world, body)->shape = index;
 }
 
 void epi_hold_shapes(const shape_entry *shapes, uint32_t first, uint32_t end)

@@ -6,7 +6,7 @@
 #include "core/store/carrier.h"
 
 typedef struct shape_entry {
-    uint32_t users; // its bodies, and the host until it gives up the id
+    uint32_t users; // its bodies and covers, and the host until it gives up the id
     uint32_t generation;
     geometry *geometry; // NULL in a free row
 } shape_entry;
@@ -16,6 +16,10 @@ static inline bool has_shape(const epi_world *world, epi_shape id)
     return id.index < table_length(world, TABLE_SHAPES) &&
            is_alive(world->shapes.at[id.index].generation, id.generation);
 }
+
+// These count a user more and one fewer, of a row or of NONE.
+void epi_use_shape(epi_world *world, uint32_t shape);
+void epi_drop_shape(epi_world *world, uint32_t shape);
 
 // The shape is living, or null for none.
 void epi_give_shape(epi_world *world, uint32_t body, epi_shape shape);

@@ -220,6 +220,7 @@ epi_status epi_cull(const epi_world *world, const epi_view *view, epi_span *span
     cull_awake(&cull, &ours, &line);
     cull_resting(&cull, &ours, &line);
     epi_advance_pipeline(&cull, &line, 0);
+    epi_cull_cover(&cull, &ours);
     *count = cull.count;
     return EPI_OK;
 }

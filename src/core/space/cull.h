@@ -1,5 +1,5 @@
 // Culling is in three steps: cull.c judges each carrier, cull_spans.c writes the spans that follow from that, and
-// cull_tree.c looks inside the groups that it does not settle.
+// cull_tree.c looks inside the groups that it does not settle. Then cull_cover.c adds what is grown of cover.
 #ifndef EPI_CORE_SPACE_CULL_H
 #define EPI_CORE_SPACE_CULL_H
 
@@ -18,15 +18,15 @@ typedef struct detail {
 
 // `radii` is the distance in bounding radii, times the lens's detail factor. Most kinds have few levels, and which of
 // them is wanted is hard to predict, so the first three are compared with no branch.
-static inline detail choose_detail(const detail_rule *rule, const kind_view *kind, float radii)
+static inline detail choose_detail(const detail_rule *choice, const kind_view *kind, float radii)
 {
     const float *ends = kind->lod_distances;
     radii = min_float(radii, ENDLESS);
     uint32_t lod = (uint32_t)(radii >= ends[0]) + (radii >= ends[1]) + (radii >= ends[2]);
     while (radii >= ends[lod])
         lod++;
-    uint32_t biased = min_count(lod + rule->bias, kind->last_lod);
-    float start = ends[lod] * rule->fade_start;
+    uint32_t biased = min_count(lod + choice->bias, kind->last_lod);
+    float start = ends[lod] * choice->fade_start;
     if (radii > start && biased < kind->last_lod)
         return (detail){(uint8_t)biased, (uint8_t)min_float(256 * (radii - start) / (ends[lod] - start), 255)};
     return (detail){(uint8_t)biased, 0};
@@ -76,9 +76,12 @@ typedef struct carrier_view {
     float margin; // for rounding
 } carrier_view;
 
-// False if the carrier's box is out of view.
-bool epi_place_view(const culling *cull, uint32_t carrier_index, bool is_inside, carrier_view *placed);
+// False if the box is out of view. All that matters of it is within its `radius` of `center`, which sets the margin.
+bool epi_place_view(const culling *cull, uint32_t carrier_index, vec center, const extent *whole, bool is_inside,
+                    carrier_view *placed);
 
 void epi_cull_tree(culling *cull, const carrier_view *placed, const summary *of);
+
+void epi_cull_cover(culling *cull, const epi_view *view);
 
 #endif

@@ -79,13 +79,13 @@ static inline const summary *write_spans(const culling *cull, sighting seen, con
                                          epi_span **spans)
 {
     const kind_view *kinds = cull->world->kind_views.at;
-    const detail_rule rule = cull->detail;
+    const detail_rule choice = cull->detail;
     const float scaled = seen.distance * cull->view.detail_factor;
     epi_span *next = *spans;
     for (; at < end && !(at->flags & SUMMARY_TREE) && at->radius >= seen.least_radius; at++) {
         const kind_view *kind = &kinds[at->kind];
         prefetch_beyond(at, seen.lead);
-        next = write_span(next, at, bands_seen(kind, seen.nearest), choose_detail(&rule, kind, scaled / at->radius));
+        next = write_span(next, at, bands_seen(kind, seen.nearest), choose_detail(&choice, kind, scaled / at->radius));
     }
     *spans = next;
     return at;
@@ -95,7 +95,9 @@ static inline const summary *write_spans(const culling *cull, sighting seen, con
 static void cull_closely(culling *cull, sighting seen, bool is_inside, const summary *at, const summary *end)
 {
     carrier_view placed;
-    if (!epi_place_view(cull, at->carrier, is_inside, &placed))
+    const cargo *load = &cull->world->cargoes.at[at->carrier];
+    const extent whole = {carrier_box(cull->world, at->carrier), load->radius, load->sway};
+    if (!epi_place_view(cull, at->carrier, carrier_center(cull->world, at->carrier), &whole, is_inside, &placed))
         return;
     if (placed.crossing && seen.least_radius > 0)
         seen.least_radius = INFINITY;

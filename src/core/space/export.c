@@ -1,4 +1,7 @@
 // Copying out for drawing: world matrices, or body-relative records and poses.
+#include "core/cover/patch.h"
+#include "core/cover/plants.h"
+#include "core/cover/pool.h"
 #include "core/space/kernels.h"
 #include "core/store/chain.h"
 #include "core/store/records.h"
@@ -13,6 +16,20 @@ static bool is_within(const epi_world *world, table_name name, uint32_t first, u
     return (uint64_t)first + count <= table_length(world, name);
 }
 
+static bool are_records(const epi_world *world, epi_range range)
+{
+    return (uint64_t)range.first + range.count <= record_count(world);
+}
+
+// NULL unless the span lies among decor, or among plants.
+static const matrix *matrices_of(const epi_world *world, const epi_span *span)
+{
+    if (is_within(world, TABLE_RECORDS, span->first, span->count))
+        return &world->matrices.at[span->first];
+    const uint32_t plant = span->first - world->pool.base;
+    return is_within(world, TABLE_PLANTS, plant, span->count) ? &world->plant_matrices.at[plant] : NULL;
+}
+
 epi_status epi_read_matrices(const epi_world *world, const epi_frame *frame, const epi_span *spans, size_t count,
                              float *matrices)
 {
@@ -22,7 +39,7 @@ epi_status epi_read_matrices(const epi_world *world, const epi_frame *frame, con
         return EPI_BAD_NUMBER;
     size_t total = 0;
     for (size_t i = 0; i < count; i++) {
-        if (!is_within(world, TABLE_RECORDS, spans[i].first, spans[i].count) ||
+        if ((spans[i].count > 0 && !matrices_of(world, &spans[i])) ||
             !is_within(world, TABLE_CARRIERS, spans[i].pose, 1))
             return EPI_BAD_NUMBER;
         total += spans[i].count;
@@ -35,8 +52,7 @@ epi_status epi_read_matrices(const epi_world *world, const epi_frame *frame, con
             affine transform = frame_transform(world, spans[i].pose, frame);
             affine_store_matrix(&transform, pose);
         }
-        world->kernels->transform(pose, (const float *)&world->matrices.at[spans[i].first], spans[i].count, matrices,
-                                  stream);
+        world->kernels->transform(pose, (const float *)matrices_of(world, &spans[i]), spans[i].count, matrices, stream);
         matrices += 12 * (size_t)spans[i].count;
     }
     if (stream)
@@ -44,47 +60,70 @@ epi_status epi_read_matrices(const epi_world *world, const epi_frame *frame, con
     return EPI_OK;
 }
 
-// The run that holds a record, or NULL for a hole. `last` held the record before, and saves looking most up.
+static uint32_t decor_in(const epi_world *world, uint32_t record)
+{
+    return record < table_length(world, TABLE_RECORDS) ? slot_in(world, record) : NONE;
+}
+
+// The run that holds a record, or NULL. `last` held the record before, and saves looking most up.
 static const node *run_holding(const epi_world *world, uint32_t record, const node *last)
 {
     if (last && record - last->first < last->count)
         return last;
-    uint32_t slot_index = slot_in(world, record);
+    uint32_t slot_index = decor_in(world, record);
     return slot_index == NONE ? NULL : &world->nodes.at[run_of(world, slot_index)];
 }
 
-static epi_record record_for_gpu(const epi_world *world, const node *run, uint32_t index)
+static inline epi_record make_record(const kind_entry *kind, const matrix *transform, style look, uint8_t rank)
 {
-    epi_record record = {0};
-    const matrix *transform = &world->matrices.at[index];
+    epi_record record = {.phase = look.phase};
     memcpy(record.x_axis, transform->m, sizeof record.x_axis);
     memcpy(record.y_axis, transform->m + 3, sizeof record.y_axis);
     memcpy(record.z_axis, transform->m + 6, sizeof record.z_axis);
     memcpy(record.position, transform->m + 9, sizeof record.position);
-    memcpy(record.tint, world->styles.at[index].tint, sizeof record.tint);
-
-    const kind_entry *kind = kind_of_group(world, run->group);
-    const chain *link = chain_of(world, world->owners.at[index]);
+    memcpy(record.tint, look.tint, sizeof record.tint);
     float length = sway_length(kind, transform);
     record.sway = length > 0 ? kind->desc.sway / length : 0;
-    record.carried_sway = link ? link->carried_sway : 0;
-    record.phase = link && link->carried_sway > 0 ? link->carried_phase : world->styles.at[index].phase;
-    if (has_view_distance(kind))
-        record.view_distance = view_distance_at(kind, world->ranks.at[index]);
+    record.view_distance = has_view_distance(kind) ? view_distance_at(kind, rank) : 0;
     return record;
+}
+
+static epi_record record_of_decor(const epi_world *world, const node *run, uint32_t index)
+{
+    epi_record record = make_record(kind_of_group(world, run->group), &world->matrices.at[index],
+                                    world->styles.at[index], world->ranks.at[index]);
+    const chain *link = chain_of(world, world->owners.at[index]);
+    if (link && link->carried_sway > 0) {
+        record.carried_sway = link->carried_sway;
+        record.phase = link->carried_phase;
+    }
+    return record;
+}
+
+// Zeros for a hole.
+static epi_record record_of_plant(const epi_world *world, uint32_t index)
+{
+    const uint32_t found = epi_patch_of_record(world, index), plant = index - world->pool.base;
+    if (found == NONE)
+        return (epi_record){0};
+    const patch *leaf = &world->patches.at[found];
+    const uint32_t kind = rule_of(world, leaf->bed)->kinds[kind_of_plant(leaf->ends, plant - leaf->first)].kind;
+    return make_record(&world->kinds.at[kind], &world->plant_matrices.at[plant], world->plant_styles.at[plant],
+                       world->plant_ranks.at[plant]);
 }
 
 epi_status epi_read_records(const epi_world *world, epi_range range, epi_record *records)
 {
     if (!world || (range.count > 0 && !records))
         return EPI_BAD_ARGUMENT;
-    if (!is_within(world, TABLE_RECORDS, range.first, range.count))
+    if (!are_records(world, range))
         return EPI_BAD_NUMBER;
     const node *run = NULL;
     for (uint32_t i = 0; i < range.count; i++) {
-        prefetch(&world->matrices.at[range.first + i]); // while its run is looked up
+        if (range.first + i < table_length(world, TABLE_RECORDS))
+            prefetch(&world->matrices.at[range.first + i]); // while its run is looked up
         run = run_holding(world, range.first + i, run);
-        records[i] = run ? record_for_gpu(world, run, range.first + i) : (epi_record){0};
+        records[i] = run ? record_of_decor(world, run, range.first + i) : record_of_plant(world, range.first + i);
     }
     return EPI_OK;
 }
@@ -93,12 +132,13 @@ epi_status epi_read_record_poses(const epi_world *world, epi_range range, uint32
 {
     if (!world || (range.count > 0 && !poses))
         return EPI_BAD_ARGUMENT;
-    if (!is_within(world, TABLE_RECORDS, range.first, range.count))
+    if (!are_records(world, range))
         return EPI_BAD_NUMBER;
     const node *run = NULL;
     for (uint32_t i = 0; i < range.count; i++) {
         run = run_holding(world, range.first + i, run);
-        poses[i] = run ? run->group.carrier : 0;
+        const uint32_t leaf = run ? NONE : epi_patch_of_record(world, range.first + i);
+        poses[i] = run ? run->group.carrier : leaf != NONE ? world->beds.at[world->patches.at[leaf].bed].body : 0;
     }
     return EPI_OK;
 }
@@ -107,10 +147,10 @@ epi_status epi_read_record_values(const epi_world *world, epi_range range, float
 {
     if (!world || (range.count > 0 && !values))
         return EPI_BAD_ARGUMENT;
-    if (!is_within(world, TABLE_RECORDS, range.first, range.count))
+    if (!are_records(world, range))
         return EPI_BAD_NUMBER;
     for (uint32_t i = 0; i < range.count; i++)
-        values[i] = slot_in(world, range.first + i) == NONE ? 0 : value_in(world, range.first + i);
+        values[i] = decor_in(world, range.first + i) == NONE ? 0 : value_in(world, range.first + i);
     return EPI_OK;
 }
 

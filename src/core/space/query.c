@@ -6,19 +6,6 @@
 #include "core/space/index.h"
 #include "core/store/records.h"
 
-typedef struct finding {
-    const epi_world *world;
-    const epi_query *query;
-    found_function *found;
-    void *context;
-    vec direction; // of a ray, of unit length
-
-    // The group being searched, and the query in its carrier's frame.
-    const kind_entry *kind;
-    affine frame;
-    vec local_point, local_direction, local_half;
-} finding;
-
 // Where a ray enters a box around the origin: 0 from inside, and infinite if not before `limit`.
 static double enter_box(vec from, vec direction, vec half, double limit)
 {
@@ -44,7 +31,7 @@ static double outside_box(vec point, vec half)
     return vec_length((vec){past.x > 0 ? past.x : 0, past.y > 0 ? past.y : 0, past.z > 0 ? past.z : 0});
 }
 
-static bool may_hold_hits(const finding *find, const extent *bounds, double margin)
+bool epi_may_hold_hits(const finding *find, const extent *bounds, double margin)
 {
     const epi_query *query = find->query;
     vec offset = vec_sub(find->local_point, box_center(&bounds->box));
@@ -69,8 +56,7 @@ static double distance_along_ray(const finding *find, const matrix *stored)
                      find->query->max_distance);
 }
 
-// Infinite if it is no hit.
-static double distance_to_decor(const finding *find, const matrix *stored)
+double epi_distance_to_hit(const finding *find, const matrix *stored)
 {
     const epi_query *query = find->query;
     if (query->type == EPI_QUERY_RAY)
@@ -117,7 +103,7 @@ static void search_tree(finding *find, const summary *of)
     waiting[0] = of->root;
     for (uint32_t depth = 1; depth > 0;) {
         const node *at = &world->nodes.at[waiting[--depth]];
-        if (!may_hold_hits(find, &at->extent, margin))
+        if (!epi_may_hold_hits(find, &at->extent, margin))
             continue;
         if (at->height > 0) {
             waiting[depth++] = at->children[0];
@@ -125,18 +111,26 @@ static void search_tree(finding *find, const summary *of)
             continue;
         }
         for (uint32_t record = at->first; record < at->first + at->count; record++) {
-            double distance = distance_to_decor(find, &world->matrices.at[record]);
+            double distance = epi_distance_to_hit(find, &world->matrices.at[record]);
             if (distance < INFINITY)
                 find->found(find->context, record, distance);
         }
     }
 }
 
+finding epi_aim_query(const epi_world *world, const epi_query *query, uint32_t carrier_index)
+{
+    finding find = start_finding(world, query, NULL, NULL);
+    enter_frame(&find, carrier_transform(world, carrier_index));
+    return find;
+}
+
 void epi_search_group(const epi_world *world, const epi_query *query, const summary *of, found_function *found,
                       void *context)
 {
-    finding find = start_finding(world, query, found, context);
-    enter_frame(&find, carrier_transform(world, of->carrier));
+    finding find = epi_aim_query(world, query, of->carrier);
+    find.found = found;
+    find.context = context;
     search_tree(&find, of);
 }
 
@@ -194,7 +188,8 @@ static void search_resting(finding *find)
     start_index_walk(find->world, &walk);
     for (const index_node *at; (at = next_index_node(find->world, &walk));) {
         const extent around = {at->box, 2 * at->radius, 0};
-        const index_leaf *leaf = may_hold_hits(&in_world, &around, 0) ? open_index_node(find->world, &walk, at) : NULL;
+        const index_leaf *leaf =
+            epi_may_hold_hits(&in_world, &around, 0) ? open_index_node(find->world, &walk, at) : NULL;
         for (uint32_t i = 0; leaf && i < leaf->count; i++) {
             if (may_reach(find, vec_of(leaf->entries[i].center), leaf->entries[i].cargo.radius))
                 search_carrier(find, leaf->entries[i].carrier);

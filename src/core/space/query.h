@@ -17,4 +17,25 @@ void epi_search_world(const epi_world *world, const epi_query *query, found_func
 void epi_search_group(const epi_world *world, const epi_query *query, const summary *of, found_function *found,
                       void *context);
 
+typedef struct finding {
+    const epi_world *world;
+    const epi_query *query;
+    found_function *found;
+    void *context;
+    vec direction; // of a ray, of unit length
+
+    // The group being searched, and the query in its carrier's frame.
+    const kind_entry *kind;
+    affine frame;
+    vec local_point, local_direction, local_half;
+} finding;
+
+// For testing transforms in a carrier's frame one by one. The caller sets `kind`.
+finding epi_aim_query(const epi_world *world, const epi_query *query, uint32_t carrier_index);
+
+bool epi_may_hold_hits(const finding *find, const extent *bounds, double margin);
+
+// Infinite if it is no hit.
+double epi_distance_to_hit(const finding *find, const matrix *stored);
+
 #endif

@@ -24,6 +24,7 @@ typedef struct carrier {
     uint8_t type;
     bool has_markers;
     uint16_t widenings; // of that box since it was measured afresh
+    uint32_t first_bed; // of its cover, or NONE
     union {
         uint64_t user; // of a body
         uint64_t cell_key;
@@ -107,6 +108,14 @@ static inline bool is_body(const epi_world *world, uint32_t index)
 static inline epi_body body_id(const epi_world *world, uint32_t index)
 {
     return is_body(world, index) ? (epi_body){index, world->pose_states.at[index].generation} : (epi_body){0, 0};
+}
+
+static inline bool have_one_pose(const epi_world *world, uint32_t first, uint32_t second)
+{
+    const epi_pose *a = current_pose(world, first), *b = current_pose(world, second);
+    return a->position[0] == b->position[0] && a->position[1] == b->position[1] && a->position[2] == b->position[2] &&
+           a->rotation[0] == b->rotation[0] && a->rotation[1] == b->rotation[1] && a->rotation[2] == b->rotation[2] &&
+           a->rotation[3] == b->rotation[3];
 }
 
 // What a rider of this carrier's decor must ride too.

@@ -35,7 +35,7 @@ static void free_if_unlinked(epi_world *world, uint32_t slot_index)
 {
     const chain *link = chain_of(world, slot_index);
     if (link && link->parent == NONE && link->first_rider == NONE)
-        epi_map_remove(world, TABLE_CHAINS, slot_index);
+        map_remove(world, TABLE_CHAINS, slot_index);
 }
 
 static void leave_parent(epi_world *world, chain *link)
@@ -198,7 +198,7 @@ void epi_empty_carrier(epi_world *world, uint32_t carrier_index)
                 prefetch(&world->slots.at[owners[i]]);
             for (uint32_t i = 0; i < run->count; i++) {
                 if (chain_of(world, owners[i]))
-                    epi_map_remove(world, TABLE_CHAINS, owners[i]);
+                    map_remove(world, TABLE_CHAINS, owners[i]);
                 free_slot(world, owners[i]);
             }
             epi_free_records(world, run->first, run->capacity);

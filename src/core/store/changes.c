@@ -2,6 +2,8 @@
 // changes costs what changed.
 #include "core/store/changes.h"
 
+#include "core/cover/pool.h"
+
 void epi_mark_records(epi_world *world, uint32_t first, uint32_t count)
 {
     for (uint32_t end = first + count, in_page; first < end; first += in_page) {
@@ -17,13 +19,16 @@ bool epi_next_changed_records(const epi_world *world, epi_range *range)
     if (!world || !range)
         return false;
     uint32_t end = table_length(world, TABLE_RECORDS), pages = page_count(world, TABLE_RECORDS);
-    uint32_t first = min_count(range->first + range->count, end);
+    const uint32_t from = range->first + range->count;
+    uint32_t first = min_count(from, end);
     while (first < end && !has_bit(world->changed_records.at, first)) {
         uint32_t page = find_bit(world->changed_record_pages.at, first / PAGE_ROWS, pages, true);
         uint32_t page_end = min_count(min_count(page + 1, pages) * PAGE_ROWS, end);
         first = find_bit(world->changed_records.at, max_count(first, page * PAGE_ROWS), page_end, true);
     }
     *range = (epi_range){first, find_bit(world->changed_records.at, first, end, false) - first};
+    if (range->count == 0)
+        *range = epi_next_changed_plants(world, from);
     return range->count > 0;
 }
 
@@ -126,6 +131,7 @@ void epi_clear_changes(epi_world *world, const epi_frame *frame)
         world->changed_records.edit[page] = 0;
         clear_bit(world->changed_record_pages.edit, page);
     }
+    epi_clear_changed_plants(world);
     pages = page_count(world, TABLE_CARRIERS);
     for (uint32_t page = 0; (page = next_pose_page(world, page)) < pages; page++)
         clear_pose_page(world, page);

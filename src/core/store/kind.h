@@ -10,6 +10,7 @@
 typedef struct kind_entry {
     uint32_t group_count;
     uint32_t generation;
+    uint32_t rule_count; // of cover
     epi_kind_desc desc;
     float center[3], half[3]; // of the bounds
     float anchor_extents[3];  // the bounds' furthest corner, from the anchor
@@ -66,6 +67,19 @@ static inline bool has_view_distance(const kind_entry *kind)
 static inline float view_distance_at(const kind_entry *kind, uint8_t rank)
 {
     return kind->desc.view_distance * (1 - kind->desc.thinning * (float)rank / RANKS);
+}
+
+static inline bool are_same_point(const float a[3], const float b[3])
+{
+    return a[0] == b[0] && a[1] == b[1] && a[2] == b[2];
+}
+
+// Whether the same decor would have the same records and bounds with either.
+static inline bool give_same_records(const epi_kind_desc *a, const epi_kind_desc *b)
+{
+    return are_same_point(a->bounds.min, b->bounds.min) && are_same_point(a->bounds.max, b->bounds.max) &&
+           are_same_point(a->anchor, b->anchor) && a->sway == b->sway && a->view_distance == b->view_distance &&
+           a->thinning == b->thinning;
 }
 
 static inline bool has_kind(const epi_world *world, epi_kind id)

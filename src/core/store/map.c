@@ -54,7 +54,6 @@ uint32_t epi_map_find(const epi_world *world, table_name name, uint64_t key)
 
 uint32_t epi_map_add(epi_world *world, table_name name, uint64_t key, uint32_t value)
 {
-    assert(epi_map_find(world, name, key) == NONE);
     bool is_new = takes_new_row(world, name);
     uint32_t row = epi_take_row(world, name);
     if (is_new)
@@ -64,12 +63,12 @@ uint32_t epi_map_add(epi_world *world, table_name name, uint64_t key, uint32_t v
     return row;
 }
 
-void epi_map_remove(epi_world *world, table_name name, uint64_t key)
+void epi_map_remove_row(epi_world *world, table_name name, uint32_t row)
 {
     const map_entry *entries = world->map_entries[name].at;
-    uint32_t bucket = bucket_of(world, name, key), before = NONE, row = world->map_buckets[name].at[bucket];
-    for (; entries[row].key != key; row = entries[row].next)
-        before = row;
+    uint32_t bucket = bucket_of(world, name, entries[row].key), before = NONE;
+    for (uint32_t at = world->map_buckets[name].at[bucket]; at != row; at = entries[at].next)
+        before = at;
     if (before == NONE)
         set_bucket(world, name, bucket, entries[row].next);
     else

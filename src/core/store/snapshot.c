@@ -1,6 +1,8 @@
 // Snapshots. A world holds indices and no pointers but to its shapes, so copying the pages that were written is enough.
 #include "core/store/snapshot.h"
 
+#include "core/cover/patch.h"
+#include "core/cover/pool.h"
 #include "core/shape/shape.h"
 #include "core/store/chain.h"
 #include "core/store/changes.h"
@@ -120,22 +122,32 @@ static bool is_same_record(const epi_world *a, const epi_world *b, uint32_t reco
     other_link = other_link ? other_link : &none;
     return of.carrier == other.carrier && of.key == other.key && link->carried_sway == other_link->carried_sway &&
            link->carried_phase == other_link->carried_phase &&
-           have_same_bytes(&kind_of_group(a, of)->desc, &kind_of_group(b, of)->desc, sizeof(epi_kind_desc));
+           give_same_records(&kind_of_group(a, of)->desc, &kind_of_group(b, of)->desc);
 }
 
-// Before anything is restored.
-static void mark_differing_records(epi_snapshot *snapshot)
+static void compare_row(epi_world *world, const epi_world *saved, table_name name, uint32_t row)
+{
+    if (name != TABLE_RECORDS)
+        epi_outdate_for_restore(world, saved, name, row);
+    else if (row >= table_length(world, name) || !is_same_record(world, saved, row))
+        epi_mark_records(world, row, 1);
+}
+
+// Before anything is restored, marks the records that differ, and outdates the plants that do.
+static void find_differences(epi_snapshot *snapshot)
 {
     epi_world *world = snapshot->world, saved = {.state = snapshot->state};
     for (size_t i = 0; i < epi_column_count; i++)
-        memcpy((char *)&saved + epi_columns[i].offset, &snapshot->columns[i], sizeof(column));
-    const copying copy = {snapshot, TABLE_RECORDS, true, table_length(&saved, TABLE_RECORDS),
-                          table_length(world, TABLE_RECORDS)};
-    for (uint32_t page = 0; (page = next_differing_page(&copy, page)) != NONE; page++) {
-        for (uint32_t record = page * PAGE_ROWS; record < min_count((page + 1) * PAGE_ROWS, copy.length); record++) {
-            if (record >= copy.old_length || !is_same_record(world, &saved, record))
-                epi_mark_records(world, record, 1);
+        memcpy((char *)&saved + epi_columns[i].offset, &snapshot->columns[i], sizeof(column_memory));
+    static const table_name names[] = {TABLE_RECORDS, TABLE_KINDS, TABLE_MARKS, TABLE_BEDS};
+    for (const table_name *name = names; name < names + sizeof names / sizeof *names; name++) {
+        const copying copy = {snapshot, *name, true, table_length(&saved, *name), table_length(world, *name)};
+        for (uint32_t page = 0; (page = next_differing_page(&copy, page)) != NONE; page++) {
+            for (uint32_t row = page * PAGE_ROWS; row < min_count((page + 1) * PAGE_ROWS, copy.length); row++)
+                compare_row(world, &saved, *name, row);
         }
+        for (uint32_t row = copy.length; *name != TABLE_RECORDS && row < copy.old_length; row++)
+            compare_row(world, &saved, *name, row);
     }
 }
 
@@ -164,9 +176,12 @@ static void make_alike(epi_snapshot *snapshot, bool restores)
     epi_world *world = snapshot->world;
     const world_state *source = restores ? &snapshot->state : &world->state;
     world_state *target = restores ? &world->state : &snapshot->state;
-    for (table_name name = 0; name < FIRST_WORKING_TABLE; name++)
+    for (table_name name = 0; name < FIRST_UNSAVED_TABLE; name++)
         copy_table(&(copying){snapshot, name, restores, source->tables[name].length, target->tables[name].length});
-    *target = *source;
+    world_state copied = *source;
+    for (table_name name = FIRST_UNSAVED_TABLE; name < TABLE_COUNT; name++)
+        copied.tables[name] = target->tables[name];
+    *target = copied;
     snapshot->matched_at = world->clock++;
 }
 
@@ -174,9 +189,9 @@ static epi_status grow_snapshot(epi_snapshot *snapshot, const epi_world *world)
 {
     for (size_t i = 0; i < epi_column_count; i++) {
         const column_layout *layout = &epi_columns[i];
-        column *saved = &snapshot->columns[i];
+        column_memory *saved = &snapshot->columns[i];
         bool is_unused = !column_of(world, layout).memory && !saved->memory;
-        if (layout->table >= FIRST_WORKING_TABLE || layout->flags & COLUMN_UNSAVED || is_unused)
+        if (layout->table >= FIRST_UNSAVED_TABLE || layout->flags & COLUMN_UNSAVED || is_unused)
             continue;
         // It must hold what it held too, in case a later column fails to grow. One that grows again will go on so.
         size_t rows = max_count(table_length(world, layout->table), snapshot->state.tables[layout->table].length);
@@ -223,9 +238,10 @@ epi_status epi_restore_snapshot(epi_world *world, const epi_snapshot *snapshot)
     TRY(enter(world, snapshot && snapshot->world == world));
     epi_forget_drawn_step(world);
     epi_snapshot *ours = *link_to(world, snapshot);
-    mark_differing_records(ours);
+    find_differences(ours);
     make_alike(ours, true);
     epi_find_moving_poses(world);
+    epi_place_pool(world, false);
     return EPI_OK;
 }
 

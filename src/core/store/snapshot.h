@@ -10,7 +10,7 @@ struct epi_snapshot {
     epi_allocator allocator;
     uint64_t matched_at; // the world's clock when the two were last alike
     world_state state;
-    column columns[MOST_COLUMNS]; // in the order of epi_columns
+    column_memory columns[MOST_COLUMNS]; // in the order of epi_columns
 };
 
 // Whether the page has been written since the world and the snapshot were last alike.

@@ -2,6 +2,10 @@
 #include "core/store/table.h"
 
 #include "core/change/batch.h"
+#include "core/cover/marks.h"
+#include "core/cover/patch.h"
+#include "core/cover/plants.h"
+#include "core/cover/pool.h"
 #include "core/shape/nearest.h"
 #include "core/shape/shape.h"
 #include "core/space/index.h"
@@ -33,6 +37,12 @@ const column_layout epi_columns[] = {
     ROWS(TABLE_INDEX_NODES, index_nodes),
     ROWS(TABLE_INDEX_LEAVES, index_leaves),
     ROWS(TABLE_EVENTS, events),
+    ROWS(TABLE_RULES, rules),
+    ROWS(TABLE_BEDS, beds),
+    ROWS(TABLE_MARKS, map_entries[TABLE_MARKS]),
+    ROWS(TABLE_PATCHES, patches),
+    ROWS(TABLE_PLANTS, plant_matrices),
+    ROWS(TABLE_SEEDLINGS, seedlings),
     ROWS(TABLE_BATCH, batch),
     ROWS(TABLE_PARENTS, map_entries[TABLE_PARENTS]),
     ROWS(TABLE_CANDIDATES, candidates),
@@ -60,6 +70,15 @@ const column_layout epi_columns[] = {
     BOOKKEEPING(TABLE_RECORDS, changed_record_pages, CHAPTER_ROWS),
     ROWS(TABLE_CHAINS, map_buckets[TABLE_CHAINS]),
     ROWS(TABLE_CHAINS, chains),
+    BOOKKEEPING(TABLE_BEDS, bed_caches, 1),
+    ROWS(TABLE_MARKS, map_buckets[TABLE_MARKS]),
+    ROWS(TABLE_MARKS, marks),
+    ROWS(TABLE_PATCHES, wishes),
+    ROWS(TABLE_PLANTS, plant_styles),
+    ROWS(TABLE_PLANTS, plant_ranks),
+    LAYOUT(TABLE_PLANTS, granule_patches, GRANULE, 0),
+    LAYOUT(TABLE_PLANTS, used_granules, SHELF, 0),
+    LAYOUT(TABLE_PLANTS, changed_granules, SHELF, 0),
     ROWS(TABLE_BATCH, batch_order),
     ROWS(TABLE_PARENTS, map_buckets[TABLE_PARENTS]),
     ROWS(TABLE_BATCH, chip_links),
@@ -80,6 +99,9 @@ const column_layout epi_columns[] = {
     STAMPS(TABLE_INDEX_NODES),
     STAMPS(TABLE_INDEX_LEAVES),
     STAMPS(TABLE_EVENTS),
+    STAMPS(TABLE_RULES),
+    STAMPS(TABLE_BEDS),
+    STAMPS(TABLE_MARKS),
 };
 
 const size_t epi_column_count = sizeof epi_columns / sizeof *epi_columns;
@@ -93,12 +115,13 @@ static size_t most_rows(table_name name)
     return min_size(by_index, SIZE_MAX / 2 / epi_columns[name].entry_size);
 }
 
-static column *edit_column(epi_world *world, const column_layout *layout)
+static column_memory *edit_column(epi_world *world, const column_layout *layout)
 {
-    return (column *)((char *)world + layout->offset);
+    return (column_memory *)((char *)world + layout->offset);
 }
 
-epi_status epi_resize_column(const epi_allocator *allocator, const column_layout *layout, column *values, size_t bytes)
+epi_status epi_resize_column(const epi_allocator *allocator, const column_layout *layout, column_memory *values,
+                             size_t bytes)
 {
     char *memory = NULL;
     if (bytes > 0 && !(memory = allocator->resize(allocator->user, values->memory, values->bytes, bytes)))
@@ -107,14 +130,14 @@ epi_status epi_resize_column(const epi_allocator *allocator, const column_layout
         allocator->release(allocator->user, values->memory, values->bytes);
     if (layout->flags & COLUMN_ZEROED && bytes > values->bytes)
         memset(memory + values->bytes, 0, bytes - values->bytes);
-    *values = (column){memory, bytes};
+    *values = (column_memory){memory, bytes};
     return EPI_OK;
 }
 
 static epi_status grow_columns(epi_world *world, table_name name, size_t rows, bool optional_too)
 {
     for (const column_layout *layout = epi_columns; layout < epi_columns + epi_column_count; layout++) {
-        column *values = edit_column(world, layout);
+        column_memory *values = edit_column(world, layout);
         bool is_wanted =
             layout->table == name && (optional_too || values->memory || !(layout->flags & COLUMN_OPTIONAL));
         if (is_wanted && column_bytes(layout, rows) > values->bytes)
@@ -159,7 +182,7 @@ void epi_shrink_table(epi_world *world, table_name name, size_t rows)
 {
     rows = min_size(rows, world->capacities[name]);
     for (const column_layout *layout = epi_columns; layout < epi_columns + epi_column_count; layout++) {
-        column *values = edit_column(world, layout);
+        column_memory *values = edit_column(world, layout);
         // A column that the allocator will not shrink is as good as it was.
         if (layout->table == name && column_bytes(layout, rows) < values->bytes)
             (void)epi_resize_column(&world->desc.allocator, layout, values, column_bytes(layout, rows));

@@ -18,14 +18,14 @@ typedef struct column_layout {
     uint32_t rows_per_entry, flags;
 } column_layout;
 
-#define MOST_COLUMNS 80
+#define MOST_COLUMNS 104
 
 extern const column_layout epi_columns[];
 extern const size_t epi_column_count;
 
-static inline column column_of(const epi_world *world, const column_layout *layout)
+static inline column_memory column_of(const epi_world *world, const column_layout *layout)
 {
-    return *(const column *)((const char *)world + layout->offset);
+    return *(const column_memory *)((const char *)world + layout->offset);
 }
 
 static inline size_t column_bytes(const column_layout *layout, size_t rows)
@@ -34,7 +34,8 @@ static inline size_t column_bytes(const column_layout *layout, size_t rows)
 }
 
 // Grows or shrinks a column, of a world or a snapshot, to this size. On failure it is as it was.
-epi_status epi_resize_column(const epi_allocator *allocator, const column_layout *layout, column *values, size_t bytes);
+epi_status epi_resize_column(const epi_allocator *allocator, const column_layout *layout, column_memory *values,
+                             size_t bytes);
 
 // Makes the capacity at least `rows`, and no more than that if it has to grow.
 epi_status epi_reserve_table(epi_world *world, table_name name, size_t rows);

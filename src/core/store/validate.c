@@ -1,25 +1,12 @@
 // Walks every table, and counts again what the world keeps count of.
 #include "core/store/validate.h"
 
+#include "core/cover/validate.h"
 #include "core/shape/shape.h"
 #include "core/space/index.h"
 #include "core/store/chain.h"
 #include "core/store/records.h"
 #include "core/store/snapshot.h"
-
-#define TEXT(line) #line
-#define AT_LINE(line) "validate.c:" TEXT(line) ": "
-#define HOLDS(condition)                         \
-    do {                                         \
-        if (!(condition))                        \
-            return AT_LINE(__LINE__) #condition; \
-    } while (0)
-#define PASS_ON(call)                \
-    do {                             \
-        const char *broken = (call); \
-        if (broken)                  \
-            return broken;           \
-    } while (0)
 
 typedef struct tally {
     uint32_t bodies, resting_bodies, indexed, cells, clouds, shaped;
@@ -244,7 +231,8 @@ static const char *check_free_list(const epi_world *world, table_name name)
         memcpy(&row, (const char *)column_of(world, &epi_columns[name]).memory + row * epi_columns[name].entry_size,
                sizeof row);
     }
-    HOLDS(name == TABLE_RECORDS || name == TABLE_SUMMARIES || rows->live + free_rows == rows->length);
+    HOLDS(name == TABLE_RECORDS || name == TABLE_SUMMARIES || name == TABLE_PLANTS ||
+          rows->live + free_rows == rows->length);
     return NULL;
 }
 
@@ -346,6 +334,7 @@ const char *epi_validate_world(const epi_world *world)
         PASS_ON(check_carrier(world, index, &sum));
     PASS_ON(world->state.index_root == NONE ? NULL : check_index(world, world->state.index_root, NONE, &sum));
     PASS_ON(check_record_holes(world, &sum));
+    PASS_ON(epi_validate_cover(world, &sum.shaped));
     for (const epi_snapshot *snapshot = world->first_snapshot; snapshot; snapshot = snapshot->next) {
         for (size_t i = 0; i < epi_column_count; i++)
             PASS_ON(check_stamps(snapshot, i));

@@ -26,12 +26,20 @@ typedef enum table_name {
     TABLE_INDEX_NODES,
     TABLE_INDEX_LEAVES,
     TABLE_EVENTS,
+    TABLE_RULES,
+    TABLE_BEDS,
+    TABLE_MARKS, // a map from a tile and its owner
+    // What is grown of cover, which snapshots leave out.
+    TABLE_PATCHES,
+    TABLE_PLANTS,
+    TABLE_SEEDLINGS,
     // Working memory, which is empty between calls, and which snapshots leave out.
     TABLE_BATCH,
     TABLE_PARENTS, // a map, for epi_add_decor
     TABLE_CANDIDATES,
     TABLE_GJK_CACHES,
     TABLE_COUNT,
+    FIRST_UNSAVED_TABLE = TABLE_PATCHES,
     FIRST_WORKING_TABLE = TABLE_BATCH
 } table_name;
 
@@ -42,17 +50,17 @@ typedef struct table {
     uint32_t generation; // that a new row's id starts from, which is past any that epi_trim dropped
 } table;
 
-typedef struct column {
+typedef struct column_memory {
     void *memory;
     size_t bytes;
-} column;
+} column_memory;
 
 // Read through `at`. Whoever writes through `edit` must stamp the row, or a snapshot would miss it.
-#define COLUMN(type)     \
-    union {              \
-        column raw;      \
-        const type(*at); \
-        type(*edit);     \
+#define COLUMN(type)       \
+    union {                \
+        column_memory raw; \
+        const type(*at);   \
+        type(*edit);       \
     }
 
 #define RUN_SIZE 64u
@@ -80,6 +88,11 @@ typedef struct world_state {
     bool has_pivots;
 } world_state;
 
+typedef struct plant_pool {
+    uint32_t base;            // the record that its first plant is, to a host
+    uint32_t first_roomy[16]; // for each size, the first shelf that may have room
+} plant_pool;
+
 struct epi_world {
     world_state state;
     epi_world_desc desc;
@@ -98,8 +111,11 @@ struct epi_world {
     epi_snapshot *first_snapshot;
     uint64_t clock; // goes up with each snapshot taken or restored
 
+    uint64_t beds_ever_made;
+    plant_pool pool;
+
     uint32_t capacities[TABLE_COUNT];
-    COLUMN(uint64_t) page_stamps[FIRST_WORKING_TABLE], chapter_stamps[FIRST_WORKING_TABLE];
+    COLUMN(uint64_t) page_stamps[FIRST_UNSAVED_TABLE], chapter_stamps[FIRST_UNSAVED_TABLE];
     COLUMN(struct map_entry) map_entries[TABLE_COUNT];
     COLUMN(uint32_t) map_buckets[TABLE_COUNT];
 
@@ -135,6 +151,19 @@ struct epi_world {
 
     COLUMN(epi_event) events;
 
+    COLUMN(struct rule) rules;
+    COLUMN(struct bed) beds;
+    COLUMN(struct marks) marks;
+    COLUMN(struct bed_cache) bed_caches;
+    COLUMN(struct patch) patches;
+    COLUMN(struct wish) wishes;
+    COLUMN(struct matrix) plant_matrices;
+    COLUMN(struct style) plant_styles;
+    COLUMN(uint8_t) plant_ranks;
+    COLUMN(uint32_t) granule_patches;
+    COLUMN(uint64_t) used_granules, changed_granules;
+    COLUMN(struct seedlings) seedlings;
+
     COLUMN(struct pending) batch;
     COLUMN(struct sort_point) batch_order, candidate_order;
     COLUMN(uint32_t) chip_links;
@@ -167,7 +196,7 @@ static inline uint32_t page_count(const epi_world *world, table_name name)
 static inline void stamp_row(epi_world *world, table_name name, uint32_t row)
 {
     assert(row < world->capacities[name]);
-    if (name < FIRST_WORKING_TABLE)
+    if (name < FIRST_UNSAVED_TABLE)
         world->page_stamps[name].edit[row / PAGE_ROWS] = world->chapter_stamps[name].edit[row / CHAPTER_ROWS] =
             world->clock;
 }

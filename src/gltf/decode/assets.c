@@ -11,6 +11,7 @@ struct epi_assets {
     GHashTable *images, *paints, *meshes; // by glTF index
     GHashTable *material_indices, *pbr;   // by a material's address
     GHashTable *uncolored;                // a mesh to its copy with white vertices
+    GHashTable *variants;                 // by a mesh's address and an attribute
     GHashTable *models;                   // by their recipes
     GHashTable *geometry;
     GPtrArray *kept_meshes, *kept_memory;
@@ -26,6 +27,7 @@ epi_assets *epi_assets_new(void)
         .meshes = g_hash_table_new(NULL, NULL),
         .pbr = g_hash_table_new(NULL, NULL),
         .uncolored = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)epi_mesh_free),
+        .variants = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)epi_mesh_free),
         .material_indices = g_hash_table_new(NULL, NULL),
         .models = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, unref, (GDestroyNotify)epi_model_free),
         .geometry = g_hash_table_new(g_bytes_hash, g_bytes_equal),
@@ -36,8 +38,9 @@ epi_assets *epi_assets_new(void)
 
 void epi_assets_free(epi_assets *assets)
 {
-    GHashTable *tables[] = {assets->images,           assets->paints, assets->meshes,    assets->models,
-                            assets->material_indices, assets->pbr,    assets->uncolored, assets->geometry};
+    GHashTable *tables[] = {assets->images,    assets->paints,           assets->meshes,
+                            assets->models,    assets->material_indices, assets->pbr,
+                            assets->uncolored, assets->geometry,         assets->variants};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         g_hash_table_unref(tables[i]);
     g_ptr_array_unref(assets->kept_meshes);
@@ -126,11 +129,23 @@ const epi_mesh *epi_asset_mesh(const epi_reader *reader, uint32_t index)
     if (mesh || !epi_reader_ok(reader))
         return mesh;
     epi_reader at = decoder_at(reader, EPI_LIST_MESHES, index);
-    mesh = epi_decode_mesh(&at);
+    mesh = epi_decode_mesh(&at, NULL);
     if (mesh) {
         g_ptr_array_add(assets->kept_meshes, mesh);
         g_hash_table_insert(assets->meshes, KEY(index), mesh);
     }
+    return mesh;
+}
+
+const epi_mesh *epi_asset_mesh_with(const epi_reader *reader, uint32_t index, const char *attribute)
+{
+    const epi_mesh *usual = epi_asset_mesh(reader, index);
+    g_autofree char *key = g_strdup_printf("%p %s", (const void *)usual, attribute);
+    epi_mesh *mesh = g_hash_table_lookup(reader->document->assets->variants, key);
+    epi_reader at = epi_reader_at(reader, EPI_LIST_MESHES, index);
+    at.warnings = NULL;
+    if (usual && !mesh && (mesh = epi_decode_mesh(&at, attribute)))
+        g_hash_table_insert(reader->document->assets->variants, g_steal_pointer(&key), mesh);
     return mesh;
 }
 

@@ -34,6 +34,9 @@ typedef struct epi_paint {
 const epi_paint *epi_asset_paint(const epi_reader *reader, uint32_t index);
 const epi_mesh *epi_asset_mesh(const epi_reader *reader, uint32_t index);
 
+// A mesh whose vertices have this attribute as it is in the file: a COLOR_n as their colours, or a TEXCOORD_n.
+const epi_mesh *epi_asset_mesh_with(const epi_reader *reader, uint32_t index, const char *attribute);
+
 typedef struct epi_model_options {
     epi_lod_mode lod_mode;
     bool ignores_vertex_colors;
@@ -60,7 +63,7 @@ GHashTable *epi_assets_geometry(const epi_assets *assets);
 // --- The decoders, which cache nothing ---
 
 bool epi_decode_paint(const epi_reader *material, epi_paint *paint);
-epi_mesh *epi_decode_mesh(const epi_reader *mesh);
+epi_mesh *epi_decode_mesh(const epi_reader *mesh, const char *attribute); // which may be NULL
 
 typedef enum epi_map {
     EPI_MAP_COLOR,

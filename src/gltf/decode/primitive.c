@@ -10,6 +10,7 @@
 typedef struct primitive {
     epi_reader reader;
     const json_t *json;
+    const char *raw_colors, *raw_uvs; // attributes to read in place of the usual ones, or NULL
     uint32_t mode;
     const epi_paint *paint;
     epi_draco *draco;
@@ -126,8 +127,9 @@ static bool open_primitive(primitive *from)
         return true;
     }
     g_autofree char *uv_name = g_strdup_printf("TEXCOORD_%u", from->paint->uv_set);
-    if (!open_attribute(from, "NORMAL", 3, 3, &from->normals) || !open_attribute(from, uv_name, 2, 2, &from->uvs) ||
-        !open_attribute(from, "COLOR_0", 3, 4, &from->colors))
+    if (!open_attribute(from, "NORMAL", 3, 3, &from->normals) ||
+        !open_attribute(from, from->raw_uvs ? from->raw_uvs : uv_name, 2, 2, &from->uvs) ||
+        !open_attribute(from, from->raw_colors ? from->raw_colors : "COLOR_0", 3, 4, &from->colors))
         return false;
     uint32_t corners = from->indices.count ? from->indices.count : from->positions.count;
     from->triangle_count = from->mode == EPI_MODE_TRIANGLES ? corners / 3 : MAX(corners, 2) - 2;
@@ -157,7 +159,7 @@ static bool read_vertex(const primitive *from, uint32_t index, epi_vertex *verte
         values[0] = values[1] = 0;
     for (int i = 0; i < 2; i++) {
         const float *row = from->paint->uv_rows[i];
-        vertex->uv[i] = row[0] * values[0] + row[1] * values[1] + row[2];
+        vertex->uv[i] = from->raw_uvs ? values[i] : row[0] * values[0] + row[1] * values[1] + row[2];
     }
     if (from->colors.count && epi_accessor_floats(&from->colors, index, values))
         for (int i = 0; i < 4; i++)
@@ -204,9 +206,11 @@ static bool fill_mesh(const primitive *from, epi_mesh *mesh)
     return true;
 }
 
-static bool decode_primitive(const epi_reader *reader, const json_t *json, GPtrArray *parts)
+static bool decode_primitive(const epi_reader *reader, const json_t *json, const char *attribute, GPtrArray *parts)
 {
     g_auto(primitive) from = {.reader = *reader, .json = json};
+    if (attribute)
+        *(g_str_has_prefix(attribute, "COLOR") ? &from.raw_colors : &from.raw_uvs) = attribute;
     if (!open_primitive(&from) || from.triangle_count == 0)
         return epi_reader_ok(reader);
     uint32_t corners = 3 * from.triangle_count;
@@ -217,12 +221,12 @@ static bool decode_primitive(const epi_reader *reader, const json_t *json, GPtrA
     return fill_mesh(&from, part);
 }
 
-epi_mesh *epi_decode_mesh(const epi_reader *mesh)
+epi_mesh *epi_decode_mesh(const epi_reader *mesh, const char *attribute)
 {
     const json_t *primitives = epi_field_array(mesh, mesh->item, "primitives");
     g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func((GDestroyNotify)epi_mesh_free);
     for (size_t i = 0; i < json_array_size(primitives); i++)
-        if (!decode_primitive(mesh, json_array_get(primitives, i), parts))
+        if (!decode_primitive(mesh, json_array_get(primitives, i), attribute, parts))
             return NULL;
     if (!epi_reader_ok(mesh))
         return NULL;

@@ -1,0 +1,190 @@
+// A break costs a bed for each piece, whatever the number of plants. Those are judged when they are next grown.
+#include "core/cover/lineage.h"
+
+#include "core/cover/marks.h"
+#include "core/cover/patch.h"
+#include "core/cover/plants.h"
+#include "core/shape/nearest.h"
+#include "core/store/table.h"
+
+// --- Lives ---
+
+epi_status epi_make_room_for_beds(epi_world *world, size_t count)
+{
+    TRY(CHECK_CAPACITY(world, covers, table_live(world, TABLE_BEDS), count));
+    return epi_make_room(world, TABLE_BEDS, count);
+}
+
+uint32_t epi_take_bed(epi_world *world, uint32_t rule_index, uint32_t body, const epi_pose *pose, const epi_box *region)
+{
+    const uint32_t generation = NEXT_GENERATION(world, TABLE_BEDS, beds) + 1, index = epi_take_row(world, TABLE_BEDS);
+    *edit_bed(world, index) =
+        (bed){.rule = rule_index,
+              .generation = generation,
+              .body = body,
+              .next_on_body = world->carriers.at[body].first_bed,
+              .previous_of_rule = NONE,
+              .next_of_rule = world->rules.at[rule_index].first_bed,
+              .parent = NONE,
+              .first_heir = NONE,
+              .next_heir = NONE,
+              .piece_shape = NONE,
+              .broken_shape = NONE,
+              .first_mark = NONE,
+              .is_placed = !vec_within(vec_of(pose->position), 0) || !vec_within(vec_of_floats(pose->rotation), 0),
+              .serial = ++world->beds_ever_made,
+              .pose = *pose,
+              .frame = affine_of_pose(pose),
+              .region = *region};
+    if (world->rules.at[rule_index].first_bed != NONE)
+        edit_bed(world, world->rules.at[rule_index].first_bed)->previous_of_rule = index;
+    edit_carrier(world, body)->first_bed = edit_rule(world, rule_index)->first_bed = index;
+    world->bed_caches.edit[index] = (bed_cache){0};
+    return index;
+}
+
+static void free_bed(epi_world *world, uint32_t index)
+{
+    epi_drop_shape(world, world->beds.at[index].piece_shape);
+    epi_free_row(world, TABLE_BEDS, index);
+}
+
+// An heir that is no longer needed still takes its plants from the others, so a bed's heirs are freed together.
+static void release_bed(epi_world *world, uint32_t index)
+{
+    for (uint32_t parent; index != NONE && world->beds.at[index].needed_heirs == 0; index = parent) {
+        epi_free_marks(world, index);
+        epi_drop_shape(world, world->beds.at[index].broken_shape);
+        for (uint32_t heir = world->beds.at[index].first_heir; heir != NONE; heir = world->beds.at[heir].next_heir)
+            free_bed(world, heir);
+        parent = world->beds.at[index].parent;
+        if (parent == NONE)
+            free_bed(world, index);
+        else
+            edit_bed(world, parent)->needed_heirs--;
+    }
+}
+
+static void free_rule(epi_world *world, uint32_t index)
+{
+    rule *freed = edit_rule(world, index);
+    epi_free_marks(world, index | OF_RULE);
+    for (uint32_t i = 0; i < freed->desc.kind_count; i++)
+        edit_kind(world, freed->kinds[i].kind)->rule_count--;
+    epi_drop_shape(world, freed->surface);
+    epi_drop_shape(world, freed->keep_out);
+    freed->surface = NONE;
+    epi_free_row(world, TABLE_RULES, index);
+}
+
+void epi_retire_bed(epi_world *world, uint32_t index)
+{
+    epi_drop_patches(world, index);
+    bed *gone = edit_bed(world, index);
+    gone->generation++;
+    uint32_t *link = &edit_carrier(world, gone->body)->first_bed;
+    while (*link != index)
+        link = &edit_bed(world, *link)->next_on_body;
+    *link = gone->next_on_body;
+
+    const uint32_t rule_index = gone->rule, previous = gone->previous_of_rule, next = gone->next_of_rule;
+    if (next != NONE)
+        edit_bed(world, next)->previous_of_rule = previous;
+    *(previous != NONE ? &edit_bed(world, previous)->next_of_rule : &edit_rule(world, rule_index)->first_bed) = next;
+    release_bed(world, index);
+    if (world->rules.at[rule_index].first_bed == NONE)
+        free_rule(world, rule_index);
+}
+
+// --- The break rule ---
+
+static const geometry *geometry_at(const epi_world *world, uint32_t shape)
+{
+    return shape == NONE ? NULL : world->shapes.at[shape].geometry;
+}
+
+// To a shape of the bed's body. Infinite if it is over `limit`.
+static double gap_from(const bed *on, const geometry *shape, vec point, double limit)
+{
+    vec unused;
+    return shape ? epi_geometry_gap(shape, affine_point(&on->frame, point), limit, NULL, &unused) : INFINITY;
+}
+
+static double gap_to_heir(const epi_world *world, uint32_t index, vec point, double limit)
+{
+    const bed *heir = &world->beds.at[index];
+    return box_distance_squared(&heir->piece_box, point) > limit * limit
+               ? INFINITY
+               : gap_from(heir, geometry_at(world, heir->piece_shape), point, limit);
+}
+
+static double least_gap(const epi_world *world, uint32_t first_heir, vec point, double limit)
+{
+    for (uint32_t heir = first_heir; heir != NONE && limit > 0; heir = world->beds.at[heir].next_heir)
+        limit = fmin(limit, gap_to_heir(world, heir, point, limit));
+    return limit;
+}
+
+uint32_t epi_choose_heir(const epi_world *world, const estate *offered, vec anchor, double reach, uint32_t likely)
+{
+    double gap = gap_from(offered->old, offered->remains, anchor, INFINITY);
+    uint32_t chosen = offered->remains ? STAYS : NONE;
+    double least = likely == NONE ? gap : gap_to_heir(world, likely, anchor, INFINITY);
+    least = least_gap(world, offered->first_heir, anchor, least);
+    for (uint32_t heir = offered->first_heir; heir != NONE && least + GAP_TOLERANCE < gap;
+         heir = world->beds.at[heir].next_heir) {
+        const double to_heir = gap_to_heir(world, heir, anchor, least + GAP_TOLERANCE);
+        if (to_heir < INFINITY) {
+            gap = to_heir;
+            chosen = heir;
+        }
+    }
+    reach += GAP_TOLERANCE;
+    return gap <= reach || gap <= gap_from(offered->old, offered->before, anchor, INFINITY) + reach ? chosen : NONE;
+}
+
+static estate estate_of(const epi_world *world, uint32_t broken)
+{
+    const bed *old = &world->beds.at[broken];
+    return (estate){old, geometry_at(world, old->broken_shape), NULL, old->first_heir};
+}
+
+static bool is_inherited(const epi_world *world, uint32_t heir, vec anchor, double reach)
+{
+    // Most of a tile is far from a small piece, and its box shows that.
+    const estate offered = estate_of(world, world->beds.at[heir].parent);
+    const double beyond = sqrt(box_distance_squared(&world->beds.at[heir].piece_box, anchor)) - reach - GAP_TOLERANCE;
+    return !(beyond > 0 && gap_from(offered.old, offered.before, anchor, beyond) < beyond) &&
+           epi_choose_heir(world, &offered, anchor, reach, heir) == heir;
+}
+
+void epi_keep_owned(const epi_world *world, uint32_t bed_index, places *found)
+{
+    for (uint32_t at = bed_index; at != NONE; at = world->beds.at[at].parent)
+        epi_sift_places(found, epi_find_marks(world, at, key_of_tile(found->tile)), world->beds.at[at].is_sparse);
+    const rule *of = rule_of(world, bed_index);
+    for (uint32_t at = bed_index; world->beds.at[at].parent != NONE; at = world->beds.at[at].parent) {
+        uint32_t kept = 0;
+        for (uint32_t i = 0; i < found->count; i++) {
+            const uint8_t place = found->list[kept] = found->list[i];
+            kept += is_inherited(world, at, epi_anchor_of_place(of, found, place),
+                                 epi_kind_of_place(of, found, place)->reach);
+        }
+        found->count = kept;
+    }
+}
+
+// No gap differs by more than the box's radius between its centre and a place in it.
+bool epi_may_own(const epi_world *world, uint32_t bed_index, const epi_box *box)
+{
+    const vec center = box_center(box);
+    const double slack = 2 * vec_length(box_half(box)) + rule_of(world, bed_index)->break_reach;
+    for (uint32_t at = bed_index; world->beds.at[at].parent != NONE; at = world->beds.at[at].parent) {
+        const estate offered = estate_of(world, world->beds.at[at].parent);
+        const double least = gap_to_heir(world, at, center, INFINITY) - slack;
+        if (least > 0 && (gap_from(offered.old, offered.before, center, least) < least ||
+                          least_gap(world, offered.first_heir, center, least) < least))
+            return false;
+    }
+    return true;
+}

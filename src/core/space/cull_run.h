@@ -1,0 +1,86 @@
+// Culling within a carrier's frame, which trees of decor and of cover share.
+#ifndef EPI_CORE_SPACE_CULL_RUN_H
+#define EPI_CORE_SPACE_CULL_RUN_H
+
+#include "core/space/cull.h"
+
+typedef struct group_view {
+    culling *cull;
+    const carrier_view *placed;
+    const kind_entry *kind;
+    const kind_view *ranges;
+    epi_span span; // what all its spans share
+    bool thins;    // it has a view distance, and the view heeds those
+} group_view;
+
+static inline float distance_between(const float a[3], const float b[3])
+{
+    const float offset[3] = {a[0] - b[0], a[1] - b[1], a[2] - b[2]};
+    return sqrtf(dot3(offset, offset));
+}
+
+static inline float distance_to_box(const epi_box *box, const float point[3])
+{
+    float closest[3];
+    for (int axis = 0; axis < 3; axis++)
+        closest[axis] = min_float(max_float(point[axis], box->min[axis]), box->max[axis]);
+    return distance_between(closest, point);
+}
+
+// Drops from `planes` those that the extent is wholly inside. False if it is outside one.
+static inline bool clip(const carrier_view *placed, float bend, const extent *bounds, uint32_t *planes)
+{
+    float center[3], half[3], margin = placed->margin + bend * bounds->sway;
+    for (int axis = 0; axis < 3; axis++) {
+        center[axis] = 0.5f * (bounds->box.max[axis] + bounds->box.min[axis]);
+        half[axis] = 0.5f * (bounds->box.max[axis] - bounds->box.min[axis]);
+    }
+    for (uint32_t left = *planes; left; left &= left - 1) {
+        const float *plane = placed->planes[lowest_bit(left)];
+        float depth = dot3(plane, center) + plane[3];
+        float reach = fabsf(plane[0]) * half[0] + fabsf(plane[1]) * half[1] + fabsf(plane[2]) * half[2] + margin;
+        if (depth < -reach)
+            return false;
+        if (depth >= reach)
+            *planes &= ~(1u << lowest_bit(left));
+    }
+    return true;
+}
+
+static inline group_view view_of_group(culling *cull, const carrier_view *placed, uint32_t carrier_index, uint32_t kind,
+                                       uint8_t flags)
+{
+    const epi_world *world = cull->world;
+    return (group_view){.cull = cull,
+                        .placed = placed,
+                        .kind = &world->kinds.at[kind],
+                        .ranges = &world->kind_views.at[kind],
+                        .span = {.pose = carrier_index, .kind = kind, .flags = flags},
+                        .thins = has_view_distance(&world->kinds.at[kind]) && cull->view.distance_factor > 0};
+}
+
+static inline void emit(const group_view *seen, uint32_t first, uint32_t count, detail chosen)
+{
+    epi_span span = seen->span;
+    span.lod = chosen.lod;
+    span.fade = chosen.fade;
+    for (span.first = first; span.first < first + count; span.first += span.count) {
+        span.count = (uint8_t)min_count(first + count - span.first, EPI_MAX_SPAN);
+        add_span(seen->cull, span);
+        if (chosen.fade > 0)
+            add_span(seen->cull, fading_in(span));
+    }
+}
+
+// Records of one kind that lie in a row, in the order of their bands.
+typedef struct run_view {
+    const extent *extent;
+    const matrix *matrices;
+    const uint8_t *ranks;
+    uint32_t first, count;
+} run_view;
+
+// `planes` are those that it may cross, and `nearest` is no more than its distance.
+void epi_cull_run(const group_view *seen, const run_view *run, uint32_t planes, float nearest);
+
+#endif
