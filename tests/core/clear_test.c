@@ -92,7 +92,7 @@ TEST(mowing_100_square_metres_is_saved_in_under_4_kb_and_any_damage_to_that_is_r
     uint8_t bytes[4000], again[4000];
     size_t size, size_again;
     ok(epi_save_cover(world, cover, false, bytes, sizeof bytes, &size));
-    require(size <= sizeof bytes);
+    require(size > 0 && size <= sizeof bytes);
     ok(epi_remove_cover(world, cover));
 
     field->desc.saved = bytes;

@@ -183,7 +183,7 @@ static void sow_grass(grove *g, uint32_t tufts)
     uint8_t tint[3];
     store_srgb(meadow_color(0, 60), tint);
     epi_document_set_vector(g->document, nodes[0], EPI_KEY_TINT,
-                            (float[]){tint[0] / 255.0f, tint[1] / 255.0f, tint[2] / 255.0f});
+                            (float[]){(float)tint[0] / 255, (float)tint[1] / 255, (float)tint[2] / 255});
     if (tufts > 0)
         nodes[1] =
             sow_mesh(g, levels[0], (planting){"Grass", tufts, radius, 0.7f, 1.25f, 1, 34, grass_habitat, 20, {0}});

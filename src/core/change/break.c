@@ -153,7 +153,7 @@ static epi_status queue_fate(breaking *whole, const rider *one, const fate *deci
     }
     group of = one->item.group;
     destination to = {decided->carrier, kind_index_of(of), of.key & GROUP_HIDDEN, false, transform};
-    if (decided->type == EPI_EVENT_REATTACHED && whole->pieces->found) {
+    if (decided->type == EPI_EVENT_REATTACHED && whole->pieces && whole->pieces->found) {
         // A piece often starts in its parent's frame, and then the record is kept to the bit.
         transform.position = vec_sub(transform.position, whole->pieces->origin);
         to.is_local = true;

@@ -119,7 +119,8 @@ static void add_heirs(handover *given)
     }
     for (size_t i = given->part->piece_count; i-- > 0;) {
         const uint32_t piece = given->part->pieces[i].index;
-        if (!may_inherit(given, piece))
+        const geometry *shape = geometry_of(world, piece);
+        if (!shape || !may_inherit(given, piece))
             continue;
         const epi_pose pose = pose_on_piece(world, given->walk.bed, piece);
         const uint32_t index = epi_take_bed(world, old->rule, piece, &pose, &region);
@@ -127,7 +128,7 @@ static void add_heirs(handover *given)
         const affine inverse = rigid_local(&heir->frame, &AFFINE_IDENTITY);
         heir->is_sparse = given->part->chip != NULL;
         heir->piece_shape = world->carriers.at[piece].shape;
-        heir->piece_box = box_transformed(&geometry_of(world, piece)->box, &inverse);
+        heir->piece_box = box_transformed(&shape->box, &inverse);
         heir->next_heir = given->offered.first_heir;
         given->offered.first_heir = index;
         epi_use_shape(world, heir->piece_shape);
