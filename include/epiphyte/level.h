@@ -219,7 +219,8 @@ EPI_API void epi_destroy_model(epi_level_model *model);
 typedef bool epi_progress(void *user, float fraction);
 
 // Takes a fraction of a second, or some seconds for 100,000 leaves. It only reads the model, so it can run on any
-// thread. NULL if it was stopped, or no impostor would look like the model and cost less. `progress` may be NULL.
+// thread while the model lasts; a broken piece's goes with its kind. NULL if it was stopped, or no impostor would look
+// like the model and cost less. `progress` may be NULL.
 EPI_API epi_impostor *epi_bake_impostor(const epi_level_model *model, epi_progress *progress, void *user);
 EPI_API void epi_destroy_impostor(epi_impostor *impostor);
 

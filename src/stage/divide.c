@@ -159,7 +159,7 @@ static epi_kind_entry *add_share_kind(epi_stage *stage, const epi_kind_entry *wh
     epi_kind_data data = {.role = EPI_ROLE_DECOR, .division = EPI_DIVIDE_ALWAYS};
     epi_read_kind(stage->world, whole->kind.id, &data.desc, sizeof data.desc);
     const epi_level_model *model = whole->kind.model;
-    // The crown's kind may have ended in an impostor, which a share has not.
+    // The crown's kind may have ended in an impostor, which does not show a share.
     data.desc.lod_count = model->lod_count;
     memcpy(data.desc.lod_sizes, model->lod_sizes, sizeof model->lod_sizes);
     const epi_mesh *lods[EPI_MAX_LODS] = {0};

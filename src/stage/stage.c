@@ -94,18 +94,24 @@ uint64_t epi_stage_kind_revision(const epi_stage *stage)
     return stage->kind_revision;
 }
 
-// A piece of a body keeps the shade of the body's leaves.
+// A piece of a body keeps the shade of the body's leaves, and if it is large, ends in an impostor as the body did.
 static epi_model *model_of_surface(const epi_stage *stage, const epi_mesh *mesh, uint32_t node)
 {
     const epi_level_node *source = epi_level_node_at(stage->level, node);
     const epi_level_body *body = source ? epi_level_body_at(stage->level, source->body) : NULL;
+    epi_model *model = NULL;
+    bool wants_impostor = false;
     for (uint32_t i = 0; body && i < body->surface_count; i++) {
         const epi_level_rider *rider = epi_level_rider_at(stage->level, body->surfaces[i]);
         affine frame = affine_of_transform(&rider->transform);
-        if (epi_model_of(rider->model)->look.crown)
-            return epi_model_of_part(rider->model, &mesh, 1, &frame);
+        wants_impostor |= epi_part_wants_impostor(rider->model, mesh, &frame);
+        if (!model && epi_model_of(rider->model)->look.crown)
+            model = epi_model_of_part(rider->model, &mesh, 1, &frame);
     }
-    return epi_assets_plain_model(stage->level->document->assets, mesh);
+    if (!model)
+        model = epi_assets_plain_model(stage->level->document->assets, mesh);
+    model->shown.wants_impostor = wants_impostor;
+    return model;
 }
 
 epi_decor epi_stage_add_surface(epi_stage *stage, epi_body body, const epi_mesh *mesh, uint32_t node, epi_error *error)

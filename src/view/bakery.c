@@ -5,15 +5,19 @@
 #include "math/box.h"
 #include "mesh/detail/impostor.h"
 #include "stage/stage.h"
+#include "view/model_copy.h"
 
 #include <cglm/cglm.h>
 
-// Half a gibibyte. Further models keep their meshes.
-enum { MOST_IMPOSTORS = 64, STEPS = 1000 };
+// Of 8 MiB each. Further models and pieces keep their meshes.
+enum { MOST_MODELS = 64, MOST_PIECES = 16 };
+
+enum { STEPS = 1000 };
 
 typedef struct order {
     bakery *bakery;
     const epi_level_model *model;
+    epi_kind piece;         // null for a model of the document, and once the piece has gone
     epi_impostor *impostor; // atomic, as is the next
     int steps_done;
 } order;
@@ -21,7 +25,8 @@ typedef struct order {
 struct bakery {
     epi_document *document;
     epi_quality quality;
-    GHashTable *orders; // by model
+    GHashTable *orders; // for the document's models, by model
+    GPtrArray *pieces;  // for pieces, which may break again at any time, so each has a copy of its model
     GPtrArray *round;   // those since it was last idle
     GThreadPool *pool;
     GAsyncQueue *bell;     // gets each order as it ends
@@ -65,12 +70,19 @@ static void free_order(gpointer data)
     g_free(data);
 }
 
+static void free_piece_order(gpointer data)
+{
+    model_copy_free((epi_level_model *)((order *)data)->model);
+    free_order(data);
+}
+
 bakery *bakery_create(epi_document *document, epi_quality quality)
 {
     bakery *b = g_new0(bakery, 1);
     b->document = epi_document_ref(document);
     b->quality = quality;
     b->orders = g_hash_table_new_full(NULL, NULL, NULL, free_order);
+    b->pieces = g_ptr_array_new_with_free_func(free_piece_order);
     b->round = g_ptr_array_new();
     b->bell = g_async_queue_new();
     return b;
@@ -85,6 +97,7 @@ void bakery_destroy(bakery *b)
         g_thread_pool_free(b->pool, true, true);
     g_async_queue_unref(b->bell);
     g_ptr_array_unref(b->round);
+    g_ptr_array_unref(b->pieces);
     g_hash_table_unref(b->orders);
     epi_document_unref(b->document);
     g_free(b);
@@ -95,10 +108,41 @@ bool bakery_serves(const bakery *b, const epi_document *document)
     return b && b->document == document;
 }
 
-bool bakery_awaits(const bakery *b, const epi_level_model *model)
+static bool is_piece(const epi_stage_kind *kind)
 {
-    return model && model->wants_impostor && g_hash_table_size(b->orders) < MOST_IMPOSTORS &&
-           !g_hash_table_contains(b->orders, model);
+    return kind->model->mesh == EPI_NONE;
+}
+
+static order *find_order(const bakery *b, const epi_stage_kind *kind)
+{
+    if (!is_piece(kind))
+        return g_hash_table_lookup(b->orders, kind->model);
+    for (guint i = 0; i < b->pieces->len; i++)
+        if (EPI_SAME(((order *)b->pieces->pdata[i])->piece, kind->id))
+            return b->pieces->pdata[i];
+    return NULL;
+}
+
+bool bakery_awaits(const bakery *b, const epi_stage_kind *kind)
+{
+    return kind && kind->model && kind->model->wants_impostor && !find_order(b, kind) &&
+           (is_piece(kind) ? b->pieces->len < MOST_PIECES : g_hash_table_size(b->orders) < MOST_MODELS);
+}
+
+void bakery_drop_pieces(bakery *b, const epi_stage *stage)
+{
+    for (guint i = b->pieces->len; i-- > 0;) {
+        order *own = b->pieces->pdata[i];
+        const epi_stage_kind *kind = stage ? epi_stage_kind_at(stage, own->piece.index) : NULL;
+        if (kind && EPI_SAME(kind->id, own->piece))
+            continue;
+        // One that is still baking waits for a later call.
+        own->piece = (epi_kind){0};
+        if (g_atomic_int_get(&own->steps_done) == STEPS) {
+            g_ptr_array_remove(b->round, own);
+            g_ptr_array_remove_index(b->pieces, i);
+        }
+    }
 }
 
 // --- What is needed ---
@@ -107,8 +151,8 @@ bool bakery_awaits(const bakery *b, const epi_level_model *model)
 enum { SURELY_WORTH_BAKING = 1000 };
 
 typedef struct demand {
-    const epi_level_model *model; // NULL unless some of its decor are far enough
-    uint64_t triangles;           // of all that are in sight
+    const epi_stage_kind *kind; // NULL unless some of its decor are far enough
+    uint64_t triangles;         // of all that are in sight
 } demand;
 
 static gint compare_demands(gconstpointer left, gconstpointer right)
@@ -153,15 +197,21 @@ static double least_size(const epi_world *world, const epi_scene *scene, vec eye
     return least;
 }
 
-static void place_order(bakery *b, const epi_level_model *model)
+static void place_order(bakery *b, const epi_stage_kind *kind)
 {
     if (bakery_progress(b) == 1)
         g_ptr_array_set_size(b->round, 0);
     // One core is left for drawing.
     if (!b->pool)
         b->pool = g_thread_pool_new(bake, b, (int)CLAMP(g_get_num_processors() - 1, 1, 8), false, NULL);
-    order *own = g_memdup2(&(order){.bakery = b, .model = model}, sizeof *own);
-    g_hash_table_insert(b->orders, (gpointer)model, own);
+    order *own = g_memdup2(&(order){.bakery = b, .model = kind->model}, sizeof *own);
+    if (is_piece(kind)) {
+        own->model = model_copy(kind->model);
+        own->piece = kind->id;
+        g_ptr_array_add(b->pieces, own);
+    } else {
+        g_hash_table_insert(b->orders, (gpointer)kind->model, own);
+    }
     g_ptr_array_add(b->round, own);
     g_thread_pool_push(b->pool, own, NULL);
 }
@@ -184,24 +234,24 @@ void bakery_order(bakery *b, const epi_stage *stage, const epi_scene *scene, con
         its->triangles += triangles;
         total += triangles;
         // Low quality and shadows have half the detail, and a fade starts a little sooner.
-        if (!its->model && bakery_awaits(b, kind->model) &&
+        if (!its->kind && bakery_awaits(b, kind) &&
             least_size(world, scene, local_eye, span, kind->model->lods[0]) <
                 2.2 * latest_size(kind->model, b->quality))
-            its->model = kind->model;
+            its->kind = kind;
     }
     g_array_sort(demands, compare_demands);
     for (guint i = 0; i < demands->len; i++) {
         const demand *its = &g_array_index(demands, demand, i);
-        if (bakery_awaits(b, its->model) && its->triangles >= MIN(SURELY_WORTH_BAKING, total / 100))
-            place_order(b, its->model);
+        if (bakery_awaits(b, its->kind) && its->triangles >= MIN(SURELY_WORTH_BAKING, total / 100))
+            place_order(b, its->kind);
     }
 }
 
 // --- Results ---
 
-const epi_impostor *bakery_find(const bakery *b, const epi_level_model *model)
+const epi_impostor *bakery_find(const bakery *b, const epi_stage_kind *kind)
 {
-    order *own = g_hash_table_lookup(b->orders, model);
+    order *own = kind->model->wants_impostor ? find_order(b, kind) : NULL;
     return own ? g_atomic_pointer_get(&own->impostor) : NULL;
 }
 

@@ -14,14 +14,17 @@ void bakery_destroy(bakery *b);
 
 bool bakery_serves(const bakery *b, const epi_document *document);
 
-// Whether the model wants an impostor that has not been ordered.
-bool bakery_awaits(const bakery *b, const epi_level_model *model);
+// Whether the kind wants an impostor that has not been ordered.
+bool bakery_awaits(const bakery *b, const epi_stage_kind *kind);
 
 // Orders those that would save the stage's decor enough in this scene.
 void bakery_order(bakery *b, const epi_stage *stage, const epi_scene *scene, const double eye[3]);
 
 // NULL until it is baked, and if none suits the model.
-const epi_impostor *bakery_find(const bakery *b, const epi_level_model *model);
+const epi_impostor *bakery_find(const bakery *b, const epi_stage_kind *kind);
+
+// Frees the impostors of broken pieces that the stage no longer has, or with NULL of all pieces.
+void bakery_drop_pieces(bakery *b, const epi_stage *stage);
 
 // How many bakes have ended.
 unsigned bakery_count(const bakery *b);

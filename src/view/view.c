@@ -107,6 +107,8 @@ void view_show_stage(view *v, epi_stage *stage)
     v->kinds_known = false;
     epi_set_renderer_world(v->renderer, stage ? epi_stage_world(stage) : NULL);
     v->frames = 0;
+    if (v->bakery)
+        bakery_drop_pieces(v->bakery, NULL);
     epi_document *document = stage ? epi_level_document(epi_stage_level(stage)) : NULL;
     if (!bakery_serves(v->bakery, document)) {
         bakery_destroy(v->bakery);
@@ -169,16 +171,17 @@ static bool update_models(view *v, epi_error *error)
             known[i] = (known_kind){0};
         }
     }
+    bakery_drop_pieces(v->bakery, v->stage);
     v->awaits_impostors = false;
     for (uint32_t i = 0; i < v->kinds->len; i++) {
         const epi_stage_kind *kind = epi_stage_kind_at(v->stage, i);
         if (!kind || !kind->model)
             continue;
-        const epi_impostor *impostor = kind->model->wants_impostor ? bakery_find(v->bakery, kind->model) : NULL;
+        const epi_impostor *impostor = bakery_find(v->bakery, kind);
         if ((EPI_IS_NULL(known[i].id) || known[i].impostor != impostor) && !add_model(v, kind, impostor, error))
             return false;
         known[i] = (known_kind){kind->id, impostor};
-        v->awaits_impostors |= bakery_awaits(v->bakery, kind->model);
+        v->awaits_impostors |= bakery_awaits(v->bakery, kind);
     }
     v->bakes_known = bakes;
     v->kind_revision = epi_stage_kind_revision(v->stage);

@@ -169,6 +169,56 @@ TEST(the_impostor_of_a_felled_tree_is_lit_and_casts_its_shadow)
     assert_near(crown[0], crown[1], 8);
 }
 
+// A tree that is one surface, or a trunk whose crown is decor.
+static sim *show_breakable_tree(plot *p, bool has_crown, const char *lod)
+{
+    const epi_material leaf = {.color = {0.2f, 0.5f, 0.1f, 1}, .double_sided = true};
+    uint32_t trunk = plant(
+        p, EPI_NONE, has_crown ? moved(epi_mesh_box((float[]){0.1f, 2, 0.1f}, &lit_white), 0, 2, 0) : card_tree());
+    epi_document_set_choice(p->document, trunk, EPI_KEY_BODY, "static");
+    epi_document_set_choice(p->document, trunk, EPI_KEY_BREAK, "cut");
+    uint32_t foliage = has_crown ? plant(p, trunk, moved(loose_leaves(1000, 0.07, &leaf), 0, 1, 0)) : trunk;
+    epi_document_set_choice(p->document, foliage, EPI_KEY_LOD, lod);
+    show(p, EPI_QUALITY_LOW);
+    sim *running = sim_create(p->level, NULL, NULL);
+    view_show_sim(p->view, running);
+    return running;
+}
+
+TEST(what_falls_of_a_cut_tree_ends_in_an_impostor_if_the_tree_did)
+{
+    for (int i = 0; i < 3; i++) {
+        g_auto(plot) p = open_plot(0);
+        sim *running = show_breakable_tree(&p, i == 1, i < 2 ? "auto" : "mesh");
+        assert_true(sim_cut(running, 0, (double[]){0, 1, 0}, (float[]){0, 1, 0}));
+        assert_true(draw(&p, (vec){0, 2, 5}, (vec){0, 2, 0}).triangles > 1000);
+        // The stump is still a mesh.
+        assert_in_range(draw(&p, (vec){0, 2, 300}, (vec){0, 2, 0}).triangles, i < 2 ? 2 : 1000, i < 2 ? 200 : 9999);
+        view_show_stage(p.view, NULL);
+        sim_destroy(running);
+    }
+}
+
+TEST(a_piece_that_breaks_again_gives_up_its_impostor_even_while_it_bakes)
+{
+    g_auto(plot) p = open_plot(0);
+    sim *running = show_breakable_tree(&p, false, "auto");
+    draw(&p, (vec){0, 2, 300}, (vec){0, 2, 0});
+    // More often than there is room for pieces.
+    for (int i = 1; i <= 20; i++) {
+        sim_hit above;
+        require(sim_cast_ray(running, (double[]){0, 1.9, 5}, (float[]){0, 0, -1}, 10, &above));
+        assert_true(sim_cut(running, above.body, (double[]){0, 0.08 * i, 0}, (float[]){0, 1, 0}));
+        view_bake(p.view, &p.frame, i % 4 ? 60 : 0);
+    }
+    uint64_t triangles = 0;
+    for (int i = 0; i < 2; i++) // the first may only wait for a piece that has gone
+        triangles = draw(&p, (vec){0, 2, 300}, (vec){0, 2, 0}).triangles;
+    assert_true(draw(&p, (vec){0, 2, 5}, (vec){0, 2, 0}).triangles > triangles + 1000);
+    view_show_stage(p.view, NULL);
+    sim_destroy(running);
+}
+
 TEST(a_painted_patch_keeps_its_share_of_a_distant_board)
 {
     for (epi_quality quality = EPI_QUALITY_LOW; quality <= EPI_QUALITY_HIGH; quality++) {
@@ -325,6 +375,8 @@ int main(void)
         cmocka_unit_test(a_tree_under_3_5_percent_of_the_view_costs_at_most_32_triangles_over_all_passes),
         cmocka_unit_test(epi_lod_keeps_to_meshes_or_to_full_detail),
         cmocka_unit_test(the_impostor_of_a_felled_tree_is_lit_and_casts_its_shadow),
+        cmocka_unit_test(what_falls_of_a_cut_tree_ends_in_an_impostor_if_the_tree_did),
+        cmocka_unit_test(a_piece_that_breaks_again_gives_up_its_impostor_even_while_it_bakes),
         cmocka_unit_test(a_painted_patch_keeps_its_share_of_a_distant_board),
         cmocka_unit_test(a_crown_is_darker_inside_and_its_leaves_differ_in_its_own_shade),
         cmocka_unit_test(vertex_colours_that_are_data_do_not_tint),

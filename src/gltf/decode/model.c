@@ -4,6 +4,7 @@
 #include "gltf/limit.h"
 #include "mesh/detail/impostor.h"
 #include "mesh/detail/lods.h"
+#include "mesh/detail/shells.h"
 
 static epi_model *dress(const epi_level_model *levels, const epi_look *look, const affine *frame)
 {
@@ -24,10 +25,19 @@ epi_model *epi_model_new(const epi_level_model *levels, GHashTable *pbr, bool wi
     return model;
 }
 
+bool epi_part_wants_impostor(const epi_level_model *whole, const epi_mesh *part, const affine *frame)
+{
+    enum { FEWEST_TRIANGLES = 100 };
+    double scale = frame ? cbrt(fabs(affine_determinant(frame))) : 1;
+    return whole->wants_impostor && part->index_count >= 3 * FEWEST_TRIANGLES && epi_mesh_is_measurable(part) &&
+           epi_mesh_diameter(part) > scale * epi_mesh_diameter(whole->lods[0]) / 2;
+}
+
 epi_model *epi_model_of_part(const epi_level_model *whole, const epi_mesh *const *lods, uint32_t count,
                              const affine *frame)
 {
     epi_level_model levels = {.mesh = EPI_NONE, .lod_count = count};
+    levels.wants_impostor = epi_part_wants_impostor(whole, lods[0], frame);
     for (uint32_t i = 0; i < count; i++)
         levels.lods[i] = lods[i];
     for (uint32_t i = 0; i + 1 < count; i++)

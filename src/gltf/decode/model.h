@@ -31,6 +31,10 @@ void epi_model_free(epi_model *model);
 epi_model *epi_model_of_part(const epi_level_model *whole, const epi_mesh *const *lods, uint32_t count,
                              const affine *frame);
 
+// Whether a mesh that was cut or taken from `whole` is so much of it as to want an impostor too, as a felled tree is
+// and a splinter is not. `frame` is as above.
+bool epi_part_wants_impostor(const epi_level_model *whole, const epi_mesh *part, const affine *frame);
+
 // Gives a model of one level its coarser ones.
 void epi_model_simplify(epi_model *model, epi_lod_mode mode);
 
