@@ -194,7 +194,10 @@ static int scatter(const request *r, const epi_scatter_settings *settings, epi_d
         epi_document_add_placements(document, placements, (const uint32_t *)targets.carriers->data, mesh, name, &error);
     if (!nodes || !epi_document_import_lods(document, g_array_index(nodes, uint32_t, 0), model, &error))
         return failure("%s", error.message);
+    epi_key_value lod;
+    epi_document_key(document, g_array_index(nodes, uint32_t, 0), EPI_KEY_LOD, &lod, NULL);
     for (uint32_t i = 0; i < nodes->len; i++) {
+        epi_document_set_key(document, g_array_index(nodes, uint32_t, i), EPI_KEY_LOD, &lod);
         epi_document_share_lods(document, g_array_index(nodes, uint32_t, i), g_array_index(nodes, uint32_t, 0));
         epi_document_set_key(document, g_array_index(nodes, uint32_t, i), EPI_KEY_SWAY, &r->sway);
         epi_document_set_key(document, g_array_index(nodes, uint32_t, i), EPI_KEY_VIEW_DISTANCE, &r->view_distance);

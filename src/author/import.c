@@ -5,6 +5,7 @@
 #include "author/tree.h"
 #include "gltf/art.h"
 #include "gltf/references.h"
+#include "level/keys.h"
 #include "level/level_data.h"
 #include "mesh/detail/shells.h"
 
@@ -162,6 +163,19 @@ uint32_t epi_document_import_mesh(epi_document *document, epi_document *other, c
     return level ? import_merged(document, level, 0, name, error) : EPI_NONE;
 }
 
+// The parts are one mesh now, so the one that asks for the most detail decides.
+static void import_lod_key(epi_document *document, uint32_t node, const epi_level *level)
+{
+    epi_key_value most = {0}, own;
+    const epi_level_rider *rider;
+    for (uint32_t i = 0; (rider = epi_level_rider_at(level, i)); i++)
+        if (rider->model && epi_document_key(level->document, rider->node, EPI_KEY_LOD, &own, NULL) &&
+            own.number > most.number)
+            most = own;
+    if (most.given)
+        epi_document_set_key(document, node, EPI_KEY_LOD, &most);
+}
+
 bool epi_document_import_lods(epi_document *document, uint32_t node, epi_document *other, epi_error *error)
 {
     g_autoptr(epi_level) level = epi_document_level(other, error);
@@ -174,6 +188,8 @@ bool epi_document_import_lods(epi_document *document, uint32_t node, epi_documen
         lead = count > most ? epi_rider_data_at(level, i) : lead;
         most = MAX(most, count);
     }
+    if (!lead)
+        import_lod_key(document, node, level);
     g_autoptr(epi_mesh) whole = lead ? epi_merge_scene(level, 0) : NULL;
     if (!whole)
         return true;

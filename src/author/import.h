@@ -17,7 +17,8 @@ uint32_t epi_document_import(epi_document *document, epi_document *other, uint32
 // to be instanced. EPI_NONE means failure.
 uint32_t epi_document_import_mesh(epi_document *document, epi_document *other, const char *name, epi_error *error);
 
-// Gives a node that has that mesh the coarser ones that the other document's MSFT_lod makes of its scene, if any.
+// Gives a node that has that mesh the coarser ones that the other document's MSFT_lod makes of its scene, or if there
+// are none, its epi_lod.
 bool epi_document_import_lods(epi_document *document, uint32_t node, epi_document *other, epi_error *error);
 
 #endif

@@ -4,6 +4,7 @@
 #include "author/save.h"
 #include "author/tree.h"
 #include "gltf/art.h"
+#include "level/keys.h"
 #include "mesh/primitives.h"
 #include "support/program.h"
 
@@ -110,11 +111,52 @@ TEST(what_is_scattered_keeps_them_too)
     }
 }
 
+// Returns how many riders are mossy.
+static int check_full_detail(const epi_level *level)
+{
+    int count = 0;
+    const epi_level_rider *rider;
+    for (uint32_t i = 0; (rider = epi_level_rider_at(level, i)); i++) {
+        if (!rider->model || rider->model->lods[0]->sections[0].material->color[1] != moss.color[1])
+            continue;
+        count++;
+        assert_int_equal(rider->model->lod_count, 1);
+        assert_false(rider->model->wants_impostor);
+    }
+    return count;
+}
+
+TEST(a_model_that_asks_for_full_detail_keeps_it_when_painted_or_scattered)
+{
+    g_autoptr(epi_document) document = epi_document_new(NULL);
+    uint32_t node = epi_document_add_node(document, EPI_NONE, "Ball");
+    epi_document_set_mesh(document, node, add_ball(document, 0));
+    epi_document_set_choice(document, node, EPI_KEY_LOD, "none");
+    const char *path = saved(document);
+
+    g_autoptr(editor) e = rigged_palm();
+    g_autoptr(edit_model) model = import(path);
+    edit_brush brush = edit_default_brush();
+    brush.one_surface = false;
+    brush.scatter.density = 40;
+    sweep(e, &brush, model, false, ray_down(1.5, -1.6), ray_down(1.5, 1.6));
+    assert_true(check_full_detail(e->level) >= 2);
+
+    g_auto(test_run) run = EPIPHYTE("scatter", source_path("tests/levels/palm.gltf"), "--model", path, "--on", "Palm",
+                                    "--count", "600", "-o", scratch_path("palm.glb"));
+    assert_exit(run, 0);
+    epi_level *level = epi_load_level(scratch_path("palm.glb"), NULL, &why);
+    must(level);
+    assert_int_equal(check_full_detail(level), 7);
+    epi_destroy_level(level);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(what_is_placed_or_painted_keeps_its_artists_levels),
         cmocka_unit_test(what_is_scattered_keeps_them_too),
+        cmocka_unit_test(a_model_that_asks_for_full_detail_keeps_it_when_painted_or_scattered),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
