@@ -134,7 +134,8 @@ static inline epi_growth epi_growth_defaults(void)
 #define EPI_GROWTH_DEFAULTS epi_growth_defaults()
 
 // Call it in each frame, after all changes and before culling. It drops the plants that are far from every viewer, and
-// grows those that are missing, nearest first. With no memory for more, nearer plants replace further ones.
+// grows those that are missing, nearest first. With no memory for more, or at about EPI_MAX_PLANTS in all, nearer
+// plants replace further ones.
 // `grown_to` receives how far from the viewers nothing is missing, which is INFINITY once all is grown. It may be NULL.
 EPI_API epi_status epi_grow_cover(epi_world *world, const epi_growth *growth, float *grown_to);
 
@@ -183,7 +184,9 @@ typedef struct epi_plant {
     uint64_t user;           // its cover's
 } epi_plant;
 
-// As epi_find_decor, for plants whether they are grown or not. `size` is sizeof *plants. A query that reaches more than
+// As epi_find_decor, for plants whether they are grown or not. It costs as much as growing all that the query
+// reaches, so give a ray its `max_distance`.
+// `size` is sizeof *plants. A query that reaches more than
 // EPI_MAX_PLANTS is refused.
 EPI_API epi_status epi_find_plants(const epi_world *world, const epi_query *query, epi_plant *plants, size_t capacity,
                                    size_t size, size_t *count);

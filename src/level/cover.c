@@ -90,6 +90,7 @@ void epi_visit_cover(epi_build *build, epi_visit *visit)
                              .soil = up.given ? parent : EPI_NONE,
                              .scope = visit->parent->scope,
                              .nearest = epi_setting_whole(settings, EPI_KEY_ATTACH) == EPI_ATTACH_NEAREST,
+                             .chose_seed = settings->of[EPI_KEY_SEED].given,
                              .model = visit->model,
                              .desc = read_rule(build, visit),
                              .mask_channel = -1};
@@ -266,14 +267,27 @@ static bool finish_cover(epi_build *build, epi_level_cover *cover)
                                   cover->mask_name, attribute);
 }
 
+// Nodes of one body with the same name, or none, would otherwise grow in the same places.
+static void make_seed_unique(GHashTable *counts, epi_level_cover *cover)
+{
+    g_autofree char *key = g_strdup_printf("%u %u", cover->body, cover->desc.seed);
+    uint32_t *count = g_hash_table_lookup(counts, key);
+    if (!count)
+        g_hash_table_insert(counts, g_steal_pointer(&key), count = g_new0(uint32_t, 1));
+    cover->desc.seed += (*count)++ * 0x9e3779b1u;
+}
+
 void epi_finish_covers(epi_build *build)
 {
     GArray *covers = build->level->covers;
+    g_autoptr(GHashTable) seeds = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     guint kept = 0;
     for (guint i = 0; i < covers->len && epi_reader_ok(&build->reader); i++) {
         epi_level_cover *cover = &g_array_index(covers, epi_level_cover, kept);
         *cover = g_array_index(covers, epi_level_cover, i);
         kept += finish_cover(build, cover);
+        if (!cover->chose_seed)
+            make_seed_unique(seeds, cover);
     }
     g_array_set_size(covers, kept);
 }

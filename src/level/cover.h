@@ -16,7 +16,7 @@ typedef struct epi_level_cover {
     uint32_t node, body;
     uint32_t soil;  // the parent that a save gave it, or EPI_NONE
     uint32_t scope; // where it looks for the nearest body
-    bool nearest;
+    bool nearest, chose_seed;
     bool has_own_surfaces; // that its soil holds, and not its body's
     GBytes *kind;          // an epi_kind_data
     const epi_level_model *model;

@@ -2,6 +2,7 @@
 #include "level/cover.h"
 #include "math/box.h"
 #include "math/frame.h"
+#include "mesh/random.h"
 #include "stage/stage_data.h"
 
 // More plants than this are counted at a lower density.
@@ -68,20 +69,27 @@ typedef struct solid {
     double radius;
 } solid;
 
-// The faces of a closed mesh, as vectors, add up to nothing.
+static uint64_t hash_of_edge(const epi_part *mesh, size_t from, size_t to)
+{
+    epi_random hash = {0};
+    for (size_t i = 0; i < 6; i++) {
+        const float coordinate = mesh->points[3 * (i < 3 ? from : to) + i % 3] + 0.0f; // which makes -0 into 0
+        uint32_t bits;
+        memcpy(&bits, &coordinate, sizeof bits);
+        hash.state = epi_random_bits(&hash) ^ bits;
+    }
+    return epi_random_bits(&hash);
+}
+
+// In a closed mesh each edge has another that runs the opposite way, so their hashes cancel.
 static bool is_closed(const epi_part *mesh)
 {
-    vec sum = {0, 0, 0};
-    double total = 0;
-    for (const uint32_t *index = mesh->indices; index < mesh->indices + 3 * (size_t)mesh->triangle_count; index += 3) {
-        vec corners[3];
-        for (size_t i = 0; i < 3; i++)
-            corners[i] = vec_of_floats(&mesh->points[3 * (size_t)index[i]]);
-        const vec face = vec_cross(vec_sub(corners[1], corners[0]), vec_sub(corners[2], corners[0]));
-        sum = vec_add(sum, face);
-        total += vec_length(face);
+    uint64_t sum = 0;
+    for (size_t i = 0; i < 3 * (size_t)mesh->triangle_count; i++) {
+        const uint32_t from = mesh->indices[i], to = mesh->indices[i % 3 == 2 ? i - 2 : i + 1];
+        sum += hash_of_edge(mesh, from, to) - hash_of_edge(mesh, to, from);
     }
-    return vec_length(sum) <= 1e-4 * total;
+    return sum == 0;
 }
 
 static double radius_of(const epi_part *part)

@@ -73,6 +73,26 @@ TEST(each_rule_gives_its_density_where_its_limits_and_mask_allow_and_not_inside_
     assert_int_equal(json_array_size(json_object_get(check.json, "warnings")), 0);
 }
 
+TEST(two_nodes_with_one_name_grow_in_different_places)
+{
+    const char *twins =
+        edited("\"Poppies\", \"mesh\": 3, \"extras\": {\"epi_cover\": 2, \"epi_mask\": \"COLOR_1.r\", \"epi_seed\": 7",
+               "\"Grass\", \"mesh\": 3, \"extras\": {\"epi_cover\": 10");
+    g_auto(test_run) run = EPIPHYTE("sim", twins, "--steps", "0", "--cover", "-3,0,0,2", "--json");
+    const json_t *plants = plants_of(&run);
+    assert_in_range(json_array_size(plants), 200, 300);
+    for (size_t i = 1; i < json_array_size(plants); i++)
+        assert_true(entry_of(json_array_get(plants, i), 12) != entry_of(json_array_get(plants, i - 1), 12));
+}
+
+TEST(a_mesh_that_is_not_closed_keeps_nothing_out)
+{
+    // The cube's first 24 indices are four of its sides: a tunnel along x.
+    const char *tunnel = edited("\"count\": 36", "\"count\": 24");
+    g_auto(test_run) run = EPIPHYTE("sim", tunnel, "--steps", "0", "--cover", "-10,0,0,1.9", "--json");
+    assert_true(json_array_size(plants_of(&run)) > 90);
+}
+
 TEST(a_billion_plants_are_counted_at_once_and_more_in_sight_than_the_limit_are_refused)
 {
     const char *wide = edited("[20, 1, 20]", "[5000, 1, 5000]");
@@ -182,6 +202,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_rule_gives_its_density_where_its_limits_and_mask_allow_and_not_inside_static_bodies),
+        cmocka_unit_test(two_nodes_with_one_name_grow_in_different_places),
+        cmocka_unit_test(a_mesh_that_is_not_closed_keeps_nothing_out),
         cmocka_unit_test(a_billion_plants_are_counted_at_once_and_more_in_sight_than_the_limit_are_refused),
         cmocka_unit_test(a_wrong_key_names_its_cause_and_cover_with_no_ground_warns),
         cmocka_unit_test(clearing_and_a_blast_leave_bare_ground_and_pieces_keep_their_plants),

@@ -107,6 +107,7 @@ typedef struct bed {
     uint64_t serial;           // which no other bed has had, even in a past that was rolled back
     epi_pose pose;             // of the surface, in its body's frame
     affine frame;              // the same
+    float piece_point[3];      // any point of its piece's shape, in the surface's frame
     epi_box piece_box, region; // in the surface's frame: around its piece's shape, and around all of its places
 } bed;
 

@@ -37,7 +37,7 @@ static handover start_handover(epi_world *world, const parting *part, uint32_t b
     return (handover){{world, bed_index, is_near_chip, NULL},
                       world,
                       part,
-                      {&world->beds.at[bed_index], geometry_of(world, part->body), part->remains, NONE},
+                      {&world->beds.at[bed_index], geometry_of(world, part->body), part->remains, NONE, NULL},
                       .center = part->chip ? rigid_local_point(&surface, vec_of(part->chip->center)) : (vec){0, 0, 0}};
 }
 
@@ -129,6 +129,9 @@ static void add_heirs(handover *given)
         heir->is_sparse = given->part->chip != NULL;
         heir->piece_shape = world->carriers.at[piece].shape;
         heir->piece_box = box_transformed(&shape->box, &inverse);
+        vec inner;
+        epi_geometry_gap(shape, box_center(&shape->box), INFINITY, NULL, &inner);
+        vec_store_floats(affine_point(&inverse, inner), heir->piece_point);
         heir->next_heir = given->offered.first_heir;
         given->offered.first_heir = index;
         epi_use_shape(world, heir->piece_shape);

@@ -118,10 +118,21 @@ static double gap_to_heir(const epi_world *world, uint32_t index, vec point, dou
                : gap_from(heir, geometry_at(world, heir->piece_shape), point, limit);
 }
 
-static double least_gap(const epi_world *world, uint32_t first_heir, vec point, double limit)
+// Goes through the heirs that count. `at` starts as 0, and `heir` as anything.
+static bool next_heir(const epi_world *world, const estate *offered, uint32_t *at, uint32_t *heir)
 {
-    for (uint32_t heir = first_heir; heir != NONE && limit > 0; heir = world->beds.at[heir].next_heir)
-        limit = fmin(limit, gap_to_heir(world, heir, point, limit));
+    *heir = offered->shortlist ? offered->shortlist[*at]
+            : *at == 0         ? offered->first_heir
+                               : world->beds.at[*heir].next_heir;
+    ++*at;
+    return *heir != NONE;
+}
+
+// Of all heirs but the one that is known.
+static double least_gap(const epi_world *world, const estate *offered, uint32_t known, vec point, double limit)
+{
+    for (uint32_t at = 0, heir = NONE; limit > 0 && next_heir(world, offered, &at, &heir);)
+        limit = heir == known ? limit : fmin(limit, gap_to_heir(world, heir, point, limit));
     return limit;
 }
 
@@ -130,11 +141,11 @@ uint32_t epi_choose_heir(const epi_world *world, const estate *offered, vec anch
     double gap = gap_from(offered->old, offered->remains, anchor, INFINITY);
     uint32_t chosen = offered->remains ? STAYS : NONE;
     double least = likely == NONE ? gap : gap_to_heir(world, likely, anchor, INFINITY);
-    least = least_gap(world, offered->first_heir, anchor, least);
-    for (uint32_t heir = offered->first_heir; heir != NONE && least + GAP_TOLERANCE < gap;
-         heir = world->beds.at[heir].next_heir) {
-        const double to_heir = gap_to_heir(world, heir, anchor, least + GAP_TOLERANCE);
-        if (to_heir < INFINITY) {
+    const double likely_gap = least;
+    least = least_gap(world, offered, likely, anchor, least);
+    for (uint32_t at = 0, heir = NONE; least + GAP_TOLERANCE < gap && next_heir(world, offered, &at, &heir);) {
+        const double to_heir = heir == likely ? likely_gap : gap_to_heir(world, heir, anchor, least + GAP_TOLERANCE);
+        if (to_heir <= least + GAP_TOLERANCE) {
             gap = to_heir;
             chosen = heir;
         }
@@ -146,32 +157,78 @@ uint32_t epi_choose_heir(const epi_world *world, const estate *offered, vec anch
 static estate estate_of(const epi_world *world, uint32_t broken)
 {
     const bed *old = &world->beds.at[broken];
-    return (estate){old, geometry_at(world, old->broken_shape), NULL, old->first_heir};
+    return (estate){old, geometry_at(world, old->broken_shape), NULL, old->first_heir, NULL};
 }
 
-static bool is_inherited(const epi_world *world, uint32_t heir, vec anchor, double reach)
+static bool has_nearer_point(const epi_world *world, uint32_t heir, vec anchor, double distance_squared)
 {
-    // Most of a tile is far from a small piece, and its box shows that.
-    const estate offered = estate_of(world, world->beds.at[heir].parent);
-    const double beyond = sqrt(box_distance_squared(&world->beds.at[heir].piece_box, anchor)) - reach - GAP_TOLERANCE;
-    return !(beyond > 0 && gap_from(offered.old, offered.before, anchor, beyond) < beyond) &&
-           epi_choose_heir(world, &offered, anchor, reach, heir) == heir;
+    const vec offset = vec_sub(vec_of_floats(world->beds.at[heir].piece_point), anchor);
+    return vec_dot(offset, offset) < distance_squared;
+}
+
+// Most of a tile is far from a small piece, and cheap bounds show that. `rival` is the heir that last showed it.
+static bool is_inherited(const epi_world *world, const estate *offered, uint32_t heir, vec anchor, double reach,
+                         uint32_t *rival)
+{
+    const double least = sqrt(box_distance_squared(&world->beds.at[heir].piece_box, anchor)) - 1e-3;
+    if (least > 0) {
+        if (has_nearer_point(world, *rival, anchor, least * least))
+            return false;
+        for (uint32_t at = 0, other = NONE; next_heir(world, offered, &at, &other);) {
+            if (has_nearer_point(world, *rival = other, anchor, least * least))
+                return false;
+        }
+        if (least > reach && gap_from(offered->old, offered->before, anchor, least - reach) < least - reach)
+            return false;
+    }
+    return epi_choose_heir(world, offered, anchor, reach, heir) == heir;
+}
+
+// Leaves out the heirs whose boxes are further from all of a sphere than some heir's point is.
+static const uint32_t *shortlist_heirs(const epi_world *world, const estate *offered, vec center, double radius,
+                                       uint32_t list[MOST_SHORTLISTED + 1])
+{
+    double nearest = INFINITY;
+    for (uint32_t at = 0, heir = NONE; next_heir(world, offered, &at, &heir);) {
+        const vec offset = vec_sub(vec_of_floats(world->beds.at[heir].piece_point), center);
+        nearest = vec_dot(offset, offset) < nearest ? vec_dot(offset, offset) : nearest;
+    }
+    const double limit = sqrt(nearest) + 2 * radius + 1e-2;
+    uint32_t count = 0;
+    for (uint32_t at = 0, heir = NONE; count < MOST_SHORTLISTED && next_heir(world, offered, &at, &heir);) {
+        list[count] = heir;
+        count += box_distance_squared(&world->beds.at[heir].piece_box, center) <= limit * limit;
+    }
+    list[count] = NONE;
+    return count < MOST_SHORTLISTED ? list : NULL;
+}
+
+static void keep_inherited(const epi_world *world, uint32_t heir, places *found)
+{
+    const rule *of = rule_of(world, heir);
+    vec anchors[TILE_PLACES], low = {INFINITY, INFINITY, INFINITY}, high = vec_scale(low, -1);
+    for (uint32_t i = 0; i < found->count; i++) {
+        anchors[i] = epi_anchor_of_place(of, found, found->list[i]);
+        low = vec_min(low, anchors[i]);
+        high = vec_max(high, anchors[i]);
+    }
+    estate offered = estate_of(world, world->beds.at[heir].parent);
+    uint32_t shortlist[MOST_SHORTLISTED + 1], kept = 0, rival = heir;
+    offered.shortlist =
+        shortlist_heirs(world, &offered, vec_mix(low, high, 0.5), vec_distance(low, high) / 2, shortlist);
+    for (uint32_t i = 0; i < found->count; i++) {
+        const uint8_t place = found->list[kept] = found->list[i];
+        kept += is_inherited(world, &offered, heir, anchors[i], epi_kind_of_place(of, found, place)->reach, &rival);
+    }
+    found->count = kept;
 }
 
 void epi_keep_owned(const epi_world *world, uint32_t bed_index, places *found)
 {
     for (uint32_t at = bed_index; at != NONE; at = world->beds.at[at].parent)
         epi_sift_places(found, epi_find_marks(world, at, key_of_tile(found->tile)), world->beds.at[at].is_sparse);
-    const rule *of = rule_of(world, bed_index);
-    for (uint32_t at = bed_index; world->beds.at[at].parent != NONE; at = world->beds.at[at].parent) {
-        uint32_t kept = 0;
-        for (uint32_t i = 0; i < found->count; i++) {
-            const uint8_t place = found->list[kept] = found->list[i];
-            kept += is_inherited(world, at, epi_anchor_of_place(of, found, place),
-                                 epi_kind_of_place(of, found, place)->reach);
-        }
-        found->count = kept;
-    }
+    for (uint32_t at = bed_index; found->count > 0 && world->beds.at[at].parent != NONE; at = world->beds.at[at].parent)
+        keep_inherited(world, at, found);
 }
 
 // No gap differs by more than the box's radius between its centre and a place in it.
@@ -182,8 +239,12 @@ bool epi_may_own(const epi_world *world, uint32_t bed_index, const epi_box *box)
     for (uint32_t at = bed_index; world->beds.at[at].parent != NONE; at = world->beds.at[at].parent) {
         const estate offered = estate_of(world, world->beds.at[at].parent);
         const double least = gap_to_heir(world, at, center, INFINITY) - slack;
+        for (uint32_t i = 0, other = NONE; least > 0 && next_heir(world, &offered, &i, &other);) {
+            if (has_nearer_point(world, other, center, least * least))
+                return false;
+        }
         if (least > 0 && (gap_from(offered.old, offered.before, center, least) < least ||
-                          least_gap(world, offered.first_heir, center, least) < least))
+                          least_gap(world, &offered, at, center, least) < least))
             return false;
     }
     return true;

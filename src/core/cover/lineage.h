@@ -13,12 +13,15 @@ uint32_t epi_take_bed(epi_world *world, uint32_t rule_index, uint32_t body, cons
 // Takes a bed off its body. It is kept only while its heirs need it, and its rule only while a bed does.
 void epi_retire_bed(epi_world *world, uint32_t index);
 
+#define MOST_SHORTLISTED 128u
+
 // What one break or chip offers the plants of a bed.
 typedef struct estate {
     const bed *old;
     const geometry *before;  // its body's shape, or NULL
     const geometry *remains; // and that after a chip, or NULL
     uint32_t first_heir;
+    const uint32_t *shortlist; // of the heirs that can be nearest, in order and ending with NONE; or NULL for all
 } estate;
 
 #define STAYS (NONE - 1)

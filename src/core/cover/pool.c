@@ -41,7 +41,8 @@ static uint64_t find_room(uint64_t used, uint32_t granules)
 static bool add_shelf(epi_world *world)
 {
     const uint32_t length = table_length(world, TABLE_PLANTS);
-    if (length >= 2 * EPI_MAX_PLANTS || !epi_has_cache_room(world, TABLE_PLANTS, (size_t)length + SHELF))
+    if (length >= EPI_MAX_PLANTS + EPI_MAX_PLANTS / 8 ||
+        !epi_has_cache_room(world, TABLE_PLANTS, (size_t)length + SHELF))
         return false;
     if (length == 0)
         epi_place_pool(world, true);
