@@ -94,7 +94,7 @@ EPI_API epi_status epi_remove_cover(epi_world *world, epi_cover cover);
 // The covers on a body, or with a null one, all.
 EPI_API size_t epi_list_covers(const epi_world *world, epi_body body, epi_cover *covers, size_t capacity);
 
-// Gives its body and pose as they are now, and no saved bytes.
+// Gives its body and pose as they are now, the surface that it first had, and no saved bytes.
 EPI_API epi_status epi_read_cover(const epi_world *world, epi_cover cover, epi_cover_desc *desc, size_t size);
 
 // Says that the host has painted the rule's mask within this box, or with NULL anywhere. Plants come and go, and none
@@ -114,8 +114,9 @@ typedef struct epi_growth {
     const double *viewers; // xyz, in world space
     float distance_scale;  // as in epi_view, but not 0
     float lead;            // metres past their view distance that plants are grown to, so that they are ready in time
-    // The most plants that the call may grow, from 256 up; or 0. Bare ground uses some of it too. What was in range and
-    // has been changed by a break, a clearing, an update or a rollback is grown again outside it.
+    // The most plants that the call may grow, from 256 up; or 0. Bare ground uses some of it too, and convex parts
+    // much. What was in range and has been changed by a break, a clearing, an update or a rollback is grown again
+    // outside it.
     uint32_t budget;
     epi_run_jobs *run_jobs; // NULL: all on this thread
     void *user;

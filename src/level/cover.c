@@ -8,6 +8,9 @@
 
 #define DEFAULT_VIEW_DISTANCE 60
 
+// Any less counts as none.
+#define LEAST_DENSITY 1e-8f
+
 const epi_level_cover *epi_level_cover_at(const epi_level *level, uint32_t index)
 {
     return index < level->covers->len ? &g_array_index(level->covers, epi_level_cover, index) : NULL;
@@ -55,11 +58,16 @@ static epi_cover_desc read_rule(epi_build *build, const epi_visit *visit)
     return desc;
 }
 
-// A node with no turn or scale of its own gives none, whatever its body has. Otherwise the plants look as it does.
-static void read_stance(const epi_visit *visit, bool is_on_soil, const epi_kind_desc *kind, bool is_quantized,
+// A node with no turn or scale beside its body's gives none, whatever the body has. Otherwise the plants look as it
+// does.
+static void read_stance(const epi_level *level, const epi_visit *visit, bool is_on_soil, const epi_kind_desc *kind,
                         float stance[12])
 {
-    const epi_transform own = epi_read_node_transform(&visit->reader), *world = &visit->data->node.world;
+    const epi_level_body *body = epi_level_body_at(level, visit->data->node.body);
+    const epi_transform *world = &visit->data->node.world;
+    epi_transform own = is_on_soil ? epi_read_node_transform(&visit->reader) : *world;
+    if (body && !is_on_soil)
+        epi_transform_relative(&epi_level_node_at(level, body->node)->world, world, &own);
     affine made = affine_of_transform(is_on_soil ? &own : world);
     const affine local = affine_of_transform(&own);
     const bool is_unturned =
@@ -72,6 +80,7 @@ static void read_stance(const epi_visit *visit, bool is_on_soil, const epi_kind_
     if (affine_determinant(&made) < 0)
         made.x = vec_scale(made.x, -1);
     // Quantising moves a mesh's origin, so such a mesh stands on its anchor.
+    const bool is_quantized = epi_mesh_is_quantized(level->document, visit->model->mesh);
     made.position = is_quantized ? vec_scale(affine_direction(&made, vec_of_floats(kind->anchor)), -1) : (vec){0, 0, 0};
     affine_store_matrix(&made, stance);
 }
@@ -106,12 +115,11 @@ void epi_visit_cover(epi_build *build, epi_visit *visit)
                                   .world = visit->data->node.world,
                                   .chose_anchor = settings->of[EPI_KEY_ANCHOR].given};
     cover.kind = epi_find_kind(build, &of_plants, &plant);
-    read_stance(visit, up.given, g_bytes_get_data(cover.kind, NULL),
-                epi_mesh_is_quantized(level->document, visit->model->mesh), cover.desc.stance);
+    read_stance(level, visit, up.given, g_bytes_get_data(cover.kind, NULL), cover.desc.stance);
     if (epi_document_is_instanced(level->document, cover.node))
         epi_reader_warn(&visit->reader, NULL, "its instances are not drawn, since it has epi_cover");
     const affine stance = affine_of_matrix(cover.desc.stance);
-    if (cover.desc.density > 0 && !visit->data->hidden && affine_determinant(&stance) > 0)
+    if (cover.desc.density >= LEAST_DENSITY && !visit->data->hidden && affine_determinant(&stance) > 0)
         g_array_append_val(level->covers, cover);
 }
 

@@ -149,6 +149,9 @@ void epi_visit_rider(epi_build *build, epi_visit *visit)
     } else if (visit->model && visit->settings.of[EPI_KEY_COVER].given) {
         epi_visit_cover(build, visit);
     } else if (visit->model) {
+        if (visit->parent->subjects & EPI_ON_COVER)
+            epi_reader_warn(&visit->reader, NULL,
+                            "it stays one decor, though its parent is cover; to grow both, join them into one mesh");
         node->subjects |= EPI_ON_DECOR;
         node->node.rider = add_rider(build, visit, EPI_ROLE_DECOR, visit->parent);
         node->ridden = is_instanced ? node->ridden : node->node.rider;

@@ -56,7 +56,7 @@ static void warn_of_misplaced_keys(const epi_reader *reader, const epi_settings 
     } targets[] = {{EPI_ON_SCENE, "the scene"},
                    {EPI_ON_JOINT | EPI_ON_DECOR, "decor, a marker, a carried body or a joint"},
                    {EPI_ON_KINEMATIC, "decor, a marker or a kinematic body"},
-                   {EPI_ON_DECOR, "decor"},
+                   {EPI_ON_DECOR, "decor, which is a node with a mesh that is not a body's"},
                    {EPI_ON_COVER, "a mesh node with epi_cover"},
                    {EPI_ON_BODY, "a body (see epi_body)"},
                    {EPI_ON_JOINT, "a body with epi_joint"},

@@ -141,7 +141,7 @@ static inline vec vec_mix(vec a, vec b, double fraction)
 static inline vec vec_unit(vec v)
 {
     double length = vec_length(v);
-    return length > 0 && isfinite(length) ? vec_scale(v, 1 / length) : (vec){0, 1, 0};
+    return length > 0 && length < INFINITY ? vec_scale(v, 1 / length) : (vec){0, 1, 0};
 }
 
 // Some unit vector at a right angle to a unit vector.
@@ -158,7 +158,7 @@ static inline vec vec_flatten(vec v, vec normal)
 
 static inline bool vec_is_finite(vec v)
 {
-    return isfinite(vec_dot(v, v));
+    return vec_dot(v, v) < INFINITY;
 }
 
 // Every check is written so that NaN fails it.

@@ -85,6 +85,21 @@ TEST(two_nodes_with_one_name_grow_in_different_places)
         assert_true(entry_of(json_array_get(plants, i), 12) != entry_of(json_array_get(plants, i - 1), 12));
 }
 
+TEST(a_plant_is_scaled_by_a_group_between_it_and_its_body)
+{
+    json_auto_t *level = json_load_file(MEADOW, 0, NULL);
+    json_t *nodes = json_object_get(level, "nodes");
+    json_array_set_new(json_object_get(json_array_get(nodes, 0), "children"), 0,
+                       json_integer((json_int_t)json_array_size(nodes)));
+    json_array_append_new(nodes, json_pack("{s[fff]s[i]}", "scale", 0.005, 0.1, 0.005, "children", 1));
+    require(json_dump_file(level, scratch_path("grouped.gltf"), 0) == 0);
+    g_auto(test_run) run =
+        EPIPHYTE("sim", scratch_path("grouped.gltf"), "--steps", "0", "--cover", "-3,0,-19,0.5", "--json");
+    const json_t *plant = json_array_get(plants_of(&run), 0);
+    assert_near(entry_of(plant, 5), 0.1, 0.0201);
+    assert_near(hypot(entry_of(plant, 0), entry_of(plant, 2)), entry_of(plant, 5), 1e-4);
+}
+
 TEST(a_mesh_that_is_not_closed_keeps_nothing_out)
 {
     // The cube's first 24 indices are four of its sides: a tunnel along x.
@@ -203,6 +218,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_rule_gives_its_density_where_its_limits_and_mask_allow_and_not_inside_static_bodies),
         cmocka_unit_test(two_nodes_with_one_name_grow_in_different_places),
+        cmocka_unit_test(a_plant_is_scaled_by_a_group_between_it_and_its_body),
         cmocka_unit_test(a_mesh_that_is_not_closed_keeps_nothing_out),
         cmocka_unit_test(a_billion_plants_are_counted_at_once_and_more_in_sight_than_the_limit_are_refused),
         cmocka_unit_test(a_wrong_key_names_its_cause_and_cover_with_no_ground_warns),

@@ -119,8 +119,6 @@ static void save_and_load(twins *pair)
         static uint8_t bytes[1 << 16];
         epi_cover_desc desc;
         ok(epi_read_cover(pair->world, covers[i], &desc, sizeof desc));
-        desc.surface = EPI_IS_NULL(desc.surface) ? add_box_shape(pair->world, (float[]){0, 0, 0}, (float[]){3, 1, 2})
-                                                 : desc.surface;
         desc.saved = bytes;
         ok(epi_save_cover(pair->world, covers[i], true, bytes, sizeof bytes, &desc.saved_size));
         add_cover(pair->world, &desc);
@@ -217,12 +215,30 @@ TEST(a_clod_from_a_height_field_keeps_its_plants_when_the_ground_is_dug)
     free_meadow(field);
 }
 
+TEST(a_piece_that_is_a_height_field_keeps_the_plants_on_it_when_it_is_dug)
+{
+    meadow *field = new_meadow(new_world(), 0);
+    add_cover(field->world, &field->desc);
+    const size_t before = count_plants(field->world, 0, 0, 0, 1.5f);
+    epi_body_desc desc = EPI_BODY_DEFAULTS;
+    desc.shape = field->ground;
+    epi_body rest;
+    ok(epi_add_body(field->world, &desc, &rest));
+    ok(epi_break_body(field->world, field->desc.body, &rest, 1));
+    for (size_t i = 0; i < 25; i++)
+        field->heights[(62 + i / 5) * HILL_POINTS + 62 + i % 5] = -3;
+    ok(epi_update_heights(field->world, field->ground, 62, 62, 5, 5));
+    assert_int_equal(count_plants(field->world, 0, -3, 0, 1.5f), before);
+    free_meadow(field);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(after_any_breaks_chips_saves_and_rollbacks_each_plant_is_where_its_twin_is),
         cmocka_unit_test(of_a_billion_orphans_only_those_that_are_grown_and_may_fall_become_decor),
         cmocka_unit_test(a_clod_from_a_height_field_keeps_its_plants_when_the_ground_is_dug),
+        cmocka_unit_test(a_piece_that_is_a_height_field_keeps_the_plants_on_it_when_it_is_dug),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -16,6 +16,7 @@ static void try_bytes(const uint8_t *data, size_t size)
     g_assert(epi_create_world(NULL, &world) == EPI_OK && epi_add_shape(world, &ball, 1, &body.shape) == EPI_OK &&
              epi_add_body(world, &body, &desc.body) == EPI_OK &&
              epi_add_kind(world, (epi_kind_desc[]){EPI_KIND_DEFAULTS}, desc.kinds) == EPI_OK);
+    desc.surface = body.shape;
     desc.density = 16;
     desc.saved = data;
     desc.saved_size = size;

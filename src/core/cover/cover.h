@@ -86,7 +86,7 @@ typedef struct rule {
     double cell_size;
     float upness[2];       // the cosines of its slopes, the lower first
     float stretch, offset; // the most that a plant's matrix lengthens anything, and moves its origin off its place
-    bool has_stance;
+    bool has_stance, has_convex_parts;
     float break_reach; // the most that a plant's reach and its anchor's offset can add to a gap
     uint8_t facings;   // a bit for each that its slopes allow
 } rule;

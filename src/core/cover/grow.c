@@ -7,9 +7,10 @@
 #include "core/description.h"
 #include "core/store/table.h"
 
-// What dividing a plot, and a tile with few plants, count as in the budget.
+// What dividing a plot, a tile with few plants, and marching a tile's lines up to convex parts count as in the budget.
 #define PLOT_COST 32
 #define LEAST_TILE_COST 64
+#define MARCHING_COST 4096
 
 typedef struct growing {
     epi_world *world;
@@ -249,7 +250,8 @@ static void grant_wishes(growing *all, uint32_t round)
     while (can_go_on(all)) {
         const wish wanted = take_wish(all);
         const bool is_tile = all->world->patches.at[wanted.patch].flags & PATCH_TILE;
-        all->budget -= wanted.distance < 0 ? 0 : is_tile ? TILE_PLACES : PLOT_COST;
+        const bool marches = rule_of(all->world, all->world->patches.at[wanted.patch].bed)->has_convex_parts;
+        all->budget -= wanted.distance < 0 ? 0 : !is_tile ? PLOT_COST : TILE_PLACES + (marches ? MARCHING_COST : 0);
         if (is_tile)
             all->sowing[all->sowing_count++] = wanted;
         else

@@ -132,6 +132,10 @@ static void add_heirs(handover *given)
         vec inner;
         epi_geometry_gap(shape, box_center(&shape->box), INFINITY, NULL, &inner);
         vec_store_floats(affine_point(&inverse, inner), heir->piece_point);
+        if (shape->parts->field) { // which may change, so nothing bounds it
+            heir->piece_box = (epi_box){{-FLT_MAX, -FLT_MAX, -FLT_MAX}, {FLT_MAX, FLT_MAX, FLT_MAX}};
+            heir->piece_point[0] = FLT_MAX;
+        }
         heir->next_heir = given->offered.first_heir;
         given->offered.first_heir = index;
         epi_use_shape(world, heir->piece_shape);

@@ -102,10 +102,13 @@ static rule make_rule(const epi_world *world, const epi_cover_desc *desc)
                  .first_mark = NONE,
                  .desc = *desc,
                  .cell_size = TILE_SIDE / sqrt((double)STEEPEST * desc->density)};
+    made.desc.surface = (epi_shape){made.surface, (world->shapes.at[made.surface].generation - 1) | 1};
     made.desc.saved = NULL;
     made.desc.saved_size = 0;
     made.desc.mask.stride = max_count(desc->mask.stride, 1);
     vec_store_floats(vec_unit(vec_of_floats(desc->up)), made.desc.up);
+    for (uint32_t i = 0; i < surface_of(world, &made)->part_count; i++)
+        made.has_convex_parts |= surface_of(world, &made)->parts[i].type < EPI_PART_MESH;
     limit_slopes(&made);
     measure_stance(&made);
     double total = 0, sum = 0;
@@ -147,6 +150,7 @@ epi_status epi_add_cover(epi_world *world, const epi_cover_desc *desc, epi_cover
     TRY(check_size(world, &made, &region));
     size_t saved_tiles = 0;
     REQUIRE(saved, !ours.saved || epi_is_saved_cover(&ours, &saved_tiles), EPI_BAD_ARGUMENT);
+    REQUIRE(surface, !(ours.saved && epi_is_saved_piece(&ours) && EPI_IS_NULL(ours.surface)), EPI_BAD_ARGUMENT);
     TRY(epi_make_room_for_beds(world, 1));
     TRY(epi_make_room(world, TABLE_RULES, 1));
     TRY(epi_make_room_for_marks(world, saved_tiles));

@@ -174,11 +174,16 @@ bool epi_is_saved_cover(const epi_cover_desc *desc, size_t *tiles)
     return valid;
 }
 
+bool epi_is_saved_piece(const epi_cover_desc *desc)
+{
+    return ((const uint8_t *)desc->saved)[5];
+}
+
 // Marks are added at the start of their list, so reading from the end lets a second save equal the first.
 void epi_load_cover(epi_world *world, uint32_t bed_index, const epi_cover_desc *desc)
 {
     bed *loaded = edit_bed(world, bed_index);
-    loaded->is_sparse = ((const uint8_t *)desc->saved)[5];
+    loaded->is_sparse = epi_is_saved_piece(desc);
     epi_box marked = EMPTY_BOX;
     for (size_t i = count_entries(desc); i-- > 0;) {
         const uint8_t *entry = entry_at(desc, i);

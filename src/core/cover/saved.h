@@ -7,6 +7,9 @@
 // Whether the description's saved bytes are whole, and for its rule. `tiles` receives the room that their marks need.
 bool epi_is_saved_cover(const epi_cover_desc *desc, size_t *tiles);
 
+// For bytes that have passed that: whether they list all of a cover's places.
+bool epi_is_saved_piece(const epi_cover_desc *desc);
+
 // For a new bed, and bytes that have passed that.
 void epi_load_cover(epi_world *world, uint32_t bed_index, const epi_cover_desc *desc);
 
