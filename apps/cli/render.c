@@ -198,6 +198,8 @@ static int render(job *j)
         return failure("%s", error.message);
     view_show_sim(j->view, j->run.sim);
     view_follow_sim(j->view, NULL);
+    if (r->steps > 0 && (status = aim_camera(j)) == EXIT_DONE)
+        view_grow_cover(j->view, j->camera.eye);
 
     for (uint32_t frame = 0; frame < MAX(r->frames, 1) && status == EXIT_DONE; frame++)
         status = draw_frame(j, frame);

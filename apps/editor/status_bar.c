@@ -1,6 +1,7 @@
 // The bottom of the window: what the level holds, and the list of its warnings.
 #include "edit/selection.h"
 #include "fields.h"
+#include "stage/stage.h"
 #include "tools/navigation.h"
 
 enum { MOST_WARNINGS = 200 };
@@ -55,9 +56,12 @@ void status_bar_refresh(editor_window *win)
         const epi_level_rider *rider = epi_level_rider_at(level, i);
         decor += rider->role == EPI_ROLE_DECOR ? rider->count : 0;
     }
-    g_autofree char *counts =
-        g_strdup_printf("Bodies %u  ·  Joints %u  ·  Decor %zu", info->body_count, info->joint_count, decor);
-    gtk_label_set_text(GTK_LABEL(bar->counts), counts);
+    g_autoptr(GString) counts = g_string_new(NULL);
+    g_string_printf(counts, "Bodies %u  ·  Joints %u  ·  Decor %zu", info->body_count, info->joint_count, decor);
+    const double cover = epi_count_cover(level);
+    if (cover > 0)
+        g_string_append_printf(counts, "  ·  Cover about %.0f", cover);
+    gtk_label_set_text(GTK_LABEL(bar->counts), counts->str);
 
     uint32_t count = info->warning_count;
     g_autofree char *title =

@@ -73,6 +73,8 @@ tree_look tree_look_of(const editor *e, uint32_t node)
     const epi_level_rider *rider = edit_rider(e, node);
     if (body)
         return look_of_body(e, node, body);
+    if (epi_level_subjects(e->level, node) & EPI_ON_COVER)
+        return (tree_look){"epi-instances", "Cover", "cover"};
     if (!rider)
         return edit_joint(e, node) ? (tree_look){"epi-join", "Joint", ""} : (tree_look){"epi-group", "Group", ""};
     if (rider->role == EPI_ROLE_SURFACE)

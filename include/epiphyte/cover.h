@@ -162,7 +162,7 @@ static inline epi_clearing epi_clearing_defaults(void)
 }
 #define EPI_CLEARING_DEFAULTS epi_clearing_defaults()
 
-// Takes away the plants whose origins are inside, grown or not, and any that a mask may later put there. It costs under
+// Takes away the plants that stand inside, grown or not, and any that a mask may later put there. It costs under
 // a byte a plant. A clearing of more than EPI_MAX_PLANTS is refused.
 EPI_API epi_status epi_clear_cover(epi_world *world, const epi_clearing *clearings, size_t count);
 
@@ -186,9 +186,8 @@ typedef struct epi_plant {
 } epi_plant;
 
 // As epi_find_decor, for plants whether they are grown or not. It costs as much as growing all that the query
-// reaches, so give a ray its `max_distance`.
-// `size` is sizeof *plants. A query that reaches more than
-// EPI_MAX_PLANTS is refused.
+// reaches, so give a ray its `max_distance`. `size` is sizeof *plants. A query that reaches more than EPI_MAX_PLANTS is
+// refused.
 EPI_API epi_status epi_find_plants(const epi_world *world, const epi_query *query, epi_plant *plants, size_t capacity,
                                    size_t size, size_t *count);
 

@@ -26,6 +26,16 @@ bool sim_clear(sim *s, const double at[3], float radius, const char *name)
     return epi_clear_cover(s->world, &clearing, 1) == EPI_OK;
 }
 
+// Where it stands, which is not its matrix's origin if its mesh is quantised.
+static vec place_of(const sim *s, const epi_plant *plant)
+{
+    epi_cover_desc desc;
+    epi_read_cover(s->world, plant->cover, &desc, sizeof desc);
+    const affine stance = affine_of_matrix(desc.stance);
+    affine inverse;
+    return transform_point(&plant->transform, affine_invert(&stance, &inverse) ? inverse.position : (vec){0, 0, 0});
+}
+
 // The core finds plants by their anchors.
 static float furthest_anchor(const epi_level *level)
 {
@@ -54,7 +64,7 @@ GArray *sim_find_plants(const sim *s, const double at[3], double radius)
     guint kept = 0;
     for (size_t i = 0; i < count; i++) {
         found[kept] = found[i];
-        kept += vec_distance(vec_of(found[i].transform.position), vec_of(at)) <= radius;
+        kept += vec_distance(place_of(s, &found[i]), vec_of(at)) <= radius;
     }
     return g_array_set_size(plants, kept);
 }

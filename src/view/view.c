@@ -232,10 +232,10 @@ static epi_scene compose_scene(view *v, const view_frame *frame)
 }
 
 // With no budget, so that a leap of the camera costs one slow frame and never shows bare ground.
-static void grow_cover(const view *v, const view_frame *frame)
+void view_grow_cover(view *v, const double eye[3])
 {
     epi_growth growth = EPI_GROWTH_DEFAULTS;
-    growth.viewers = frame->camera.eye;
+    growth.viewers = eye;
     growth.viewer_count = 1;
     growth.lead = 0;
     growth.budget = UINT32_MAX;
@@ -249,7 +249,7 @@ float view_bake(view *v, const view_frame *frame, double seconds)
         return 1;
     if (bakery_progress(v->bakery) == 1 && update_models(v, NULL) && v->awaits_impostors) {
         epi_scene scene = compose_scene(v, frame);
-        grow_cover(v, frame);
+        view_grow_cover(v, frame->camera.eye);
         bakery_order(v->bakery, v->stage, &scene, frame->camera.eye);
     }
     if (seconds > 0)
@@ -271,7 +271,7 @@ static void sketch_baking(view *v, const view_frame *frame)
 static bool draw_level(view *v, const view_frame *frame, epi_error *error)
 {
     epi_scene scene = compose_scene(v, frame);
-    grow_cover(v, frame);
+    view_grow_cover(v, frame->camera.eye);
     glViewport(0, 0, frame->width, frame->height);
     glDepthMask(GL_TRUE);
     glClearBufferfv(GL_DEPTH, 0, &(GLfloat){1});

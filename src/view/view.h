@@ -46,6 +46,9 @@ typedef struct view_frame {
     bool bakes; // impostors as they are needed, in the background, and shows how far that has come
 } view_frame;
 
+// A draw does this too. Only plants that are grown when their ground breaks can fall.
+void view_grow_cover(view *v, const double eye[3]);
+
 // Starts baking the impostors that a frame needs, if none are being baked, and waits up to this long. Returns how much
 // is done, from 0 to 1. Until then, meshes are drawn in their place.
 float view_bake(view *v, const view_frame *frame, double seconds);

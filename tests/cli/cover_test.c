@@ -100,6 +100,34 @@ TEST(a_plant_is_scaled_by_a_group_between_it_and_its_body)
     assert_near(hypot(entry_of(plant, 0), entry_of(plant, 2)), entry_of(plant, 5), 1e-4);
 }
 
+static json_int_t append(json_t *level, const char *list, json_t *item)
+{
+    json_array_append_new(json_object_get(level, list), item);
+    return (json_int_t)json_array_size(json_object_get(level, list)) - 1;
+}
+
+TEST(a_quantised_plant_is_listed_and_cleared_by_where_it_stands)
+{
+    // A triangle of bytes, some 4 m from its origin.
+    json_auto_t *level = json_load_file(MEADOW, 0, NULL);
+    json_int_t at =
+        append(level, "buffers",
+               json_pack("{sssi}", "uri", "data:application/octet-stream;base64,AgACAAQAAgADAgQA", "byteLength", 12));
+    at = append(level, "bufferViews", json_pack("{sIsisi}", "buffer", at, "byteLength", 12, "byteStride", 4));
+    at = append(level, "accessors",
+                json_pack("{sIsisiss}", "bufferView", at, "componentType", 5121, "count", 3, "type", "VEC3"));
+    at = append(level, "meshes", json_pack("{s[{s{sI}}]}", "primitives", "attributes", "POSITION", at));
+    json_object_set_new(json_array_get(json_object_get(level, "nodes"), 1), "mesh", json_integer(at));
+    const char *path = scratch_path("quantised.gltf"), *sphere = "-3,0,12,2";
+    const char *mow =
+        scratch_file("mow.json", "[{\"step\": 0, \"do\": \"clear\", \"at\": [-3, 0, 12], \"radius\": 2}]");
+    require(json_dump_file(level, path, 0) == 0);
+    g_auto(test_run) grown = EPIPHYTE("sim", path, "--steps", "1", "--cover", sphere, "--json");
+    g_auto(test_run) mown = EPIPHYTE("sim", path, "--steps", "1", "--script", mow, "--cover", sphere, "--json");
+    assert_true(json_array_size(plants_of(&grown)) > 110);
+    assert_int_equal(json_array_size(plants_of(&mown)), 0);
+}
+
 TEST(a_mesh_that_is_not_closed_keeps_nothing_out)
 {
     // The cube's first 24 indices are four of its sides: a tunnel along x.
@@ -197,6 +225,16 @@ TEST(a_saved_level_has_the_same_plants_though_bodies_have_fallen_broken_and_gone
     }
 }
 
+TEST(a_render_shows_plants_that_fall_though_their_ground_went_before_its_first_frame)
+{
+    const char *removal = scratch_file("remove.json", "[{\"step\": 1, \"do\": \"remove\", \"body\": \"Ground\"}]");
+    const char *level = edited("\"epi_cover\": 10", "\"epi_orphan\": \"fall\", \"epi_cover\": 10");
+    g_auto(test_run) run = EPIPHYTE("render", level, "-o", scratch_path("fall.png"), "--size", "64x36", "--script",
+                                    removal, "--steps", "5", "--eye", "0,2,14", "--target", "0,0,0", "--json");
+    assert_exit(run, 0);
+    assert_true(json_number_value(json_object_get(run.json, "drawn")) > 6000);
+}
+
 TEST(a_render_grows_all_that_is_in_view)
 {
     const char *levels[] = {MEADOW, edited("\"epi_cover\": 10", "\"epi_cover\": 0")};
@@ -219,11 +257,13 @@ int main(void)
         cmocka_unit_test(each_rule_gives_its_density_where_its_limits_and_mask_allow_and_not_inside_static_bodies),
         cmocka_unit_test(two_nodes_with_one_name_grow_in_different_places),
         cmocka_unit_test(a_plant_is_scaled_by_a_group_between_it_and_its_body),
+        cmocka_unit_test(a_quantised_plant_is_listed_and_cleared_by_where_it_stands),
         cmocka_unit_test(a_mesh_that_is_not_closed_keeps_nothing_out),
         cmocka_unit_test(a_billion_plants_are_counted_at_once_and_more_in_sight_than_the_limit_are_refused),
         cmocka_unit_test(a_wrong_key_names_its_cause_and_cover_with_no_ground_warns),
         cmocka_unit_test(clearing_and_a_blast_leave_bare_ground_and_pieces_keep_their_plants),
         cmocka_unit_test(a_saved_level_has_the_same_plants_though_bodies_have_fallen_broken_and_gone),
+        cmocka_unit_test(a_render_shows_plants_that_fall_though_their_ground_went_before_its_first_frame),
         cmocka_unit_test(a_render_grows_all_that_is_in_view),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

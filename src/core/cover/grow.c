@@ -61,6 +61,7 @@ static float distance_to(const growing *all, const epi_box *box, float side)
 
 // --- Wishes, as a binary heap ---
 
+// What is urgent comes first, and is free. Its distance is mapped below 0 in a way that keeps its order.
 static void add_wish(growing *all, uint32_t index, float distance)
 {
     const bool is_urgent =
