@@ -180,6 +180,7 @@ static int report(const job *j)
         print_line("Wrote %s to %s", first, last);
     else
         print_line("Wrote %s", first);
+    print_line("Drawn by %s", (const char *)glGetString(GL_RENDERER));
     print_line("%u decor drawn; passes: %u, draw calls: %u, triangles: %" PRIu64 ", bytes uploaded: %" PRIu64,
                stats.drawn, stats.passes, stats.draw_calls, stats.triangles, stats.uploaded_bytes);
     return EXIT_DONE;

@@ -91,6 +91,9 @@ int main(int argc, char **argv)
     g_autoptr(editor) e = edit_open(levels ? levels[0] : NULL, &parsed.desc, &error);
     if (!e)
         return fail(EXIT_FAILURE, error.message);
+    // From 4.14, GTK prefers GLES, with which not every driver can share the viewport's desktop context.
+    if (!gtk_check_version(4, 14, 0))
+        g_setenv("GDK_DEBUG", "gl-prefer-gl", FALSE);
     if (!gtk_init_check())
         return fail(EXIT_FAILURE, "cannot open a display; run it in a desktop session, or set DISPLAY");
     run(g_steal_pointer(&e), &parsed);

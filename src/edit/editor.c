@@ -57,7 +57,10 @@ editor *edit_open(const char *path, const epi_level_desc *desc, epi_error *error
     e->history = g_ptr_array_new_with_free_func(free_step);
     e->path = path ? g_canonicalize_filename(path, NULL) : NULL;
     e->document = path ? epi_document_open(path, desc, error) : epi_document_new(desc);
-    if (!e->document || !edit_refresh(e, error))
+    g_autoptr(epi_level) level = e->document ? epi_document_level(e->document, error) : NULL;
+    if (level)
+        epi_level_spell_out(level);
+    if (!level || !edit_refresh(e, error))
         return NULL;
     return g_steal_pointer(&e);
 }

@@ -12,22 +12,38 @@ static void list_in(epi_document *document, epi_list list, uint32_t index, uint3
     json_array_append_new(json_object_get(holder, key), json_integer(node));
 }
 
+// SIZE_MAX if it is not there. Long lists are nearly always in order, so halving is tried first.
+static size_t find_listed(const json_t *listed, uint32_t node)
+{
+    for (size_t low = 0, high = json_array_size(listed); low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        const uint32_t found = epi_json_whole(json_array_get(listed, middle));
+        if (found == node)
+            return middle;
+        if (found < node)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    size_t at = json_array_size(listed);
+    while (at-- > 0 && epi_json_whole(json_array_get(listed, at)) != node)
+        continue;
+    return at;
+}
+
 // Puts `replacement` in the node's place, or with EPI_NONE closes the gap.
 static void unlist_from(epi_document *document, epi_list list, uint32_t index, uint32_t node, uint32_t replacement)
 {
     const char *key = list == EPI_LIST_SCENES ? "nodes" : "children";
-    const json_t *listed = json_object_get(epi_document_item(document, list, index), key);
-    for (size_t i = json_array_size(listed); i-- > 0;) {
-        if (epi_json_whole(json_array_get(listed, i)) != node)
-            continue;
-        json_t *holder = epi_document_edit(document, list, index);
-        if (replacement == EPI_NONE)
-            json_array_remove(json_object_get(holder, key), i);
-        else
-            json_array_set_new(json_object_get(holder, key), i, json_integer(replacement));
-        epi_json_drop_empty(holder, key);
+    const size_t at = find_listed(json_object_get(epi_document_item(document, list, index), key), node);
+    if (at == SIZE_MAX)
         return;
-    }
+    json_t *holder = epi_document_edit(document, list, index);
+    if (replacement == EPI_NONE)
+        json_array_remove(json_object_get(holder, key), at);
+    else
+        json_array_set_new(json_object_get(holder, key), at, json_integer(replacement));
+    epi_json_drop_empty(holder, key);
 }
 
 static void set_parent(epi_document *document, uint32_t node, uint32_t parent)

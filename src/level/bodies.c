@@ -7,10 +7,16 @@
 #define BARE_MASS 1
 #define MOST_NAMES_LISTED 12
 
-static void read_velocity(const epi_reader *at, const json_t *motion, const char *key, const epi_pose *pose,
+static bool is_written_by(const epi_document *document, const char *tool)
+{
+    const char *generator = json_string_value(json_object_get(json_object_get(document->root, "asset"), "generator"));
+    return generator && g_str_has_prefix(generator, tool);
+}
+
+static void read_velocity(const epi_reader *at, const json_t *motion, const char *key, const float turn[4],
                           float velocity[3])
 {
-    versor rotation = {pose->rotation[0], pose->rotation[1], pose->rotation[2], pose->rotation[3]};
+    versor rotation = {turn[0], turn[1], turn[2], turn[3]};
     vec3 local;
     if (epi_field_floats(at, motion, key, local, 3))
         glm_quat_rotatev(rotation, local, velocity);
@@ -24,7 +30,7 @@ static void read_motion(const epi_visit *visit, const json_t *motion, bool is_om
     const epi_reader *at = &visit->reader;
     float mass = epi_field_number(at, motion, "mass", 0, 1e15, is_omi ? 1 : -1);
     if (is_omi)
-        body->motion = motions[epi_field_choice(at, motion, "type", types, EPI_NONE)];
+        body->motion = motions[epi_field_choice(at, motion, "type", types, EPI_MOTION_DYNAMIC)];
     else // a mass of 0 stands for infinity
         body->motion = epi_field_boolean(at, motion, "isKinematic", false) || mass == 0 ? EPI_MOTION_KINEMATIC
                                                                                         : EPI_MOTION_DYNAMIC;
@@ -42,8 +48,9 @@ static void read_motion(const epi_visit *visit, const json_t *motion, bool is_om
     if (is_omi && glm_vec3_max(body->inertia) == 0) // there, zero asks for it to be worked out
         body->has_inertia = false;
     epi_field_rotation(at, motion, "inertiaOrientation", body->inertia_rotation);
-    read_velocity(at, motion, "linearVelocity", &body->pose, body->velocity);
-    read_velocity(at, motion, "angularVelocity", &body->pose, body->spin);
+    const float *turn = is_omi && is_written_by(at->document, "Godot") ? GLM_QUAT_IDENTITY : body->pose.rotation;
+    read_velocity(at, motion, "linearVelocity", turn, body->velocity);
+    read_velocity(at, motion, "angularVelocity", turn, body->spin);
     body->gravity_factor = epi_field_number(at, motion, "gravityFactor", -1e6, 1e6, 1);
 }
 
@@ -95,6 +102,17 @@ static void make_piece(epi_build *build, epi_visit *visit)
         epi_reader_warn(&visit->reader, NULL, "this piece will never appear; set epi_break to pieces on its body");
 }
 
+// For a body that has keys, but none that says how it moves.
+static void warn_of_lost_physics(const epi_reader *at)
+{
+    if ((is_written_by(at->document, "gltfpack") || is_written_by(at->document, "glTF-Transform")) &&
+        !epi_json_extension(at->document->root, EPI_PHYSICS))
+        epi_reader_warn(at, "lost physics",
+                        "it has no epi_body, so it is static, as are any others. The optimiser that wrote this file "
+                        "drops physics extensions, with their bodies and joints; optimise only levels that are "
+                        "rigged with epi_body and epi_joint");
+}
+
 void epi_visit_body(epi_build *build, epi_visit *visit)
 {
     const epi_reader *at = &visit->reader;
@@ -114,6 +132,8 @@ void epi_visit_body(epi_build *build, epi_visit *visit)
     if (!motion && !is_keyed && !is_loose)
         return;
 
+    if (is_keyed && !khr && !omi && !settings->of[EPI_KEY_BODY].given)
+        warn_of_lost_physics(at);
     epi_node_data *node = visit->data;
     if (is_piece)
         make_piece(build, visit);
@@ -236,6 +256,10 @@ void epi_finish_bodies(epi_build *build)
         weigh(level, data);
         if (data->body.collider_count == 0 && (data->wants_fit || data->body.motion == EPI_MOTION_DYNAMIC))
             epi_reader_warn(&node, NULL, "this body has no collider, so it touches nothing; give it a mesh or a shape");
+        else if (epi_is_carved(&data->body) && data->body.surface_count == 0)
+            epi_reader_warn(&node, NULL,
+                            "this body breaks, but has no surface to cut, so its pieces will not be seen; give it a "
+                            "mesh, or set epi_surface on a child");
         if (data->body.break_mode == EPI_BREAK_PIECES && data->body.piece_count == 0)
             epi_reader_warn(&node, NULL,
                             "epi_break is pieces, but nothing beneath it has epi_piece, so it will vanish");

@@ -244,7 +244,7 @@ static void add_shape(draft *made, epi_list list, uint32_t index)
         solid.radii[0] = solid.radii[1] = size[0] = read_size(&shape, sizes, "radius", 0.5f);
     } else if (solid.type == EPI_PART_BOX) {
         epi_field_floats(&shape, sizes, "size", size, 3);
-    } else if (solid.type == EPI_PART_PLANE) { // one that is endless in only one direction is made long
+    } else if (solid.type == EPI_PART_PLANE) { // one that is endless, but is no half-space, is made long
         size[0] = read_size(&shape, sizes, "sizeX", 1e4f);
         size[2] = read_size(&shape, sizes, "sizeZ", 1e4f);
     } else {
@@ -257,7 +257,8 @@ static void add_shape(draft *made, epi_list list, uint32_t index)
         glm_vec3_scale(size, 0.5f, solid.half_extents);
     if (!epi_reader_ok(&shape))
         return;
-    if (solid.type == EPI_PART_PLANE && !json_object_get(sizes, "sizeX") && !json_object_get(sizes, "sizeZ"))
+    if (solid.type == EPI_PART_PLANE && !json_object_get(sizes, "sizeX") && !json_object_get(sizes, "sizeZ") &&
+        !epi_field_boolean(&shape, sizes, "doubleSided", false))
         add_half_space(made);
     else
         add_solid(made, &solid);

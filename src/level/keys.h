@@ -117,6 +117,9 @@ void epi_document_set_number(epi_document *document, uint32_t node, epi_key key,
 void epi_document_set_choice(epi_document *document, uint32_t node, epi_key key, const char *choice);
 void epi_document_set_vector(epi_document *document, uint32_t node, epi_key key, const float vector[3]);
 
+// Writes on each plain child the keys that it has from its parent, so that it can be edited or moved by itself.
+void epi_level_spell_out(const epi_level *level);
+
 // The epi_subject bits of a node, or of the scene.
 unsigned epi_level_subjects(const epi_level *level, uint32_t node);
 

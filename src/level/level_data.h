@@ -16,6 +16,8 @@ typedef struct epi_node_data {
     uint32_t scope;  // where its children look for the nearest body: itself, unless it only holds shear
     uint32_t piece;
     uint32_t first_body, body_end, first_rider, rider_end; // at or below it
+    uint64_t taken_keys;                                   // a bit for each that it has from its parent
+    bool is_adopted;                                       // as its parent's surface
     bool hidden;
     bool has_moving, has_carried; // such a body at or below it
     bool is_lod;                  // it stands in for another node, and is not in the level itself
@@ -30,6 +32,13 @@ typedef struct epi_body_data {
     float spread;             // the mean square distance of its mass from its centre
     uint32_t swaying_surface; // the first of its surfaces that sways, or EPI_NONE
 } epi_body_data;
+
+// Whether breaking it cuts its surfaces.
+static inline bool epi_is_carved(const epi_level_body *body)
+{
+    return body->break_mode == EPI_BREAK_CUT || body->break_mode == EPI_BREAK_SHATTER ||
+           body->break_mode == EPI_BREAK_CHIP;
+}
 
 typedef struct epi_collider_data {
     epi_level_collider collider;
@@ -181,6 +190,15 @@ void epi_visit_collider(epi_build *build, epi_visit *visit);
 void epi_visit_joint(epi_build *build, epi_visit *visit);
 void epi_visit_rider(epi_build *build, epi_visit *visit);
 void epi_visit_cover(epi_build *build, epi_visit *visit); // in place of that, for decor with epi_cover
+
+// For a node with no mesh: hands its plain children those of its keys that need one, and returns them.
+uint64_t epi_pass_keys(epi_build *build, const epi_visit *visit, uint64_t own_keys);
+
+// Overwrites the settings that a plain child has from its parent, and returns a bit for each.
+uint64_t epi_take_keys(const epi_level *level, uint32_t node, epi_settings *settings);
+
+// After a walk: lists the plain children that bodies need as surfaces, with which the walk must be made again.
+void epi_find_adoptions(const epi_level *level, GArray *adopted);
 
 // And these follow the walk, in this order.
 void epi_finish_bodies(epi_build *build);

@@ -137,12 +137,16 @@ void epi_visit_rider(epi_build *build, epi_visit *visit)
         epi_body_data_at(level, node->node.body)->body.rider = add_rider(build, visit, EPI_ROLE_CARRIED, visit->parent);
         node->has_carried = true;
     }
+    if (!json_object_get(item, "mesh") && epi_json_extension(item, EPI_INSTANCING))
+        epi_reader_warn(&visit->reader, NULL,
+                        "it has instances but no mesh, so they are left out; put them on the node with the mesh");
     if (node->subjects & EPI_ON_BODY)
         node->ridden = EPI_NONE;
     if (visit->model && is_surface(visit)) {
         if (is_instanced)
             epi_reader_fail(&visit->reader, "a body's surface cannot have instances (" EPI_INSTANCING
-                                            "); put them on a child node, where they are decor");
+                                            "); put them on a child node, where they are decor. In Blender, "
+                                            "export with GPU Instances off");
         node->ridden = EPI_NONE;
         node->subjects |= EPI_ON_SURFACE;
         node->node.rider = add_rider(build, visit, EPI_ROLE_SURFACE, node);

@@ -165,6 +165,7 @@ static void visit_node(walk *state, uint32_t index)
     uint32_t mesh = epi_field_index(&visit.reader, visit.reader.item, "mesh", EPI_LIST_MESHES);
     visit.settings = *settings_of_mesh(state, mesh);
     uint64_t own_keys = epi_read_settings(&visit.reader, &visit.settings);
+    own_keys |= epi_take_keys(build->level, index, &visit.settings);
     if (epi_setting_whole(&visit.settings, EPI_KEY_IGNORE))
         return;
     epi_model_options options = {epi_setting_whole(&visit.settings, EPI_KEY_LOD),
@@ -180,6 +181,8 @@ static void visit_node(walk *state, uint32_t index)
     epi_visit_rider(build, &visit);
     if (mesh == EPI_NONE && !(visit.data->subjects & (EPI_ON_BODY | EPI_ON_COLLIDER)))
         visit.data->subjects |= EPI_ON_EMPTY;
+    if (mesh == EPI_NONE)
+        own_keys &= ~epi_pass_keys(build, &visit, own_keys);
     visit.data->body_end = build->level->bodies->len;
     visit.data->rider_end = build->level->riders->len;
     warn_of_misplaced_keys(&visit.reader, &visit.settings, own_keys, visit.data->subjects);
@@ -281,7 +284,8 @@ static void sum_up(epi_level *level)
                                    .wind = &level->wind};
 }
 
-static epi_level *make_level(epi_document *document, epi_error *error)
+// Only a walk shows which bodies must adopt a child. If `adopted` is empty and some must, it starts again.
+static epi_level *make_level(epi_document *document, GArray *adopted, epi_error *error)
 {
     if (!epi_has_memory(epi_document_count(document, EPI_LIST_NODES) * (size_t)1024)) {
         epi_set_error(error, "%s: there is not enough memory for its nodes", document->name);
@@ -308,9 +312,16 @@ static epi_level *make_level(epi_document *document, epi_error *error)
     if (!epi_list_systems(document, build->systems))
         epi_reader_fail(&build->reader, "it names more than the limit of %d collision systems", EPI_MAX_SYSTEMS - 1);
     list_nodes(level);
+    for (unsigned i = 0; i < adopted->len; i++)
+        epi_node_data_at(level, g_array_index(adopted, uint32_t, i))->is_adopted = true;
     read_wind(&state);
     for (unsigned i = 0; i < order->len && !outcome.failed; i++)
         visit_node(&state, g_array_index(order, uint32_t, i));
+    if (adopted->len == 0 && !outcome.failed) {
+        epi_find_adoptions(level, adopted);
+        if (adopted->len > 0)
+            return make_level(document, adopted, error);
+    }
     check_mesh_keys(&state);
     gather(level, order);
     void (*const steps[])(epi_build *) = {epi_finish_bodies, epi_finish_joints, epi_finish_riders, epi_finish_plants,
@@ -324,8 +335,10 @@ static epi_level *make_level(epi_document *document, epi_error *error)
 epi_level *epi_document_level(epi_document *document, epi_error *error)
 {
     epi_level *level = document->derived;
-    if (!level)
-        return document->derived = make_level(document, error);
+    if (!level) {
+        g_autoptr(GArray) adopted = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+        return document->derived = make_level(document, adopted, error);
+    }
     for (unsigned i = 0; i < level->instanced->len; i++) {
         epi_rider_data *data = epi_rider_data_at(level, g_array_index(level->instanced, uint32_t, i));
         data->rider.count = data->instances->count;

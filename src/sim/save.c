@@ -178,6 +178,21 @@ static bool will_exist(const sim *s, sim_id id)
     return id == SIM_NO_BODY || s->bodies->pdata[id];
 }
 
+static const char *const FRAME_NAMES[2] = {"Joint", "Joint end"};
+
+// One that an earlier save added, and that holds nothing but its place.
+static void drop_old_frame(sim_wreck *wreck, uint32_t node, int end)
+{
+    static const char *const PLAIN[] = {"name", "translation", "rotation", "scale"};
+    const json_t *item = epi_document_item(wreck->document, EPI_LIST_NODES, node);
+    size_t members = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(PLAIN); i++)
+        members += json_object_get(item, PLAIN[i]) != NULL;
+    if (members == json_object_size(item) &&
+        g_str_equal(epi_document_node_name(wreck->document, node), FRAME_NAMES[end]))
+        g_array_append_val(wreck->doomed, node);
+}
+
 static uint32_t add_frame(sim_wreck *wreck, const sim_joint *joint, int end)
 {
     const uint32_t owner = joint->bodies[end] == SIM_NO_BODY ? EPI_NONE : wreck->nodes[joint->bodies[end]];
@@ -185,7 +200,7 @@ static uint32_t add_frame(sim_wreck *wreck, const sim_joint *joint, int end)
     const epi_pose pose = epi_transform_to_pose(&placed);
     const epi_transform body = epi_transform_of_pose(&pose), local = epi_transform_of_pose(&joint->frames[end]);
     const epi_transform world = epi_transform_multiply(&body, &local);
-    const uint32_t node = epi_document_add_node(wreck->document, owner, end == 0 ? "Joint" : "Joint end");
+    const uint32_t node = epi_document_add_node(wreck->document, owner, FRAME_NAMES[end]);
     return epi_document_set_world(wreck->document, node, &world, wreck->error) ? node : EPI_NONE;
 }
 
@@ -196,12 +211,17 @@ static bool write_joints(sim_wreck *wreck)
     const uint32_t count = epi_level_about(s->level)->joint_count;
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t node = s->joints[i].source->node;
+        const json_t *rig =
+            epi_json_extension(epi_document_item(wreck->document, EPI_LIST_NODES, node), EPI_PHYSICS);
+        const uint32_t other = epi_json_whole(json_object_get(json_object_get(rig, "joint"), "connectedNode"));
         epi_document_set_joint(wreck->document, node, EPI_NONE, NULL);
         erase_key(wreck->document, node, EPI_KEY_JOINT);
         erase_key(wreck->document, node, EPI_KEY_STIFFNESS);
         erase_key(wreck->document, node, EPI_KEY_DAMPING);
         if (!(epi_level_subjects(s->level, node) & (EPI_ON_DECOR | EPI_ON_MARKER | EPI_ON_KINEMATIC)))
             epi_document_set_key(wreck->document, node, EPI_KEY_REACH, NULL);
+        drop_old_frame(wreck, node, 0);
+        drop_old_frame(wreck, other, 1);
     }
     for (uint32_t i = 0; i < count; i++) {
         const sim_joint *joint = &s->joints[i];
@@ -216,19 +236,29 @@ static bool write_joints(sim_wreck *wreck)
     return true;
 }
 
+// The limits on colliders and links are found only by making one.
+static bool makes_a_level(epi_document *document, const char *path, epi_error *error)
+{
+    epi_error why;
+    g_autoptr(epi_level) level = epi_document_level(document, &why);
+    return level || EPI_FAIL(error, "%s: not saved, since it could not be loaded again: %s", path, why.message);
+}
+
 bool sim_save(const sim *s, const char *path, epi_error *error)
 {
     g_autofree uint32_t *nodes = g_new(uint32_t, sim_id_limit(s));
     g_autoptr(GArray) doomed = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     sim_wreck wreck = {s, epi_level_document(s->level), nodes, doomed, error, NULL};
     epi_document_begin_change(wreck.document);
+    epi_level_spell_out(s->level);
     const bool edited =
         write_bodies(&wreck) && write_joints(&wreck) && sim_wreck_riders(&wreck) && sim_wreck_cover(&wreck);
     for (guint i = 0; edited && i < doomed->len; i++)
         if (epi_document_item(wreck.document, EPI_LIST_NODES, g_array_index(doomed, uint32_t, i)))
             epi_document_delete(wreck.document, g_array_index(doomed, uint32_t, i));
     epi_change *change = epi_document_end_change(wreck.document);
-    const bool saved = edited && epi_document_save(wreck.document, path, error);
+    const bool saved =
+        edited && makes_a_level(wreck.document, path, error) && epi_document_save(wreck.document, path, error);
     if (change) {
         epi_document_toggle_change(wreck.document, change);
         epi_change_free(change);

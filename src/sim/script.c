@@ -291,16 +291,31 @@ static bool fail_to_find(const place *at, const sim *s, const action *todo)
                 list_names(s, "", list) ? list->str : "none");
 }
 
-static bool find_body(const place *at, const sim *s, const action *todo, sim_id *id)
+// NULL if there are none. Some may be gone, or not there yet.
+static const GArray *ids_named(sim *s, const char *name)
+{
+    for (; s->named_count < sim_id_limit(s); s->named_count++) {
+        const sim_body *body = s->bodies->pdata[s->named_count];
+        if (!body)
+            continue;
+        if (!g_hash_table_contains(s->ids_by_name, body->name))
+            g_hash_table_insert(s->ids_by_name, g_strdup(body->name), g_array_new(FALSE, FALSE, sizeof(sim_id)));
+        g_array_append_val(g_hash_table_lookup(s->ids_by_name, body->name), body->id);
+    }
+    return g_hash_table_lookup(s->ids_by_name, name);
+}
+
+static bool find_body(const place *at, sim *s, const action *todo, sim_id *id)
 {
     *id = todo->id;
     if (!todo->name)
         return sim_find(s, *id) || fail_to_find(at, s, todo);
     g_autoptr(GString) ids = g_string_new(NULL);
     uint32_t count = 0;
-    for (sim_id candidate = 0; candidate < sim_id_limit(s); candidate++) {
-        const sim_body *body = sim_find(s, candidate);
-        if (!body || !g_str_equal(body->name, todo->name))
+    const GArray *named = ids_named(s, todo->name);
+    for (guint i = 0; named && i < named->len; i++) {
+        const sim_id candidate = g_array_index(named, sim_id, i);
+        if (!sim_find(s, candidate))
             continue;
         *id = candidate;
         g_string_append_printf(ids, count++ ? ", %u" : "%u", candidate);

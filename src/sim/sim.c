@@ -101,6 +101,7 @@ sim *sim_create(const epi_level *level, const sim_options *options, epi_error *e
     sim *s = g_new(sim, 1);
     *s = (sim){.level = level,
                .stats.max_bodies = budget,
+               .ids_by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref),
                .bodies = g_ptr_array_new_with_free_func(sim_free_body),
                .ids = g_array_new(FALSE, TRUE, sizeof(sim_id)),
                .stand_ins = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref),
@@ -135,6 +136,7 @@ void sim_destroy(sim *s)
     g_clear_pointer(&s->stage, epi_destroy_stage);
     g_clear_pointer(&s->world, epi_destroy_world);
     g_ptr_array_unref(s->bodies);
+    g_hash_table_unref(s->ids_by_name);
     GArray *arrays[] = {s->ids,   s->moves,         s->history,        s->broken_pieces,       s->pushers,
                         s->bombs, s->effects.jolts, s->effects.blasts, s->taken_effects.jolts, s->taken_effects.blasts};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)

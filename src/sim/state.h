@@ -70,6 +70,8 @@ struct sim {
     double lost_below; // the height at which a falling piece is given up
 
     GPtrArray *bodies;     // of sim_body, by id; NULL once gone
+    GHashTable *ids_by_name; // of GArrays of sim_id, gone or not, for the first `named_count` ids
+    sim_id named_count;
     GArray *ids;           // of sim_id, by the index of a core body
     sim_joint *joints;     // as in the level
     GHashTable *stand_ins; // by the points of a level's collider: an array of epi_hull

@@ -12,7 +12,7 @@ struct offscreen {
     canvas target;
 };
 
-static bool make_context(offscreen *o)
+static bool make_context(offscreen *o, EGLenum platform, void *device)
 {
     // clang-format off
     static const EGLint attributes[] = {
@@ -21,19 +21,35 @@ static bool make_context(offscreen *o)
         EGL_CONTEXT_OPENGL_PROFILE_MASK, EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
         EGL_NONE};
     // clang-format on
-    if (!epoxy_has_egl() || !epoxy_has_egl_extension(EGL_NO_DISPLAY, "EGL_MESA_platform_surfaceless"))
-        return false;
-    o->display = eglGetPlatformDisplayEXT(EGL_PLATFORM_SURFACELESS_MESA, EGL_DEFAULT_DISPLAY, NULL);
+    o->display = eglGetPlatformDisplayEXT(platform, device, NULL);
     if (!eglInitialize(o->display, NULL, NULL) || !eglBindAPI(EGL_OPENGL_API))
         return false;
     o->context = eglCreateContext(o->display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, attributes);
     return o->context && eglMakeCurrent(o->display, EGL_NO_SURFACE, EGL_NO_SURFACE, o->context);
 }
 
+// Mesa picks a device itself. Other drivers only list theirs.
+static bool find_driver(offscreen *o)
+{
+    if (!epoxy_has_egl())
+        return false;
+    if (epoxy_has_egl_extension(EGL_NO_DISPLAY, "EGL_MESA_platform_surfaceless") &&
+        make_context(o, EGL_PLATFORM_SURFACELESS_MESA, EGL_DEFAULT_DISPLAY))
+        return true;
+    EGLDeviceEXT devices[16];
+    EGLint count = 0;
+    if (epoxy_has_egl_extension(EGL_NO_DISPLAY, "EGL_EXT_platform_device"))
+        eglQueryDevicesEXT(G_N_ELEMENTS(devices), devices, &count);
+    for (EGLint i = 0; i < count; i++)
+        if (make_context(o, EGL_PLATFORM_DEVICE_EXT, devices[i]))
+            return true;
+    return false;
+}
+
 offscreen *offscreen_create(int width, int height, epi_error *error)
 {
     offscreen *o = g_new0(offscreen, 1);
-    if (!make_context(o))
+    if (!find_driver(o))
         epi_gl_fail(error, "cannot start OpenGL 3.3 without a display; install Mesa's EGL driver "
                            "(on Debian, libegl-mesa0 and libgl1-mesa-dri)");
     else if (canvas_bind(&o->target, width, height, 0, error))
@@ -57,7 +73,10 @@ static GLuint attach_buffer(const canvas *c, GLenum attachment, GLenum format)
     GLuint buffer = 0;
     glGenRenderbuffers(1, &buffer);
     glBindRenderbuffer(GL_RENDERBUFFER, buffer);
-    glRenderbufferStorageMultisample(GL_RENDERBUFFER, c->samples, format, c->width, c->height);
+    GLint most = 0;
+    glGetIntegerv(GL_MAX_SAMPLES, &most);
+    glRenderbufferStorageMultisample(GL_RENDERBUFFER, most > 1 ? MIN(c->samples, most) : 0, format, c->width,
+                                     c->height);
     glFramebufferRenderbuffer(GL_FRAMEBUFFER, attachment, GL_RENDERBUFFER, buffer);
     return buffer;
 }

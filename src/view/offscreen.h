@@ -18,7 +18,8 @@ typedef struct canvas {
     int width, height, samples;
 } canvas;
 
-// Binds it and sets the viewport, making it anew if the size or the samples (0 for none) differ.
+// Binds it and sets the viewport, making it anew if the size or the samples (0 for none) differ. It has no
+// more samples than the driver allows.
 bool canvas_bind(canvas *c, int width, int height, int samples, epi_error *error);
 void canvas_free(canvas *c);
 

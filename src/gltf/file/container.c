@@ -137,6 +137,10 @@ static bool check_version(const json_t *root, const char *name, epi_error *error
         return EPI_FAIL(error, "%s: it has no asset.version, so it is not a glTF file", name);
     if (json_string_value(version)[0] != '2')
         return EPI_FAIL(error, "%s: asset.version is %s; export it as glTF 2.0", name, epi_excerpt_of(version).text);
+    const json_t *least = json_object_get(json_object_get(root, "asset"), "minVersion");
+    if (json_is_string(least) && g_ascii_strtod(json_string_value(least), NULL) > 2)
+        return EPI_FAIL(error, "%s: asset.minVersion is %s, and only 2.0 is read; export it as glTF 2.0", name,
+                        epi_excerpt_of(least).text);
     return true;
 }
 

@@ -37,12 +37,12 @@ static const char *const supported[] = {
 };
 
 // These cannot be read, but references.c knows where they keep indices.
-static const char *const only_kept[] = {"EXT_texture_avif", "KHR_texture_basisu", "KHR_xmp_json_ld", "MSFT_texture_dds",
-                                        NULL};
+static const char *const other_images[] = {"EXT_texture_avif", "KHR_texture_basisu", "MSFT_texture_dds", NULL};
+#define METADATA "KHR_xmp_json_ld"
 
 bool epi_is_known_extension(const char *name)
 {
-    return g_strv_contains(supported, name) || g_strv_contains(only_kept, name);
+    return g_strv_contains(supported, name) || g_strv_contains(other_images, name) || g_str_equal(name, METADATA);
 }
 
 static bool is_old_physics(const char *name)
@@ -79,9 +79,14 @@ bool epi_check_extensions(const epi_reader *reader)
     const epi_document *document = reader->document;
     for (uint32_t i = 0; i < epi_document_count(document, EPI_LIST_REQUIRED); i++) {
         const char *name = json_string_value(epi_document_item(document, EPI_LIST_REQUIRED, i));
-        if (!g_strv_contains(supported, name) && !is_old_physics(name))
-            return EPI_REFUSE(reader, "it requires the extension %.80s, which is not supported; export it without that",
-                              name);
+        if (!epi_is_known_extension(name) && !is_old_physics(name))
+            return EPI_REFUSE(reader, "it requires the extension %.80s, which is not supported; %s", name,
+                              g_str_equal(name, "KHR_meshopt_compression") ? "compress it with " EPI_MESHOPT
+                                                                             " instead, as gltfpack -cc does"
+                                                                           : "export it without that");
+        if (g_strv_contains(other_images, name))
+            epi_reader_warn(reader, name,
+                            "its %s textures cannot be decoded, and are drawn plain; use PNG, JPEG or WebP", name);
         note_extension(reader, name);
     }
     const json_t *used = epi_field_array(reader, document->root, "extensionsUsed");

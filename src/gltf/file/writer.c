@@ -1,4 +1,4 @@
-// Writes a document as one .glb or .gltf file. Every step works on a copy.
+// Writes a document as the bytes of one .glb or .gltf file. Every step works on a copy.
 #include "gltf/file/writer.h"
 
 #include "gltf/accessor.h"
@@ -8,8 +8,6 @@
 #include "gltf/references.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 static size_t padded(size_t size)
 {
@@ -314,25 +312,8 @@ static size_t working_bytes(const epi_document *document)
     return bytes;
 }
 
-// A file past the limits could not be opened again.
-static bool check_counts(const epi_document *document, epi_error *error)
+static GBytes *encode(const epi_document *document, bool binary, epi_fix_ups *fix_up, epi_error *error)
 {
-    size_t nodes = 0, instances = 0;
-    for (uint32_t node = 0, count = 0; node < epi_document_count(document, EPI_LIST_NODES); node++) {
-        epi_document_instances(document, node, &count);
-        instances += count;
-        nodes += epi_document_item(document, EPI_LIST_NODES, node) != NULL;
-    }
-    if (instances > EPI_MAX_INSTANCES)
-        return EPI_FAIL(error, "%s: it has %zu instances, and the limit is %u; use fewer", document->name, instances,
-                        EPI_MAX_INSTANCES);
-    return epi_check_node_count(nodes, document->name, error);
-}
-
-GBytes *epi_document_write_bytes(const epi_document *document, bool binary, epi_fix_ups *fix_up, epi_error *error)
-{
-    if (!check_counts(document, error))
-        return NULL;
     g_autoptr(epi_document) copy = epi_has_memory(working_bytes(document)) ? epi_document_copy(document) : NULL;
     if (!copy) {
         epi_set_error(error, "%s: there is not enough memory to write it", document->name);
@@ -356,29 +337,15 @@ GBytes *epi_document_write_bytes(const epi_document *document, bool binary, epi_
     return outcome.failed ? NULL : g_steal_pointer(&bytes);
 }
 
-bool epi_document_write_file(const epi_document *document, const char *path, epi_fix_ups *fix_up, epi_error *error)
+// The reader is the one judge of the limits, so it is shown the bytes.
+GBytes *epi_document_write_bytes(const epi_document *document, bool binary, epi_fix_ups *fix_up, epi_error *error)
 {
-    g_autofree char *lower = g_ascii_strdown(path, -1);
-    bool binary = g_str_has_suffix(lower, ".glb");
-    if (!binary && !g_str_has_suffix(lower, ".gltf"))
-        return EPI_FAIL(error, "%s: cannot tell which format to write; end the name with .glb or .gltf", path);
-
-    // The new file is renamed over the old, which would replace a link to it, a device or a read-only file.
-    g_autofree char *real = realpath(path, NULL);
-    struct stat old = {.st_mode = 0666};
-    if (real && (stat(real, &old) != 0 || !S_ISREG(old.st_mode)))
-        return EPI_FAIL(error, "%s: cannot save: it is not a regular file", path);
-    if (real && access(real, W_OK) != 0)
-        return EPI_FAIL(error, "%s: cannot save: it is read-only", path);
-    g_autoptr(GBytes) bytes = epi_document_write_bytes(document, binary, fix_up, error);
+    g_autoptr(GBytes) bytes = encode(document, binary, fix_up, error);
     if (!bytes)
-        return false;
-    g_autoptr(GError) problem = NULL;
-    if (!g_file_set_contents_full(real ? real : path, g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes),
-                                  G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
-                                  (int)(old.st_mode & 0777), &problem))
-        return EPI_FAIL(error, "%s: cannot save: %s", path, problem->message);
-    if (real) // the umask has taken bits off the new file
-        chmod(real, old.st_mode & 0777);
-    return true;
+        return NULL;
+    g_autofree char *name = g_strconcat(document->name, ": not saved, since it could not be loaded again", NULL);
+    epi_level_desc options = document->options;
+    options.name = name;
+    g_autoptr(epi_document) again = epi_document_parse(bytes, &options, error);
+    return again ? g_steal_pointer(&bytes) : NULL;
 }
