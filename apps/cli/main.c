@@ -60,11 +60,35 @@ static int dispatch(int argc, char **argv)
     return wrong_usage("there is no command \"%s\"", name);
 }
 
+static _Noreturn void end_for_lack_of_memory(void)
+{
+    fputs("epiphyte: there is not enough memory; use a smaller level, or give it more\n", stderr);
+    _Exit(EXIT_FAILED);
+}
+
+// Given NULL, jansson would leave a value out and go on.
+static void *allocate_json(size_t size)
+{
+    void *memory = malloc(size);
+    if (!memory)
+        end_for_lack_of_memory();
+    return memory;
+}
+
+static void on_glib_error(const char *domain, GLogLevelFlags level, const char *message, void *unused)
+{
+    if (!message || strstr(message, "failed to allocate"))
+        end_for_lack_of_memory();
+    g_log_default_handler(domain, level, message, unused);
+}
+
 int main(int argc, char **argv)
 {
     // A closed pipe or a limit on file size then fails the write, which is reported like any other failure.
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    json_set_alloc_funcs(allocate_json, free);
+    g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, on_glib_error, NULL);
     g_set_prgname("epiphyte");
     return finish_output(dispatch(argc, argv));
 }

@@ -69,6 +69,13 @@ static void run(editor *e, const arguments *parsed)
     g_main_loop_run(loop);
 }
 
+// From 4.14, GTK prefers GLES, with which not every driver can share the viewport's desktop context.
+static void ask_for_desktop_gl(void)
+{
+    g_autofree char *flags = g_strjoin(",", "gl-prefer-gl", g_getenv("GDK_DEBUG"), NULL);
+    g_setenv("GDK_DEBUG", flags, TRUE);
+}
+
 int main(int argc, char **argv)
 {
     // Numbers in fields and messages are written as they are in levels, whatever the language.
@@ -91,9 +98,8 @@ int main(int argc, char **argv)
     g_autoptr(editor) e = edit_open(levels ? levels[0] : NULL, &parsed.desc, &error);
     if (!e)
         return fail(EXIT_FAILURE, error.message);
-    // From 4.14, GTK prefers GLES, with which not every driver can share the viewport's desktop context.
     if (!gtk_check_version(4, 14, 0))
-        g_setenv("GDK_DEBUG", "gl-prefer-gl", FALSE);
+        ask_for_desktop_gl();
     if (!gtk_init_check())
         return fail(EXIT_FAILURE, "cannot open a display; run it in a desktop session, or set DISPLAY");
     run(g_steal_pointer(&e), &parsed);

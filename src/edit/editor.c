@@ -4,6 +4,7 @@
 #include "author/save.h"
 #include "edit/item.h"
 #include "gltf/change.h"
+#include "level/keys.h"
 
 struct edit_step {
     const char *label;

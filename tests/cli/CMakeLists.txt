@@ -8,6 +8,8 @@ epi_add_tests(cli LIBRARIES test-support PROGRAMS epiphyte NAMES
   render
   scatter
   convert
+  saving
   blender
 )
 epi_add_tests(cli LIBRARIES test-support epiphyte-author PROGRAMS epiphyte NAMES art)
+target_compile_definitions(cli_saving_test PRIVATE _XOPEN_SOURCE=700)

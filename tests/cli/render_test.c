@@ -159,6 +159,15 @@ TEST(an_empty_level_is_a_picture_of_the_sky)
     assert_int_equal(figure(&run, "triangles"), 0);
 }
 
+TEST(a_driver_with_no_multisampling_draws_and_is_named)
+{
+    g_auto(test_run) run = RUN("env", "GALLIUM_DRIVER=softpipe", "LIBGL_ALWAYS_SOFTWARE=1", EPIPHYTE_PATH, "render",
+                               TREE, "-o", scratch_path("soft.png"), FRONT, "--quality", "medium");
+    assert_exit(run, 0);
+    assert_contains(run.out, "softpipe");
+    assert_true(find_green(scratch_path("soft.png")).count > 100);
+}
+
 TEST(mistakes_are_named)
 {
     const char *path = scratch_path("never.png");
@@ -185,6 +194,7 @@ int main(void)
         cmocka_unit_test(each_overlay_adds_its_own_lines),
         cmocka_unit_test(a_levels_own_start_is_the_camera_unless_the_whole_is_asked_for),
         cmocka_unit_test(an_empty_level_is_a_picture_of_the_sky),
+        cmocka_unit_test(a_driver_with_no_multisampling_draws_and_is_named),
         cmocka_unit_test(mistakes_are_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

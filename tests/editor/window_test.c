@@ -236,6 +236,17 @@ TEST(the_command_line_is_answered_without_a_window)
     assert_contains(bad.err, "bad.gltf");
 }
 
+TEST(a_newer_gtk_is_asked_for_desktop_gl)
+{
+    // One that is older than it says prints the flags that it does not know.
+    g_auto(test_run) run = RUN("env", "-u", "DISPLAY", "-u", "WAYLAND_DISPLAY", "GDK_BACKEND=x11",
+                               "GDK_DEBUG=the-users-own", "ASAN_OPTIONS=verify_asan_link_order=0",
+                               "LD_PRELOAD=" EPI_BINARY_DIR "/tests/editor/libtest-newer-gtk.so", EDITOR_PATH);
+    assert_exit(run, 1);
+    assert_contains(run.err, "the-users-own");
+    assert_contains(run.err, "gl-prefer-gl");
+}
+
 TEST(keys_that_overlap_a_gesture_do_no_harm)
 {
     g_autoptr(editor) e = rigged_palm();
@@ -256,6 +267,7 @@ int main(void)
         cmocka_unit_test(a_palm_is_imported_rigged_linked_painted_played_and_saved),
         cmocka_unit_test(closing_asks_and_a_kill_loses_nothing),
         cmocka_unit_test(the_command_line_is_answered_without_a_window),
+        cmocka_unit_test(a_newer_gtk_is_asked_for_desktop_gl),
         cmocka_unit_test(keys_that_overlap_a_gesture_do_no_harm),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -19,3 +19,5 @@ add_test(NAME released.examples COMMAND examples_output_test ${CMAKE_CURRENT_BIN
 epi_add_tests(released NAMES structs LIBRARIES test-support ${libraries} PkgConfig::host)
 target_include_directories(released_structs_test BEFORE PRIVATE ${headers})
 target_compile_definitions(released_structs_test PRIVATE _DEFAULT_SOURCE)
+
+epi_add_tests(released NAMES levels LIBRARIES test-support PROGRAMS epiphyte)
