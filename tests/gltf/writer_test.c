@@ -207,11 +207,11 @@ TEST(what_could_not_be_opened_again_is_not_saved)
 {
     g_autoptr(epi_level) level = make_level("'nodes':[{'mesh':0}]");
     epi_document *document = epi_level_document(level);
-    epi_document_add_instances(document, 0, &EPI_INSTANCE_DEFAULTS, 1);
-    epi_document_slot(document, EPI_LIST_NODES, 0)->instances->count += EPI_MAX_INSTANCES; // real ones take a gigabyte
+    for (uint32_t node = 0; node < EPI_MAX_DEPTH;)
+        node = epi_document_add_node(document, node, NULL);
     epi_error error;
     assert_null(epi_document_encode(document, true, &error));
-    assert_contains(error.message, "20000001 instances, and the limit is");
+    assert_contains(error.message, "deeper here than the limit");
 }
 
 TEST(a_piece_is_hidden_from_other_programs_for_as_long_as_it_is_one)
