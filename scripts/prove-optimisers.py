@@ -11,13 +11,9 @@ from typing import Any
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(sys.argv[1] if len(sys.argv) > 1 else ROOT / "build").resolve()
 TOOLS = BUILD / "optimisers"
-SAFE = [
-    "gltfpack -kn -ke -i IN -o OUT",
-    "gltfpack -kn -ke -cc -i IN -o OUT",
-    "gltf-transform copy IN OUT",
-    "gltf-transform meshopt IN OUT",
-    "gltf-transform draco IN OUT",
-]
+GLTFPACK = "gltfpack -kn -ke -km -kv -i IN -o OUT"
+SAFE = [GLTFPACK + " -vpf", GLTFPACK + " -vpf -cc", "gltf-transform copy IN OUT", "gltf-transform draco IN OUT"]
+QUANTISING = [GLTFPACK, GLTFPACK + " -cc", "gltf-transform meshopt IN OUT"]
 
 
 def optimise(command: str, source: Path, result: Path) -> None:
@@ -37,6 +33,12 @@ def outcome(level: Path, script: Path) -> tuple[dict[str, list[float]], list[tup
             sorted((decor["name"], names.get(decor["body"], "")) for decor in state["decor"] if decor["name"]))
 
 
+def flatness(level: Path) -> float:
+    """How much more a plant of cover is scaled across than upwards."""
+    matrix = epiphyte("sim", level, "--steps", "0", "--cover=-3,0,12,1")["cover"][0]["matrix"]
+    return math.hypot(*matrix[0:3]) / math.hypot(*matrix[4:7])
+
+
 def main() -> int:
     subprocess.run(["npm", "install", "--prefix", TOOLS, "--no-save", "--no-audit", "--no-fund", "--ignore-scripts",
                     "--silent", "gltfpack@1.3.0", "@gltf-transform/cli@4.5.1"], check=True)
@@ -46,7 +48,7 @@ def main() -> int:
         script = ROOT / "tests/levels/yard.json"
         epiphyte("convert", script.with_suffix(".gltf"), "-o", source)
         centers, links = outcome(source, script)
-        for command in SAFE:
+        for command in SAFE + QUANTISING:
             optimise(command, source, result)
             new_centers, new_links = outcome(result, script)
             moved = [name for name in centers if math.dist(centers[name], new_centers.get(name, [math.inf] * 3)) > 0.01]
@@ -54,11 +56,23 @@ def main() -> int:
             if moved or len(new_centers) != len(centers) or new_links != links or warnings:
                 faults.append(f"{command}: moved {moved}; links {new_links}; warnings {warnings}")
 
+        def expect_warning(command: str, words: str) -> None:
+            optimise(command, source, result)
+            if words not in str(epiphyte("check", result)["warnings"]):
+                faults.append(f"{command}: no warning says that it {words}")
+
+        epiphyte("scatter", source, "--model", ROOT / "tests/levels/plank.gltf", "--on", "Crate", "--count", "5",
+                 "-o", source)
+        expect_warning(SAFE[0], "takes instances")
         epiphyte("demo", "-o", source, "--decor", "100")
         for command in SAFE[0], SAFE[2]:
+            expect_warning(command, "drops physics extensions")
+
+        epiphyte("convert", ROOT / "tests/levels/meadow.gltf", "-o", source)
+        for command in *SAFE, GLTFPACK:
             optimise(command, source, result)
-            if "drops physics extensions" not in str(epiphyte("check", result)["warnings"]):
-                faults.append(f"{command}: the demo loses its physics with no warning")
+            if not math.isclose(flatness(result), flatness(source), rel_tol=0.01):
+                faults.append(f"{command}: the plants of cover have another shape")
     print("\n".join(faults) or "Optimised levels run as their sources do")
     return len(faults) > 0
 

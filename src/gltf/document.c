@@ -202,6 +202,12 @@ void epi_document_set_name(epi_document *document, const char *name)
     document->derived = NULL;
 }
 
+bool epi_document_is_from(const epi_document *document, const char *program)
+{
+    const char *generator = json_string_value(json_object_get(json_object_get(document->root, "asset"), "generator"));
+    return generator && g_str_has_prefix(generator, program);
+}
+
 const char *const *epi_document_files(const epi_document *document)
 {
     return (const char *const *)document->files->pdata;

@@ -28,6 +28,9 @@ epi_document *epi_document_copy(const epi_document *document);
 // What messages call it.
 void epi_document_set_name(epi_document *document, const char *name);
 
+// Whether the name of the program that wrote it starts so.
+bool epi_document_is_from(const epi_document *document, const char *program);
+
 // The paths of the other files that it read, ending with NULL.
 const char *const *epi_document_files(const epi_document *document);
 

@@ -46,7 +46,9 @@ uint64_t epi_pass_keys(epi_build *build, const epi_visit *visit, uint64_t own_ke
     uint64_t passed = 0;
     for (epi_key key = 0; own_keys >> key; key++) {
         const unsigned subjects = epi_key_about(key)->subjects;
-        if (subjects & (EPI_ON_DECOR | EPI_ON_COVER | EPI_ON_COLLIDER) && !(subjects & visit->data->subjects))
+        const bool is_for_decor = subjects & (EPI_ON_DECOR | EPI_ON_COVER),
+                   applies_here = subjects & visit->data->subjects;
+        if (is_for_decor && !applies_here)
             passed |= own_keys & KEY_BIT(key);
     }
     if (!passed)
@@ -102,6 +104,52 @@ void epi_find_adoptions(const epi_level *level, GArray *adopted)
             continue;
         g_autoptr(GArray) children = list_plain_children(level, data->body.node);
         g_array_append_vals(adopted, children->data, children->len);
+    }
+}
+
+// --- What an optimiser has lost ---
+
+#define SEE_MANUAL "; see \"Levels and other tools\" in the manual"
+
+static void warn_of_lost_physics(const epi_build *build)
+{
+    const epi_level *level = build->level;
+    if (level->bodies->len > 0 && !build->has_motion)
+        epi_reader_warn(
+            &build->reader, NULL,
+            "no node has epi_body, so every body is static. The optimiser that wrote this file drops physics "
+            "extensions, with any bodies and joints that they held" SEE_MANUAL);
+}
+
+static void warn_of_moved_mesh(const epi_build *build, const epi_level_rider *decor)
+{
+    const epi_level *level = build->level;
+    const epi_level_node *node = epi_level_node_at(level, decor->node);
+    const epi_reader at = epi_reader_at(&build->reader, EPI_LIST_NODES, decor->node);
+    if (node->parent == EPI_NONE) {
+        if (level->bodies->len > 0 && epi_document_is_instanced(level->document, decor->node) &&
+            epi_document_is_from(level->document, "gltfpack"))
+            epi_reader_warn(
+                &at, "hoisted",
+                "gltfpack takes instances from beneath their nodes, so these are static and have no keys" SEE_MANUAL);
+    } else if (epi_node_data_at(level, node->parent)->subjects & EPI_ON_BODY && is_plain(level, decor->node) &&
+               !json_object_get(epi_document_item(level->document, EPI_LIST_NODES, node->parent), "mesh")) {
+        epi_reader_warn(&at, NULL,
+                        "this is decor, but may be its body's own mesh, which the optimiser moved; if so, set "
+                        "epi_surface and epi_collider on it" SEE_MANUAL);
+    }
+}
+
+void epi_warn_of_optimiser(epi_build *build)
+{
+    const epi_level *level = build->level;
+    if (!epi_document_is_from(level->document, "gltfpack") && !epi_document_is_from(level->document, "glTF-Transform"))
+        return;
+    warn_of_lost_physics(build);
+    for (uint32_t i = 0; i < level->riders->len; i++) {
+        const epi_level_rider *rider = epi_level_rider_at(level, i);
+        if (rider->role == EPI_ROLE_DECOR && !*epi_document_node_name(level->document, rider->node))
+            warn_of_moved_mesh(build, rider);
     }
 }
 

@@ -7,12 +7,6 @@
 #define BARE_MASS 1
 #define MOST_NAMES_LISTED 12
 
-static bool is_written_by(const epi_document *document, const char *tool)
-{
-    const char *generator = json_string_value(json_object_get(json_object_get(document->root, "asset"), "generator"));
-    return generator && g_str_has_prefix(generator, tool);
-}
-
 static void read_velocity(const epi_reader *at, const json_t *motion, const char *key, const float turn[4],
                           float velocity[3])
 {
@@ -48,7 +42,7 @@ static void read_motion(const epi_visit *visit, const json_t *motion, bool is_om
     if (is_omi && glm_vec3_max(body->inertia) == 0) // there, zero asks for it to be worked out
         body->has_inertia = false;
     epi_field_rotation(at, motion, "inertiaOrientation", body->inertia_rotation);
-    const float *turn = is_omi && is_written_by(at->document, "Godot") ? GLM_QUAT_IDENTITY : body->pose.rotation;
+    const float *turn = is_omi && epi_document_is_from(at->document, "Godot") ? GLM_QUAT_IDENTITY : body->pose.rotation;
     read_velocity(at, motion, "linearVelocity", turn, body->velocity);
     read_velocity(at, motion, "angularVelocity", turn, body->spin);
     body->gravity_factor = epi_field_number(at, motion, "gravityFactor", -1e6, 1e6, 1);
@@ -102,17 +96,6 @@ static void make_piece(epi_build *build, epi_visit *visit)
         epi_reader_warn(&visit->reader, NULL, "this piece will never appear; set epi_break to pieces on its body");
 }
 
-// For a body that has keys, but none that says how it moves.
-static void warn_of_lost_physics(const epi_reader *at)
-{
-    if ((is_written_by(at->document, "gltfpack") || is_written_by(at->document, "glTF-Transform")) &&
-        !epi_json_extension(at->document->root, EPI_PHYSICS))
-        epi_reader_warn(at, "lost physics",
-                        "it has no epi_body, so it is static, as are any others. The optimiser that wrote this file "
-                        "drops physics extensions, with their bodies and joints; optimise only levels that are "
-                        "rigged with epi_body and epi_joint");
-}
-
 void epi_visit_body(epi_build *build, epi_visit *visit)
 {
     const epi_reader *at = &visit->reader;
@@ -132,8 +115,7 @@ void epi_visit_body(epi_build *build, epi_visit *visit)
     if (!motion && !is_keyed && !is_loose)
         return;
 
-    if (is_keyed && !khr && !omi && !settings->of[EPI_KEY_BODY].given)
-        warn_of_lost_physics(at);
+    build->has_motion |= khr || omi || settings->of[EPI_KEY_BODY].given || !is_keyed;
     epi_node_data *node = visit->data;
     if (is_piece)
         make_piece(build, visit);

@@ -64,8 +64,12 @@ static void read_stance(const epi_level *level, const epi_visit *visit, bool is_
                         float stance[12])
 {
     const epi_level_body *body = epi_level_body_at(level, visit->data->node.body);
-    const epi_transform *world = &visit->data->node.world;
-    epi_transform own = is_on_soil ? epi_read_node_transform(&visit->reader) : *world;
+    // Beneath an empty node, a quantised mesh's transform only restores its size.
+    const bool is_quantized = epi_mesh_is_quantized(level->document, visit->model->mesh);
+    const bool is_moved = is_quantized && visit->parent->subjects & EPI_ON_EMPTY && !is_on_soil;
+    const epi_transform *world = is_moved ? &visit->parent->node.world : &visit->data->node.world;
+    const epi_transform inner = epi_read_node_transform(&visit->reader);
+    epi_transform own = is_on_soil ? inner : *world;
     if (body && !is_on_soil)
         epi_transform_relative(&epi_level_node_at(level, body->node)->world, world, &own);
     affine made = affine_of_transform(is_on_soil ? &own : world);
@@ -77,10 +81,13 @@ static void read_stance(const epi_level *level, const epi_visit *visit, bool is_
         made = AFFINE_IDENTITY;
     else if (is_unturned)
         made = (affine){{vec_length(made.x), 0, 0}, {0, vec_length(made.y), 0}, .z = {0, 0, vec_length(made.z)}};
+    if (is_moved) {
+        const affine outer = made, restoring = affine_of_transform(&inner);
+        made = affine_multiply(&outer, &restoring);
+    }
     if (affine_determinant(&made) < 0)
         made.x = vec_scale(made.x, -1);
     // Quantising moves a mesh's origin, so such a mesh stands on its anchor.
-    const bool is_quantized = epi_mesh_is_quantized(level->document, visit->model->mesh);
     made.position = is_quantized ? vec_scale(affine_direction(&made, vec_of_floats(kind->anchor)), -1) : (vec){0, 0, 0};
     affine_store_matrix(&made, stance);
 }

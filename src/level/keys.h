@@ -120,6 +120,9 @@ void epi_document_set_vector(epi_document *document, uint32_t node, epi_key key,
 // Writes on each plain child the keys that it has from its parent, so that it can be edited or moved by itself.
 void epi_level_spell_out(const epi_level *level);
 
+// Its parent, passing over any that only holds shear.
+uint32_t epi_level_link_parent(const epi_level *level, uint32_t node);
+
 // The epi_subject bits of a node, or of the scene.
 unsigned epi_level_subjects(const epi_level *level, uint32_t node);
 

@@ -138,6 +138,12 @@ size_t epi_level_extras(const epi_level *level, uint32_t node, char *text, size_
     return whole ? strlen(whole) : 0;
 }
 
+uint32_t epi_level_link_parent(const epi_level *level, uint32_t node)
+{
+    const uint32_t parent = epi_node_data_at(level, node)->node.parent;
+    return parent == EPI_NONE ? EPI_NONE : epi_node_data_at(level, parent)->scope;
+}
+
 unsigned epi_level_subjects(const epi_level *level, uint32_t node)
 {
     return node < level->nodes->len ? epi_node_data_at(level, node)->subjects : EPI_ON_SCENE;

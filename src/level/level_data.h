@@ -170,6 +170,7 @@ typedef struct epi_build {
     epi_foot *feet; // two for each mesh: with Y up, and with Z up
     char *systems[EPI_MAX_SYSTEMS];
     size_t searched, collider_bytes; // against their limits
+    bool has_motion;                 // some body has more than a break to show what it is
 } epi_build;
 
 // The node that the walk has come to.
@@ -206,6 +207,7 @@ void epi_finish_joints(epi_build *build);
 void epi_finish_riders(epi_build *build);
 void epi_finish_plants(epi_build *build);
 void epi_finish_covers(epi_build *build);
+void epi_warn_of_optimiser(epi_build *build);
 
 // The kind that these keys give a rider.
 GBytes *epi_find_kind(epi_build *build, const epi_settings *settings, const epi_rider_data *data);

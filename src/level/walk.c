@@ -324,8 +324,8 @@ static epi_level *make_level(epi_document *document, GArray *adopted, epi_error 
     }
     check_mesh_keys(&state);
     gather(level, order);
-    void (*const steps[])(epi_build *) = {epi_finish_bodies, epi_finish_joints, epi_finish_riders, epi_finish_plants,
-                                          epi_finish_covers};
+    void (*const steps[])(epi_build *) = {epi_finish_bodies, epi_finish_joints, epi_finish_riders,
+                                          epi_finish_plants, epi_finish_covers, epi_warn_of_optimiser};
     for (size_t i = 0; i < G_N_ELEMENTS(steps) && !outcome.failed; i++)
         steps[i](build);
     sum_up(level);

@@ -13,11 +13,11 @@
 uint32_t sim_wreck_home(const sim_wreck *wreck, uint32_t node)
 {
     const epi_level *level = wreck->s->level;
-    uint32_t home = epi_level_node_at(level, node)->parent;
+    uint32_t home = epi_level_link_parent(level, node);
     for (uint32_t above = home; above != EPI_NONE; above = epi_level_node_at(level, above)->parent) {
         const epi_level_node *ancestor = epi_level_node_at(level, above);
         if (ancestor->body != EPI_NONE || ancestor->rider != EPI_NONE)
-            home = ancestor->parent;
+            home = epi_level_link_parent(level, above);
     }
     return home;
 }
@@ -90,7 +90,7 @@ static bool move_level_body(sim_wreck *wreck, const sim_body *body)
                         world = epi_transform_multiply(&frame, &scale);
     const uint32_t home = sim_wreck_home(wreck, source->node);
     const bool untouched =
-        body->motion == EPI_MOTION_STATIC && epi_level_node_at(wreck->s->level, source->node)->parent == home;
+        body->motion == EPI_MOTION_STATIC && epi_level_link_parent(wreck->s->level, source->node) == home;
     if (!untouched && !sim_wreck_place(wreck, source->node, home, &world))
         return false;
     if (source->piece == body->id) {
@@ -100,6 +100,19 @@ static bool move_level_body(sim_wreck *wreck, const sim_body *body)
     if (body->motion != EPI_MOTION_STATIC)
         write_state(wreck, body);
     return true;
+}
+
+// To a new surface, from its body.
+static void hand_down_keys(epi_document *document, uint32_t surface)
+{
+    static const epi_key KEYS[] = {EPI_KEY_SWAY, EPI_KEY_PHASE, EPI_KEY_LOD, EPI_KEY_VERTEX_COLORS};
+    const uint32_t body = epi_document_parent(document, surface);
+    for (size_t i = 0; i < G_N_ELEMENTS(KEYS); i++) {
+        epi_key_value value;
+        epi_document_key(document, body, KEYS[i], &value, NULL);
+        epi_document_set_key(document, surface, KEYS[i], &value);
+        epi_document_set_key(document, body, KEYS[i], NULL);
+    }
 }
 
 // A mesh on a node with neither motion nor a collider of its own would be decor, or have a collider fitted to it.
@@ -112,6 +125,7 @@ static void add_surface(epi_document *document, uint32_t node, const sim_body *b
         epi_document_set_choice(document, node, EPI_KEY_COLLIDER, FITTINGS[body->solid.fitting]);
     if (body->solid.fitting || !epi_json_extension(epi_document_item(document, EPI_LIST_NODES, node), EPI_PHYSICS)) {
         node = epi_document_add_node(document, node, "Surface");
+        hand_down_keys(document, node);
         epi_document_set_number(document, node, EPI_KEY_SURFACE, 1);
     }
     epi_document_set_mesh(document, node, epi_document_add_mesh(document, body->solid.surface, body->name));
@@ -120,7 +134,8 @@ static void add_surface(epi_document *document, uint32_t node, const sim_body *b
 // Of a body that lives on in a new shape. Its keys for a mesh are written anew, or not at all.
 static void keep_extras(sim_wreck *wreck, uint32_t from, uint32_t to)
 {
-    static const epi_key DROPPED[] = {EPI_KEY_BODY, EPI_KEY_SURFACE, EPI_KEY_TINT, EPI_KEY_PIECE, EPI_KEY_JOINT};
+    static const epi_key DROPPED[] = {EPI_KEY_BODY,   EPI_KEY_SURFACE, EPI_KEY_TINT,
+                                      EPI_KEY_ANCHOR, EPI_KEY_PIECE,   EPI_KEY_JOINT};
     sim_wreck_copy_keys(wreck, from, to);
     for (size_t i = 0; i < G_N_ELEMENTS(DROPPED); i++)
         epi_document_set_key(wreck->document, to, DROPPED[i], NULL);
@@ -211,8 +226,7 @@ static bool write_joints(sim_wreck *wreck)
     const uint32_t count = epi_level_about(s->level)->joint_count;
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t node = s->joints[i].source->node;
-        const json_t *rig =
-            epi_json_extension(epi_document_item(wreck->document, EPI_LIST_NODES, node), EPI_PHYSICS);
+        const json_t *rig = epi_json_extension(epi_document_item(wreck->document, EPI_LIST_NODES, node), EPI_PHYSICS);
         const uint32_t other = epi_json_whole(json_object_get(json_object_get(rig, "joint"), "connectedNode"));
         epi_document_set_joint(wreck->document, node, EPI_NONE, NULL);
         erase_key(wreck->document, node, EPI_KEY_JOINT);

@@ -61,6 +61,26 @@ TEST(decor_keeps_the_keys_of_its_parent_when_a_break_has_moved_it)
     assert_int_equal(swaying, 1);
 }
 
+TEST(a_sheared_body_and_a_chipped_one_that_sways_can_be_saved_again)
+{
+    json_auto_t *level = json_load_file(YARD, 0, NULL);
+    json_t *nodes = json_object_get(level, "nodes"), *post = json_array_get(nodes, 4);
+    json_object_set_new(post, "scale", json_pack("[iii]", 1, 3, 1));
+    json_object_set_new(json_array_get(nodes, 5), "rotation", json_pack("[iiff]", 0, 0, 0.6, 0.8));
+    json_object_set_new(json_array_get(nodes, 0), "extras", json_pack("{sssf}", "epi_break", "chip", "epi_sway", 0.1));
+    const char *path = scratch_path("sheared.gltf");
+    const char *shot = scratch_file(
+        "shot.json", "[{\"step\": 0, \"do\": \"blast\", \"at\": [-9, 0, -9], \"radius\": 1, \"impulse\": 5000}]");
+    require(json_dump_file(level, path, 0) == 0);
+    g_auto(test_run) first = EPIPHYTE("sim", path, "--script", shot, "--steps", "5", "--save", path, "--json");
+    assert_true(json_array_size(json_object_get(first.json, "bodies")) > 4);
+    for (int round = 0; round < 2; round++) {
+        g_auto(test_run) again = EPIPHYTE("sim", path, "--steps", "5", "--save", path);
+        assert_exit(again, 0);
+        assert_string_equal(again.err, "");
+    }
+}
+
 TEST(a_name_may_be_as_long_as_the_system_allows)
 {
     g_autofree char *stem = g_strnfill(251, 'a'), *name = g_strconcat(stem, ".glb", NULL);
@@ -141,6 +161,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(saving_again_and_again_adds_nothing),
         cmocka_unit_test(decor_keeps_the_keys_of_its_parent_when_a_break_has_moved_it),
+        cmocka_unit_test(a_sheared_body_and_a_chipped_one_that_sways_can_be_saved_again),
         cmocka_unit_test(a_name_may_be_as_long_as_the_system_allows),
         cmocka_unit_test(a_level_that_would_be_over_a_limit_is_not_saved),
         cmocka_unit_test(a_signal_while_the_file_is_written_leaves_no_other),

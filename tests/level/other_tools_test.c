@@ -91,6 +91,11 @@ TEST(what_is_lost_or_cannot_be_decoded_is_a_warning)
         {"'extensionsRequired':['KHR_texture_basisu'],'nodes':[{'mesh':0}]", "KHR_texture_basisu textures"},
         {"'asset':{'version':'2.0','generator':'gltfpack 1.3'},'nodes':[{'mesh':0,'extras':{'epi_break':'cut'}}]",
          "drops physics extensions"},
+        {"'asset':{'version':'2.0','generator':'glTF-Transform "
+         "v4'},'nodes':[{'children':[1,2],'extras':{'epi_body':'dynamic'}},"
+         "{'mesh':0},{'mesh':0,'extras':{'epi_collider':'box'}}]",
+         "may be its body's own mesh"},
+        {"'nodes':[{'children':[1],'extras':{'epi_collider':'box'}},{'mesh':0}]", "epi_collider does not apply"},
         {"'nodes':[{'extensions':{'EXT_mesh_gpu_instancing':{'attributes':{'TRANSLATION':0}}}}]", "but no mesh"}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(epi_level) level = make_level(cases[i][0]);
