@@ -69,7 +69,7 @@ struct sim {
     sim_stats stats;
     double lost_below; // the height at which a falling piece is given up
 
-    GPtrArray *bodies;     // of sim_body, by id; NULL once gone
+    GPtrArray *bodies;       // of sim_body, by id; NULL once gone
     GHashTable *ids_by_name; // of GArrays of sim_id, gone or not, for the first `named_count` ids
     sim_id named_count;
     GArray *ids;           // of sim_id, by the index of a core body
