@@ -52,6 +52,7 @@ TEST(decor_keeps_the_keys_of_its_parent_when_a_break_has_moved_it)
     const char *packed = scratch_path("packed.gltf"), *wreck = scratch_path("wreck.gltf");
     require(json_dump_file(level, packed, 0) == 0);
     g_auto(test_run) run = EPIPHYTE("sim", packed, "--script", source_path("tests/levels/yard.json"), "--save", wreck);
+    assert_exit(run, 0);
     json_auto_t *saved = json_load_file(wreck, 0, NULL);
     unsigned swaying = 0;
     for (size_t i = 0; i < json_array_size(json_object_get(saved, "nodes")); i++) {

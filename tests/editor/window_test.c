@@ -238,10 +238,11 @@ TEST(the_command_line_is_answered_without_a_window)
 
 TEST(a_newer_gtk_is_asked_for_desktop_gl)
 {
+    const char *preload = "LD_PRELOAD=" EPI_BINARY_DIR "/tests/editor/libtest-newer-gtk.so";
     // One that is older than it says prints the flags that it does not know.
-    g_auto(test_run) run = RUN("env", "-u", "DISPLAY", "-u", "WAYLAND_DISPLAY", "GDK_BACKEND=x11",
-                               "GDK_DEBUG=the-users-own", "ASAN_OPTIONS=verify_asan_link_order=0",
-                               "LD_PRELOAD=" EPI_BINARY_DIR "/tests/editor/libtest-newer-gtk.so", EDITOR_PATH);
+    g_auto(test_run) run =
+        RUN("env", "-u", "DISPLAY", "-u", "WAYLAND_DISPLAY", "GDK_BACKEND=x11", "GDK_DEBUG=the-users-own",
+            "ASAN_OPTIONS=verify_asan_link_order=0", preload, EDITOR_PATH);
     assert_exit(run, 1);
     assert_contains(run.err, "the-users-own");
     assert_contains(run.err, "gl-prefer-gl");
