@@ -72,7 +72,7 @@ int play_command(int argc, char **argv)
         {"quality", "low|medium|high", "The picture's quality (high, or low with no GPU)", .choice = &options.quality},
         {"eye", "X,Y,Z", "Start here", .vector = options.eye, .given = &options.has_eye},
         {"target", "X,Y,Z", "Start by looking at this point", .vector = options.target, .given = &options.has_target},
-        {"paused", NULL, "Start paused", .flag = &sandbox.session.paused},
+        {"paused", NULL, "Start paused", .flag = &sandbox.session.clock.paused},
         {"frames", "N", "Quit after this many frames", .count = &options.frames, .min = 1},
         {"decor", "N", "Tufts of grass in the demo level (200000)", .count = &sandbox.session.demo_decor,
          .max = EPI_MAX_SCATTER},

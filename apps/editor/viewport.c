@@ -1,9 +1,9 @@
 // The GL area: it draws the level, and turns the mouse and the flying keys into calls on the workbench.
 #include "files.h"
 #include "tools/navigation.h"
-#include "view/view.h"
+#include "view/clock.h"
 
-enum { MESSAGE_SECONDS = 5, PROBLEM_SECONDS = 10, DOUBLE_CLICK_MILLISECONDS = 400, MOST_STEPS_A_FRAME = 8 };
+enum { MESSAGE_SECONDS = 5, PROBLEM_SECONDS = 10, DOUBLE_CLICK_MILLISECONDS = 400 };
 
 typedef enum gesture { GESTURE_NONE, GESTURE_TOOL, GESTURE_ORBIT, GESTURE_PAN, GESTURE_LOOK } gesture;
 
@@ -17,7 +17,7 @@ typedef struct viewport {
     guint ticker, message_timer;
     tool_id message_tool;
     gint64 tick_time;
-    double unsimulated; // seconds that the sim is behind the clock
+    step_clock clock;
 } viewport;
 
 // In pairs, negative then positive: right, up, forward.
@@ -120,8 +120,7 @@ static gboolean on_render(editor_window *win)
                         .bakes = true};
     if (w->sim) {
         view_follow_sim(v->view, NULL);
-        frame.alpha = (float)(v->unsimulated / SIM_STEP_SECONDS);
-        frame.seconds = sim_read_stats(w->sim).step * (double)SIM_STEP_SECONDS + v->unsimulated;
+        step_clock_show(&v->clock, w->sim, &frame);
     }
     workbench_draw(w, view_sketch(v->view));
     epi_error error;
@@ -134,13 +133,14 @@ static gboolean on_render(editor_window *win)
 
 // --- Time, which passes only while playing or flying ---
 
+static void step(void *playing)
+{
+    sim_step(playing);
+}
+
 static void advance_sim(viewport *v, workbench *w, double seconds)
 {
-    v->unsimulated = fmin(v->unsimulated + seconds, MOST_STEPS_A_FRAME * SIM_STEP_SECONDS);
-    while (v->unsimulated >= SIM_STEP_SECONDS) {
-        sim_step(w->sim);
-        v->unsimulated -= SIM_STEP_SECONDS;
-    }
+    step_clock_run(&v->clock, seconds, step, w->sim);
     const char *warning = sim_take_warning(w->sim);
     if (warning)
         workbench_say(w, "%s", warning);

@@ -130,6 +130,45 @@ uint32_t epi_document_import(epi_document *document, epi_document *other, uint32
     return holder;
 }
 
+// Numbers all of the scene but the subtrees.
+static void number_outsiders(const epi_document *document, const GArray *roots, uint32_t *numbers, uint32_t number)
+{
+    g_autofree bool *inside = g_new0(bool, epi_document_count(document, EPI_LIST_NODES) + 1);
+    for (unsigned i = 0; i < roots->len; i++)
+        inside[g_array_index(roots, uint32_t, i)] = true;
+    g_autoptr(GArray) scene = epi_document_subtree(document, EPI_NONE);
+    for (unsigned i = 0; i < scene->len; i++) {
+        uint32_t node = g_array_index(scene, uint32_t, i), parent = epi_document_parent(document, node);
+        inside[node] |= parent != EPI_NONE && inside[parent];
+        if (!inside[node])
+            numbers[node] = number;
+    }
+}
+
+GArray *epi_document_import_nodes(epi_document *document, const epi_document *other, const GArray *roots,
+                                  uint32_t parent)
+{
+    g_auto(epi_numbering) numbering = epi_numbering_new(other);
+    uint32_t *numbers = numbering.of[EPI_LIST_NODES];
+    number_outsiders(other, roots, numbers, 0); // as if they were marked, so that no joint leads into them
+    for (unsigned i = 0; i < roots->len; i++)
+        epi_mark_used(other, &numbering, EPI_LIST_NODES, g_array_index(roots, uint32_t, i));
+    number_outsiders(other, roots, numbers, EPI_NONE);
+    import_data(document, other, &numbering);
+    g_autoptr(GArray) nodes = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (uint32_t i = 0; i < numbering.count[EPI_LIST_NODES]; i++)
+        if (numbers[i] != EPI_NONE)
+            g_array_append_val(nodes, i);
+    number_nodes(document, nodes, &numbering);
+    copy_nodes(document, other, nodes, &numbering);
+    GArray *copies = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (unsigned i = 0; i < roots->len; i++) {
+        g_array_append_val(copies, numbers[g_array_index(roots, uint32_t, i)]);
+        epi_document_hang(document, g_array_index(copies, uint32_t, i), parent);
+    }
+    return copies;
+}
+
 // EPI_NONE means failure.
 static uint32_t import_merged(epi_document *document, const epi_level *level, uint32_t lod, const char *name,
                               epi_error *error)

@@ -13,6 +13,11 @@ uint32_t epi_document_duplicate(epi_document *document, uint32_t node);
 uint32_t epi_document_import(epi_document *document, epi_document *other, uint32_t parent, const char *name,
                              epi_error *error);
 
+// The same for the subtrees of an array of uint32_t, of which none lies beneath another. Each keeps its transform.
+// Returns the copies, in a new array. Joints to other nodes stay behind.
+GArray *epi_document_import_nodes(epi_document *document, const epi_document *other, const GArray *roots,
+                                  uint32_t parent);
+
 // Adds all that the other document's scene draws as one mesh, with node transforms baked in, ready
 // to be instanced. EPI_NONE means failure.
 uint32_t epi_document_import_mesh(epi_document *document, epi_document *other, const char *name, epi_error *error);

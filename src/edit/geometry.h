@@ -60,7 +60,9 @@ typedef struct edit_lens {
 
 static inline edit_ray edit_pixel_ray(const edit_lens *lens, double x, double y)
 {
-    edit_ray ray = {.from = vec_of(lens->camera.eye)};
+    double origin[3];
+    camera_ray_origin(&lens->camera, lens->width, lens->height, x, y, origin);
+    edit_ray ray = {.from = vec_of(origin)};
     camera_ray(&lens->camera, lens->width, lens->height, x, y, ray.direction.raw);
     return ray;
 }
@@ -76,7 +78,7 @@ static inline float edit_pixel_size(const edit_lens *lens, vec point)
     vec3s forward;
     camera_axes(&lens->camera, NULL, NULL, forward.raw);
     float depth = glms_vec3_dot(edit_between(vec_of(lens->camera.eye), point), forward);
-    return fmaxf(depth, 1e-3f) * 2 * tanf(lens->camera.fov / 2) / (float)lens->height;
+    return (float)camera_pixel_size(&lens->camera, lens->height, fmaxf(depth, 1e-3f));
 }
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "edit/selection.h"
 #include "mesh/query.h"
+#include "view/bounds.h"
 
 #include <cglm/mat3.h>
 #include <cglm/mat4.h>
@@ -153,26 +154,14 @@ static bool is_boxed(const edit_lens *lens, edit_item item, const epi_mesh *mesh
            (item.instance != EPI_NONE || glms_vec3_norm(diagonal) < pixels * edit_pixel_size(lens, middle));
 }
 
-static GArray *cull(const editor *e, const epi_view *narrow)
-{
-    GArray *spans = g_array_new(FALSE, FALSE, sizeof(epi_span));
-    size_t count = 0;
-    epi_cull(e->world, narrow, NULL, 0, &count);
-    g_array_set_size(spans, (guint)count);
-    epi_cull(e->world, narrow, (epi_span *)spans->data, spans->len, &count);
-    return spans;
-}
-
 GArray *edit_pick_rectangle(const editor *e, const edit_lens *lens, const double a[2], const double b[2], unsigned skip)
 {
     rectangle area = {{fmin(a[0], b[0]), fmin(a[1], b[1])}, {fmax(a[0], b[0]), fmax(a[1], b[1])}};
     epi_view narrow = narrow_view(lens, area);
-    g_autoptr(GArray) spans = cull(e, &narrow);
+    g_autoptr(GArray) spans = view_cull_decor(e->world, &narrow);
     GArray *items = g_array_new(FALSE, FALSE, sizeof(edit_item));
     for (guint i = 0; i < spans->len; i++) {
         epi_span span = g_array_index(spans, epi_span, i);
-        if (EPI_IS_NULL(epi_record_decor(e->world, span.first))) // a plant of cover
-            continue;
         const epi_mesh *mesh = epi_stage_kind_at(e->stage, span.kind)->model->lods[0];
         for (uint32_t record = span.first; record < span.first + span.count; record++) {
             epi_decor_desc decor = edit_read_decor(e, epi_record_decor(e->world, record));

@@ -82,6 +82,7 @@ static void clear_document(void *memory)
         g_clear_pointer(&document->pinned[list], g_byte_array_unref);
     }
     g_clear_pointer(&document->interned, g_hash_table_unref);
+    g_clear_pointer(&document->concealed, g_hash_table_unref);
     epi_assets_free(document->assets);
     epi_warnings_clear(&document->warnings);
     g_ptr_array_unref(document->files);
@@ -106,6 +107,21 @@ epi_document *epi_document_new(const epi_level_desc *desc)
     json_t *root = json_pack("{s{ssss}sis[{}]}", "asset", "version", "2.0", "generator", "Epiphyte " EPI_VERSION,
                              "scene", 0, "scenes");
     return wrap(root, name ? name : "untitled", desc);
+}
+
+void epi_document_conceal(epi_document *document, GHashTable *nodes)
+{
+    if (!nodes && !document->concealed)
+        return;
+    g_clear_pointer(&document->concealed, g_hash_table_unref);
+    document->concealed = nodes;
+    document->derived = NULL;
+}
+
+bool epi_document_is_concealed(const epi_document *document, uint32_t node)
+{
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): GLib's tables hold numbers as pointers
+    return document->concealed && g_hash_table_contains(document->concealed, GUINT_TO_POINTER(node));
 }
 
 epi_slot epi_slot_copy(const epi_slot *slot)

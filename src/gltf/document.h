@@ -37,6 +37,14 @@ const char *const *epi_document_files(const epi_document *document);
 // One glTF mesh, whether or not a node uses it.
 const epi_level_model *epi_document_model(epi_document *document, uint32_t mesh, epi_error *error);
 
+// The same without levels of detail, which take far longer to make.
+const epi_mesh *epi_document_mesh(epi_document *document, uint32_t mesh, epi_error *error);
+
+// Has levels that are made from now on hide what these nodes themselves draw, as an editor does for a while. It is no
+// edit, and is never saved. Takes a set of nodes, or NULL for none.
+void epi_document_conceal(epi_document *document, GHashTable *nodes);
+bool epi_document_is_concealed(const epi_document *document, uint32_t node);
+
 // --- The tree ---
 
 typedef enum epi_list {

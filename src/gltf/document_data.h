@@ -56,6 +56,7 @@ struct epi_document {
     GHashTable *interned;             // an item's text to its place
     uint32_t indexed[EPI_LIST_COUNT]; // how many of each list that table has seen
     epi_assets *assets;
+    GHashTable *concealed; // a set of nodes, or NULL
     void *derived; // what a higher part made from the tree; any edit but of instances sets it to NULL. Not owned
 };
 

@@ -86,6 +86,24 @@ uint32_t epi_document_add_node(epi_document *document, uint32_t parent, const ch
     return node;
 }
 
+uint32_t epi_document_need_scene(epi_document *document)
+{
+    if (epi_document_scene(document) != EPI_NONE)
+        return epi_document_scene(document);
+    g_autoptr(GArray) roots = epi_document_children(document, EPI_NONE);
+    json_t *listed = json_array();
+    for (unsigned i = 0; i < roots->len; i++)
+        json_array_append_new(listed, json_integer(g_array_index(roots, uint32_t, i)));
+    return epi_document_append(document, EPI_LIST_SCENES, json_pack("{so}", "nodes", listed));
+}
+
+uint32_t epi_document_add_root(epi_document *document, uint32_t scene, const char *name)
+{
+    uint32_t node = epi_document_add_loose_node(document, name);
+    list_in(document, EPI_LIST_SCENES, scene, node);
+    return node;
+}
+
 void epi_document_rename(epi_document *document, uint32_t node, const char *name)
 {
     json_t *text = name && *name ? epi_json_text(name) : NULL; // first, since the name may be the node's own

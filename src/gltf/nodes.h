@@ -16,4 +16,10 @@ void epi_document_set_visible(epi_document *document, uint32_t node, bool visibl
 
 void epi_document_set_trs(epi_document *document, uint32_t node, const epi_trs *trs);
 
+// The default scene. A document that has none gets one, of all its roots.
+uint32_t epi_document_need_scene(epi_document *document);
+
+// A new root of any scene.
+uint32_t epi_document_add_root(epi_document *document, uint32_t scene, const char *name);
+
 #endif

@@ -126,7 +126,8 @@ void epi_visit_cover(epi_build *build, epi_visit *visit)
     if (epi_document_is_instanced(level->document, cover.node))
         epi_reader_warn(&visit->reader, NULL, "its instances are not drawn, since it has epi_cover");
     const affine stance = affine_of_matrix(cover.desc.stance);
-    if (cover.desc.density >= LEAST_DENSITY && !visit->data->hidden && affine_determinant(&stance) > 0)
+    const bool is_hidden = visit->data->hidden || epi_document_is_concealed(level->document, cover.node);
+    if (cover.desc.density >= LEAST_DENSITY && !is_hidden && affine_determinant(&stance) > 0)
         g_array_append_val(level->covers, cover);
 }
 

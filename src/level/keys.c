@@ -21,6 +21,7 @@ static const char *const policies[] = {"delete", "stay", "fall", NULL};
 static const char *const breaks[] = {"none", "cut", "shatter", "pieces", "vanish", "chip", NULL};
 static const char *const motions[] = {"static", "kinematic", "dynamic", NULL};
 static const char *const fits[] = {"hull", "mesh", "box", "sphere", "capsule", "fit", NULL};
+static const char *const clearings[] = {"path", "area", NULL};
 static const char *const joins[] = {"fixed", "spring", NULL};
 
 static const epi_key_info keys[EPI_KEY_COUNT] = {
@@ -75,6 +76,11 @@ static const epi_key_info keys[EPI_KEY_COUNT] = {
                              .unit = "", EPI_KEY_TYPE_NAME, EPI_ON_COVER, .otherwise = "none"},
     [EPI_KEY_SOIL] = {"epi_soil", "Soil", "The cover beneath it is judged in its frame, in which this is up.",
                       VECTOR(-1, 1), .subjects = EPI_ON_EMPTY, .otherwise = "none"},
+    [EPI_KEY_KEEP_OUT] = {"epi_keep_out", "Keeps cover out",
+                          "Of the path through its children, or the area within them.", CHOICE(clearings),
+                          .subjects = EPI_ON_EMPTY, .otherwise = "none"},
+    [EPI_KEY_WIDTH] = {"epi_width", "Width", "Of its path.", NUMBER("m", 0.01, 1e4), .subjects = EPI_ON_EMPTY,
+                       .fallback = 2},
     [EPI_KEY_BREAK] = {"epi_break", "Break", "How it breaks.", CHOICE(breaks), .subjects = EPI_ON_BODY},
     [EPI_KEY_STRENGTH] = {"epi_strength", "Strength", "The impulse of a shot or blast that breaks it.",
                           NUMBER("N·s", 0, 1e30), .subjects = EPI_ON_BODY, .fallback = 100},
@@ -117,6 +123,14 @@ static const epi_key_info keys[EPI_KEY_COUNT] = {
                                  .subjects = EPI_ON_SCENE, .fallback = 5},
     [EPI_KEY_WIND_GUST_SIZE] = {"epi_wind_gust_size", "Gust size", "The distance from one gust to the next.",
                                 NUMBER("m", 0.1, 1e5), .subjects = EPI_ON_SCENE, .fallback = 20},
+    [EPI_KEY_SUN_HEIGHT] = {"epi_sun_height", "Sun height", "Above the horizon. A low sun is redder.",
+                            NUMBER("degrees", 1, 90), .subjects = EPI_ON_SCENE, .fallback = 38},
+    [EPI_KEY_SUN_BEARING] = {"epi_sun_bearing", "Sun bearing", "Where it stands: 0 is towards -Z, and 90 towards +X.",
+                             NUMBER("degrees", 0, 360), .subjects = EPI_ON_SCENE, .fallback = 235},
+    [EPI_KEY_SUN_STRENGTH] = {"epi_sun_strength", "Sun strength", "0 is overcast, and 1 a clear day.", NUMBER("", 0, 4),
+                              .subjects = EPI_ON_SCENE, .fallback = 1},
+    [EPI_KEY_HAZE] = {"epi_haze", "Haze", "The distance at which half of a colour is haze; 0 for none.",
+                      NUMBER("m", 0, LARGE), .subjects = EPI_ON_SCENE, .fallback = 330},
 };
 
 _Static_assert(EPI_KEY_COUNT < 64, "a set of keys is one word");
@@ -327,21 +341,10 @@ static const char *spelling_in(const json_t *item, epi_key key)
     return NULL;
 }
 
-static uint32_t scene_to_edit(epi_document *document)
-{
-    if (epi_document_scene(document) != EPI_NONE)
-        return epi_document_scene(document);
-    g_autoptr(GArray) roots = epi_document_children(document, EPI_NONE);
-    json_t *listed = json_array();
-    for (unsigned i = 0; i < roots->len; i++)
-        json_array_append_new(listed, json_integer(g_array_index(roots, uint32_t, i)));
-    return epi_document_append(document, EPI_LIST_SCENES, json_pack("{so}", "nodes", listed));
-}
-
 void epi_document_set_key(epi_document *document, uint32_t node, epi_key key, const epi_key_value *value)
 {
     epi_list list = node == EPI_NONE ? EPI_LIST_SCENES : EPI_LIST_NODES;
-    uint32_t index = node == EPI_NONE ? scene_to_edit(document) : node;
+    uint32_t index = node == EPI_NONE ? epi_document_need_scene(document) : node;
     bool given = value && value->given;
     if (!given && !spelling_in(epi_document_item(document, list, index), key))
         return;

@@ -29,6 +29,8 @@ typedef enum epi_key {
     EPI_KEY_CLUMP_SIZE,
     EPI_KEY_COVER_STATE,
     EPI_KEY_SOIL,
+    EPI_KEY_KEEP_OUT,
+    EPI_KEY_WIDTH,
     EPI_KEY_BREAK,
     EPI_KEY_STRENGTH,
     EPI_KEY_IMPACT_SPEED,
@@ -50,6 +52,10 @@ typedef enum epi_key {
     EPI_KEY_WIND_GUSTS,
     EPI_KEY_WIND_GUST_SPEED,
     EPI_KEY_WIND_GUST_SIZE,
+    EPI_KEY_SUN_HEIGHT,
+    EPI_KEY_SUN_BEARING,
+    EPI_KEY_SUN_STRENGTH,
+    EPI_KEY_HAZE,
     EPI_KEY_COUNT
 } epi_key;
 
@@ -77,7 +83,8 @@ typedef enum epi_subject {
     EPI_ON_EMPTY = 1 << 9,
     EPI_ON_NODE = 1 << 10,
     EPI_ON_SCENE = 1 << 11,
-    EPI_ON_COVER = 1 << 12
+    EPI_ON_COVER = 1 << 12,
+    EPI_ON_KEEP_OUT = 1 << 13
 } epi_subject;
 
 typedef struct epi_key_info {

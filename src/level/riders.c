@@ -75,21 +75,22 @@ static uint32_t add_rider(epi_build *build, const epi_visit *visit, epi_level_ro
     epi_level *level = build->level;
     const epi_settings *settings = &visit->settings;
     bool is_drawn = role == EPI_ROLE_DECOR || role == EPI_ROLE_SURFACE;
-    epi_rider_data data = {.rider = {.node = visit->reader.index,
-                                     .role = role,
-                                     .model = is_drawn ? visit->model : NULL,
-                                     .count = 1,
-                                     .body = on->ridden == EPI_NONE ? on->node.body : EPI_NONE,
-                                     .rider = on->ridden,
-                                     .piece = visit->data->piece,
-                                     .hidden = visit->data->hidden,
-                                     .transform = visit->data->node.world},
-                           .scope = visit->parent->scope,
-                           .phase = settings->of[EPI_KEY_PHASE].given ? epi_setting(settings, EPI_KEY_PHASE) : -1,
-                           .rank = settings->of[EPI_KEY_RANK].given ? epi_setting(settings, EPI_KEY_RANK) : -1,
-                           .seed_node = visit->reader.index,
-                           .chose_link = settings->of[EPI_KEY_ATTACH].given,
-                           .chose_anchor = settings->of[EPI_KEY_ANCHOR].given};
+    epi_rider_data data = {
+        .rider = {.node = visit->reader.index,
+                  .role = role,
+                  .model = is_drawn ? visit->model : NULL,
+                  .count = 1,
+                  .body = on->ridden == EPI_NONE ? on->node.body : EPI_NONE,
+                  .rider = on->ridden,
+                  .piece = visit->data->piece,
+                  .hidden = visit->data->hidden || epi_document_is_concealed(level->document, visit->reader.index),
+                  .transform = visit->data->node.world},
+        .scope = visit->parent->scope,
+        .phase = settings->of[EPI_KEY_PHASE].given ? epi_setting(settings, EPI_KEY_PHASE) : -1,
+        .rank = settings->of[EPI_KEY_RANK].given ? epi_setting(settings, EPI_KEY_RANK) : -1,
+        .seed_node = visit->reader.index,
+        .chose_link = settings->of[EPI_KEY_ATTACH].given,
+        .chose_anchor = settings->of[EPI_KEY_ANCHOR].given};
     epi_level_rider *rider = &data.rider;
     rider->nearest = on == visit->parent && epi_setting_whole(settings, EPI_KEY_ATTACH) == EPI_ATTACH_NEAREST;
     const epi_key_value *tint = &settings->of[EPI_KEY_TINT];

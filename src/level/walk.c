@@ -180,7 +180,7 @@ static void visit_node(walk *state, uint32_t index)
     epi_visit_joint(build, &visit);
     epi_visit_rider(build, &visit);
     if (mesh == EPI_NONE && !(visit.data->subjects & (EPI_ON_BODY | EPI_ON_COLLIDER)))
-        visit.data->subjects |= EPI_ON_EMPTY;
+        visit.data->subjects |= EPI_ON_EMPTY | (visit.settings.of[EPI_KEY_KEEP_OUT].given ? EPI_ON_KEEP_OUT : 0);
     if (mesh == EPI_NONE)
         own_keys &= ~epi_pass_keys(build, &visit, own_keys);
     visit.data->body_end = build->level->bodies->len;

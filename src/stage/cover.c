@@ -1,5 +1,6 @@
 // Adds a level's cover to a world, with shapes of its surfaces and of the static bodies that it must keep out of.
 #include "level/cover.h"
+#include "level/keep_out.h"
 #include "math/box.h"
 #include "math/frame.h"
 #include "mesh/random.h"
@@ -67,6 +68,7 @@ typedef struct solid {
     const epi_part *part;
     epi_transform frame;
     double radius;
+    epi_keep_out_part own; // what a path's or an area's `part` points to
 } solid;
 
 static uint64_t hash_of_edge(const epi_part *mesh, size_t from, size_t to)
@@ -102,6 +104,22 @@ static double radius_of(const epi_part *part)
     return radius;
 }
 
+// Last, since they point into the array.
+static void add_keep_outs(const epi_level *level, GArray *solids)
+{
+    g_autoptr(GArray) keep_outs = epi_list_keep_outs(level);
+    g_autoptr(GArray) parts = epi_keep_out_parts(keep_outs);
+    const guint first = solids->len;
+    g_array_set_size(solids, first + parts->len);
+    for (guint i = 0; i < parts->len; i++) {
+        solid *added = &g_array_index(solids, solid, first + i);
+        *added = (solid){EPI_NONE, &added->own.part, .own = g_array_index(parts, epi_keep_out_part, i)};
+        added->own.part.points = added->own.part.point_count > 0 ? added->own.corners[0] : NULL;
+        added->frame = epi_transform_of_pose(&added->own.pose);
+        added->radius = radius_of(added->part);
+    }
+}
+
 static GArray *list_solids(const epi_level *level)
 {
     GArray *solids = g_array_new(FALSE, FALSE, sizeof(solid));
@@ -115,9 +133,12 @@ static GArray *list_solids(const epi_level *level)
         const epi_pose local = {{part->position[0], part->position[1], part->position[2]},
                                 {part->rotation[0], part->rotation[1], part->rotation[2], part->rotation[3]}};
         const epi_transform outer = epi_transform_of_pose(&body->pose), inner = epi_transform_of_pose(&local);
-        g_array_append_vals(solids,
-                            &(solid){collider->body, part, epi_transform_multiply(&outer, &inner), radius_of(part)}, 1);
+        g_array_append_vals(
+            solids, &(solid){collider->body, part, epi_transform_multiply(&outer, &inner), .radius = radius_of(part)},
+            1);
     }
+    if (epi_level_cover_at(level, 0))
+        add_keep_outs(level, solids);
     return solids;
 }
 
@@ -202,7 +223,12 @@ static GBytes *key_of(const epi_level_cover *cover, epi_cover_desc desc, const G
         g_byte_array_append(key, (const guint8 *)&at->transform,
                             offsetof(epi_transform, basis) + sizeof at->transform.basis);
     }
-    g_byte_array_append(key, (const guint8 *)keep_out->data, keep_out->len * (guint)sizeof(epi_part));
+    for (guint i = 0; i < keep_out->len; i++) {
+        epi_part part = g_array_index(keep_out, epi_part, i);
+        if (part.type == EPI_PART_HULL && part.point_count == 8) // an area's corners do not keep their address
+            g_byte_array_append(key, (const guint8 *)g_steal_pointer(&part.points), sizeof(float[8][3]));
+        g_byte_array_append(key, (const guint8 *)&part, sizeof part);
+    }
     return g_byte_array_free_to_bytes(key);
 }
 

@@ -5,6 +5,7 @@
 #include "math/box.h"
 #include "mesh/detail/impostor.h"
 #include "stage/stage.h"
+#include "view/bounds.h"
 #include "view/model_copy.h"
 
 #include <cglm/cglm.h>
@@ -173,11 +174,7 @@ static GArray *cull(const epi_world *world, const epi_scene *scene, vec eye, boo
         glm_mat4_mul(projection, to_eye, projection);
         epi_set_view_planes(&view, projection[0], -1);
     }
-    size_t count = 0;
-    epi_cull(world, &view, NULL, 0, &count);
-    GArray *spans = g_array_set_size(g_array_new(false, false, sizeof(epi_span)), (guint)count);
-    epi_cull(world, &view, (epi_span *)spans->data, count, &count);
-    return spans;
+    return view_cull(world, &view);
 }
 
 // The bounds' diameter over the view's height, for the smallest of a span.

@@ -1,4 +1,4 @@
-// A perspective camera in a world whose up is Y.
+// A camera in a world whose up is Y.
 #include "view/camera.h"
 
 #include "math/vector.h"
@@ -56,11 +56,25 @@ double camera_frame(camera *c, const double min[3], const double max[3], float a
     return distance;
 }
 
+double camera_pixel_size(const camera *c, int height, double depth)
+{
+    return (c->flat > 0 ? c->flat : depth) * 2 * tan(c->fov / 2.0) / height;
+}
+
+void camera_ray_origin(const camera *c, int width, int height, double x, double y, double origin[3])
+{
+    vec3 right, up;
+    camera_axes(c, right, up, NULL);
+    double scale = camera_pixel_size(c, height, 0);
+    vec beside = vec_step(vec_of(c->eye), vec_of_floats(right), (x - width / 2.0) * scale);
+    vec_store(vec_step(beside, vec_of_floats(up), (height / 2.0 - y) * scale), origin);
+}
+
 void camera_ray(const camera *c, int width, int height, double x, double y, float direction[3])
 {
     vec3 right, up;
     camera_axes(c, right, up, direction);
-    double scale = 2 * tan(c->fov / 2.0) / height;
+    double scale = c->flat > 0 ? 0 : camera_pixel_size(c, height, 1);
     glm_vec3_muladds(right, (float)((x - width / 2.0) * scale), direction);
     glm_vec3_muladds(up, (float)((height / 2.0 - y) * scale), direction);
     glm_vec3_normalize(direction);
@@ -74,7 +88,7 @@ bool camera_project(const camera *c, int width, int height, const double point[3
     double depth = vec_dot(vec_of_floats(forward), offset);
     if (!(depth > 0))
         return false;
-    double scale = height / (2 * tan(c->fov / 2.0) * depth);
+    double scale = 1 / camera_pixel_size(c, height, depth);
     pixel[0] = width / 2.0 + vec_dot(vec_of_floats(right), offset) * scale;
     pixel[1] = height / 2.0 - vec_dot(vec_of_floats(up), offset) * scale;
     return true;
@@ -93,6 +107,10 @@ void camera_matrices(const camera *c, const double origin[3], float aspect, floa
         matrix[3][row] = (float)vec_dot(vec_of_floats(axes[row]), offset);
     }
     memcpy(view_matrix, matrix, sizeof matrix);
-    glm_perspective(c->fov, aspect, c->near, c->far, matrix);
+    float half = c->flat * tanf(c->fov / 2);
+    if (c->flat > 0)
+        glm_ortho(-half * aspect, half * aspect, -half, half, c->near, c->far, matrix);
+    else
+        glm_perspective(c->fov, aspect, c->near, c->far, matrix);
     memcpy(projection, matrix, sizeof matrix);
 }

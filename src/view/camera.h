@@ -1,4 +1,4 @@
-// A perspective camera in a world whose up is Y. Pixels count from the top left corner.
+// A camera in a world whose up is Y. Pixels count from the top left corner.
 #ifndef EPI_VIEW_CAMERA_H
 #define EPI_VIEW_CAMERA_H
 
@@ -10,6 +10,7 @@ typedef struct camera {
     float pitch; // radians above the horizon
     float fov;   // vertical, in radians
     float near, far;
+    float flat; // 0: perspective. Or else orthographic, with all as large as it would look at this distance
 } camera;
 
 #define CAMERA_DEFAULTS ((camera){.fov = 0.96f, .near = 0.1f, .far = 4000})
@@ -26,7 +27,11 @@ void camera_look_at(camera *c, const double target[3]);
 // and `far` to suit. Returns its distance from the box's centre.
 double camera_frame(camera *c, const double min[3], const double max[3], float aspect);
 
-// The unit direction from the eye through a pixel.
+// The metres that one pixel covers, this far in front of the eye.
+double camera_pixel_size(const camera *c, int height, double depth);
+
+// Where the ray through a pixel starts, which in perspective is the eye, and its unit direction.
+void camera_ray_origin(const camera *c, int width, int height, double x, double y, double origin[3]);
 void camera_ray(const camera *c, int width, int height, double x, double y, float direction[3]);
 
 // False if the point is behind the eye.

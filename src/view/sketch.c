@@ -174,7 +174,7 @@ static void add_stroke(sketch *s, const stroke *k, sketch_color color, const cam
     vec4 points[3] = {0};
     for (int p = 0; p < k->count; p++) {
         for (int i = 0; i < 3; i++)
-            points[p][i] = (float)((k->points[p][i] - c->eye[i]) * depth_pull);
+            points[p][i] = (float)((k->points[p][i] - c->eye[i]) * (c->flat > 0 ? 1 : depth_pull));
         points[p][3] = 1;
         glm_mat4_mulv(to_clip, points[p], points[p]);
     }

@@ -4,6 +4,7 @@
 #include "math/vector.h"
 #include "stage/stage.h"
 #include "view/bakery.h"
+#include "view/daylight.h"
 #include "view/effects.h"
 #include "view/offscreen.h"
 #include "view/overlay.h"
@@ -214,9 +215,11 @@ static epi_scene compose_scene(view *v, const view_frame *frame)
     camera_matrices(&frame->camera, v->origin, (float)frame->width / (float)frame->height, scene.view,
                     scene.projection);
 
+    if (v->stage)
+        daylight_read(epi_level_document(epi_stage_level(v->stage)), &scene.daylight);
     // A level seen whole from afar keeps its shadows, and is not lost in haze.
     float outside = (float)distance_outside(v, eye);
-    scene.daylight.haze_distance += 8 * outside;
+    scene.daylight.haze_distance += scene.daylight.haze_distance > 0 ? 8 * outside : 0;
     scene.daylight.shadow_distance += 4 * outside;
     if (v->stage) {
         const epi_level_wind *wind = epi_level_about(epi_stage_level(v->stage))->wind;

@@ -52,8 +52,8 @@ static void toggle_overlay(play_sandbox *sandbox, unsigned overlay, const char *
 // Play goes on from where the camera was flown to in the pause.
 static void toggle_pause(play_sandbox *sandbox)
 {
-    sandbox->session.paused = !sandbox->session.paused;
-    if (!sandbox->session.paused)
+    sandbox->session.clock.paused = !sandbox->session.clock.paused;
+    if (!sandbox->session.clock.paused)
         player_set_flying(&sandbox->player, sandbox->player.flying);
 }
 
@@ -87,11 +87,11 @@ static void press_key(play_sandbox *sandbox, const SDL_Keysym *key)
         toggle_pause(sandbox);
         break;
     case SDL_SCANCODE_N:
-        sandbox->session.paused = true;
+        sandbox->session.clock.paused = true;
         sandbox->steps_asked++;
         break;
     case SDL_SCANCODE_T:
-        sandbox->session.slow = !sandbox->session.slow;
+        sandbox->session.clock.slow = !sandbox->session.clock.slow;
         break;
     case SDL_SCANCODE_R:
         sandbox_reset(sandbox);

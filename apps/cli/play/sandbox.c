@@ -7,9 +7,9 @@
 static char *describe_modes(const play_sandbox *sandbox)
 {
     GString *modes = g_string_new(NULL);
-    if (sandbox->session.paused)
+    if (sandbox->session.clock.paused)
         g_string_append(modes, ", paused");
-    if (sandbox->session.slow)
+    if (sandbox->session.clock.slow)
         g_string_append(modes, ", slow motion");
     if (sandbox->player.flying)
         g_string_append(modes, ", flying");
@@ -90,8 +90,9 @@ void sandbox_reset(play_sandbox *sandbox)
     start_again(sandbox, session_reset, "Reset the level");
 }
 
-static void step(play_sandbox *sandbox)
+static void step(void *user)
 {
+    play_sandbox *sandbox = user;
     level_run *run = &sandbox->session.run;
     sim_step(run->sim);
     sim_stats stats = sim_read_stats(run->sim);
@@ -102,7 +103,7 @@ static void step(play_sandbox *sandbox)
     if (!sim_script_run_due(run->script, run->sim, &error))
         hud_set_problem(&sandbox->hud, error.message);
     // In a pause the keys fly the camera, and the walker stays behind.
-    player_step(&sandbox->player, run->sim, sandbox->session.paused ? &(player_wish){0} : &sandbox->wish);
+    player_step(&sandbox->player, run->sim, sandbox->session.clock.paused ? &(player_wish){0} : &sandbox->wish);
     view_follow_sim(sandbox->view, sandbox->player.flying ? NULL : sandbox->player.walker.feet);
 }
 
@@ -140,10 +141,8 @@ static double seconds_since(gint64 start)
 
 static bool draw(play_sandbox *sandbox, epi_error *error)
 {
-    view_frame frame = {.camera = sandbox->player.camera,
-                        .alpha = session_alpha(&sandbox->session),
-                        .seconds = session_seconds(&sandbox->session),
-                        .overlays = sandbox->overlays};
+    view_frame frame = {.camera = sandbox->player.camera, .overlays = sandbox->overlays};
+    step_clock_show(&sandbox->session.clock, sandbox->session.run.sim, &frame);
     SDL_GL_GetDrawableSize(sandbox->window, &frame.width, &frame.height);
     if (sandbox->wants_screenshot) {
         sandbox->wants_screenshot = false;
@@ -168,8 +167,8 @@ bool sandbox_frame(play_sandbox *sandbox, double seconds, epi_error *error)
     if (watch_saw_change(&session->watch))
         start_again(sandbox, session_load, "Reloaded the level");
 
-    unsigned steps = session_advance(session, seconds) + sandbox->steps_asked;
-    for (unsigned i = 0; i < steps; i++)
+    step_clock_run(&session->clock, seconds, step, sandbox);
+    for (unsigned i = 0; i < sandbox->steps_asked; i++)
         step(sandbox);
     if (sandbox->steps_asked > 0)
         hud_say(&sandbox->hud, "Step %u", sim_read_stats(session->run.sim).step);
@@ -177,7 +176,8 @@ bool sandbox_frame(play_sandbox *sandbox, double seconds, epi_error *error)
     for (const char *warning; (warning = sim_take_warning(session->run.sim));)
         hud_say(&sandbox->hud, "%s", warning);
 
-    player_move_camera(&sandbox->player, &sandbox->wish, MIN(seconds, 0.25), session_alpha(session), session->paused);
+    player_move_camera(&sandbox->player, &sandbox->wish, MIN(seconds, 0.25), step_clock_alpha(&session->clock),
+                       session->clock.paused);
     update_title(sandbox);
     if (SDL_GetWindowFlags(sandbox->window) & SDL_WINDOW_MINIMIZED)
         SDL_Delay(15);

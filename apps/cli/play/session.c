@@ -5,13 +5,6 @@
 #include "author/save.h"
 #include "level/level.h"
 
-#include <math.h>
-
-static const double slow_motion = 0.2;
-
-// A machine that cannot keep up slows the game, rather than owing ever more steps.
-static const double longest_frame = 0.2;
-
 static epi_level *load_demo(const play_session *session, epi_error *error)
 {
     g_autoptr(epi_document) document = demo_document(session->demo_decor, DEMO_SEED);
@@ -74,24 +67,4 @@ void clear_session(play_session *session)
 {
     clear_run(&session->run);
     clear_watch(&session->watch);
-}
-
-unsigned session_advance(play_session *session, double seconds)
-{
-    if (session->paused)
-        return 0;
-    session->owed += fmin(seconds, longest_frame) * (session->slow ? slow_motion : 1);
-    unsigned steps = (unsigned)(session->owed / SIM_STEP_SECONDS);
-    session->owed -= steps * (double)SIM_STEP_SECONDS;
-    return steps;
-}
-
-float session_alpha(const play_session *session)
-{
-    return session->paused ? 1 : (float)(session->owed / SIM_STEP_SECONDS);
-}
-
-double session_seconds(const play_session *session)
-{
-    return (sim_read_stats(session->run.sim).step + (double)session_alpha(session)) * SIM_STEP_SECONDS;
 }

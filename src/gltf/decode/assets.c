@@ -231,6 +231,16 @@ const epi_level_model *epi_document_model(epi_document *document, uint32_t mesh,
     return NULL;
 }
 
+const epi_mesh *epi_document_mesh(epi_document *document, uint32_t mesh, epi_error *error)
+{
+    epi_outcome outcome = {.error = error};
+    epi_reader reader = epi_reader_of(document, &outcome);
+    if (epi_document_item(document, EPI_LIST_MESHES, mesh))
+        return epi_asset_mesh(&reader, mesh);
+    epi_reader_fail(&reader, "it has no mesh %u", mesh);
+    return NULL;
+}
+
 bool epi_mesh_is_quantized(const epi_document *document, uint32_t mesh)
 {
     const json_t *primitives = json_object_get(epi_document_item(document, EPI_LIST_MESHES, mesh), "primitives");
