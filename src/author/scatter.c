@@ -153,8 +153,7 @@ static bool has_room(scattering *s, vec point)
            epi_spacing_count(s->existing, point, NEIGHBOURS) <= epi_random_below(&s->random, NEIGHBOURS);
 }
 
-// Turns about +Y, and then leans +Y the given fraction of the way to the normal.
-static void orient(vec normal, double align, double turn, float rotation[4])
+void epi_orient(vec normal, double align, double turn, float rotation[4])
 {
     double level = hypot(normal.x, normal.z), lean = align * atan2(level, normal.y) / 2;
     double x = sin(lean) * (level > 0 ? normal.z / level : 1), z = sin(lean) * (level > 0 ? -normal.x / level : 0);
@@ -170,7 +169,7 @@ static epi_placement place(scattering *s, const epi_sample *sample)
     memset(&placement, 0, sizeof placement);
     memcpy(placement.position, &sample->position, sizeof placement.position);
     placement.surface = sample->tag;
-    orient(sample->normal, settings->align, RADIANS(settings->turn) * epi_random_unit(&s->random), placement.rotation);
+    epi_orient(sample->normal, settings->align, RADIANS(settings->turn) * epi_random_unit(&s->random), placement.rotation);
     placement.scale = epi_random_between(&s->random, settings->min_scale, settings->max_scale);
     double mix = epi_random_unit(&s->random);
     for (int i = 0; i < 3; i++)

@@ -53,6 +53,9 @@ typedef struct epi_scatter_job {
     void *user;
 } epi_scatter_job;
 
+// Turns about +Y by an angle in radians, and then leans +Y the given fraction of the way to the normal.
+void epi_orient(vec normal, double align, double turn, float rotation[4]);
+
 #define EPI_MAX_SCATTER 16000000u
 
 // Whether so many are within that limit, and could be placed and stored in the memory that there is. A scattering
