@@ -9,6 +9,8 @@ typedef enum command_need {
     NEEDS_NOTHING,
     NEEDS_EDITING, // it is not playing; so too for all below
     NEEDS_SELECTION,
+    NEEDS_MODEL,
+    NEEDS_CLIPBOARD,
     NEEDS_UNDO,
     NEEDS_REDO
 } command_need;
@@ -34,6 +36,9 @@ char *command_keys(const command *c);
 
 // A button that runs the command, with its keys in the tooltip. `icon`, `label` and `tip` may be NULL.
 GtkWidget *command_button(const char *name, const char *icon, const char *label, const char *tip);
+
+// A row of such buttons, of equal width. Each takes a name and a label, and NULL ends them.
+GtkWidget *command_row(const char *name, ...) G_GNUC_NULL_TERMINATED;
 
 void show_shortcuts(editor_window *win);
 

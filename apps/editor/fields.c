@@ -52,6 +52,15 @@ void add_field(GtkGrid *grid, const char *label, const char *help, GtkWidget *co
     gtk_accessible_update_property(GTK_ACCESSIBLE(control), GTK_ACCESSIBLE_PROPERTY_LABEL, label, -1);
 }
 
+GtkWidget *choice_new(void)
+{
+    GtkWidget *list = gtk_combo_box_text_new();
+    g_autoptr(GList) cells = gtk_cell_layout_get_cells(GTK_CELL_LAYOUT(list));
+    g_object_set(cells->data, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
+    gtk_widget_set_focus_on_click(list, FALSE);
+    return list;
+}
+
 // --- Entries ---
 
 typedef struct entry_state {
@@ -126,6 +135,14 @@ GtkWidget *entry_new(editor_window *win, entry_callback callback, int tag)
     gtk_widget_add_controller(entry, focus);
     gtk_widget_add_controller(entry, keys);
     return entry;
+}
+
+GtkWidget *entry_row(editor_window *win, int count, entry_callback callback, int first_tag)
+{
+    GtkWidget *row = g_object_new(GTK_TYPE_BOX, "homogeneous", TRUE, "spacing", 2, NULL);
+    for (int i = 0; i < count; i++)
+        gtk_box_append(GTK_BOX(row), entry_new(win, callback, first_tag + i));
+    return row;
 }
 
 void entry_show_text(GtkWidget *entry, const char *text)

@@ -16,9 +16,13 @@ GtkGrid *section_grid(GtkWidget *section);
 // Adds a row, whose parts are shown only while its control is. With no label, the control takes the whole width.
 void add_field(GtkGrid *grid, const char *label, const char *help, GtkWidget *control, const char *unit);
 
+// A GtkComboBoxText that long names do not widen.
+GtkWidget *choice_new(void);
+
 // An entry that calls back when its text was changed and then Enter is pressed or it loses the focus.
 typedef void (*entry_callback)(editor_window *win, const char *text, int tag);
 GtkWidget *entry_new(editor_window *win, entry_callback callback, int tag);
+GtkWidget *entry_row(editor_window *win, int count, entry_callback callback, int first_tag);
 void entry_show_text(GtkWidget *entry, const char *text);
 void entry_show_number(GtkWidget *entry, double number);
 

@@ -1,17 +1,29 @@
 // The inspector: the selection's name, transform and epi_ keys, or with nothing selected the scene's keys. It shows
 // the first selected item, and changes all of them.
 #include "commands.h"
+#include "edit/ground/terrain.h"
 #include "edit/link.h"
 #include "edit/nodes.h"
 #include "edit/rig.h"
 #include "edit/setting.h"
+#include "edit/transform.h"
+#include "edit/visibility.h"
 #include "fields.h"
 #include "tree.h"
 
-typedef enum group { GROUP_BODY, GROUP_JOINT, GROUP_RIDER, GROUP_NODE, GROUP_WIND, GROUP_COUNT } group;
+typedef enum group {
+    GROUP_COVER,
+    GROUP_BODY,
+    GROUP_JOINT,
+    GROUP_RIDER,
+    GROUP_NODE,
+    GROUP_WIND,
+    GROUP_SKY,
+    GROUP_COUNT
+} group;
 
 typedef struct inspector {
-    GtkWidget *panel, *summary, *name, *about, *split, *transform;
+    GtkWidget *panel, *summary, *name, *about, *split, *ground, *transform;
     GtkWidget *channels[EDIT_CHANNEL_COUNT][3];
     GtkWidget *groups[GROUP_COUNT];
     GtkWidget *controls[EPI_KEY_COUNT];
@@ -24,7 +36,9 @@ static group group_of(epi_key key)
     if (key == EPI_KEY_PIECE || key == EPI_KEY_IGNORE || key == EPI_KEY_SHEAR)
         return GROUP_NODE;
     if (epi_key_about(key)->subjects & EPI_ON_SCENE)
-        return GROUP_WIND;
+        return key >= EPI_KEY_SUN_HEIGHT ? GROUP_SKY : GROUP_WIND;
+    if (key >= EPI_KEY_COVER && key < EPI_KEY_BREAK)
+        return GROUP_COVER;
     return key < EPI_KEY_BREAK ? GROUP_RIDER : GROUP_BODY;
 }
 
@@ -110,14 +124,6 @@ static void on_chosen(GtkComboBox *list, editor_window *win)
 
 // --- Building ---
 
-static GtkWidget *entry_row(editor_window *win, int count, entry_callback callback, int first_tag)
-{
-    GtkWidget *row = g_object_new(GTK_TYPE_BOX, "homogeneous", TRUE, "spacing", 2, NULL);
-    for (int i = 0; i < count; i++)
-        gtk_box_append(GTK_BOX(row), entry_new(win, callback, first_tag + i));
-    return row;
-}
-
 // One whose default is neither on nor off is a choice of three.
 static bool is_switch(const epi_key_info *info)
 {
@@ -171,11 +177,12 @@ static void add_summary(editor_window *win)
     in->summary = add_section(in, "Inspector");
     in->name = entry_new(win, on_name_typed, 0);
     in->about = note_new("");
-    in->split = g_object_new(GTK_TYPE_BOX, "homogeneous", TRUE, "spacing", 4, NULL);
-    gtk_box_append(GTK_BOX(in->split), command_button("split-parts", NULL, "Split into Parts", NULL));
-    gtk_box_append(GTK_BOX(in->split), command_button("split-materials", NULL, "Split by Material", NULL));
+    in->split = command_row("split-parts", "Split into Parts", "split-materials", "Split by Material", NULL);
+    in->ground = command_row("make-ground", "Make Ground", NULL);
+    gtk_widget_add_css_class(gtk_widget_get_first_child(in->ground), "suggested-action");
     add_field(section_grid(in->summary), NULL, "Name", in->name, NULL);
     add_field(section_grid(in->summary), NULL, NULL, in->about, NULL);
+    add_field(section_grid(in->summary), NULL, NULL, in->ground, NULL);
     add_field(section_grid(in->summary), NULL, NULL, in->split, NULL);
 }
 
@@ -195,7 +202,7 @@ static void add_transform(editor_window *win)
 
 GtkWidget *inspector_new(editor_window *win)
 {
-    static const char *const titles[GROUP_COUNT] = {"Body", "Joint", "Riding", "Node", "Wind"};
+    static const char *const titles[GROUP_COUNT] = {"Cover", "Body", "Joint", "Riding", "Node", "Wind", "Sun and haze"};
     inspector *in = win->inspector = window_allocate(win, sizeof *in, NULL);
     in->panel = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
     add_summary(win);
@@ -279,7 +286,13 @@ static void show_summary(const inspector *in, const editor *e)
         describe_item(e, g_array_index(e->selection, edit_item, 0), text);
     else if (count > 1)
         g_string_printf(text, "%u selected. This shows %s, and changes all.", count, edit_name(e, shown_node(e)));
+    const bool is_terrain = count == 1 && edit_looks_like_ground(e, shown_node(e));
+    if (is_terrain)
+        g_string_append(text, ". It has no collider, so nothing can stand or grow on it");
+    if (count > 0 && edit_is_locked(e, shown_node(e)))
+        g_string_append(text, " (locked)");
     gtk_label_set_text(GTK_LABEL(in->about), text->str);
+    gtk_widget_set_visible(in->ground, is_terrain);
     gtk_widget_set_visible(in->name, count == 1);
     gtk_widget_set_visible(in->split,
                            count == 1 && rider && rider->model && !epi_document_is_instanced(e->document, rider->node));
@@ -305,6 +318,8 @@ void inspector_refresh(editor_window *win)
     bool filled[GROUP_COUNT] = {false};
     for (epi_key key = 0; key < EPI_KEY_COUNT; key++)
         filled[group_of(key)] |= show_key(in, e, key);
+    // Any decor could be cover, but the Cover tool is the way to that.
+    filled[GROUP_COVER] &= (epi_level_subjects(e->level, shown_node(e)) & (EPI_ON_COVER | EPI_ON_KEEP_OUT)) != 0;
     for (int i = 0; i < GROUP_COUNT; i++)
         gtk_widget_set_visible(in->groups[i], filled[i]);
 }

@@ -1,5 +1,6 @@
 // epiphyte-editor: reads the command line and opens the window.
-#include "files.h"
+#include "files/files.h"
+#include "files/recovery.h"
 #include "view/view.h"
 
 #include <glib-unix.h>
@@ -58,14 +59,14 @@ static gboolean on_signal(void *win)
 
 static void run(editor *e, const arguments *parsed)
 {
-    editor_window *win = window_new(e, &parsed->desc, parsed->quality);
+    editor_window *win = window_new(e, parsed->quality);
     g_autoptr(GMainLoop) loop = g_main_loop_new(NULL, FALSE);
     g_signal_connect_swapped(win->window, "unrealize", G_CALLBACK(g_main_loop_quit), loop);
     static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
     for (size_t i = 0; i < G_N_ELEMENTS(signals); i++)
         g_unix_signal_add(signals[i], on_signal, win);
     gtk_window_present(win->window);
-    files_offer_recovery(win);
+    recovery_offer(win);
     g_main_loop_run(loop);
 }
 

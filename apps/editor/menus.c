@@ -1,14 +1,18 @@
 // Turns the table of commands into actions, menus, shortcuts, buttons and the list of keys.
 #include "commands.h"
 #include "fields.h"
+#include "files/files.h"
 
-static bool is_met(const workbench *w, command_need need)
+static bool is_met(const editor_window *win, command_need need)
 {
-    if (need == NEEDS_NOTHING || w->sim)
-        return need == NEEDS_NOTHING;
-    if (need == NEEDS_UNDO || need == NEEDS_REDO)
-        return need == NEEDS_UNDO ? edit_undo_label(w->editor) : edit_redo_label(w->editor);
-    return need == NEEDS_EDITING || w->editor->selection->len > 0;
+    const editor *e = win->bench.editor;
+    const bool met[] = {[NEEDS_EDITING] = true,
+                        [NEEDS_SELECTION] = e->selection->len > 0,
+                        [NEEDS_MODEL] = e->chosen,
+                        [NEEDS_CLIPBOARD] = win->clipboard,
+                        [NEEDS_UNDO] = edit_undo_label(e),
+                        [NEEDS_REDO] = edit_redo_label(e)};
+    return need == NEEDS_NOTHING || (!win->bench.sim && met[need]);
 }
 
 static void on_activate(GSimpleAction *action, GVariant *parameter G_GNUC_UNUSED, editor_window *win)
@@ -22,9 +26,24 @@ static void on_activate(GSimpleAction *action, GVariant *parameter G_GNUC_UNUSED
     workbench_release(&win->bench, true);
     const command *c = find_command(g_action_get_name(G_ACTION(action)));
     // Ending the gesture may have emptied the selection since the action was enabled.
-    if (is_met(&win->bench, c->need))
+    if (is_met(win, c->need))
         c->run(win, c->argument);
     window_refresh(win);
+}
+
+static void on_open_recent(editor_window *win, GVariant *path)
+{
+    files_open_path(win, g_variant_get_bytestring(path));
+}
+
+// A field passes on the keys that it has no use for just then, such as Ctrl+A while it is empty. They must do nothing,
+// but for saving, which nobody would notice had not happened.
+static gboolean on_shortcut(GtkWidget *window, GVariant *arguments G_GNUC_UNUSED, void *data)
+{
+    const command *c = data;
+    g_autofree char *action = g_strconcat("editor.", c->name, NULL);
+    return (!GTK_IS_TEXT(gtk_window_get_focus(GTK_WINDOW(window))) || g_str_has_prefix(c->name, "save")) &&
+           gtk_widget_activate_action(window, action, NULL);
 }
 
 static char *first_accelerator(const command *c)
@@ -75,7 +94,8 @@ GtkWidget *menu_bar_new(editor_window *win)
         if (c->keys)
             gtk_shortcut_controller_add_shortcut(
                 GTK_SHORTCUT_CONTROLLER(shortcuts),
-                gtk_shortcut_new(gtk_shortcut_trigger_parse_string(c->keys), gtk_named_action_new(full_name)));
+                gtk_shortcut_new(gtk_shortcut_trigger_parse_string(c->keys),
+                                 gtk_callback_action_new(on_shortcut, (void *)c, NULL)));
         if (c->menu && *c->menu) {
             g_clear_object(&menu);
             menu = g_menu_new();
@@ -87,7 +107,12 @@ GtkWidget *menu_bar_new(editor_window *win)
             g_menu_append_section(menu, NULL, G_MENU_MODEL(section));
         }
         add_menu_item(section, c, full_name);
+        if (g_str_equal(c->name, "open"))
+            g_menu_append_submenu(section, "Open _Recent", files_recent_menu(win));
     }
+    g_autoptr(GSimpleAction) recent = g_simple_action_new("open-recent", G_VARIANT_TYPE_BYTESTRING);
+    g_signal_connect_swapped(recent, "activate", G_CALLBACK(on_open_recent), win);
+    g_action_map_add_action(G_ACTION_MAP(win->actions), G_ACTION(recent));
     gtk_widget_insert_action_group(GTK_WIDGET(win->window), "editor", G_ACTION_GROUP(win->actions));
     gtk_widget_add_controller(GTK_WIDGET(win->window), shortcuts);
     return gtk_popover_menu_bar_new_from_model(G_MENU_MODEL(bar));
@@ -97,7 +122,7 @@ void menu_bar_refresh(editor_window *win)
 {
     for (const command *c = commands; c->name; c++) {
         GSimpleAction *action = G_SIMPLE_ACTION(g_action_map_lookup_action(G_ACTION_MAP(win->actions), c->name));
-        g_simple_action_set_enabled(action, is_met(&win->bench, c->need));
+        g_simple_action_set_enabled(action, is_met(win, c->need));
         if (c->is_on)
             g_simple_action_set_state(action, g_variant_new_boolean(c->is_on(win, c->argument)));
     }
@@ -113,11 +138,23 @@ GtkWidget *command_button(const char *name, const char *icon, const char *label,
     if (label)
         gtk_box_append(GTK_BOX(content), gtk_label_new(label));
     g_autofree char *action = g_strconcat("editor.", name, NULL), *keys = command_keys(c), *title = plain_label(c);
-    g_autofree char *tooltip = g_strdup_printf("%s (%s)%s%s", title, keys, tip ? "\n" : "", tip ? tip : "");
+    g_autofree char *tooltip = g_strdup_printf("%s%s%s%s%s%s", title, *keys ? " (" : "", keys, *keys ? ")" : "",
+                                               tip ? "\n" : "", tip ? tip : "");
     GtkWidget *button = g_object_new(c->is_on ? GTK_TYPE_TOGGLE_BUTTON : GTK_TYPE_BUTTON, "child", content,
                                      "action-name", action, "tooltip-text", tooltip, "focus-on-click", FALSE, NULL);
     gtk_accessible_update_property(GTK_ACCESSIBLE(button), GTK_ACCESSIBLE_PROPERTY_LABEL, title, -1);
     return button;
+}
+
+GtkWidget *command_row(const char *name, ...)
+{
+    GtkWidget *row = g_object_new(GTK_TYPE_BOX, "homogeneous", TRUE, "spacing", 4, NULL);
+    va_list rest;
+    va_start(rest, name);
+    for (; name; name = va_arg(rest, const char *))
+        gtk_box_append(GTK_BOX(row), command_button(name, NULL, va_arg(rest, const char *), NULL));
+    va_end(rest);
+    return row;
 }
 
 // --- The list of keys ---
@@ -145,7 +182,7 @@ void show_shortcuts(editor_window *win)
                                            {"Snap for one drag", "Ctrl"},
                                            {"Cancel", "Esc"}};
     GtkWidget *columns = g_object_new(GTK_TYPE_FLOW_BOX, "selection-mode", GTK_SELECTION_NONE, "min-children-per-line",
-                                      3, "max-children-per-line", 3, NULL);
+                                      4, "max-children-per-line", 4, NULL);
     GtkGrid *grid = NULL;
     for (const command *c = commands; c->name; c++) {
         if (c->menu && *c->menu && strcmp(c->menu, "_Help") != 0)
@@ -161,6 +198,8 @@ void show_shortcuts(editor_window *win)
     GtkWidget *dialog = g_object_new(GTK_TYPE_DIALOG, "title", "Keys and Mouse", "transient-for", win->window,
                                      "destroy-with-parent", TRUE, NULL);
     gtk_widget_add_css_class(dialog, "editor");
-    gtk_box_append(GTK_BOX(gtk_dialog_get_content_area(GTK_DIALOG(dialog))), columns);
+    GtkWidget *scroller = g_object_new(GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy", GTK_POLICY_NEVER,
+                                       "height-request", 640, "vexpand", TRUE, "child", columns, NULL);
+    gtk_box_append(GTK_BOX(gtk_dialog_get_content_area(GTK_DIALOG(dialog))), scroller);
     gtk_window_present(GTK_WINDOW(dialog));
 }

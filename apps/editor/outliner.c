@@ -2,6 +2,7 @@
 #include "edit/link.h"
 #include "edit/nodes.h"
 #include "edit/selection.h"
+#include "edit/visibility.h"
 #include "fields.h"
 #include "tools/navigation.h"
 #include "tree.h"
@@ -100,6 +101,23 @@ static void on_arrow_pressed(GtkGesture *click, int count G_GNUC_UNUSED, double 
     window_refresh(win);
 }
 
+static void on_eye_pressed(GtkGesture *click, int count G_GNUC_UNUSED, double x G_GNUC_UNUSED, double y G_GNUC_UNUSED,
+                           GtkListItem *item)
+{
+    editor_window *win = window_of(item);
+    const tree_row *row = row_of(win, item);
+    epi_error error;
+    gtk_gesture_set_state(click, GTK_EVENT_SEQUENCE_CLAIMED);
+    window_finish(win, !row || edit_toggle_hidden(win->bench.editor, row->node, &error), &error);
+}
+
+static void listen_to_clicks(GtkWidget *widget, GCallback callback, GtkListItem *item)
+{
+    GtkGesture *click = gtk_gesture_click_new();
+    g_signal_connect(click, "pressed", callback, item);
+    gtk_widget_add_controller(widget, GTK_EVENT_CONTROLLER(click));
+}
+
 static void on_setup(editor_window *win, GtkListItem *item)
 {
     GtkWidget *box = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 4), *arrow = gtk_image_new(),
@@ -114,9 +132,9 @@ static void on_setup(editor_window *win, GtkListItem *item)
     gtk_list_item_set_child(item, box);
     g_object_set_data(G_OBJECT(item), "window", win);
 
-    GtkGesture *click = gtk_gesture_click_new();
-    g_signal_connect(click, "pressed", G_CALLBACK(on_arrow_pressed), item);
-    gtk_widget_add_controller(arrow, GTK_EVENT_CONTROLLER(click));
+    gtk_box_append(GTK_BOX(box), gtk_image_new());
+    listen_to_clicks(arrow, G_CALLBACK(on_arrow_pressed), item);
+    listen_to_clicks(gtk_widget_get_last_child(box), G_CALLBACK(on_eye_pressed), item);
     GtkDragSource *source = gtk_drag_source_new();
     g_autoptr(GtkIconPaintable) icon = gtk_icon_theme_lookup_icon(
         gtk_icon_theme_get_for_display(gdk_display_get_default()), "epi-link", NULL, 20, 1, GTK_TEXT_DIR_NONE, 0);
@@ -140,8 +158,14 @@ static void fill_row(const editor_window *win, GtkListItem *item)
     gtk_image_set_from_icon_name(GTK_IMAGE(arrow), row->is_open ? "pan-down-symbolic" : "pan-end-symbolic");
     gtk_image_set_from_icon_name(GTK_IMAGE(icon), look.icon);
     gtk_label_set_text(GTK_LABEL(name), edit_name(e, row->node));
-    gtk_widget_set_opacity(name, epi_level_node_at(e->level, row->node)->used ? 1 : 0.45);
-    gtk_label_set_text(GTK_LABEL(gtk_widget_get_next_sibling(name)), look.detail);
+    const epi_level_node *node = epi_level_node_at(e->level, row->node);
+    const bool is_hidden = epi_document_is_concealed(e->document, row->node);
+    gtk_widget_set_opacity(name, node && node->used && !is_hidden ? 1 : 0.45);
+    gtk_label_set_text(GTK_LABEL(gtk_widget_get_next_sibling(name)),
+                       edit_is_locked(e, row->node) ? "locked" : look.detail);
+    GtkWidget *eye = gtk_widget_get_last_child(gtk_list_item_get_child(item));
+    gtk_image_set_from_icon_name(GTK_IMAGE(eye), is_hidden ? "epi-hidden" : "epi-shown");
+    gtk_widget_set_opacity(eye, is_hidden ? 0.9 : 0.25);
 }
 
 static void on_bind(editor_window *win, GtkListItem *item)
@@ -260,7 +284,10 @@ static void on_search_activated(editor_window *win)
 {
     outliner *o = win->outliner;
     window_refresh(win);
+    // The rows may all be selected already, and then the list sees no change, though more than they are selected.
     gtk_selection_model_select_all(o->selection);
+    on_selection_changed(win);
+    workbench_say(&win->bench, "Selected %u", win->bench.editor->selection->len);
     viewport_focus(win);
 }
 

@@ -9,7 +9,28 @@ enum { MOST_WARNINGS = 200 };
 typedef struct status_bar {
     GtkWidget *counts, *toggle, *list, *scroller;
     guint listed; // a hash of the warnings in the list
+    GtkWidget *cover;
+    uint64_t counted; // the revisions of the scene and the level whose cover it gives, added
+    guint counter;    // the timer that counts it
 } status_bar;
+
+static void clear_bar(void *data)
+{
+    g_clear_handle_id(&((status_bar *)data)->counter, g_source_remove);
+}
+
+// It takes a tenth of a second, so it waits for a pause in the editing.
+static gboolean count_cover(void *data)
+{
+    editor_window *win = data;
+    if (win->bench.editor->open)
+        return G_SOURCE_CONTINUE;
+    const double count = epi_count_cover(win->bench.editor->level);
+    g_autofree char *text = count > 0 ? g_strdup_printf("Cover about %.0f", count) : g_strdup("");
+    gtk_label_set_text(GTK_LABEL(win->status_bar->cover), text);
+    win->status_bar->counter = 0;
+    return G_SOURCE_REMOVE;
+}
 
 static void on_warning_activated(editor_window *win, GtkListBoxRow *row)
 {
@@ -58,9 +79,12 @@ void status_bar_refresh(editor_window *win)
     }
     g_autoptr(GString) counts = g_string_new(NULL);
     g_string_printf(counts, "Bodies %u  ·  Joints %u  ·  Decor %zu", info->body_count, info->joint_count, decor);
-    const double cover = epi_count_cover(level);
-    if (cover > 0)
-        g_string_append_printf(counts, "  ·  Cover about %.0f", cover);
+    const uint64_t revision = (win->bench.scene_revision << 32) + win->bench.editor->revision;
+    if (revision != bar->counted) {
+        bar->counted = revision;
+        g_clear_handle_id(&bar->counter, g_source_remove);
+        bar->counter = g_timeout_add_seconds(1, count_cover, win);
+    }
     gtk_label_set_text(GTK_LABEL(bar->counts), counts->str);
 
     uint32_t count = info->warning_count;
@@ -76,7 +100,7 @@ void status_bar_refresh(editor_window *win)
 
 GtkWidget *status_bar_new(editor_window *win)
 {
-    status_bar *bar = win->status_bar = window_allocate(win, sizeof *bar, NULL);
+    status_bar *bar = win->status_bar = window_allocate(win, sizeof *bar, clear_bar);
     bar->list = g_object_new(GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, NULL);
     g_signal_connect_swapped(bar->list, "row-activated", G_CALLBACK(on_warning_activated), win);
     bar->scroller = g_object_new(GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy", GTK_POLICY_NEVER, "height-request", 110,
@@ -95,6 +119,7 @@ GtkWidget *status_bar_new(editor_window *win)
     gtk_widget_add_css_class(line, "status");
     gtk_box_append(GTK_BOX(line), bar->toggle);
     gtk_box_append(GTK_BOX(line), bar->counts);
+    gtk_box_append(GTK_BOX(line), bar->cover = gtk_label_new(NULL));
     gtk_box_append(GTK_BOX(line), help);
     GtkWidget *panel = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
     gtk_box_append(GTK_BOX(panel), bar->scroller);

@@ -57,8 +57,8 @@ bool studio_shoot(studio *s, const edit_model *model, int pixels, epi_image *pic
     epi_decor surface = epi_stage_add_surface(s->empty->stage, body, model->mesh, 0, NULL);
     if (EPI_IS_NULL(surface))
         return false;
-    bool ok = epi_move_decor(s->empty->world, surface, &model->upright, EPI_SPACE_WORLD) == EPI_OK &&
-              epi_tint_decor(s->empty->world, &surface, 1, model->tints[1]) == EPI_OK &&
+    bool ok = epi_move_decor(s->empty->world, surface, &model->stance, EPI_SPACE_WORLD) == EPI_OK &&
+              epi_tint_decor(s->empty->world, &surface, 1, model->brush.scatter.tints[1]) == EPI_OK &&
               shoot_world(s, pixels, picture);
     epi_stage_remove_surface(s->empty->stage, surface);
     return ok;

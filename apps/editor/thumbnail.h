@@ -2,7 +2,7 @@
 #ifndef EPI_EDITOR_THUMBNAIL_H
 #define EPI_EDITOR_THUMBNAIL_H
 
-#include "edit/model.h"
+#include "edit/palette/palette.h"
 
 typedef struct studio studio;
 

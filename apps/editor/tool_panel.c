@@ -1,9 +1,15 @@
 // The options of the tool in hand.
 #include "fields.h"
+#include "tools/brush.h"
 
-#define OPTION(field) offsetof(tool_options, field)
+// The brush is the chosen model's, and is changed by an edit.
+#define OPTION(field) false, offsetof(tool_options, field)
+#define BRUSH(field) true, offsetof(edit_brush, field)
+
 #define ON(tool) (1u << (tool))
-#define ON_BRUSHES (ON(TOOL_PAINT) | ON(TOOL_ERASE))
+#define ON_STROKES (ON(TOOL_PAINT) | ON(TOOL_ERASE))
+#define ON_PAINTING (ON(TOOL_PAINT) | ON(TOOL_FILL))
+#define ON_GROWING (ON_PAINTING | ON(TOOL_COVER))
 #define ON_SELECTING (ON(TOOL_SELECT) | ON(TOOL_MOVE) | ON(TOOL_ROTATE) | ON(TOOL_SCALE))
 
 typedef enum option_type {
@@ -11,47 +17,58 @@ typedef enum option_type {
     LOGARITHMIC, // the same for one that spans decades
     LIMIT,       // a float that is infinite when left empty; `min` has that sign
     SWITCH,
-    COLOR
+    COLOR,
+    CHOICE // an int; `help` has the choices, with | between them
 } option_type;
 
 typedef struct option {
     const char *label, *unit;
     unsigned tools;
     option_type type;
+    bool of_brush;
     size_t offset;
     float min, max;
     const char *help;
 } option;
 
+#define RADIUS_RANGE EDIT_SMALLEST_BRUSH, EDIT_LARGEST_BRUSH, "[ and ] change it too"
+#define SOFTNESS_RANGE 0, 1, "The outer fraction of the radius, over which it fades to nothing"
+#define SLOPE_RANGE 0, 180, "0 faces up, 90 is a wall and 180 faces down"
+
 static const option options[] = {
-    {"Radius", "m", ON_BRUSHES, LOGARITHMIC, OPTION(model.brush.radius), SMALLEST_BRUSH, LARGEST_BRUSH,
-     "[ and ] change it too"},
-    {"Density", "/m²", ON(TOOL_PAINT), LOGARITHMIC, OPTION(model.brush.scatter.density), 0.01f, 1000,
+    {"Radius", "m", ON_STROKES, LOGARITHMIC, BRUSH(radius), RADIUS_RANGE},
+    {"Soft edge", "", ON_STROKES, LINEAR, BRUSH(softness), SOFTNESS_RANGE},
+    {"Density", "/m²", ON_GROWING, LOGARITHMIC, BRUSH(scatter.density), 0.001f, 5000,
      "Painting a spot again fills it up to this, and no further"},
-    {"Spacing", "m", ON(TOOL_PAINT), LINEAR, OPTION(model.brush.scatter.spacing), 0, 5,
-     "The least distance between two"},
-    {"Scale", "×", ON(TOOL_PAINT) | ON(TOOL_PLACE), LOGARITHMIC, OPTION(model.scale), 0.01f, 100, NULL},
-    {"Variation", "", ON(TOOL_PAINT), LINEAR, OPTION(model.variation), 0, 0.9f,
+    {"Weight", "", ON_GROWING, LOGARITHMIC, BRUSH(weight), 0.1f, 10,
+     "In a mix, it has its density times its fraction of all the weights"},
+    {"Spacing", "m", ON_PAINTING, LINEAR, BRUSH(scatter.spacing), 0, 20, "The least distance between two"},
+    {"Scale", "×", ON_GROWING | ON(TOOL_PLACE), LOGARITHMIC, BRUSH(scale), 0.01f, 100, NULL},
+    {"Variation", "", ON_GROWING, LINEAR, BRUSH(variation), 0, 0.9f,
      "The fraction by which each one's scale may differ, either way"},
-    {"Lean", "", ON(TOOL_PAINT), LINEAR, OPTION(model.brush.scatter.align), 0, 1,
-     "0: upright. 1: along the surface's normal"},
-    {"Random turn", "°", ON(TOOL_PAINT), LINEAR, OPTION(model.brush.scatter.turn), 0, 360, NULL},
-    {"Least slope", "°", ON(TOOL_PAINT), LINEAR, OPTION(model.brush.scatter.min_slope), 0, 180,
-     "0 faces up, 90 is a wall and 180 faces down"},
-    {"Most slope", "°", ON(TOOL_PAINT), LINEAR, OPTION(model.brush.scatter.max_slope), 0, 180,
-     "0 faces up, 90 is a wall and 180 faces down"},
-    {"Lowest", "m", ON(TOOL_PAINT), LIMIT, OPTION(model.brush.scatter.min_height), -1, 0,
-     "Nothing is painted below this height"},
-    {"Highest", "m", ON(TOOL_PAINT), LIMIT, OPTION(model.brush.scatter.max_height), 1, 0,
-     "Nothing is painted above this height"},
-    {"Tint from", "", ON(TOOL_PAINT), COLOR, OPTION(model.brush.scatter.tints[0]), 0, 0,
-     "Each gets a random mix of the two tints"},
-    {"Tint to", "", ON(TOOL_PAINT), COLOR, OPTION(model.brush.scatter.tints[1]), 0, 0,
-     "Each gets a random mix of the two tints"},
-    {"Sway", "", ON(TOOL_PAINT), LINEAR, OPTION(model.brush.sway), 0, 1,
-     "For an imported model, where it is first painted on a surface. Later, change it in the inspector"},
-    {"Keep each stroke on one surface", "", ON_BRUSHES, SWITCH, OPTION(model.brush.one_surface), 0, 0, NULL},
-    {"Erase every model, not only this one", "", ON(TOOL_ERASE), SWITCH, OPTION(model.brush.erase_any), 0, 0, NULL},
+    {"Lean", "", ON_GROWING, LINEAR, BRUSH(scatter.align), 0, 1, "0: upright. 1: along the surface's normal"},
+    {"Random turn", "°", ON_PAINTING, LINEAR, BRUSH(scatter.turn), 0, 360, NULL},
+    {"Least slope", "°", ON_GROWING, LINEAR, BRUSH(scatter.min_slope), SLOPE_RANGE},
+    {"Most slope", "°", ON_GROWING, LINEAR, BRUSH(scatter.max_slope), SLOPE_RANGE},
+    {"Lowest", "m", ON_GROWING, LIMIT, BRUSH(scatter.min_height), -1, 0, "Nothing is painted below this height"},
+    {"Highest", "m", ON_GROWING, LIMIT, BRUSH(scatter.max_height), 1, 0, "Nothing is painted above this height"},
+    {"Tint from", "", ON_GROWING, COLOR, BRUSH(scatter.tints[0]), 0, 0, "Each gets a random mix of the two tints"},
+    {"Tint to", "", ON_GROWING, COLOR, BRUSH(scatter.tints[1]), 0, 0, "Each gets a random mix of the two tints"},
+    {"Sway", "", ON_GROWING | ON(TOOL_PLACE), LINEAR, BRUSH(sway), 0, 1, "From 0, rigid, to 1, grass"},
+    {"View distance", "m", ON_GROWING | ON(TOOL_PLACE), LIMIT, BRUSH(view_distance), 1, 0,
+     "It thins out towards this distance. For cover, no limit means 60"},
+    {"Keep each stroke on one surface", "", ON_STROKES, SWITCH, BRUSH(one_surface), 0, 0, NULL},
+    {"Erase every model, not only this one", "", ON(TOOL_ERASE), SWITCH, BRUSH(erase_any), 0, 0, NULL},
+
+    {"Action", "", ON(TOOL_SCULPT), CHOICE, OPTION(sculpt_mode), 0, 0, "raise|lower|smooth|flatten"},
+    {"Radius", "m", ON(TOOL_SCULPT), LOGARITHMIC, OPTION(sculpt_radius), RADIUS_RANGE},
+    {"Strength", "", ON(TOOL_SCULPT), LINEAR, OPTION(sculpt_strength), 0.02f, 1, NULL},
+    {"Radius", "m", ON(TOOL_MASK), LOGARITHMIC, OPTION(mask_radius), RADIUS_RANGE},
+    {"Soft edge", "", ON(TOOL_MASK), LINEAR, OPTION(mask_softness), SOFTNESS_RANGE},
+    {"Leave", "×", ON(TOOL_MASK), LINEAR, OPTION(mask_density), 0, 1,
+     "The fraction of the cover that is to grow there"},
+    {"Width", "m", ON(TOOL_PATH), LOGARITHMIC, OPTION(path_width), 0.1f, 50,
+     "Of the next path. Later, change it in the inspector"},
 
     {"Snap step", "m", ON(TOOL_MOVE) | ON(TOOL_PLACE), LOGARITHMIC, OPTION(snap_steps[GIZMO_MOVE]), 0.01f, 10, NULL},
     {"Snap step", "°", ON(TOOL_ROTATE), LINEAR, OPTION(snap_steps[GIZMO_ROTATE]), 1, 90, NULL},
@@ -68,9 +85,9 @@ typedef struct tool_panel {
     GtkWidget *controls[G_N_ELEMENTS(options)];
 } tool_panel;
 
-static void *field_of(editor_window *win, const option *o)
+static const void *field_of(const editor_window *win, const option *o)
 {
-    return (char *)&win->bench.options + o->offset;
+    return (o->of_brush ? (const char *)brush_in_hand(&win->bench) : (const char *)&win->bench.options) + o->offset;
 }
 
 // The other end of a range gives way.
@@ -80,14 +97,20 @@ static void keep_order(const float *changed, float *low, float *high)
         *low = *high = *changed;
 }
 
+static void set_field(editor_window *win, const option *o, const void *value, size_t size)
+{
+    edit_brush brush = *brush_in_hand(&win->bench);
+    void *field = memcpy((o->of_brush ? (char *)&brush : (char *)&win->bench.options) + o->offset, value, size);
+    if (!o->of_brush)
+        return;
+    keep_order(field, &brush.scatter.min_slope, &brush.scatter.max_slope);
+    keep_order(field, &brush.scatter.min_height, &brush.scatter.max_height);
+    brush_set(&win->bench, &brush, (uint32_t)o->offset);
+}
+
 static void set_number(editor_window *win, const option *o, double number)
 {
-    float *field = field_of(win, o);
-    *field = (float)number;
-    epi_scatter_settings *scatter = &win->bench.options.model.brush.scatter;
-
-    keep_order(field, &scatter->min_slope, &scatter->max_slope);
-    keep_order(field, &scatter->min_height, &scatter->max_height);
+    set_field(win, o, &(float){(float)number}, sizeof(float));
 }
 
 static void on_typed(editor_window *win, const char *text, int index)
@@ -121,7 +144,14 @@ static void on_slid(GtkRange *slider, editor_window *win)
 
 static void on_switched(GtkCheckButton *button, editor_window *win)
 {
-    *(bool *)field_of(win, option_of(button)) = gtk_check_button_get_active(button);
+    if (!win->refreshing)
+        set_field(win, option_of(button), &(bool){gtk_check_button_get_active(button)}, sizeof(bool));
+    window_refresh(win);
+}
+
+static void on_chosen(GtkComboBox *list, editor_window *win)
+{
+    set_field(win, option_of(list), &(int){gtk_combo_box_get_active(list)}, sizeof(int));
 }
 
 static void on_color_set(GtkColorChooser *button, editor_window *win)
@@ -129,8 +159,11 @@ static void on_color_set(GtkColorChooser *button, editor_window *win)
     GdkRGBA color;
     gtk_color_chooser_get_rgba(button, &color);
     const float channels[] = {color.red, color.green, color.blue};
+    uint8_t rgb[3];
     for (int i = 0; i < 3; i++)
-        ((uint8_t *)field_of(win, option_of(button)))[i] = (uint8_t)lroundf(channels[i] * 255);
+        rgb[i] = (uint8_t)lroundf(channels[i] * 255);
+    set_field(win, option_of(button), rgb, sizeof rgb);
+    window_refresh(win);
 }
 
 static GtkWidget *connected(editor_window *win, const option *o, GtkWidget *widget, const char *signal,
@@ -147,6 +180,13 @@ static GtkWidget *control_new(editor_window *win, const option *o)
     if (o->type == SWITCH) {
         GtkWidget *button = gtk_check_button_new_with_label(o->label);
         return connected(win, o, button, "toggled", G_CALLBACK(on_switched));
+    }
+    if (o->type == CHOICE) {
+        GtkWidget *list = choice_new();
+        g_auto(GStrv) choices = g_strsplit(o->help, "|", -1);
+        for (char **choice = choices; *choice; choice++)
+            gtk_combo_box_text_append_text(GTK_COMBO_BOX_TEXT(list), *choice);
+        return connected(win, o, list, "changed", G_CALLBACK(on_chosen));
     }
     if (o->type == COLOR)
         return connected(win, o, gtk_color_button_new(), "color-set", G_CALLBACK(on_color_set));
@@ -171,8 +211,8 @@ GtkWidget *tool_panel_new(editor_window *win)
     for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
         const option *o = &options[i];
         panel->controls[i] = control_new(win, o);
-        add_field(section_grid(panel->section), o->type == SWITCH ? NULL : o->label, o->help, panel->controls[i],
-                  o->unit);
+        add_field(section_grid(panel->section), o->type == SWITCH ? NULL : o->label, o->type == CHOICE ? NULL : o->help,
+                  panel->controls[i], o->unit);
     }
     return panel->section;
 }
@@ -203,11 +243,13 @@ void tool_panel_refresh(editor_window *win)
         any |= shown;
         gtk_widget_set_visible(panel->controls[i], shown);
         if (shown && o->type == SWITCH)
-            gtk_check_button_set_active(GTK_CHECK_BUTTON(panel->controls[i]), *(bool *)field_of(win, o));
+            gtk_check_button_set_active(GTK_CHECK_BUTTON(panel->controls[i]), *(const bool *)field_of(win, o));
+        else if (shown && o->type == CHOICE)
+            gtk_combo_box_set_active(GTK_COMBO_BOX(panel->controls[i]), *(const int *)field_of(win, o));
         else if (shown && o->type == COLOR)
             show_color(panel->controls[i], field_of(win, o));
         else if (shown)
-            show_number(panel->controls[i], o, *(float *)field_of(win, o));
+            show_number(panel->controls[i], o, *(const float *)field_of(win, o));
     }
     gtk_widget_set_visible(panel->section, any);
 }

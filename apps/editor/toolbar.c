@@ -24,7 +24,7 @@ static GtkWidget *add_tool(GtkWidget *group, const char *name, const char *icon,
 GtkWidget *toolbar_new(editor_window *win)
 {
     toolbar *t = win->toolbar = window_allocate(win, sizeof *t, NULL);
-    GtkWidget *bar = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 12);
+    GtkWidget *bar = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 8);
     gtk_widget_add_css_class(bar, "bar");
 
     GtkWidget *group = add_group(bar);
@@ -40,15 +40,26 @@ GtkWidget *toolbar_new(editor_window *win)
     add_tool(add_group(bar), "snap", "epi-snap", NULL, NULL);
 
     group = add_group(bar);
+    add_tool(group, "hills", "epi-hills", "Hills", "Rolling ground, 128 m across");
     add_tool(group, "ground", "epi-static", "Ground", "A flat static body, 40 m across");
+    add_tool(group, "sculpt", "epi-sculpt", "Sculpt", "Raise, lower, smooth or flatten ground");
+
+    group = add_group(bar);
     add_tool(group, "place", "epi-place", "Place", "Put down the palette's model");
-    add_tool(group, "paint", "epi-paint", "Paint", "Scatter the palette's model over a surface");
-    add_tool(group, "erase", "epi-erase", "Erase", "Rub out what was painted");
+    add_tool(group, "paint", "epi-paint", "Paint", "Scatter the palette's model or mix over a surface");
+    add_tool(group, "fill", "epi-fill", NULL, "Paint a whole surface");
+    add_tool(group, "erase", "epi-erase", NULL, "Rub out what was painted");
+
+    group = add_group(bar);
+    add_tool(group, "cover", "epi-cover", "Cover", "Grow a meadow by a rule");
+    add_tool(group, "mask", "epi-mask", NULL, "Thin cover, or grow it back");
+    add_tool(group, "path", "epi-path", "Path", "A strip that cover and the brush keep off");
+    add_tool(group, "area", "epi-area", NULL, "A patch that cover and the brush keep out of");
 
     group = add_group(bar);
     add_tool(group, "link", "epi-link", "Link", "Make the selected decor ride what you click");
     add_tool(group, "join", "epi-join", "Join", "Hang the selected meshes from the body that you click");
-    add_tool(group, "cut", "epi-cut", "Break Preview", "See where a cut would send a body's decor");
+    add_tool(group, "cut", "epi-cut", NULL, "See where a cut would send a body's decor");
 
     t->play = add_tool(bar, "play", "media-playback-start-symbolic", "Play", "Stopping puts everything back");
     g_object_set(t->play, "hexpand", TRUE, "halign", GTK_ALIGN_END, "width-request", 96, NULL);

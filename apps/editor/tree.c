@@ -74,7 +74,9 @@ tree_look tree_look_of(const editor *e, uint32_t node)
     if (body)
         return look_of_body(e, node, body);
     if (epi_level_subjects(e->level, node) & EPI_ON_COVER)
-        return (tree_look){"epi-instances", "Cover", "cover"};
+        return (tree_look){"epi-cover", "Cover", "cover"};
+    if (epi_level_subjects(e->level, node) & EPI_ON_KEEP_OUT)
+        return (tree_look){"epi-path", "Cover and the brush keep out of this", ""};
     if (!rider)
         return edit_joint(e, node) ? (tree_look){"epi-join", "Joint", ""} : (tree_look){"epi-group", "Group", ""};
     if (rider->role == EPI_ROLE_SURFACE)

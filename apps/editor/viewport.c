@@ -1,5 +1,5 @@
 // The GL area: it draws the level, and turns the mouse and the flying keys into calls on the workbench.
-#include "files.h"
+#include "files/importing.h"
 #include "tools/navigation.h"
 #include "view/clock.h"
 
@@ -31,7 +31,7 @@ static void show_hint(editor_window *win)
     bool is_empty = epi_level_about(w->editor->level)->rider_count == 0 && w->tool == w->resting_tool;
     gtk_widget_remove_css_class(win->viewport->hint, "problem");
     gtk_label_set_text(GTK_LABEL(win->viewport->hint),
-                       is_empty ? "Start by adding a Ground, then import models into the palette"
+                       is_empty ? "Start with Hills or a flat Ground, then import models into the palette"
                                 : workbench_tool(w)->hint);
 }
 
@@ -266,7 +266,7 @@ static gboolean on_scroll(GtkEventControllerScroll *scroll, double x G_GNUC_UNUS
 static gboolean on_drop(editor_window *win, const GValue *value)
 {
     for (GSList *each = g_value_get_boxed(value); each; each = each->next)
-        files_import_file(win, each->data);
+        importing_add(win, each->data, false);
     return TRUE;
 }
 

@@ -1,9 +1,10 @@
 // Lays the panels out, and keeps them in step.
 #include "window.h"
 
-#include "files.h"
+#include "files/files.h"
+#include "files/recovery.h"
 
-enum { WIDTH = 1360, HEIGHT = 860, LEFT_WIDTH = 250, RIGHT_WIDTH = 340, OUTLINER_HEIGHT = 480 };
+enum { WIDTH = 1360, HEIGHT = 860, LEFT_WIDTH = 250, RIGHT_WIDTH = 340, OUTLINER_HEIGHT = 360 };
 
 typedef struct allocation {
     void *memory;
@@ -31,6 +32,7 @@ static void free_window(void *data)
 {
     editor_window *win = data;
     workbench_set_editor(&win->bench, NULL);
+    g_clear_pointer(&win->clipboard, edit_free_clipboard);
     g_object_unref(win->actions);
     g_free(win);
 }
@@ -67,18 +69,19 @@ static GtkWidget *right_side(editor_window *win)
 {
     GtkWidget *column = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
     gtk_box_append(GTK_BOX(column), inspector_new(win));
+    gtk_box_append(GTK_BOX(column), model_panel_new(win));
     gtk_box_append(GTK_BOX(column), tool_panel_new(win));
+    gtk_box_append(GTK_BOX(column), material_panel_new(win));
     GtkWidget *side = g_object_new(GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy", GTK_POLICY_NEVER, "child", column,
                                    "width-request", RIGHT_WIDTH, "hexpand", FALSE, NULL);
     gtk_widget_add_css_class(side, "panel");
     return side;
 }
 
-editor_window *window_new(editor *e, const epi_level_desc *desc, epi_quality quality)
+editor_window *window_new(editor *e, epi_quality quality)
 {
     load_style();
     editor_window *win = g_new0(editor_window, 1);
-    win->desc = *desc;
     win->quality = quality;
     win->window = g_object_new(GTK_TYPE_WINDOW, "default-width", WIDTH, "default-height", HEIGHT, NULL);
     g_object_set_data_full(G_OBJECT(win->window), "editor-window", win, free_window);
@@ -103,6 +106,7 @@ editor_window *window_new(editor *e, const epi_level_desc *desc, epi_quality qua
 
 void window_set_editor(editor_window *win, editor *e)
 {
+    files_wait(win);
     workbench_set_editor(&win->bench, e);
     win->refreshing = true;
     outliner_reset(win);
@@ -124,16 +128,21 @@ void window_refresh(editor_window *win)
 {
     if (win->refreshing)
         return;
+    // An undo or a removal may have emptied the palette.
+    if (workbench_tool(&win->bench)->needs_model && !win->bench.editor->chosen)
+        workbench_take_tool(&win->bench, win->bench.resting_tool);
     win->refreshing = true;
     menu_bar_refresh(win);
     toolbar_refresh(win);
     viewport_refresh(win);
     outliner_refresh(win);
     palette_refresh(win);
+    model_panel_refresh(win);
     tool_panel_refresh(win);
+    material_panel_refresh(win);
     inspector_refresh(win);
     status_bar_refresh(win);
-    files_refresh(win);
+    recovery_refresh(win);
     refresh_title(win);
     win->refreshing = false;
 }

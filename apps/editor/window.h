@@ -2,7 +2,7 @@
 #ifndef EPI_EDITOR_WINDOW_H
 #define EPI_EDITOR_WINDOW_H
 
-#include "edit/autosave.h"
+#include "edit/clipboard.h"
 #include "tools/workbench.h"
 
 #include <epiphyte/gl.h>
@@ -11,7 +11,7 @@
 typedef struct editor_window {
     GtkWindow *window;
     workbench bench;
-    epi_level_desc desc; // how files are read
+    edit_clipboard *clipboard; // or NULL
     epi_quality quality;
     unsigned overlays;
     bool refreshing; // widgets are being set from the level, so their signals are not the user's doing
@@ -22,13 +22,16 @@ typedef struct editor_window {
     struct outliner *outliner;
     struct palette *palette;
     struct tool_panel *tool_panel;
+    struct model_panel *model_panel;
+    struct material_panel *material_panel;
     struct inspector *inspector;
     struct status_bar *status_bar;
     struct files *files;
+    struct recovery *recovery;
 } editor_window;
 
 // Takes the editor over. The struct is freed with the window.
-editor_window *window_new(editor *e, const epi_level_desc *desc, epi_quality quality);
+editor_window *window_new(editor *e, epi_quality quality);
 
 // Shows another level in place of this one.
 void window_set_editor(editor_window *win, editor *e);
@@ -66,6 +69,12 @@ void palette_reset(editor_window *win);
 
 GtkWidget *tool_panel_new(editor_window *win);
 void tool_panel_refresh(editor_window *win);
+
+GtkWidget *model_panel_new(editor_window *win);
+void model_panel_refresh(editor_window *win);
+
+GtkWidget *material_panel_new(editor_window *win);
+void material_panel_refresh(editor_window *win);
 
 GtkWidget *inspector_new(editor_window *win);
 void inspector_refresh(editor_window *win);

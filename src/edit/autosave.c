@@ -1,8 +1,6 @@
 // A recovery copy is ID.glb, beside ID.origin, which holds the level's path and carries the lock.
 #include "edit/autosave.h"
 
-#include "author/save.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
@@ -84,11 +82,13 @@ static bool write_note(edit_autosave *autosave, const char *origin)
            pwrite(autosave->lock, origin, (size_t)length, 0) == length && ftruncate(autosave->lock, length) == 0;
 }
 
-bool edit_write_autosave(edit_autosave *autosave, const editor *e, epi_error *error)
+edit_saving *edit_start_autosave(edit_autosave *autosave, const editor *e, void (*done)(void *user), void *user,
+                                 epi_error *error)
 {
-    if (!write_note(autosave, e->path ? e->path : ""))
-        return EPI_FAIL(error, "%s: cannot keep a recovery copy here: %s", autosave->folder, g_strerror(errno));
-    return epi_document_save(e->document, autosave->copy, error);
+    if (write_note(autosave, e->path ? e->path : ""))
+        return edit_start_save(e, autosave->copy, true, done, user);
+    epi_set_error(error, "%s: cannot keep a recovery copy here: %s", autosave->folder, g_strerror(errno));
+    return NULL;
 }
 
 void edit_discard_autosave(edit_autosave *autosave)
@@ -118,7 +118,7 @@ editor *edit_recover(const edit_autosave *autosave, const epi_level_desc *desc, 
         return NULL;
     g_free(e->path);
     e->path = g_strdup(edit_autosave_origin(autosave));
-    e->saved = G_MAXUINT;
+    e->saved = UINT64_MAX;
     epi_document_set_name(e->document, e->path ? e->path : "Untitled");
     return e;
 }

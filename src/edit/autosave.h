@@ -3,7 +3,7 @@
 #ifndef EPI_EDIT_AUTOSAVE_H
 #define EPI_EDIT_AUTOSAVE_H
 
-#include "edit/editor.h"
+#include "edit/saving.h"
 
 typedef struct edit_autosave edit_autosave;
 
@@ -20,8 +20,9 @@ edit_autosave *edit_find_autosave(const char *folder);
 void edit_free_autosave(edit_autosave *autosave);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(edit_autosave, edit_free_autosave)
 
-// Replaces the copy, whole or not at all.
-bool edit_write_autosave(edit_autosave *autosave, const editor *e, epi_error *error);
+// Starts replacing the copy, whole or not at all, as edit_start_save does. NULL on failure.
+edit_saving *edit_start_autosave(edit_autosave *autosave, const editor *e, void (*done)(void *user), void *user,
+                                 epi_error *error);
 void edit_discard_autosave(edit_autosave *autosave);
 
 // The file that the level came from, or NULL for one that was never saved.

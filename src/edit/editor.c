@@ -1,13 +1,15 @@
-// Opening and saving a level, keeping its stage in step with its document, and undo.
+// Opening a level, keeping its stage in step with its document, and undo.
 #include "edit/editor.h"
 
-#include "author/save.h"
 #include "edit/item.h"
+#include "edit/palette/palette.h"
+#include "edit/visibility.h"
 #include "gltf/change.h"
 #include "level/keys.h"
 
 struct edit_step {
     const char *label;
+    uint64_t subject, state;
     epi_change *change;
     GArray *selected_before, *selected_after;
 };
@@ -39,9 +41,11 @@ static bool make_stage(editor *e, const epi_level *level, epi_error *error)
 
 bool edit_refresh(editor *e, epi_error *error)
 {
-    epi_level *newer = epi_document_level(e->document, error);
+    epi_level *newer = edit_shown_level(e, error);
     if (!newer)
         return false;
+    if (newer != e->level)
+        edit_read_palette(e);
     bool staged = e->stage ? epi_stage_update(e->stage, newer, error) : make_stage(e, newer, error);
     if (!staged)
         drop_stage(e);
@@ -56,12 +60,18 @@ editor *edit_open(const char *path, const epi_level_desc *desc, epi_error *error
     g_autoptr(editor) e = g_new0(editor, 1);
     e->selection = g_array_new(FALSE, FALSE, sizeof(edit_item));
     e->history = g_ptr_array_new_with_free_func(free_step);
+    e->palette = g_ptr_array_new();
+    e->models = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)edit_free_model);
+    e->desc = desc ? *desc : EPI_LEVEL_DEFAULTS;
     e->path = path ? g_canonicalize_filename(path, NULL) : NULL;
     e->document = path ? epi_document_open(path, desc, error) : epi_document_new(desc);
     g_autoptr(epi_level) level = e->document ? epi_document_level(e->document, error) : NULL;
     if (level)
         epi_level_spell_out(level);
     if (!level || !edit_refresh(e, error))
+        return NULL;
+    edit_open_palette(e);
+    if (!edit_refresh(e, error))
         return NULL;
     return g_steal_pointer(&e);
 }
@@ -74,27 +84,27 @@ void edit_close(editor *e)
     drop_stage(e);
     g_clear_pointer(&e->level, epi_destroy_level);
     g_ptr_array_unref(e->history);
+    g_ptr_array_unref(e->palette);
+    g_hash_table_unref(e->models);
     g_clear_pointer(&e->document, epi_document_unref);
     g_array_unref(e->selection);
     g_free(e->path);
     g_free(e);
 }
 
-bool edit_save(editor *e, const char *path, epi_error *error)
+static edit_step *last_step(const editor *e)
 {
-    if (!epi_document_save(e->document, path, error))
-        return false;
-    char *absolute = g_canonicalize_filename(path, NULL);
-    g_free(e->path);
-    e->path = absolute;
-    epi_document_set_name(e->document, absolute);
-    e->saved = e->done;
-    return true;
+    return e->done > 0 ? e->history->pdata[e->done - 1] : NULL;
+}
+
+uint64_t edit_state(const editor *e)
+{
+    return last_step(e) ? last_step(e)->state : 0;
 }
 
 bool edit_is_modified(const editor *e)
 {
-    return e->done != e->saved;
+    return edit_state(e) != e->saved;
 }
 
 // Only for a state that has been staged before, which nothing but a lack of memory can make fail.
@@ -113,6 +123,17 @@ void edit_begin(editor *e, const char *label)
     e->open->label = label;
     e->open->selected_before = g_array_copy(e->selection);
     epi_document_begin_change(e->document);
+}
+
+void edit_begin_again(editor *e, const char *label, uint64_t subject)
+{
+    edit_step *last = last_step(e);
+    if (last && last->label == label && last->subject == subject && e->done == e->history->len) {
+        epi_document_toggle_change(e->document, last->change);
+        g_ptr_array_set_size(e->history, (gint)--e->done);
+    }
+    edit_begin(e, label);
+    e->open->subject = subject;
 }
 
 void edit_rewind(editor *e)
@@ -140,8 +161,7 @@ bool edit_finish(editor *e, bool keep, epi_error *error)
         return false;
     }
     step->selected_after = g_array_copy(e->selection);
-    if (e->saved > e->done)
-        e->saved = G_MAXUINT;
+    step->state = e->revision;
     g_ptr_array_set_size(e->history, (gint)e->done);
     g_ptr_array_add(e->history, step);
     e->done++;
@@ -150,7 +170,7 @@ bool edit_finish(editor *e, bool keep, epi_error *error)
 
 const char *edit_undo_label(const editor *e)
 {
-    return e->done > 0 && !e->open ? ((edit_step *)e->history->pdata[e->done - 1])->label : NULL;
+    return last_step(e) && !e->open ? last_step(e)->label : NULL;
 }
 
 const char *edit_redo_label(const editor *e)

@@ -9,6 +9,7 @@
 #include "stage/stage.h"
 
 typedef struct edit_step edit_step;
+typedef struct edit_model edit_model;
 
 // Read the fields freely. The level is replaced by every edit.
 typedef struct editor {
@@ -21,10 +22,15 @@ typedef struct editor {
     uint64_t revision;       // changes with the document
     uint64_t stage_revision; // changes when the stage and its world are replaced
 
-    GPtrArray *history; // of edit_step
-    guint done;         // how many of them are not undone
-    guint saved;        // what `done` was at the last save; G_MAXUINT if no undo leads there
-    edit_step *open;    // the step between edit_begin and edit_finish
+    GPtrArray *palette;       // of edit_model
+    const edit_model *chosen; // one of those; NULL if there are none
+    GHashTable *models;       // all that the palette has held, by their nodes
+
+    epi_level_desc desc; // how files are read
+    GPtrArray *history;  // of edit_step
+    guint done;          // how many of them are not undone
+    uint64_t saved;      // the edit_state of the last save
+    edit_step *open;     // the step between edit_begin and edit_finish
 } editor;
 
 // With a NULL path, an empty level. `desc` may be NULL.
@@ -32,14 +38,17 @@ editor *edit_open(const char *path, const epi_level_desc *desc, epi_error *error
 void edit_close(editor *e);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(editor, edit_close)
 
-// After a failure the old file is whole and the changes still count as unsaved.
-bool edit_save(editor *e, const char *path, epi_error *error);
+// Names the document as it is now. Undo leads back to a state, and a new edit never does.
+uint64_t edit_state(const editor *e);
 bool edit_is_modified(const editor *e);
 
 // --- Steps ---
 
 // All that is done to the document from here to edit_finish is one entry of the history. `label` is a literal.
 void edit_begin(editor *e, const char *label);
+
+// The same, but it replaces the last step if that has this label and subject, so that a slider's drag is one step.
+void edit_begin_again(editor *e, const char *label, uint64_t subject);
 
 // Brings the level and the stage up to date in the middle of a step. After a failure, finish without keeping.
 bool edit_refresh(editor *e, epi_error *error);

@@ -2,6 +2,8 @@
 #include "edit/item.h"
 
 #include "author/tree.h"
+#include "gltf/change.h"
+#include "gltf/json.h"
 
 enum { MOST_SAMPLES = 512 };
 
@@ -15,6 +17,31 @@ const char *edit_name(const editor *e, uint32_t node)
 {
     const char *name = epi_document_node_name(e->document, node);
     return name && *name ? name : "Unnamed";
+}
+
+const json_t *edit_note(const editor *e, uint32_t node, const char *name)
+{
+    return json_object_get(json_object_get(epi_document_item(e->document, EPI_LIST_NODES, node), "extras"), name);
+}
+
+void edit_set_note(editor *e, uint32_t node, const char *name, json_t *value)
+{
+    const json_t *old = edit_note(e, node, name);
+    if (old == value || json_equal(old, value)) {
+        json_decref(value);
+        return;
+    }
+    json_t *item = epi_document_edit(e->document, EPI_LIST_NODES, node);
+    if (value)
+        json_object_set_new(epi_json_open(item, "extras"), name, value);
+    else
+        json_object_del(json_object_get(item, "extras"), name);
+    epi_json_drop_empty(item, "extras");
+}
+
+uint32_t edit_mesh_of(const editor *e, uint32_t node)
+{
+    return epi_json_whole(json_object_get(epi_document_item(e->document, EPI_LIST_NODES, node), "mesh"));
 }
 
 const epi_level_rider *edit_rider(const editor *e, uint32_t node)
@@ -36,6 +63,12 @@ epi_decor edit_decor(const editor *e, edit_item item)
         return (epi_decor){0};
     uint32_t rider = epi_level_node_at(e->level, item.node)->rider;
     return epi_stage_decor(e->stage, rider, item.instance == EPI_NONE ? 0 : item.instance);
+}
+
+uint32_t edit_carrier_of(const editor *e, uint32_t node)
+{
+    const epi_level_rider *rider = edit_rider(e, node);
+    return rider && rider->role == EPI_ROLE_SURFACE ? epi_level_body_at(e->level, rider->body)->node : node;
 }
 
 bool edit_is_within(const editor *e, uint32_t node, uint32_t ancestor)
@@ -104,8 +137,7 @@ static void add_corners(edit_bounds *bounds, const epi_mesh *mesh, const epi_tra
     }
 }
 
-// Returns whether the item itself draws anything.
-static bool add_own_bounds(const editor *e, edit_item item, edit_bounds *bounds)
+bool edit_add_own_bounds(const editor *e, edit_item item, edit_bounds *bounds)
 {
     const epi_level_rider *rider = edit_rider(e, item.node);
     if (!rider || !rider->model || rider->count == 0)
@@ -127,11 +159,11 @@ void edit_add_bounds(const editor *e, edit_item item, edit_bounds *bounds)
 {
     bool drawn = false;
     if (item.instance != EPI_NONE) {
-        drawn = add_own_bounds(e, item, bounds);
+        drawn = edit_add_own_bounds(e, item, bounds);
     } else {
         g_autoptr(GArray) nodes = epi_document_subtree(e->document, item.node);
         for (guint i = 0; i < nodes->len; i++)
-            drawn |= add_own_bounds(e, EDIT_NODE(g_array_index(nodes, uint32_t, i)), bounds);
+            drawn |= edit_add_own_bounds(e, EDIT_NODE(g_array_index(nodes, uint32_t, i)), bounds);
     }
     if (!drawn) {
         epi_transform world = edit_world(e, item);
@@ -146,7 +178,7 @@ vec edit_pivot(const editor *e, edit_item item)
     if (item.instance != EPI_NONE)
         return pivot;
     edit_bounds bounds = EDIT_NO_BOUNDS;
-    if (!add_own_bounds(e, item, &bounds))
+    if (!edit_add_own_bounds(e, item, &bounds))
         edit_add_bounds(e, item, &bounds);
     return vec_min(vec_max(pivot, vec_of(bounds.min)), vec_of(bounds.max));
 }

@@ -19,6 +19,13 @@ edit_item edit_item_of(const editor *e, uint64_t user);
 // The node's name, or "Unnamed".
 const char *edit_name(const editor *e, uint32_t node);
 
+// The editor's own notes on a node are members of its extras. A NULL value takes one away; another is taken over.
+const json_t *edit_note(const editor *e, uint32_t node, const char *name);
+void edit_set_note(editor *e, uint32_t node, const char *name, json_t *value);
+
+// The index of the node's mesh, or EPI_NONE.
+uint32_t edit_mesh_of(const editor *e, uint32_t node);
+
 // These three read the level, which within a step is as of the last refresh.
 // The rider that the node is, or NULL.
 const epi_level_rider *edit_rider(const editor *e, uint32_t node);
@@ -26,6 +33,9 @@ const epi_level_rider *edit_rider(const editor *e, uint32_t node);
 uint32_t edit_body(const editor *e, uint32_t node);
 // Null unless the item is one decor, marker or surface.
 epi_decor edit_decor(const editor *e, edit_item item);
+
+// What goes beneath this node rides what was put down on a surface or a decor. EPI_NONE gives EPI_NONE.
+uint32_t edit_carrier_of(const editor *e, uint32_t node);
 
 // Whether `node` is `ancestor` or lies beneath it. Everything lies beneath EPI_NONE.
 bool edit_is_within(const editor *e, uint32_t node, uint32_t ancestor);
@@ -47,6 +57,9 @@ typedef struct edit_bounds {
 // Grows the bounds by the item and all beneath it, or by its origin if none of that is drawn. A large set of
 // instances is sampled.
 void edit_add_bounds(const editor *e, edit_item item, edit_bounds *bounds);
+
+// The same for what the item itself draws. Returns whether there is any.
+bool edit_add_own_bounds(const editor *e, edit_item item, edit_bounds *bounds);
 
 // Its origin, clamped into its bounds: a leaf that was split from a tree has its origin at the root.
 vec edit_pivot(const editor *e, edit_item item);

@@ -227,13 +227,24 @@ static GArray *candidates_of(const editor *e, const edit_target *target)
     return ids;
 }
 
+// What rides the nearest body gets a new one only when its drag ends. NULL for anything else.
+static GArray *choices_in_drag(const editor *e, uint32_t node)
+{
+    if (!e->open || !edit_rider(e, node)->nearest)
+        return NULL;
+    const uint32_t parent = epi_document_link_parent(e->document, node);
+    g_auto(edit_target) target = {parent, edit_bodies_within(e, parent), false};
+    return target.bodies->len > 0 ? candidates_of(e, &target) : NULL;
+}
+
 GArray *edit_list_rides(const editor *e, const edit_target *target, guint limit)
 {
     g_autoptr(GArray) selected = selected_decor(e, limit);
-    g_autoptr(GArray) candidates = target ? candidates_of(e, target) : NULL;
+    g_autoptr(GArray) aimed_at = target ? candidates_of(e, target) : NULL;
     GArray *rides = g_array_new(FALSE, FALSE, sizeof(edit_ride));
     for (guint i = 0; i < selected->len; i++) {
         epi_decor_desc decor = edit_read_decor(e, g_array_index(selected, epi_decor, i));
+        g_autoptr(GArray) candidates = aimed_at ? g_array_ref(aimed_at) : choices_in_drag(e, EPI_USER_NODE(decor.user));
         vec anchor = edit_anchor(e, &decor);
         epi_gap gap;
         epi_body_state body;

@@ -27,7 +27,8 @@ typedef struct edit_ride {
     uint32_t body;       // its node
 } edit_ride;
 
-// A new array of at most `limit` rides: those there are now, or with a target those that linking to it would make.
+// A new array of at most `limit` rides: those there are now or will be after a drag, or with a target those
+// that linking to it would make.
 GArray *edit_list_rides(const editor *e, const edit_target *target, guint limit);
 
 // The world position of a decor's anchor.

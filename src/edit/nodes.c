@@ -4,15 +4,16 @@
 #include "author/import.h"
 #include "author/tree.h"
 #include "edit/selection.h"
+#include "edit/visibility.h"
+#include "gltf/art.h"
 #include "gltf/change.h"
 
 GHashTable *edit_used_names(const editor *e)
 {
     GHashTable *used = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (uint32_t node = 0; node < epi_document_count(e->document, EPI_LIST_NODES); node++) {
-        if (epi_document_item(e->document, EPI_LIST_NODES, node))
-            g_hash_table_insert(used, g_strdup(edit_name(e, node)), NULL);
-    }
+    g_autoptr(GArray) nodes = epi_document_subtree(e->document, EPI_NONE);
+    for (guint i = 0; i < nodes->len; i++)
+        g_hash_table_insert(used, g_strdup(edit_name(e, g_array_index(nodes, uint32_t, i))), NULL);
     return used;
 }
 
@@ -102,8 +103,9 @@ uint32_t edit_extract_instances(editor *e, uint32_t node, const GArray *indices)
     epi_transform world = epi_document_world(e->document, node);
     epi_document_set_world(e->document, made, &world, NULL);
     const json_t *source = epi_document_item(e->document, EPI_LIST_NODES, node);
-    epi_document_set_mesh(e->document, made, (uint32_t)json_integer_value(json_object_get(source, "mesh")));
+    epi_document_set_mesh(e->document, made, edit_mesh_of(e, node));
     edit_copy_extras(e, made, json_object_get(source, "extras"));
+    epi_document_share_lods(e->document, made, node);
     epi_document_add_instances(e->document, made, (epi_instance *)copies->data, copies->len);
     edit_erase_instances(e, node, indices);
     return made;
@@ -200,6 +202,8 @@ bool edit_group(editor *e, epi_error *error)
 
 bool edit_delete(editor *e, epi_error *error)
 {
+    if (!edit_check_unlocked(e, error))
+        return false;
     g_autoptr(GArray) items = edit_selected_roots(e);
     g_autoptr(GArray) indices = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     edit_begin(e, "Delete");

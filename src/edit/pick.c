@@ -2,6 +2,7 @@
 #include "edit/pick.h"
 
 #include "edit/selection.h"
+#include "edit/visibility.h"
 #include "mesh/query.h"
 #include "view/bounds.h"
 
@@ -35,8 +36,12 @@ epi_decor_desc edit_read_decor(const editor *e, epi_decor decor)
 
 static bool is_skipped(const editor *e, edit_item item, unsigned skip)
 {
+    const epi_level_rider *rider = edit_rider(e, item.node);
+    if (skip & EDIT_SKIP_DECOR && !(rider && rider->role == EPI_ROLE_SURFACE))
+        return true;
     return (skip & (item.instance == EPI_NONE ? EDIT_SKIP_NODES : EDIT_SKIP_INSTANCES)) ||
            (skip & EDIT_SKIP_SELECTED && edit_is_selected(e, item)) ||
+           (skip & EDIT_SKIP_LOCKED && edit_is_locked(e, item.node)) ||
            (skip & EDIT_SKIP_CARRIED && edit_is_carried(e, item));
 }
 
@@ -67,7 +72,7 @@ static bool pick_marker(const editor *e, edit_ray ray, unsigned skip, edit_hit *
     float best = MARKER_ANGLE;
     const epi_level_rider *rider;
     for (uint32_t i = 0; (rider = epi_level_rider_at(e->level, i)); i++) {
-        if (rider->role != EPI_ROLE_MARKER || is_skipped(e, EDIT_NODE(rider->node), skip))
+        if (rider->role != EPI_ROLE_MARKER || rider->hidden || is_skipped(e, EDIT_NODE(rider->node), skip))
             continue;
         vec point = vec_of(epi_level_node_at(e->level, rider->node)->world.position);
         vec3s offset = edit_between(ray.from, point);
@@ -103,13 +108,12 @@ bool edit_pick(const editor *e, edit_ray ray, unsigned skip, edit_hit *hit)
     return isfinite(hit->distance);
 }
 
-bool edit_pick_landing(const editor *e, edit_ray ray, unsigned skip, vec *point)
+bool edit_pick_landing(const editor *e, edit_ray ray, edit_hit *hit)
 {
-    edit_hit hit;
-    if (!edit_pick(e, ray, skip | EDIT_SURFACES, &hit))
-        return edit_meet_plane(ray, (vec){0}, (vec3s){{0, 1, 0}}, point);
-    *point = hit.point;
-    return true;
+    if (edit_pick(e, ray, EDIT_SURFACES, hit))
+        return true;
+    *hit = (edit_hit){EDIT_NODE(EPI_NONE), .normal = {{0, 1, 0}}};
+    return edit_meet_plane(ray, (vec){0}, hit->normal, &hit->point);
 }
 
 typedef struct rectangle {
@@ -173,7 +177,7 @@ GArray *edit_pick_rectangle(const editor *e, const edit_lens *lens, const double
     const epi_level_rider *rider;
     for (uint32_t i = 0; !(skip & EDIT_SKIP_MARKERS) && (rider = epi_level_rider_at(e->level, i)); i++) {
         vec point = vec_of(epi_level_node_at(e->level, rider->node)->world.position);
-        if (rider->role == EPI_ROLE_MARKER && !is_skipped(e, EDIT_NODE(rider->node), skip) &&
+        if (rider->role == EPI_ROLE_MARKER && !rider->hidden && !is_skipped(e, EDIT_NODE(rider->node), skip) &&
             shows_within(lens, point, area))
             g_array_append_val(items, EDIT_NODE(rider->node));
     }

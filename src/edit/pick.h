@@ -11,6 +11,8 @@ enum {
     EDIT_SKIP_MARKERS = 4,
     EDIT_SKIP_SELECTED = 8,
     EDIT_SKIP_CARRIED = 16, // the selection and all beneath it
+    EDIT_SKIP_LOCKED = 32,
+    EDIT_SKIP_DECOR = 64, // all but bodies' surfaces
     EDIT_SURFACES = EDIT_SKIP_INSTANCES | EDIT_SKIP_MARKERS
 };
 
@@ -27,8 +29,8 @@ bool edit_pick(const editor *e, edit_ray ray, unsigned skip, edit_hit *hit);
 // The same against one item alone.
 bool edit_pick_item(const editor *e, edit_ray ray, edit_item item, edit_hit *hit);
 
-// Where something put down along the ray lands: on a surface, or else on the plane y = 0.
-bool edit_pick_landing(const editor *e, edit_ray ray, unsigned skip, vec *point);
+// Where something put down along the ray lands: on a surface, or else on the plane y = 0, whose node is EPI_NONE.
+bool edit_pick_landing(const editor *e, edit_ray ray, edit_hit *hit);
 
 // A new array of the items whose middle is within the rectangle between two pixels, but for nodes that dwarf it.
 GArray *edit_pick_rectangle(const editor *e, const edit_lens *lens, const double a[2], const double b[2],

@@ -1,27 +1,10 @@
-// Grounds, bodies and joints.
+// Bodies and joints.
 #include "edit/rig.h"
 
 #include "author/rig.h"
 #include "author/tree.h"
 #include "edit/nodes.h"
 #include "edit/selection.h"
-#include "gltf/art.h"
-#include "mesh/primitives.h"
-
-bool edit_add_ground(editor *e, epi_error *error)
-{
-    static const epi_material turf = {.color = {0.17f, 0.22f, 0.07f, 1}};
-    g_autoptr(epi_mesh) slab = epi_mesh_box((const float[]){20, 0.5f, 20}, &turf);
-    epi_mesh_transform(slab, (const float[]){1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, -0.5f, 0, 1});
-
-    edit_begin(e, "Add Ground");
-    uint32_t node = edit_add_node_at(e, EPI_NONE, "Ground", (vec){0}, error);
-    epi_document_set_mesh(e->document, node, epi_document_add_mesh(e->document, slab, "Ground"));
-    epi_document_set_choice(e->document, node, EPI_KEY_BODY, "static");
-    epi_document_set_choice(e->document, node, EPI_KEY_COLLIDER, "box");
-    edit_select_node(e, node);
-    return edit_finish(e, true, error);
-}
 
 bool edit_has_key(const editor *e, uint32_t node, epi_key key)
 {
@@ -140,8 +123,7 @@ static bool is_riggable(const editor *e, uint32_t node)
     return edit_body(e, node) != EPI_NONE || (rider && rider->model && !epi_document_is_instanced(e->document, node));
 }
 
-// The selected bodies and single meshes, and for a selected group the topmost of those in it.
-static GArray *riggable_nodes(const editor *e)
+GArray *edit_riggable_nodes(const editor *e)
 {
     GArray *found = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     g_autoptr(GArray) queue = g_array_new(FALSE, FALSE, sizeof(uint32_t));
@@ -169,7 +151,7 @@ static GArray *riggable_nodes(const editor *e)
 
 bool edit_make_bodies(editor *e, epi_level_motion motion, epi_error *error)
 {
-    g_autoptr(GArray) nodes = riggable_nodes(e);
+    g_autoptr(GArray) nodes = edit_riggable_nodes(e);
     if (nodes->len == 0)
         return EPI_FAIL(error, "Select a mesh to make a body of; painted instances cannot be bodies");
     edit_begin(e, "Make Body");
@@ -181,7 +163,7 @@ bool edit_make_bodies(editor *e, epi_level_motion motion, epi_error *error)
 
 bool edit_remove_bodies(editor *e, epi_error *error)
 {
-    g_autoptr(GArray) nodes = riggable_nodes(e);
+    g_autoptr(GArray) nodes = edit_riggable_nodes(e);
     edit_begin(e, "Make Decor");
     bool ok = true;
     for (guint i = 0; ok && i < nodes->len; i++) {
@@ -203,12 +185,11 @@ static bool join_one(editor *e, uint32_t node, uint32_t holder, epi_error *error
 
 bool edit_join(editor *e, uint32_t node, epi_error *error)
 {
-    const epi_level_rider *rider = edit_rider(e, node);
-    uint32_t holder = rider && rider->role == EPI_ROLE_SURFACE ? epi_level_body_at(e->level, rider->body)->node : node;
+    uint32_t holder = edit_carrier_of(e, node);
     if (!is_riggable(e, holder))
         return EPI_FAIL(error, "\"%s\" is neither a body nor a single mesh, so nothing can be joined to it",
                         edit_name(e, holder));
-    g_autoptr(GArray) nodes = riggable_nodes(e);
+    g_autoptr(GArray) nodes = edit_riggable_nodes(e);
     g_autoptr(GArray) joined = g_array_new(FALSE, FALSE, sizeof(edit_item));
     for (guint i = 0; i < nodes->len; i++) {
         if (g_array_index(nodes, uint32_t, i) != holder)

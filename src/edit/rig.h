@@ -6,8 +6,8 @@
 #include "edit/item.h"
 #include "level/keys.h"
 
-// A static slab whose top is at y = 0.
-bool edit_add_ground(editor *e, epi_error *error);
+// A new array of the selected bodies and single meshes, and for a selected group the topmost of those in it.
+GArray *edit_riggable_nodes(const editor *e);
 
 // Makes a body of each selected mesh; a selected group stands for the meshes in it.
 bool edit_make_bodies(editor *e, epi_level_motion motion, epi_error *error);

@@ -62,12 +62,17 @@ static void append_nodes(GArray *items, const GArray *nodes)
         g_array_append_val(items, EDIT_NODE(g_array_index(nodes, uint32_t, i)));
 }
 
-void edit_select_all(editor *e)
+void edit_select_nodes(editor *e, const GArray *nodes)
 {
-    g_autoptr(GArray) nodes = epi_document_subtree(e->document, EPI_NONE);
     g_autoptr(GArray) items = g_array_new(FALSE, FALSE, sizeof(edit_item));
     append_nodes(items, nodes);
     edit_select(e, (edit_item *)items->data, items->len, EDIT_REPLACE);
+}
+
+void edit_select_all(editor *e)
+{
+    g_autoptr(GArray) nodes = epi_document_subtree(e->document, EPI_NONE);
+    edit_select_nodes(e, nodes);
 }
 
 void edit_select_parents(editor *e)

@@ -8,6 +8,7 @@ typedef enum edit_select_mode { EDIT_REPLACE, EDIT_ADD, EDIT_REMOVE } edit_selec
 
 void edit_select(editor *e, const edit_item *items, size_t count, edit_select_mode mode);
 void edit_select_node(editor *e, uint32_t node);
+void edit_select_nodes(editor *e, const GArray *nodes); // of uint32_t
 void edit_select_none(editor *e);
 
 // Every node of the scene.

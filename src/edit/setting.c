@@ -89,6 +89,8 @@ bool edit_read_setting(const editor *e, uint32_t node, epi_key key, epi_key_valu
         return false;
     if (node == EPI_NONE)
         return info->subjects & EPI_ON_SCENE;
+    if (key == EPI_KEY_KEEP_OUT || key == EPI_KEY_WIDTH)
+        return value->given || epi_level_subjects(e->level, node) & EPI_ON_KEEP_OUT;
     if (is_spring_key(key))
         return read_spring(e, node, key, value);
     const epi_level_body *body = epi_level_body_at(e->level, edit_body(e, node));

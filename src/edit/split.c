@@ -3,6 +3,7 @@
 
 #include "author/tree.h"
 #include "edit/nodes.h"
+#include "edit/palette/palette.h"
 #include "edit/rig.h"
 #include "edit/selection.h"
 #include "gltf/art.h"
@@ -30,11 +31,14 @@ static void hand_down_keys(editor *e, uint32_t node, const edit_item *parts, gui
 {
     const epi_level_body *body = epi_level_body_at(e->level, edit_body(e, node));
     const epi_level_rider *rider = edit_rider(e, node);
+    const edit_model *model = edit_model_of(e, node);
     for (epi_key key = 0; key < EPI_KEY_COUNT; key++) {
         epi_key_value value;
         if (!goes_with_mesh(key) || !epi_document_key(e->document, node, key, &value, NULL) || !value.given)
             continue;
-        for (guint i = 0; i < count; i++)
+        // A brush's sway is for the whole plant, whose parts would each go their own way.
+        const bool is_brushes = key == EPI_KEY_SWAY && model && (float)value.number == model->brush.sway;
+        for (guint i = 0; i < count && !is_brushes; i++)
             epi_document_set_key(e->document, parts[i].node, key, &value);
         epi_document_set_key(e->document, node, key, NULL);
     }
@@ -107,6 +111,7 @@ static void split_node(editor *e, uint32_t node, const GPtrArray *meshes, GArray
     hand_down_riders(e, node);
     edit_clear_body(e, node);
     epi_document_set_mesh(e->document, node, EPI_NONE);
+    edit_set_note(e, node, "MSFT_screencoverage", NULL);
     straighten(e, node);
 }
 

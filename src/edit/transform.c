@@ -1,8 +1,9 @@
-// Drags, dropping to a surface, and transforms as numbers.
+// Dropping to a surface, and transforms as numbers.
 #include "edit/transform.h"
 
 #include "edit/pick.h"
 #include "edit/selection.h"
+#include "edit/visibility.h"
 #include "gltf/nodes.h"
 
 #include <cglm/euler.h>
@@ -10,45 +11,6 @@
 
 // An origin this near the bottom, as a fraction of the height, is where the artist meant the model to stand.
 #define FOOTING 0.15
-
-struct edit_drag {
-    editor *editor;
-    GArray *items;
-    epi_transform *starts;
-};
-
-edit_drag *edit_begin_drag(editor *e, const char *label)
-{
-    edit_drag *drag = g_new(edit_drag, 1);
-    drag->editor = e;
-    drag->items = edit_selected_roots(e);
-    drag->starts = g_new(epi_transform, drag->items->len);
-    for (guint i = 0; i < drag->items->len; i++)
-        drag->starts[i] = edit_world(e, g_array_index(drag->items, edit_item, i));
-    edit_begin(e, label);
-    return drag;
-}
-
-bool edit_drag_to(edit_drag *drag, const epi_transform *change, epi_error *error)
-{
-    // Or the history would hold every instance once for each motion of the pointer.
-    edit_rewind(drag->editor);
-    for (guint i = 0; i < drag->items->len; i++) {
-        epi_transform world = epi_transform_multiply(change, &drag->starts[i]);
-        if (!edit_set_world(drag->editor, g_array_index(drag->items, edit_item, i), &world, error))
-            return false;
-    }
-    return edit_refresh(drag->editor, error);
-}
-
-bool edit_end_drag(edit_drag *drag, bool keep, epi_error *error)
-{
-    keep = edit_finish(drag->editor, keep, error);
-    g_array_unref(drag->items);
-    g_free(drag->starts);
-    g_free(drag);
-    return keep;
-}
 
 // How far the item must rise, or NAN if nothing is above or below it.
 static double rise_to_surface(const editor *e, edit_item item)
@@ -72,6 +34,8 @@ static double rise_to_surface(const editor *e, edit_item item)
 
 bool edit_drop(editor *e, epi_error *error)
 {
+    if (!edit_check_unlocked(e, error))
+        return false;
     g_autoptr(GArray) items = edit_selected_roots(e);
     g_autofree double *rises = g_new(double, items->len);
     bool any = false;
@@ -177,6 +141,8 @@ bool edit_set_channel(editor *e, edit_channel channel, int axis, double value, e
         return EPI_FAIL(error, "%g is too large; keep within a billion", value);
     if (channel == EDIT_SCALE && fabs(value) < 1e-6)
         return EPI_FAIL(error, "A scale of 0 would flatten it for good; use a small number instead");
+    if (!edit_check_unlocked(e, error))
+        return false;
     edit_begin(e, "Transform");
     for (guint i = 0; i < e->selection->len; i++) {
         edit_item item = g_array_index(e->selection, edit_item, i);

@@ -4,16 +4,6 @@
 
 #include "edit/item.h"
 
-// A drag is one step, however often it is updated.
-typedef struct edit_drag edit_drag;
-
-edit_drag *edit_begin_drag(editor *e, const char *label);
-
-// Applies a change of world space to the selection as it was when the drag began. After a failure, end the drag
-// without keeping it.
-bool edit_drag_to(edit_drag *drag, const epi_transform *change, epi_error *error);
-bool edit_end_drag(edit_drag *drag, bool keep, epi_error *error);
-
 // Lowers each selected item, or raises one that is buried, until it stands on what is there.
 bool edit_drop(editor *e, epi_error *error);
 

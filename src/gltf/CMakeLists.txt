@@ -4,7 +4,7 @@ pkg_check_modules(webp REQUIRED IMPORTED_TARGET GLOBAL libwebp)
 
 epi_add_part(gltf EXACT
   SOURCES
-    accessor.c art.c change.c document.c hierarchy.c instances.c intern.c json.c message.c nodes.c reader.c
+    accessor.c art.c attribute.c change.c document.c hierarchy.c instances.c intern.c json.c message.c nodes.c reader.c
     references.c transform.c
     decode/assets.c decode/draco.cpp decode/image.c decode/material.c decode/model.c decode/primitive.c
     file/container.c file/extensions.c file/fix_ups.c file/replace.c file/resources.c file/sizes.c file/writer.c

@@ -1,4 +1,5 @@
 // Painting and erasing.
+#include "edit/paint/reapply.h"
 #include "edit/rig.h"
 #include "edit/transform.h"
 #include "edit/workshop.h"
@@ -6,7 +7,7 @@
 TEST(a_dab_fills_its_circle_to_the_density_and_no_further)
 {
     g_autoptr(editor) e = rigged_palm();
-    g_autoptr(edit_model) berry = import(berry_path());
+    const edit_model *berry = import(e, berry_path());
     edit_brush brush = edit_default_brush();
     brush.radius = 2;
     brush.scatter.density = 20;
@@ -25,7 +26,7 @@ TEST(a_dab_fills_its_circle_to_the_density_and_no_further)
 TEST(what_is_painted_rides_the_body_under_the_brush)
 {
     g_autoptr(editor) e = rigged_palm();
-    g_autoptr(edit_model) berry = import(berry_path());
+    const edit_model *berry = import(e, berry_path());
     edit_brush brush = edit_default_brush();
     brush.radius = 0.5f;
     brush.scatter.density = 40;
@@ -36,8 +37,6 @@ TEST(what_is_painted_rides_the_body_under_the_brush)
     edit_item on_ground = {node_named(e, "Berry"), 0}, on_leaf = {node_named(e, "Berry.1"), 0};
     assert_string_equal(carrier_of(e, on_ground), "Ground");
     assert_string_equal(carrier_of(e, on_leaf), "Leaf");
-    // The leaf is scaled by 100, and what grows on it is not.
-    assert_near(glms_vec3_norm(edit_vector_of(edit_world(e, on_leaf).basis)), 0.95, 0.26);
 
     edit_undo(e);
     brush.one_surface = true;
@@ -48,7 +47,7 @@ TEST(what_is_painted_rides_the_body_under_the_brush)
 TEST(spacing_holds_across_dabs_and_strokes)
 {
     g_autoptr(editor) e = rigged_palm();
-    g_autoptr(edit_model) berry = import(berry_path());
+    const edit_model *berry = import(e, berry_path());
     edit_brush brush = edit_default_brush();
     brush.scatter.density = 50;
     brush.scatter.spacing = 0.3f;
@@ -92,8 +91,8 @@ static uint32_t count_changed_records(editor *e)
 TEST(edits_among_a_hundred_thousand_touch_only_their_own)
 {
     g_autoptr(editor) e = open_level(NULL);
-    g_autoptr(edit_model) berry = import(berry_path());
-    g_autoptr(edit_model) palm = import(palm_path());
+    const edit_model *berry = import(e, berry_path());
+    const edit_model *palm = import(e, palm_path());
     must(edit_add_ground(e, &why));
     edit_brush brush = edit_default_brush();
     brush.radius = 19;
@@ -125,7 +124,7 @@ TEST(edits_among_a_hundred_thousand_touch_only_their_own)
 TEST(erasing_the_last_instance_takes_the_node_away)
 {
     g_autoptr(editor) e = open_level(NULL);
-    g_autoptr(edit_model) berry = import(berry_path());
+    const edit_model *berry = import(e, berry_path());
     must(edit_add_ground(e, &why));
     edit_brush brush = edit_default_brush();
     size_t count = sweep(e, &brush, berry, false, ray_down(0, 0), ray_down(1, 0));
@@ -135,22 +134,114 @@ TEST(erasing_the_last_instance_takes_the_node_away)
     assert_int_equal(nodes->len, 1);
 }
 
-TEST(a_reopened_level_offers_its_models_and_shares_an_import)
+static size_t count_between(const GArray *places, double near, double far)
 {
-    g_autoptr(editor) first = rigged_palm();
-    g_autoptr(edit_model) berry = import(berry_path());
-    edit_brush brush = edit_default_brush();
-    memcpy(brush.scatter.tints, (uint8_t[]){40, 200, 40, 40, 200, 40}, sizeof brush.scatter.tints);
-    size_t count = sweep(first, &brush, berry, false, ray_down(5, 5), ray_down(5, 5));
-    must(edit_save(first, scratch_path("painted.glb"), &why));
+    size_t count = 0;
+    for (guint i = 0; i < places->len; i++) {
+        const vec place = g_array_index(places, vec, i);
+        count += fabs(place.x) < 6 && fabs(place.z) >= near && fabs(place.z) < far;
+    }
+    return count;
+}
 
-    g_autoptr(editor) e = open_level(scratch_path("painted.glb"));
-    g_autoptr(GPtrArray) models = edit_level_models(e);
-    require(models->len == 1);
-    assert_memory_equal(((edit_model *)models->pdata[0])->tints, brush.scatter.tints, sizeof brush.scatter.tints);
-    count += sweep(e, &brush, models->pdata[0], false, ray_down(9, 5), ray_down(9, 5));
-    count += sweep(e, &brush, berry, false, ray_down(5, 9), ray_down(5, 9));
-    assert_int_equal(edit_rider(e, node_named(e, "Berry"))->count, count);
+TEST(a_soft_edge_stays_soft_however_often_it_is_gone_over)
+{
+    g_autoptr(editor) e = open_level(NULL);
+    const edit_model *berry = import(e, berry_path());
+    must(edit_add_ground(e, &why));
+    edit_brush brush = edit_default_brush();
+    brush.radius = 4;
+    brush.softness = 0.75f;
+    brush.scatter.density = 30;
+    for (int i = 0; i < 4; i++)
+        sweep(e, &brush, berry, false, ray_down(-10, 0), ray_down(10, 0));
+    g_autoptr(GArray) places = places_of(e, "Berry");
+    // Each band has 24 m², on both sides of the stroke.
+    const double full = 30 * 24;
+    assert_near(count_between(places, 0, 1) / full, 1, 0.25);
+    assert_near(count_between(places, 2, 3) / full, 0.55, 0.25);
+    assert_near(count_between(places, 3, 4) / full, 0.15, 0.13);
+    assert_int_equal(count_between(places, 4, 9), 0);
+}
+
+TEST(a_mix_is_painted_by_weight_and_keeps_its_spacing_across_species)
+{
+    g_autoptr(editor) e = open_level(NULL);
+    const edit_model *models[] = {import(e, berry_path()), import(e, palm_path())};
+    must(edit_add_ground(e, &why));
+    edit_brush brush = edit_default_brush();
+    brush.radius = 8;
+    brush.scatter.density = 2;
+    brush.scatter.spacing = 0.3f;
+    brush.in_mix = true;
+    for (int i = 0; i < 2; i++) {
+        brush.weight = i == 0 ? 3 : 1;
+        must(edit_set_brush(e, models[i], &brush, 0, &why));
+    }
+    g_autoptr(GArray) mix = edit_chosen_mix(e);
+    const guint steps = e->done;
+    sweep_mix(e, mix, false, ray_down(-8, 0), ray_down(8, 0));
+    assert_int_equal(e->done, steps + 1);
+    g_autoptr(GArray) berries = places_of(e, "Berry");
+    g_autoptr(GArray) palms = places_of(e, "Palm");
+    assert_near((double)berries->len / palms->len, 3, 0.6);
+    assert_near(berries->len + palms->len, 2 * (16 * 16 + G_PI * 64), 120);
+    for (guint i = 0; i < berries->len; i++)
+        for (guint k = 0; k < palms->len; k++)
+            assert_true(vec_distance(g_array_index(berries, vec, i), g_array_index(palms, vec, k)) > 0.299);
+}
+
+TEST(a_fill_covers_what_is_within_the_limits_once)
+{
+    g_autoptr(editor) e = open_level(NULL);
+    const edit_model *berry = import(e, berry_path());
+    must(edit_add_ground(e, &why));
+    edit_brush brush = edit_default_brush();
+    brush.scatter.max_slope = 30;
+    g_autoptr(GArray) mix = mix_of(berry, &brush);
+    size_t count;
+    must(edit_fill(e, mix, node_named(e, "Ground"), &count, &why));
+    assert_near(count, 6 * 40 * 40, 2);
+    must(edit_fill(e, mix, node_named(e, "Ground"), &count, &why));
+    assert_in_range(count, 0, 2);
+    g_array_index(mix, edit_species, 0).brush.scatter.density = 5000;
+    refused(e, edit_fill(e, mix, node_named(e, "Ground"), &count, &why), "grow it as cover");
+}
+
+TEST(a_changed_brush_is_applied_to_what_is_painted)
+{
+    g_autoptr(editor) e = open_level(NULL);
+    const edit_model *berry = import(e, berry_path());
+    must(edit_add_ground(e, &why));
+    edit_brush first = edit_default_brush();
+    first.radius = 10;
+    const size_t painted = sweep(e, &first, berry, false, ray_down(0, 0), ray_down(0, 0));
+    g_autoptr(GArray) before = places_of(e, "Berry");
+    g_autoptr(GArray) mix = mix_of(berry, &first);
+    edit_brush *brush = &g_array_index(mix, edit_species, 0).brush;
+    brush->scale = 3;
+    brush->variation = 0.1f;
+    brush->sway = 0.5f;
+    size_t count;
+    must(edit_reapply(e, mix, &count, &why));
+    assert_int_equal(count, painted);
+    const uint32_t set = node_named(e, "Berry");
+    for (uint32_t i = 0; i < count; i++) {
+        const epi_transform world = edit_world(e, (edit_item){set, i});
+        assert_near(vec_distance(vec_of(world.position), g_array_index(before, vec, i)), 0, 1e-5);
+        assert_near(vec_length(vec_of_floats(world.basis)), 3, 0.301);
+    }
+    assert_near(edit_rider(e, set)->kind->sway, 0.5, 0);
+
+    static const float densities[] = {3, 1.5f, 1.5f, 6};
+    for (size_t i = 0; i < G_N_ELEMENTS(densities); i++) {
+        brush->scatter.density = densities[i];
+        must(edit_reapply(e, mix, &count, &why));
+        assert_near(count / (G_PI * 100), densities[i], 0.15 * densities[i]);
+    }
+    brush->scatter.min_height = 1;
+    must(edit_reapply(e, mix, &count, &why));
+    assert_int_equal(count, 0);
 }
 
 int main(void)
@@ -161,7 +252,10 @@ int main(void)
         cmocka_unit_test(spacing_holds_across_dabs_and_strokes),
         cmocka_unit_test(edits_among_a_hundred_thousand_touch_only_their_own),
         cmocka_unit_test(erasing_the_last_instance_takes_the_node_away),
-        cmocka_unit_test(a_reopened_level_offers_its_models_and_shares_an_import),
+        cmocka_unit_test(a_soft_edge_stays_soft_however_often_it_is_gone_over),
+        cmocka_unit_test(a_mix_is_painted_by_weight_and_keeps_its_spacing_across_species),
+        cmocka_unit_test(a_fill_covers_what_is_within_the_limits_once),
+        cmocka_unit_test(a_changed_brush_is_applied_to_what_is_painted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,7 +1,7 @@
 // Measures what strokes and drags cost in a level, beside opening it: `edit-cost LEVEL`.
-#include "edit/brush.h"
+#include "edit/drag.h"
+#include "edit/paint/stroke.h"
 #include "edit/selection.h"
-#include "edit/transform.h"
 
 #include <stdio.h>
 #include <time.h>
@@ -57,7 +57,9 @@ static void time_stroke(editor *e, const edit_model *model, bool erasing, vec fr
     edit_brush brush = edit_default_brush();
     brush.scatter.density = 400;
     clock_t start = clock();
-    edit_stroke *stroke = edit_begin_stroke(e, &brush, model, erasing);
+    g_autoptr(GArray) mix = g_array_new(FALSE, FALSE, sizeof(edit_species));
+    g_array_append_vals(mix, &(edit_species){model, brush}, 1);
+    edit_stroke *stroke = edit_begin_stroke(e, mix, erasing);
     for (int i = 0; i < MOTIONS; i++)
         check(edit_stroke_to(stroke, ray_down(from, 0.3 * i), &error), &error);
     size_t count = edit_stroke_count(stroke);
@@ -104,11 +106,10 @@ int main(int argc, char **argv)
     check(largest && largest->count > 1, &(epi_error){"the level has no instances"});
     edit_item instance = find_open_instance(e, largest);
     uint32_t ground = epi_level_node_at(e->level, largest->node)->body;
-    g_autoptr(GPtrArray) models = edit_level_models(e);
     vec from = edit_pivot(e, instance);
 
     printf("%-22s %9s %12s %9s %9s\n", "gesture", "decor", "ms a motion", "records", "undo, ms");
-    time_stroke(e, models->pdata[0], false, from);
+    time_stroke(e, e->chosen, false, from);
     time_stroke(e, NULL, true, from);
     time_drag(e, "drag one instance", instance, 1);
     if (epi_level_about(e->level)->joint_count > 0) {

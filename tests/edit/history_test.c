@@ -14,7 +14,7 @@ enum { EDITS = 120, MOST_NODES = 80 };
 typedef struct run {
     editor *editor;
     epi_random random;
-    edit_model *models[2];
+    const edit_model *models[2];
     edit_brush brush;
 } run;
 
@@ -68,7 +68,8 @@ static void drag_at_random(run *r)
 static void stroke_at_random(run *r, bool erasing)
 {
     r->brush.one_surface = below(r, 2);
-    edit_stroke *stroke = edit_begin_stroke(r->editor, &r->brush, r->models[1], erasing);
+    g_autoptr(GArray) mix = mix_of(r->models[1], &r->brush);
+    edit_stroke *stroke = edit_begin_stroke(r->editor, mix, erasing);
     bool ok = true;
     for (int i = 0; ok && i < 3; i++) {
         double x = within(r, 3);
@@ -103,7 +104,7 @@ static void edit_at_random(run *r)
     if (choice < G_N_ELEMENTS(plain))
         plain[choice](e, &why);
     else if (choice < 10)
-        edit_place(e, r->models[option % 2], (vec){option, 0, within(r, 3)}, 1, &why);
+        edit_place(e, r->models[option % 2], (vec){option, 0, within(r, 3)}, option < 4 ? EPI_NONE : node, &why);
     else if (choice < 13)
         edit_link(e, node, option % 2, &why);
     else if (choice < 15)
@@ -162,7 +163,9 @@ static void assert_state(const editor *e, const GPtrArray *states)
 
 static void try_seed(uint64_t seed, editor *e)
 {
-    run r = {e, {seed}, {import(palm_path()), import(berry_path())}, edit_default_brush()};
+    run r = {e, {seed}, .brush = edit_default_brush()};
+    r.models[0] = import(e, palm_path());
+    r.models[1] = import(e, berry_path());
     guint first = e->done;
     g_autoptr(GPtrArray) states = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     while (states->len <= first)
@@ -195,8 +198,6 @@ static void try_seed(uint64_t seed, editor *e)
             g_strdup_printf("%s/edited-%u.%s", g_getenv("EPI_SAVE_TO"), (unsigned)seed, seed % 2 ? "glb" : "gltf");
         must(edit_save(e, path, &why));
     }
-    edit_free_model(r.models[0]);
-    edit_free_model(r.models[1]);
 }
 
 TEST(random_edits_undo_and_redo_exactly)

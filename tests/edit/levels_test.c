@@ -76,7 +76,7 @@ TEST(what_is_placed_or_painted_keeps_its_artists_levels)
 {
     for (int by_extension = 0; by_extension < 2; by_extension++) {
         g_autoptr(editor) e = rigged_palm();
-        g_autoptr(edit_model) model = import(by_extension ? extension_levels() : named_levels());
+        const edit_model *model = import(e, by_extension ? extension_levels() : named_levels());
         edit_brush brush = edit_default_brush();
         brush.one_surface = false;
         brush.scatter.density = 40;
@@ -135,7 +135,7 @@ TEST(a_model_that_asks_for_full_detail_keeps_it_when_painted_or_scattered)
     const char *path = saved(document);
 
     g_autoptr(editor) e = rigged_palm();
-    g_autoptr(edit_model) model = import(path);
+    const edit_model *model = import(e, path);
     edit_brush brush = edit_default_brush();
     brush.one_surface = false;
     brush.scatter.density = 40;

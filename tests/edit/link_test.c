@@ -8,7 +8,7 @@
 TEST(a_click_on_any_part_links_to_the_nearest_body_of_the_whole)
 {
     g_autoptr(editor) e = rigged_palm();
-    g_autoptr(edit_model) berry = import(berry_path());
+    const edit_model *berry = import(e, berry_path());
     edit_item item = EDIT_NODE(place(e, berry, 0, 3.95, 1.5));
     epi_transform before = edit_world(e, item);
 
@@ -25,8 +25,12 @@ TEST(a_click_on_any_part_links_to_the_nearest_body_of_the_whole)
     edit_drag *drag = edit_begin_drag(e, "Move");
     epi_transform shift = edit_translation((vec){0, 0, -3});
     must(edit_drag_to(drag, &shift, &why));
+    g_autoptr(GArray) dragged = edit_list_rides(e, NULL, 10);
+    require(dragged->len == 1);
+    assert_string_equal(edit_name(e, g_array_index(dragged, edit_ride, 0).body), "Leaf.3");
+    must(edit_end_drag(drag, true, &why));
     assert_string_equal(carrier_of(e, item), "Leaf.3");
-    edit_end_drag(drag, false, &why);
+    edit_undo(e);
 
     must(edit_unlink(e, &why));
     assert_string_equal(carrier_of(e, item), "");
@@ -36,7 +40,7 @@ TEST(a_click_on_any_part_links_to_the_nearest_body_of_the_whole)
 TEST(an_exact_link_goes_to_that_body_however_far)
 {
     g_autoptr(editor) e = rigged_palm();
-    g_autoptr(edit_model) berry = import(berry_path());
+    const edit_model *berry = import(e, berry_path());
     edit_item item = EDIT_NODE(place(e, berry, 0, 3.95, 1.5));
     must(edit_link(e, node_named(e, "Wood"), false, &why));
     must(edit_link(e, node_named(e, "Leaf"), true, &why));
@@ -46,7 +50,7 @@ TEST(an_exact_link_goes_to_that_body_however_far)
 TEST(a_cycle_is_refused_with_the_reason)
 {
     g_autoptr(editor) e = rigged_palm();
-    g_autoptr(edit_model) berry = import(berry_path());
+    const edit_model *berry = import(e, berry_path());
     uint32_t first = place(e, berry, 5, 0, 0), second = place(e, berry, 6, 0, 0);
     must(edit_link(e, first, false, &why));
     edit_select_node(e, first);
@@ -58,7 +62,7 @@ TEST(a_cycle_is_refused_with_the_reason)
 TEST(loose_jointed_bodies_are_grouped_so_that_nearest_passes_over_the_ground)
 {
     g_autoptr(editor) e = open_level(source_path("tests/levels/palm.gltf"));
-    g_autoptr(edit_model) berry = import(berry_path());
+    const edit_model *berry = import(e, berry_path());
     select_named(e, "Palm");
     edit_select_children(e);
     must(edit_unlink(e, &why));
@@ -71,7 +75,7 @@ TEST(loose_jointed_bodies_are_grouped_so_that_nearest_passes_over_the_ground)
 TEST(single_instances_are_linked_apart_from_their_set)
 {
     g_autoptr(editor) e = rigged_palm();
-    g_autoptr(edit_model) berry = import(berry_path());
+    const edit_model *berry = import(e, berry_path());
     edit_brush brush = edit_default_brush();
     size_t count = sweep(e, &brush, berry, false, ray_down(2, 2), ray_down(2, 2));
     edit_item item = {node_named(e, "Berry"), 3};
@@ -89,7 +93,7 @@ TEST(single_instances_are_linked_apart_from_their_set)
 TEST(grouping_never_undoes_a_link)
 {
     g_autoptr(editor) e = rigged_palm();
-    g_autoptr(edit_model) berry = import(berry_path());
+    const edit_model *berry = import(e, berry_path());
     edit_item high = EDIT_NODE(place(e, berry, 0, 3.95, 1.5));
     must(edit_link(e, node_named(e, "Wood"), false, &why));
     refused(e, edit_group(e, &why), "nearest");

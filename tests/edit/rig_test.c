@@ -42,7 +42,7 @@ static void assert_holds_up(const editor *e, double metres)
 TEST(splitting_keeps_every_part_in_its_place)
 {
     g_autoptr(editor) e = open_level(NULL);
-    g_autoptr(edit_model) palm = import(palm_path());
+    const edit_model *palm = import(e, palm_path());
     place(e, palm, 3, 0, 0);
     set(e, EPI_KEY_SWAY, 0.25);
     must(edit_split(e, EDIT_SPLIT_BY_MATERIAL, &why));
@@ -84,8 +84,8 @@ TEST(joined_leaves_are_held_where_they_meet_the_trunk)
 
 TEST(the_published_palm_rigs_in_two_commands)
 {
-    g_autoptr(edit_model) palm = import(shared_path("gltf/art/quaternius-ultimate-nature/PalmTree_1.glb"));
     g_autoptr(editor) e = open_level(NULL);
+    const edit_model *palm = import(e, shared_path("gltf/art/quaternius-ultimate-nature/PalmTree_1.glb"));
     must(edit_add_ground(e, &why));
     place(e, palm, 0, 0, 0);
     must(edit_split(e, EDIT_SPLIT_CONNECTED, &why));
@@ -136,7 +136,7 @@ TEST(with_nothing_selected_settings_go_to_the_scene)
 TEST(the_preview_sends_decor_where_the_cut_does)
 {
     g_autoptr(editor) e = rigged_palm();
-    g_autoptr(edit_model) berry = import(berry_path());
+    const edit_model *berry = import(e, berry_path());
     edit_brush brush = edit_default_brush();
     brush.scatter.density = 30;
     size_t count =
@@ -168,7 +168,7 @@ TEST(the_preview_sends_decor_where_the_cut_does)
 TEST(the_preview_shares_a_crown_among_the_pieces)
 {
     g_autoptr(editor) e = open_level(NULL);
-    g_autoptr(edit_model) palm = import(palm_path());
+    const edit_model *palm = import(e, palm_path());
     place(e, palm, 0, 0, 0);
     must(edit_split(e, EDIT_SPLIT_BY_MATERIAL, &why));
     select_named(e, "Wood");
@@ -192,7 +192,7 @@ TEST(the_preview_shares_a_crown_among_the_pieces)
 TEST(the_preview_marks_an_orphan)
 {
     g_autoptr(editor) e = open_level(NULL);
-    g_autoptr(edit_model) berry = import(berry_path());
+    const edit_model *berry = import(e, berry_path());
     must(edit_add_ground(e, &why));
     set(e, EPI_KEY_COLLIDER, 3);
     // The cut turns the sphere into two hulls that lie inside it, so the gap grows by more than no reach.
@@ -207,8 +207,8 @@ TEST(the_preview_marks_an_orphan)
 TEST(splitting_a_body_drops_neither_riders_nor_joints)
 {
     g_autoptr(editor) e = open_level(NULL);
-    g_autoptr(edit_model) palm = import(palm_path());
-    g_autoptr(edit_model) berry = import(berry_path());
+    const edit_model *palm = import(e, palm_path());
+    const edit_model *berry = import(e, berry_path());
     uint32_t whole = place(e, palm, 0, 0, 0);
     must(edit_make_bodies(e, EPI_MOTION_DYNAMIC, &why));
     edit_item high = EDIT_NODE(place(e, berry, 0, 3.95, 1.5));
@@ -233,7 +233,7 @@ TEST(splitting_a_body_drops_neither_riders_nor_joints)
 TEST(a_key_of_the_mesh_is_never_said_to_be_gone)
 {
     g_autoptr(editor) e = open_level(NULL);
-    g_autoptr(edit_model) berry = import(berry_path());
+    const edit_model *berry = import(e, berry_path());
     uint32_t node = place(e, berry, 0, 0, 0), mesh = edit_rider(e, node)->model->mesh;
     edit_begin(e, "Give the Mesh Keys");
     json_object_set_new(epi_document_edit(e->document, EPI_LIST_MESHES, mesh), "extras",

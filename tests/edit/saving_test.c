@@ -72,7 +72,8 @@ TEST(only_the_copy_of_an_editor_that_is_gone_is_offered)
     must(edit_save(e, scratch_path("grove.glb"), &why));
     must(edit_add_ground(e, &why));
     edit_autosave *running = edit_new_autosave(folder);
-    must(edit_write_autosave(running, e, &why));
+    edit_saving *saving = edit_start_autosave(running, e, NULL, NULL, &why);
+    must(saving && edit_finish_save(e, saving, &why));
     assert_null(edit_find_autosave(folder));
     edit_free_autosave(running);
 
@@ -87,6 +88,19 @@ TEST(only_the_copy_of_an_editor_that_is_gone_is_offered)
     assert_null(edit_find_autosave(folder));
 }
 
+TEST(an_edit_during_a_save_is_not_in_the_file_and_still_counts_as_unsaved)
+{
+    g_autoptr(editor) e = rigged_palm();
+    edit_saving *saving = edit_start_save(e, scratch_path("busy.glb"), false, NULL, NULL);
+    must(edit_add_ground(e, &why));
+    must(edit_finish_save(e, saving, &why));
+    assert_true(edit_is_modified(e));
+    edit_undo(e);
+    assert_false(edit_is_modified(e));
+    g_autoptr(editor) saved = open_level(scratch_path("busy.glb"));
+    assert_int_equal(epi_level_about(saved->level)->body_count, 6);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -94,6 +108,7 @@ int main(void)
         cmocka_unit_test(a_save_to_an_impossible_place_keeps_the_old_name),
         cmocka_unit_test(what_the_editor_does_not_understand_survives_an_edit),
         cmocka_unit_test(only_the_copy_of_an_editor_that_is_gone_is_offered),
+        cmocka_unit_test(an_edit_during_a_save_is_not_in_the_file_and_still_counts_as_unsaved),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

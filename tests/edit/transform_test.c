@@ -9,7 +9,7 @@
 TEST(a_ray_picks_triangles_not_bounds)
 {
     g_autoptr(editor) e = open_level(NULL);
-    g_autoptr(edit_model) palm = import(palm_path());
+    const edit_model *palm = import(e, palm_path());
     must(edit_add_ground(e, &why));
     uint32_t node = place(e, palm, 5, 0, 0);
     edit_hit hit;
@@ -25,7 +25,7 @@ TEST(a_ray_picks_triangles_not_bounds)
 TEST(a_box_selects_the_instances_that_show_in_it)
 {
     g_autoptr(editor) e = rigged_palm();
-    g_autoptr(edit_model) berry = import(berry_path());
+    const edit_model *berry = import(e, berry_path());
     edit_brush brush = edit_default_brush();
     brush.radius = 3;
     size_t count = sweep(e, &brush, berry, false, ray_down(-6, 6), ray_down(6, 6));
@@ -81,7 +81,7 @@ TEST(a_cancelled_drag_leaves_no_trace)
 TEST(dropping_stands_each_on_what_is_below_or_lifts_it_out)
 {
     g_autoptr(editor) e = rigged_palm();
-    g_autoptr(edit_model) berry = import(berry_path());
+    const edit_model *berry = import(e, berry_path());
     edit_item items[] = {EDIT_NODE(place(e, berry, 1.5, 9, 0)), EDIT_NODE(place(e, berry, 5, 2, 5)),
                          EDIT_NODE(place(e, berry, 6, -3, 5))};
     edit_select(e, items, 3, EDIT_REPLACE);
@@ -96,7 +96,7 @@ TEST(dropping_stands_each_on_what_is_below_or_lifts_it_out)
 TEST(typed_angles_and_mirrors_read_back_as_typed)
 {
     g_autoptr(editor) e = open_level(NULL);
-    g_autoptr(edit_model) berry = import(berry_path());
+    const edit_model *berry = import(e, berry_path());
     edit_item item = EDIT_NODE(place(e, berry, 0, 0, 0));
     const double typed[] = {-30, 135, 70};
     for (int axis = 0; axis < 3; axis++)
@@ -124,7 +124,7 @@ TEST(a_copy_has_its_own_names_and_joints)
 TEST(single_instances_are_copied_and_deleted)
 {
     g_autoptr(editor) e = rigged_palm();
-    g_autoptr(edit_model) berry = import(berry_path());
+    const edit_model *berry = import(e, berry_path());
     edit_brush brush = edit_default_brush();
     size_t count = sweep(e, &brush, berry, false, ray_down(5, 5), ray_down(5, 5));
     uint32_t set = node_named(e, "Berry");
@@ -147,7 +147,7 @@ TEST(the_history_holds_only_the_end_of_a_long_drag)
 {
     enum { MOTIONS = 100 };
     g_autoptr(editor) e = rigged_palm();
-    g_autoptr(edit_model) berry = import(berry_path());
+    const edit_model *berry = import(e, berry_path());
     edit_brush brush = edit_default_brush();
     brush.radius = 6;
     size_t count = sweep(e, &brush, berry, false, ray_down(9, 9), ray_down(9, 9));
@@ -172,7 +172,7 @@ TEST(the_history_holds_only_the_end_of_a_long_drag)
 TEST(a_rigged_model_placed_twice_has_no_two_bodies_of_one_name)
 {
     g_autoptr(editor) e = open_level(NULL);
-    g_autoptr(edit_model) palm = import(source_path("tests/levels/palm.gltf"));
+    const edit_model *palm = import(e, source_path("tests/levels/palm.gltf"));
     uint32_t first = place(e, palm, 0, 0, 0), second = place(e, palm, 9, 0, 0);
     assert_true(edit_is_within(e, node_named(e, "Trunk"), first));
     assert_true(edit_is_within(e, node_named(e, "Trunk.1"), second));
@@ -181,7 +181,7 @@ TEST(a_rigged_model_placed_twice_has_no_two_bodies_of_one_name)
 TEST(a_box_passes_over_the_ground_that_it_is_drawn_on)
 {
     g_autoptr(editor) e = open_level(NULL);
-    g_autoptr(edit_model) berry = import(berry_path());
+    const edit_model *berry = import(e, berry_path());
     must(edit_add_ground(e, &why));
     uint32_t node = place(e, berry, 0, 0, 0);
     edit_lens lens = {CAMERA_DEFAULTS, 800, 600, 1};

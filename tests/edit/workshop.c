@@ -2,6 +2,7 @@
 #include "edit/workshop.h"
 
 #include "author/save.h"
+#include "edit/palette/source.h"
 #include "edit/rig.h"
 #include "edit/setting.h"
 #include "edit/split.h"
@@ -41,22 +42,26 @@ const char *palm_path(void)
     return scratch_path("Palm.glb");
 }
 
-const char *berry_path(void)
+const char *box_path(const char *name, float width, float height, float depth)
 {
     static const epi_material red = {.color = {0.8f, 0.05f, 0.05f, 1}};
-    g_autoptr(epi_mesh) mesh = box_at(0, 0.1f, 0, (const float[]){0.1f, 0.1f, 0.1f}, &red);
+    g_autoptr(epi_mesh) mesh = box_at(0, height / 2, 0, (const float[]){width / 2, height / 2, depth / 2}, &red);
     g_autoptr(epi_document) document = epi_document_new(NULL);
     epi_document_set_mesh(document, epi_document_add_node(document, EPI_NONE, NULL),
                           epi_document_add_mesh(document, mesh, NULL));
-    must(epi_document_save(document, scratch_path("Berry.glb"), &why));
-    return scratch_path("Berry.glb");
+    must(epi_document_save(document, scratch_path(name), &why));
+    return scratch_path(name);
 }
 
-edit_model *import(const char *path)
+const char *berry_path(void)
 {
-    edit_model *model = edit_import_model(path, NULL, &why);
-    must(model);
-    return model;
+    return box_path("Berry.glb", 0.2f, 0.2f, 0.2f);
+}
+
+const edit_model *import(editor *e, const char *path)
+{
+    must(edit_import(e, path, false, &why));
+    return e->chosen;
 }
 
 editor *open_level(const char *path)
@@ -69,7 +74,7 @@ editor *open_level(const char *path)
 editor *rigged_palm(void)
 {
     editor *e = open_level(NULL);
-    g_autoptr(edit_model) palm = import(palm_path());
+    const edit_model *palm = import(e, palm_path());
     must(edit_add_ground(e, &why));
     place(e, palm, 0, 0, 0);
     must(edit_split(e, EDIT_SPLIT_CONNECTED, &why));
@@ -97,7 +102,7 @@ void select_named(editor *e, const char *name)
 
 uint32_t place(editor *e, const edit_model *model, double x, double y, double z)
 {
-    must(edit_place(e, model, (vec){x, y, z}, 1, &why));
+    must(edit_place(e, model, (vec){x, y, z}, EPI_NONE, &why));
     return g_array_index(e->selection, edit_item, 0).node;
 }
 
@@ -106,9 +111,30 @@ edit_ray ray_down(double x, double z)
     return (edit_ray){{x, 50, z}, {{0, -1, 0}}};
 }
 
-size_t sweep(editor *e, edit_brush *brush, const edit_model *model, bool erasing, edit_ray from, edit_ray to)
+GArray *mix_of(const edit_model *model, const edit_brush *brush)
 {
-    edit_stroke *stroke = edit_begin_stroke(e, brush, model, erasing);
+    return g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(edit_species)), &(edit_species){model, *brush}, 1);
+}
+
+GArray *places_of(const editor *e, const char *name)
+{
+    GArray *places = g_array_new(FALSE, FALSE, sizeof(vec));
+    uint32_t node = node_named(e, name), count;
+    epi_document_instances(e->document, node, &count);
+    for (uint32_t i = 0; i < count; i++)
+        g_array_append_vals(places, edit_world(e, (edit_item){node, i}).position, 1);
+    return places;
+}
+
+size_t sweep(editor *e, const edit_brush *brush, const edit_model *model, bool erasing, edit_ray from, edit_ray to)
+{
+    g_autoptr(GArray) mix = mix_of(model, brush);
+    return sweep_mix(e, mix, erasing, from, to);
+}
+
+size_t sweep_mix(editor *e, GArray *mix, bool erasing, edit_ray from, edit_ray to)
+{
+    edit_stroke *stroke = edit_begin_stroke(e, mix, erasing);
     for (int i = 0; i <= 8; i++) {
         edit_ray ray = {edit_along(from.from, edit_between(from.from, to.from), i / 8.0), from.direction};
         must(edit_stroke_to(stroke, ray, &why));

@@ -2,7 +2,11 @@
 #ifndef EPI_TESTS_WORKSHOP_H
 #define EPI_TESTS_WORKSHOP_H
 
-#include "edit/brush.h"
+#include "edit/drag.h"
+#include "edit/ground/terrain.h"
+#include "edit/paint/stroke.h"
+#include "edit/palette/use.h"
+#include "edit/saving.h"
 #include "edit/selection.h"
 #include "support/files.h"
 #include "support/test.h"
@@ -33,7 +37,10 @@ const char *palm_path(void);
 // A cube of 20 cm that stands on its origin.
 const char *berry_path(void);
 
-edit_model *import(const char *path);
+// A file of one box that stands on its origin.
+const char *box_path(const char *name, float width, float height, float depth);
+
+const edit_model *import(editor *e, const char *path);
 editor *open_level(const char *path);
 
 // "Ground", and "Palm" at the origin, split into the static "Wood", which can be cut, and "Leaf" to "Leaf.3" on
@@ -49,7 +56,14 @@ uint32_t place(editor *e, const edit_model *model, double x, double y, double z)
 edit_ray ray_down(double x, double z);
 
 // One stroke along straight rays, which returns how many instances it changed.
-size_t sweep(editor *e, edit_brush *brush, const edit_model *model, bool erasing, edit_ray from, edit_ray to);
+size_t sweep(editor *e, const edit_brush *brush, const edit_model *model, bool erasing, edit_ray from, edit_ray to);
+size_t sweep_mix(editor *e, GArray *mix, bool erasing, edit_ray from, edit_ray to);
+
+// A new array of one edit_species.
+GArray *mix_of(const edit_model *model, const edit_brush *brush);
+
+// A new array of vec: where each instance of a node is in the world.
+GArray *places_of(const editor *e, const char *name);
 
 // The name of the body that carries an item, or "" for none.
 const char *carrier_of(const editor *e, edit_item item);

@@ -1,7 +1,10 @@
 // Drives the editor's real window. It logs each message that it shows, which is what the tests wait for.
+#include "author/save.h"
 #include "edit/workshop.h"
+#include "gltf/art.h"
 #include "gltf/change.h"
 #include "gltf/nodes.h"
+#include "mesh/random.h"
 #include "support/program.h"
 #include "support/window.h"
 
@@ -262,6 +265,102 @@ TEST(keys_that_overlap_a_gesture_do_no_harm)
     close_window(d.window);
 }
 
+// Of the inspector while nothing is selected: the last field of the wind, whose default is 20.
+static void click_gust_size(const desk *d)
+{
+    xdotool(d->window, "mousemove %d %d click 1 sleep 0.3", d->corner[0] + d->lens.width + 200, d->corner[1] + 207);
+}
+
+TEST(no_shortcut_fires_from_a_field)
+{
+    g_autoptr(editor) e = rigged_palm();
+    desk d = open_desk(e, "field.glb");
+    click_gust_size(&d);
+    xdotool(d.window, "key ctrl+a type 250");
+    press(&d, "Return", "Set epi_wind_gust_size");
+    click_gust_size(&d);
+    xdotool(d.window, "key ctrl+d ctrl+g F5 Escape");
+    press(&d, "ctrl+s", "Saved field.glb");
+    assert_gtk_had_no_complaint(&d);
+    close_window(d.window);
+    g_autoptr(editor) saved = open_level(e->path);
+    assert_near(epi_level_about(saved->level)->wind->gust_size, 250, 0);
+    assert_int_equal(epi_level_about(saved->level)->body_count, 6);
+}
+
+TEST(a_search_selects_only_its_matches)
+{
+    g_autoptr(editor) e = rigged_palm();
+    desk d = open_desk(e, "search.glb");
+    xdotool(d.window, "key ctrl+a ctrl+f type leaf.");
+    press(&d, "Return", "Selected 3");
+    press(&d, "Delete", "Deleted");
+    press(&d, "ctrl+s", "Saved search.glb");
+    close_window(d.window);
+    g_autoptr(editor) saved = open_level(e->path);
+    assert_int_equal(epi_level_about(saved->level)->body_count, 3);
+}
+
+// Loose triangles that fill a ball of 2 m radius, 3 m up.
+static const char *crown_path(void)
+{
+    static const epi_material leaf = {.color = {0.05f, 0.3f, 0.05f, 1}, .double_sided = true};
+    enum { CORNERS = 6000 };
+    static float points[CORNERS][3];
+    static uint32_t indices[CORNERS];
+    epi_random random = {1};
+    vec center = {0};
+    for (uint32_t i = 0; i < CORNERS; i++) {
+        const vec step = {epi_random_unit(&random) - 0.5, epi_random_unit(&random) - 0.5,
+                          epi_random_unit(&random) - 0.5};
+        center = i % 3 == 0 ? vec_step((vec){0, 3, 0}, vec_unit(step), 2 * cbrt(epi_random_unit(&random))) : center;
+        vec_store_floats(vec_step(center, step, 0.7), points[i]);
+        indices[i] = i;
+    }
+    g_autoptr(epi_mesh) mesh = epi_mesh_from_triangles(points[0], indices, CORNERS / 3, &leaf);
+    g_autoptr(epi_document) document = epi_document_new(NULL);
+    epi_document_set_mesh(document, epi_document_add_node(document, EPI_NONE, NULL),
+                          epi_document_add_mesh(document, mesh, NULL));
+    must(epi_document_save(document, scratch_path("Crown.glb"), &why));
+    return scratch_path("Crown.glb");
+}
+
+// In the colour of the selection, within so many metres of the crown's middle.
+static int count_orange(const desk *d, double metres)
+{
+    g_auto(test_picture) screen = take_screenshot(d->window, "crown");
+    double middle[2];
+    require(edit_project(&d->lens, (vec){0, 3, 0}, middle));
+    const int radius = (int)(metres / edit_pixel_size(&d->lens, (vec){0, 3, 0}));
+    int count = 0;
+    for (int y = -radius; y <= radius; y++) {
+        for (int x = -radius; x <= radius; x++) {
+            const uint8_t *pixel =
+                pixel_at(&screen, d->corner[0] + (int)middle[0] + x, d->corner[1] + (int)middle[1] + y);
+            count += hypot(x, y) <= radius && pixel[0] > pixel[1] + 30 && pixel[1] > pixel[2] + 30;
+        }
+    }
+    return count;
+}
+
+static bool is_outlined(test_window *window G_GNUC_UNUSED, void *d)
+{
+    return count_orange(d, 3) > 1000;
+}
+
+TEST(a_selected_crown_is_outlined_and_not_filled_in)
+{
+    g_autoptr(editor) e = open_level(NULL);
+    must(edit_add_ground(e, &why));
+    place(e, import(e, crown_path()), 0, 0, 0);
+    desk d = open_desk(e, "crown.glb");
+    point_at(&d, 0, 3, 0);
+    xdotool(d.window, "key q click 1");
+    wait_until(d.window, "the outline", is_outlined, &d);
+    assert_int_equal(count_orange(&d, 1.4), 0);
+    close_window(d.window);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -270,6 +369,9 @@ int main(void)
         cmocka_unit_test(the_command_line_is_answered_without_a_window),
         cmocka_unit_test(a_newer_gtk_is_asked_for_desktop_gl),
         cmocka_unit_test(keys_that_overlap_a_gesture_do_no_harm),
+        cmocka_unit_test(no_shortcut_fires_from_a_field),
+        cmocka_unit_test(a_search_selects_only_its_matches),
+        cmocka_unit_test(a_selected_crown_is_outlined_and_not_filled_in),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

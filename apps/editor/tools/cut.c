@@ -8,9 +8,26 @@ enum { MOST_TRIANGLES = 60000, MOST_DOTS = 6000 };
 
 static const sketch_color side_colors[EDIT_SIDE_COUNT] = {0x3fa9ffffu, 0xffb02effu, 0xff3355ffu};
 
+typedef struct cut {
+    uint32_t node; // EPI_NONE until a body is clicked
+    vec point;
+    GArray *fates;       // of the last cut that was previewed, or NULL
+    double previewed[7]; // what that depended on
+} cut;
+
+static cut *cut_of(const workbench *w)
+{
+    return w->state;
+}
+
+static void cut_stop(workbench *w G_GNUC_UNUSED, void *state)
+{
+    g_clear_pointer(&((cut *)state)->fates, g_array_unref);
+}
+
 static bool cut_start(workbench *w)
 {
-    w->cut_node = EPI_NONE;
+    cut_of(w)->node = EPI_NONE;
     return true;
 }
 
@@ -25,24 +42,24 @@ static void cut_press(workbench *w)
         workbench_say(w, "%s is not a body and rides none, so it cannot break", edit_name(e, hit.item.node));
         return;
     }
-    w->cut_node = EPI_USER_NODE(body.user);
-    w->cut_point = hit.point;
-    workbench_say(w, "Previewing a cut of %s", edit_name(e, w->cut_node));
+    cut_of(w)->node = EPI_USER_NODE(body.user);
+    cut_of(w)->point = hit.point;
+    workbench_say(w, "Previewing a cut of %s", edit_name(e, cut_of(w)->node));
 }
 
 // The plane keeps to the body's surface, and where the pointer leaves that, to the same depth.
 static bool cut_move(workbench *w)
 {
-    if (!w->pointer.down || edit_body(w->editor, w->cut_node) == EPI_NONE)
+    if (!w->pointer.down || edit_body(w->editor, cut_of(w)->node) == EPI_NONE)
         return false;
     edit_hit hit;
     vec point;
     vec3s forward;
     camera_axes(&w->lens.camera, NULL, NULL, forward.raw);
-    if (edit_pick_item(w->editor, workbench_ray(w), EDIT_NODE(w->cut_node), &hit))
-        w->cut_point = hit.point;
-    else if (edit_meet_plane(workbench_ray(w), w->cut_point, forward, &point))
-        w->cut_point = point;
+    if (edit_pick_item(w->editor, workbench_ray(w), EDIT_NODE(cut_of(w)->node), &hit))
+        cut_of(w)->point = hit.point;
+    else if (edit_meet_plane(workbench_ray(w), cut_of(w)->point, forward, &point))
+        cut_of(w)->point = point;
     return true;
 }
 
@@ -58,16 +75,16 @@ static void plane_axes(const workbench *w, vec3s axes[3])
 
 static void draw_plane(const workbench *w, sketch *s, const vec3s axes[3])
 {
-    float size = 70 * edit_pixel_size(&w->lens, w->cut_point);
+    float size = 70 * edit_pixel_size(&w->lens, cut_of(w)->point);
     vec corners[4];
     for (int i = 0; i < 4; i++)
-        corners[i] = edit_along(edit_along(w->cut_point, axes[0], i == 1 || i == 2 ? size : -size), axes[1],
+        corners[i] = edit_along(edit_along(cut_of(w)->point, axes[0], i == 1 || i == 2 ? size : -size), axes[1],
                                 i >= 2 ? size : -size);
     for (int i = 0; i < 4; i++) {
         sketch_line(s, (sketch_pen){0xffffffffu, SKETCH_XRAY, 2}, VEC_ARRAY(corners[i]),
                     VEC_ARRAY(corners[(i + 1) % 4]));
-        sketch_triangle(s, (sketch_pen){0xffffff50u, SKETCH_TESTED, 0}, VEC_ARRAY(w->cut_point), VEC_ARRAY(corners[i]),
-                        VEC_ARRAY(corners[(i + 1) % 4]));
+        sketch_triangle(s, (sketch_pen){0xffffff50u, SKETCH_TESTED, 0}, VEC_ARRAY(cut_of(w)->point),
+                        VEC_ARRAY(corners[i]), VEC_ARRAY(corners[(i + 1) % 4]));
     }
 }
 
@@ -111,30 +128,30 @@ static void draw_legend(sketch *s, int line, sketch_color color, const char *tex
 // Looking around does not cut again.
 static const GArray *find_fates(workbench *w, vec3s normal)
 {
-    const vec at = w->cut_point;
+    const vec at = cut_of(w)->point;
     const double inputs[] = {
-        at.x, at.y, at.z, w->options.cut_tilt, w->options.cut_turn, w->cut_node, (double)w->editor->revision};
-    bool changed = !w->fates;
+        at.x, at.y, at.z, w->options.cut_tilt, w->options.cut_turn, cut_of(w)->node, (double)w->editor->revision};
+    bool changed = !cut_of(w)->fates;
     for (size_t i = 0; i < G_N_ELEMENTS(inputs); i++) {
-        changed |= inputs[i] != w->previewed[i];
-        w->previewed[i] = inputs[i];
+        changed |= inputs[i] != cut_of(w)->previewed[i];
+        cut_of(w)->previewed[i] = inputs[i];
     }
     if (changed) {
-        g_clear_pointer(&w->fates, g_array_unref);
-        w->fates = edit_preview_cut(w->editor, w->cut_node, w->cut_point, normal);
+        g_clear_pointer(&cut_of(w)->fates, g_array_unref);
+        cut_of(w)->fates = edit_preview_cut(w->editor, cut_of(w)->node, cut_of(w)->point, normal);
     }
-    return w->fates;
+    return cut_of(w)->fates;
 }
 
 static void cut_draw(workbench *w, sketch *s)
 {
     static const char *const sides[EDIT_SIDE_COUNT] = {"behind the plane", "in front of it", "orphaned"};
-    const epi_level_body *body = epi_level_body_at(w->editor->level, edit_body(w->editor, w->cut_node));
+    const epi_level_body *body = epi_level_body_at(w->editor->level, edit_body(w->editor, cut_of(w)->node));
     if (!body)
         return;
     vec3s axes[3];
     plane_axes(w, axes);
-    mark_node(w, s, w->cut_node, 0xffffffc0u);
+    mark_node(w, s, cut_of(w)->node, 0xffffffc0u);
     draw_plane(w, s, axes);
     const GArray *fates = find_fates(w, axes[2]);
     if (!fates) {
@@ -153,7 +170,9 @@ static void cut_draw(workbench *w, sketch *s)
 
 const tool cut_tool = {
     .hint = "Drag along a body to move a plane through it, and see which piece its decor would go to",
+    .state_size = sizeof(cut),
     .start = cut_start,
+    .stop = cut_stop,
     .press = cut_press,
     .move = cut_move,
     .draw = cut_draw,

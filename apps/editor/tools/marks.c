@@ -1,8 +1,11 @@
 // Outlines, dots, rides and the grid.
 #include "marks.h"
 
+#include "edit/palette/use.h"
 #include "edit/rig.h"
 #include "edit/selection.h"
+#include "edit/start.h"
+#include "level/keep_out.h"
 #include "outline.h"
 
 // Past these, a frame's marks get plainer rather than slower.
@@ -38,9 +41,10 @@ void mark_mesh(sketch *s, const epi_mesh *mesh, const epi_transform *world, sket
 
 void mark_ghost(const workbench *w, sketch *s, vec point)
 {
-    epi_transform world = edit_model_at(w->model, point, w->options.model.scale);
-    if (w->model->mesh->index_count / 3 <= MOST_GHOST_TRIANGLES)
-        mark_mesh(s, w->model->mesh, &world, (sketch_pen){(COLOR_TARGET & ~0xffu) | 0x50, SKETCH_TESTED, 0});
+    const edit_model *model = w->editor->chosen;
+    epi_transform world = edit_model_at(model, point, model->brush.scale);
+    if (model->mesh->index_count / 3 <= MOST_GHOST_TRIANGLES)
+        mark_mesh(s, model->mesh, &world, (sketch_pen){(COLOR_TARGET & ~0xffu) | 0x50, SKETCH_TESTED, 0});
 }
 
 void mark_pointer(const workbench *w, sketch *s, sketch_color color, const char *format, ...)
@@ -70,17 +74,55 @@ static void draw_grid(sketch *s)
     }
 }
 
+void mark_player(sketch *s, vec feet, vec3s forward)
+{
+    const sketch_pen pen = {0x7dffb0ffu, SKETCH_XRAY, 2};
+    const vec eye = {feet.x, feet.y + SIM_WALKER_EYE, feet.z}, ahead = edit_along(eye, forward, 1);
+    sketch_circle(s, pen, VEC_ARRAY(feet), (const float[]){0, 1, 0}, 0.35f);
+    sketch_circle(s, pen, VEC_ARRAY(eye), forward.raw, 0.15f);
+    sketch_line(s, pen, VEC_ARRAY(feet), VEC_ARRAY(eye));
+    sketch_line(s, pen, VEC_ARRAY(eye), VEC_ARRAY(ahead));
+}
+
+// From the document, which follows a drag.
+static void mark_keep_out(const editor *e, sketch *s, const epi_keep_out *shape)
+{
+    const sketch_pen pen = {edit_is_selected(e, EDIT_NODE(shape->node)) ? COLOR_SELECTED : 0xe8d36ac0u, SKETCH_XRAY,
+                            1.6f};
+    g_autoptr(GArray) nodes = epi_document_children(e->document, shape->node);
+    for (guint i = 0; i + !shape->is_area < nodes->len; i++) {
+        const vec from = vec_of(epi_document_world(e->document, g_array_index(nodes, uint32_t, i)).position);
+        const vec to =
+            vec_of(epi_document_world(e->document, g_array_index(nodes, uint32_t, (i + 1) % nodes->len)).position);
+        const vec across = {from.z - to.z, 0, to.x - from.x};
+        const double reach = shape->is_area ? 0 : shape->width / 2 / fmax(vec_length(across), 1e-9);
+        for (int side = shape->is_area ? 1 : -1; side <= 1; side += 2)
+            sketch_line(s, pen, VEC_ARRAY(vec_step(from, across, side * reach)),
+                        VEC_ARRAY(vec_step(to, across, side * reach)));
+    }
+}
+
 void mark_level(workbench *w, sketch *s)
 {
-    const epi_level *level = w->editor->level;
-    if (epi_level_about(level)->body_count == 0)
+    const editor *e = w->editor;
+    if (epi_level_about(e->level)->body_count == 0)
         draw_grid(s);
     const epi_level_rider *rider;
-    for (uint32_t i = 0, dots = 0; dots < MOST_DOTS && (rider = epi_level_rider_at(level, i)); i++) {
-        if (rider->role == EPI_ROLE_MARKER) {
-            mark_dot(w, s, vec_of(epi_level_node_at(level, rider->node)->world.position), 0xe8d36affu, 6);
+    for (uint32_t i = 0, dots = 0; dots < MOST_DOTS && (rider = epi_level_rider_at(e->level, i)); i++) {
+        if (rider->role == EPI_ROLE_MARKER && !rider->hidden) {
+            mark_dot(w, s, vec_of(epi_document_world(e->document, rider->node).position), 0xe8d36affu, 6);
             dots++;
         }
+    }
+    g_autoptr(GArray) keep_outs = epi_list_keep_outs(e->level);
+    for (guint i = 0; i < keep_outs->len; i++)
+        if (!epi_document_is_concealed(e->document, g_array_index(keep_outs, epi_keep_out, i).node))
+            mark_keep_out(e, s, &g_array_index(keep_outs, epi_keep_out, i));
+    const uint32_t start = edit_find_start(e);
+    if (start != EPI_NONE && edit_rider(e, start) && !edit_rider(e, start)->hidden &&
+        edit_note(e, start, "epi_attach")) {
+        const epi_transform world = epi_document_world(e->document, start);
+        mark_player(s, vec_of(world.position), glms_vec3_normalize(glms_vec3_negate(edit_vector_of(&world.basis[6]))));
     }
 }
 
@@ -112,6 +154,8 @@ static void mark_item(workbench *w, sketch *s, edit_item item, sketch_color colo
 {
     const editor *e = w->editor;
     const epi_level_rider *rider = edit_rider(e, item.node);
+    if (epi_level_subjects(e->level, item.node) & EPI_ON_COVER)
+        return;
     if (rider && item.instance == EPI_NONE && epi_document_is_instanced(e->document, item.node)) {
         allowance only_dots = {0, left->dots};
         for (uint32_t i = 0; i < rider->count && only_dots.dots > 0; i += rider->count / MOST_DOTS + 1)
@@ -144,7 +188,9 @@ void mark_rides(workbench *w, sketch *s, const edit_target *target)
         const edit_ride *ride = &g_array_index(rides, edit_ride, i);
         sketch_line(s, (sketch_pen){COLOR_CHOSEN, SKETCH_ON_TOP, 2}, VEC_ARRAY(ride->anchor), VEC_ARRAY(ride->contact));
         mark_dot(w, s, ride->contact, COLOR_CHOSEN, 4);
-        if (g_hash_table_add(marked, GUINT_TO_POINTER(ride->body)))
+        // The ground, which most things ride, would only clutter the picture.
+        if (g_hash_table_add(marked, GUINT_TO_POINTER(ride->body)) &&
+            (target || epi_document_parent(w->editor->document, ride->body) != EPI_NONE))
             mark_node(w, s, ride->body, COLOR_CHOSEN);
     }
 }

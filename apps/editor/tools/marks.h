@@ -10,7 +10,7 @@
 #define COLOR_CHOSEN 0xf2ff66ffu
 #define COLOR_REFUSED 0xff5544ffu
 
-// The markers, and a grid where there is no ground yet.
+// The markers, paths, areas and start point, and a grid where there is no ground yet.
 void mark_level(workbench *w, sketch *s);
 
 // The selection's outlines and joints, and the bodies that it rides.
@@ -23,6 +23,8 @@ void mark_node(workbench *w, sketch *s, uint32_t node, sketch_color color);
 void mark_rides(workbench *w, sketch *s, const edit_target *target);
 
 void mark_dot(const workbench *w, sketch *s, vec point, sketch_color color, float pixels);
+
+void mark_player(sketch *s, vec feet, vec3s forward);
 
 // A translucent copy of a mesh.
 void mark_mesh(sketch *s, const epi_mesh *mesh, const epi_transform *world, sketch_pen pen);

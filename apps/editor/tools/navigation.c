@@ -25,12 +25,14 @@ static void shift_eye(workbench *w, vec3s direction, double distance)
 static void set_focus(workbench *w, double focus)
 {
     w->focus = CLAMP(focus, NEAREST_FOCUS, FARTHEST_FOCUS);
+    w->lens.camera.flat = w->lens.camera.flat > 0 ? (float)w->focus : 0;
     w->lens.camera.near = (float)fmax(w->focus / 200, 0.01);
     w->lens.camera.far = (float)fmax(w->focus * 20, 2000);
 }
 
 void navigate_look(workbench *w, double x, double y)
 {
+    w->lens.camera.flat = 0;
     camera_turn(&w->lens.camera, (float)(-x * RADIANS_PER_PIXEL / 2), (float)(-y * RADIANS_PER_PIXEL / 2));
 }
 
@@ -54,6 +56,12 @@ void navigate_zoom(workbench *w, double clicks)
 {
     edit_ray ray = workbench_ray(w);
     edit_hit hit;
+    if (w->lens.camera.flat > 0) {
+        const double scale = pow(ZOOM_PER_CLICK, clicks);
+        vec_store(vec_mix(ray.from, vec_of(w->lens.camera.eye), scale), w->lens.camera.eye);
+        w->lens.camera.flat = (float)CLAMP(w->lens.camera.flat * scale, NEAREST_FOCUS, FARTHEST_FOCUS);
+        return;
+    }
     // Something much farther than the focus is only the backdrop, and would make the step a leap.
     if (edit_pick(w->editor, ray, EDIT_SURFACES, &hit) && hit.distance < 2 * w->focus)
         set_focus(w, hit.distance * glms_vec3_dot(ray.direction, forward_of(w)));
@@ -70,6 +78,22 @@ void navigate_fly(workbench *w, const float wish[3], double seconds)
     shift_eye(w, right, wish[0] * distance);
     shift_eye(w, (vec3s){{0, 1, 0}}, wish[1] * distance);
     shift_eye(w, forward, wish[2] * distance);
+}
+
+void navigate_face(workbench *w, navigation_side side)
+{
+    static const float angles[][2] = {
+        [SIDE_TOP] = {0, -(float)G_PI_2}, [SIDE_FRONT] = {0, 0}, [SIDE_RIGHT] = {(float)G_PI_2, 0}};
+    camera *c = &w->lens.camera;
+    edit_hit hit;
+    if (edit_pick(w->editor, edit_pixel_ray(&w->lens, w->lens.width / 2.0, w->lens.height / 2.0), EDIT_SURFACES, &hit))
+        w->focus = hit.distance;
+    shift_eye(w, forward_of(w), w->focus);
+    set_focus(w, c->flat > 0 ? c->flat : w->focus);
+    c->yaw = side == SIDE_PERSPECTIVE ? c->yaw : angles[side][0];
+    c->pitch = side == SIDE_PERSPECTIVE ? -0.5f : angles[side][1];
+    c->flat = side == SIDE_PERSPECTIVE ? 0 : (float)w->focus;
+    shift_eye(w, forward_of(w), -w->focus);
 }
 
 static void frame_bounds(workbench *w, edit_bounds bounds)
@@ -96,6 +120,7 @@ void navigate_home(workbench *w)
 {
     const editor *e = w->editor;
     const epi_level_rider *rider;
+    w->lens.camera.flat = 0;
     for (uint32_t i = 0; (rider = epi_level_rider_at(e->level, i)); i++) {
         if (!json_object_get(epi_document_item(e->document, EPI_LIST_NODES, rider->node), "camera"))
             continue;

@@ -14,6 +14,11 @@ void navigate_zoom(workbench *w, double clicks);
 // `wish` is right, up and forward.
 void navigate_fly(workbench *w, const float wish[3], double seconds);
 
+// Looks at what is in the middle of the picture from one side, with no perspective. Turning the camera brings that
+// back.
+typedef enum navigation_side { SIDE_TOP, SIDE_FRONT, SIDE_RIGHT, SIDE_PERSPECTIVE } navigation_side;
+void navigate_face(workbench *w, navigation_side side);
+
 // Frames the selection, or else everything.
 void navigate_frame(workbench *w, bool everything);
 

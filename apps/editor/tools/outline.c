@@ -2,6 +2,7 @@
 #include "outline.h"
 
 #include "mesh/parts.h"
+#include "silhouette.h"
 
 typedef struct edge {
     uint32_t ends[2];  // welded vertices, the lower first
@@ -50,6 +51,19 @@ static bool is_on_outline(const epi_mesh *mesh, const edge *side, vec3s eye)
     return above[0] == above[1];
 }
 
+// Many leaves, whose edges are nearly all open or on their outlines.
+static bool is_tangled(const epi_mesh *mesh, const GArray *edges, vec3s eye)
+{
+    enum { MOST_EDGES = 300 };
+    guint count = 0;
+    for (guint i = 0; i < edges->len; i++)
+        count += is_on_outline(mesh, &g_array_index(edges, edge, i), eye);
+    for (uint32_t i = 0; i < mesh->section_count; i++)
+        if (mesh->sections[i].material->alpha_cutoff > 0 && mesh->sections[i].material->image)
+            return true;
+    return count > MOST_EDGES && count > edges->len / 8;
+}
+
 void draw_outline(workbench *w, sketch *s, const epi_mesh *mesh, const epi_transform *world, sketch_color color)
 {
     epi_transform eye = edit_translation(vec_of(w->lens.camera.eye)), local;
@@ -61,6 +75,10 @@ void draw_outline(workbench *w, sketch *s, const epi_mesh *mesh, const epi_trans
         g_hash_table_insert(w->outlines, (void *)mesh, edges);
     }
     vec3s local_eye = edit_between((vec){0}, vec_of(local.position));
+    if (is_tangled(mesh, edges, local_eye)) {
+        draw_silhouette(w, s, mesh, world, color);
+        return;
+    }
     for (guint i = 0; i < edges->len; i++) {
         const edge *side = &g_array_index(edges, edge, i);
         if (is_on_outline(mesh, side, local_eye))

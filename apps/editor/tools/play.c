@@ -1,11 +1,25 @@
 // Play: a simulation of its own beside the level that is edited, so stopping has nothing to put back.
+#include "edit/visibility.h"
 #include "workbench.h"
 
+// The state is the level that is played, in which nothing is hidden.
 static bool play_start(workbench *w)
 {
     epi_error error;
-    w->sim = sim_create(w->editor->level, NULL, &error);
-    return workbench_check(w, w->sim != NULL, &error);
+    g_autoptr(epi_level) level = edit_whole_level(w->editor, &error);
+    w->sim = level ? sim_create(level, NULL, &error) : NULL;
+    if (!workbench_check(w, w->sim != NULL, &error))
+        return false;
+    *(epi_level **)w->state = g_steal_pointer(&level);
+    w->scene_revision++;
+    return true;
+}
+
+static void play_stop(workbench *w, void *state)
+{
+    g_clear_pointer(&w->sim, sim_destroy);
+    epi_destroy_level(*(epi_level **)state);
+    w->scene_revision++;
 }
 
 static void play_press(workbench *w)
@@ -30,6 +44,8 @@ static void play_press(workbench *w)
 
 const tool play_tool = {
     .hint = "Playing. Click to hit, Shift+click to shoot, Esc to stop",
+    .state_size = sizeof(epi_level *),
     .start = play_start,
+    .stop = play_stop,
     .press = play_press,
 };

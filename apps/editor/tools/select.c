@@ -9,7 +9,8 @@ static bool select_move(workbench *w)
 
 static void select_box(workbench *w)
 {
-    unsigned skip = (w->options.box_nodes ? 0 : EDIT_SKIP_NODES) | (w->options.box_instances ? 0 : EDIT_SKIP_INSTANCES);
+    unsigned skip = EDIT_SKIP_LOCKED | (w->options.box_nodes ? 0 : EDIT_SKIP_NODES) |
+                    (w->options.box_instances ? 0 : EDIT_SKIP_INSTANCES);
     g_autoptr(GArray) items = edit_pick_rectangle(w->editor, &w->lens, w->pointer.from, w->pointer.at, skip);
     edit_select_mode mode = w->pointer.control ? EDIT_REMOVE : w->pointer.shift ? EDIT_ADD : EDIT_REPLACE;
     edit_select(w->editor, (edit_item *)items->data, items->len, mode);
@@ -19,7 +20,7 @@ static void select_click(workbench *w)
 {
     editor *e = w->editor;
     edit_hit hit;
-    bool found = edit_pick(e, workbench_ray(w), 0, &hit);
+    bool found = edit_pick(e, workbench_ray(w), EDIT_SKIP_LOCKED, &hit);
     if (!w->pointer.shift && !w->pointer.control) {
         edit_select(e, &hit.item, found, EDIT_REPLACE);
         if (w->pointer.twice)

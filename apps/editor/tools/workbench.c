@@ -7,54 +7,22 @@
 
 #define CLICK_PIXELS 4
 
-static const tool *const tools[TOOL_COUNT] = {&select_tool, &move_tool, &rotate_tool, &scale_tool,
-                                              &place_tool,  &link_tool, &join_tool,   &paint_tool,
-                                              &erase_tool,  &cut_tool,  &play_tool};
+static const tool *const tools[TOOL_COUNT] = {&select_tool, &move_tool,  &rotate_tool, &scale_tool, &place_tool,
+                                              &paint_tool,  &erase_tool, &fill_tool,   &cover_tool, &mask_tool,
+                                              &path_tool,   &area_tool,  &sculpt_tool, &start_tool, &link_tool,
+                                              &join_tool,   &cut_tool,   &play_tool};
 
 void workbench_init(workbench *w)
 {
-    *w = (workbench){.lens = {CAMERA_DEFAULTS, 4, 3, 1}, .tool = TOOL_MOVE, .resting_tool = TOOL_MOVE};
-    w->options = (tool_options){.snap_steps = {0.25f, 15, 0.1f},
-                                .box_nodes = true,
-                                .box_instances = true,
-
-                                .shot = 300};
-    w->handle = GIZMO_NONE;
-}
-
-// At first a model is painted about as densely as its footprint allows.
-static model_options first_options(const edit_model *model)
-{
-    model_options options = {edit_default_brush(), .scale = 1, .variation = 0.25f};
-    if (!model)
-        return options;
-    vec3s size = edit_between(edit_place_point(&model->upright, model->mesh->min),
-                              edit_place_point(&model->upright, model->mesh->max));
-    options.scale = model->usual_scale;
-    memcpy(options.brush.scatter.tints, model->tints, sizeof model->tints);
-    float density = 0.6f / glm_clamp(fabsf(size.x * size.z) * options.scale * options.scale, 0.02f, 1e4f);
-    float step = powf(10, floorf(log10f(density)));
-    options.brush.scatter.density = fmaxf(roundf(density / step) * step, 0.01f);
-    options.brush.radius = glm_clamp(roundf(1.5f / sqrtf(options.brush.scatter.density)), 1, LARGEST_BRUSH);
-    return options;
-}
-
-static void switch_model(workbench *w, const edit_model *model)
-{
-    g_hash_table_insert(w->remembered, (void *)w->model, g_memdup2(&w->options.model, sizeof w->options.model));
-    const model_options *known = g_hash_table_lookup(w->remembered, model);
-    w->options.model = known ? *known : first_options(model);
-    w->model = model;
+    *w = (workbench){.lens = {CAMERA_DEFAULTS, 4, 3, 1}, .resting_tool = TOOL_MOVE, .options = default_tool_options()};
 }
 
 void workbench_set_editor(workbench *w, editor *e)
 {
+    const tool_id resting = w->resting_tool;
     if (w->editor) {
-        workbench_take_tool(w, w->resting_tool);
+        workbench_take_tool(w, TOOL_SELECT);
         g_hash_table_unref(w->outlines);
-        g_hash_table_unref(w->remembered);
-        g_clear_pointer(&w->fates, g_array_unref);
-        g_ptr_array_unref(w->models);
         edit_close(w->editor);
     }
     w->editor = e;
@@ -62,33 +30,8 @@ void workbench_set_editor(workbench *w, editor *e)
     if (!e)
         return;
     w->outlines = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
-    w->models = edit_level_models(e);
-    w->model = w->models->len > 0 ? w->models->pdata[0] : NULL;
-    w->remembered = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    w->options.model = first_options(w->model);
+    workbench_take_tool(w, resting);
     navigate_home(w);
-}
-
-void workbench_choose_model(workbench *w, const edit_model *model)
-{
-    workbench_release(w, true);
-    switch_model(w, model);
-    if (w->tool != TOOL_PAINT && w->tool != TOOL_ERASE)
-        workbench_take_tool(w, TOOL_PLACE);
-}
-
-void workbench_add_model(workbench *w, edit_model *model)
-{
-    for (guint i = 0; i < w->models->len; i++) {
-        const edit_model *known = w->models->pdata[i];
-        if (g_strcmp0(known->checksum, model->checksum) == 0) {
-            edit_free_model(model);
-            workbench_choose_model(w, known);
-            return;
-        }
-    }
-    g_ptr_array_add(w->models, model);
-    workbench_choose_model(w, model);
 }
 
 const tool *workbench_tool(const workbench *w)
@@ -99,14 +42,22 @@ const tool *workbench_tool(const workbench *w)
 void workbench_take_tool(workbench *w, tool_id id)
 {
     workbench_release(w, true);
-    if (id == w->tool || (tools[id]->start && !tools[id]->start(w)))
+    if (id == w->tool || !workbench_check(w, w->editor->chosen || !tools[id]->needs_model,
+                                          &(epi_error){"Import a model first (Ctrl+I)"}))
         return;
-    if (w->sim)
-        w->scene_revision++;
-    if (id != TOOL_PLAY)
-        g_clear_pointer(&w->sim, sim_destroy);
+    const tool_id old = w->tool;
+    void *old_state = w->state;
     w->tool = id;
-    w->handle = GIZMO_NONE;
+    w->state = g_malloc0(tools[id]->state_size);
+    if (tools[id]->start && !tools[id]->start(w)) {
+        g_free(w->state);
+        w->tool = old;
+        w->state = old_state;
+        return;
+    }
+    if (tools[old]->stop)
+        tools[old]->stop(w, old_state);
+    g_free(old_state);
     if (id <= TOOL_SCALE)
         w->resting_tool = id;
 }

@@ -1,0 +1,200 @@
+// Placing models, and finding and replacing their uses.
+#include "edit/palette/use.h"
+
+#include "author/import.h"
+#include "author/tree.h"
+#include "edit/nodes.h"
+#include "edit/selection.h"
+#include "gltf/art.h"
+#include "level/keys.h"
+
+bool edit_is_use(const editor *e, uint32_t node, const edit_model *model)
+{
+    const char *from = json_string_value(edit_note(e, node, EDIT_PLACED_FROM));
+    return from ? g_strcmp0(from, model->checksum) == 0 : edit_mesh_of(e, node) == model->index;
+}
+
+GArray *edit_list_uses(const editor *e, const edit_model *model)
+{
+    GArray *nodes = epi_document_subtree(e->document, EPI_NONE);
+    guint kept = 0;
+    for (guint i = 0; i < nodes->len; i++)
+        if (edit_is_use(e, g_array_index(nodes, uint32_t, i), model))
+            g_array_index(nodes, uint32_t, kept++) = g_array_index(nodes, uint32_t, i);
+    return g_array_set_size(nodes, kept);
+}
+
+// --- New uses ---
+
+void edit_copy_looks(epi_document *document, uint32_t node, const epi_document *other, uint32_t from)
+{
+    static const epi_key keys[] = {EPI_KEY_ANCHOR,        EPI_KEY_REACH,  EPI_KEY_ORPHAN, EPI_KEY_LOD,
+                                   EPI_KEY_VERTEX_COLORS, EPI_KEY_DIVIDE, EPI_KEY_TINT};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+        epi_key_value value;
+        if (epi_document_key(other, from, keys[i], &value, NULL) && value.given)
+            epi_document_set_key(document, node, keys[i], &value);
+    }
+}
+
+void edit_use_brush(editor *e, uint32_t node, const edit_brush *brush)
+{
+    epi_key_value sway = {.given = brush->sway > 0, .number = brush->sway};
+    epi_key_value distance = {.given = isfinite(brush->view_distance), .number = brush->view_distance};
+    epi_document_set_key(e->document, node, EPI_KEY_SWAY, &sway);
+    epi_document_set_key(e->document, node, EPI_KEY_VIEW_DISTANCE, &distance);
+}
+
+void edit_show_model(editor *e, uint32_t node, const edit_model *model)
+{
+    epi_document_set_mesh(e->document, node, model->index);
+    if (!epi_document_share_lods(e->document, node, model->node))
+        edit_set_note(e, node, "MSFT_screencoverage", NULL);
+}
+
+void edit_use_model(editor *e, uint32_t node, const edit_model *model, const edit_brush *brush)
+{
+    edit_show_model(e, node, model);
+    edit_copy_looks(e->document, node, e->document, model->node);
+    edit_use_brush(e, node, brush);
+}
+
+static bool add_parts(editor *e, uint32_t root, const edit_model *model, epi_error *error)
+{
+    g_autoptr(GHashTable) used = edit_used_names(e);
+    const uint32_t holder = epi_document_duplicate(e->document, model->parts);
+    if (!epi_document_reparent(e->document, holder, root, error))
+        return false;
+    epi_document_set_local(e->document, holder, &EPI_TRANSFORM_IDENTITY);
+    g_autoptr(GArray) nodes = epi_document_subtree(e->document, holder);
+    for (guint i = 1; i < nodes->len; i++)
+        edit_set_note(e, g_array_index(nodes, uint32_t, i), EDIT_PART, json_true());
+    g_autoptr(GArray) children = epi_document_children(e->document, holder);
+    for (guint i = 0; i < children->len; i++) {
+        if (!epi_document_reparent(e->document, g_array_index(children, uint32_t, i), root, error))
+            return false;
+        edit_name_all_apart(e, used, g_array_index(children, uint32_t, i));
+    }
+    epi_document_delete(e->document, holder);
+    edit_set_note(e, root, EDIT_PLACED_FROM, json_string(model->checksum));
+    return true;
+}
+
+epi_transform edit_model_at(const edit_model *model, vec point, float scale)
+{
+    epi_transform frame = {{point.x, point.y, point.z}, {scale, 0, 0, 0, scale, 0, 0, 0, scale}};
+    return epi_transform_multiply(&frame, &model->stance);
+}
+
+bool edit_place(editor *e, const edit_model *model, vec point, uint32_t surface, epi_error *error)
+{
+    edit_begin(e, "Place");
+    const uint32_t node = edit_add_node_at(e, edit_carrier_of(e, surface), model->name, point, error);
+    const epi_transform world = edit_model_at(model, point, model->brush.scale);
+    bool ok = node != EPI_NONE && epi_document_set_world(e->document, node, &world, error);
+    if (ok && model->parts != EPI_NONE) {
+        ok = add_parts(e, node, model, error);
+    } else if (ok) {
+        edit_use_model(e, node, model, &model->brush);
+        const uint8_t *tint = model->brush.scatter.tints[1];
+        if (tint[0] + tint[1] + tint[2] < 3 * 255)
+            epi_document_set_vector(e->document, node, EPI_KEY_TINT,
+                                    (const float[]){(float)tint[0] / 255, (float)tint[1] / 255, (float)tint[2] / 255});
+    }
+    if (ok)
+        edit_select_node(e, node);
+    return edit_finish(e, ok, error);
+}
+
+// --- Changing uses ---
+
+// What was hung on the node stays where it is.
+static bool restand_node(editor *e, uint32_t node, const epi_transform *change, epi_error *error)
+{
+    g_autoptr(GArray) children = epi_document_children(e->document, node);
+    const epi_transform before = epi_document_world(e->document, node), after = epi_transform_multiply(&before, change);
+    bool ok = epi_document_set_world(e->document, node, &after, error);
+    for (guint i = 0; ok && i < children->len; i++) {
+        const uint32_t child = g_array_index(children, uint32_t, i);
+        const epi_transform local = epi_document_local(e->document, child);
+        const epi_transform world = epi_transform_multiply(&before, &local);
+        ok = edit_note(e, child, EDIT_PART) || epi_document_set_world(e->document, child, &world, error);
+    }
+    return ok;
+}
+
+bool edit_restand(editor *e, const GArray *uses, const epi_transform *before, const epi_transform *after,
+                  epi_error *error)
+{
+    epi_transform change;
+    if (!epi_transform_relative(before, after, &change) || epi_transform_near(&change, &EPI_TRANSFORM_IDENTITY))
+        return true;
+    for (guint i = 0; i < uses->len; i++) {
+        uint32_t node = g_array_index(uses, uint32_t, i), count;
+        const epi_instance *instances = epi_document_instances(e->document, node, &count);
+        if (!epi_document_is_instanced(e->document, node) && !restand_node(e, node, &change, error))
+            return false;
+        for (uint32_t k = 0; k < count; k++) {
+            epi_instance instance = instances[k];
+            const epi_transform old = epi_instance_transform(&instance), moved = epi_transform_multiply(&old, &change);
+            epi_instance_place(&instance, &moved);
+            epi_document_set_instance(e->document, node, k, &instance);
+        }
+    }
+    return true;
+}
+
+// What was hung on the parts goes to their root, and rides the nearest of the new ones.
+static bool remove_parts(editor *e, uint32_t root, epi_error *error)
+{
+    g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    g_array_append_val(parts, root);
+    for (guint i = 0; i < parts->len; i++) {
+        g_autoptr(GArray) children = epi_document_children(e->document, g_array_index(parts, uint32_t, i));
+        for (guint k = 0; k < children->len; k++) {
+            const uint32_t child = g_array_index(children, uint32_t, k);
+            const epi_level_rider *rider = edit_rider(e, child);
+            if (edit_note(e, child, EDIT_PART))
+                g_array_append_val(parts, child);
+            else if (i > 0 && !epi_document_reparent(e->document, child, root, error))
+                return false;
+            else if (i > 0 && rider && rider->role == EPI_ROLE_DECOR && rider->body != EPI_NONE)
+                epi_document_set_choice(e->document, child, EPI_KEY_ATTACH, "nearest");
+        }
+    }
+    for (guint i = 1; i < parts->len; i++)
+        epi_document_delete(e->document, g_array_index(parts, uint32_t, i));
+    edit_set_note(e, root, EDIT_PLACED_FROM, NULL);
+    return true;
+}
+
+bool edit_retarget(editor *e, const GArray *uses, const edit_model *model, epi_error *error)
+{
+    bool ok = true;
+    for (guint i = 0; ok && i < uses->len; i++) {
+        const uint32_t node = g_array_index(uses, uint32_t, i);
+        const bool had_parts = edit_note(e, node, EDIT_PLACED_FROM) != NULL;
+        if (!epi_document_item(e->document, EPI_LIST_NODES, node)) // it was a part of an earlier one
+            continue;
+        ok = !had_parts || remove_parts(e, node, error);
+        if (ok && had_parts && model->parts != EPI_NONE) {
+            ok = add_parts(e, node, model, error);
+        } else if (ok) {
+            epi_document_set_key(e->document, node, EPI_KEY_ANCHOR, NULL); // it was a point of the old mesh
+            edit_show_model(e, node, model);
+        }
+    }
+    edit_select_none(e);
+    return ok;
+}
+
+bool edit_replace_everywhere(editor *e, const edit_model *model, const edit_model *with, epi_error *error)
+{
+    g_autoptr(GArray) uses = edit_list_uses(e, model);
+    if (uses->len == 0)
+        return EPI_FAIL(error, "\"%s\" is nowhere in the level", model->name);
+    const epi_transform before = edit_model_at(model, (vec){0}, model->brush.scale);
+    const epi_transform after = edit_model_at(with, (vec){0}, with->brush.scale);
+    edit_begin(e, "Replace Everywhere");
+    return edit_finish(e, edit_restand(e, uses, &before, &after, error) && edit_retarget(e, uses, with, error), error);
+}

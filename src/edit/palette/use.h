@@ -1,0 +1,44 @@
+// The uses of a model in the level: nodes that were placed from it, sets of its instances, and cover.
+#ifndef EPI_EDIT_PALETTE_USE_H
+#define EPI_EDIT_PALETTE_USE_H
+
+#include "edit/palette/palette.h"
+
+// Notes on the root of a placed hierarchy, with its model's checksum, and on each node that came with it.
+#define EDIT_PLACED_FROM "editor_placed_from"
+#define EDIT_PART "editor_part"
+
+// Stands the model's mesh with its pivot at a point.
+epi_transform edit_model_at(const edit_model *model, vec point, float scale);
+
+// Adds the model like that, at its brush's scale, and selects it. It rides `surface`, unless that is EPI_NONE.
+bool edit_place(editor *e, const edit_model *model, vec point, uint32_t surface, epi_error *error);
+
+// Every use of one model becomes a use of the other, in the same place, and keeps its keys and what rides it.
+bool edit_replace_everywhere(editor *e, const edit_model *model, const edit_model *with, epi_error *error);
+
+bool edit_is_use(const editor *e, uint32_t node, const edit_model *model);
+
+// A new array of uint32_t.
+GArray *edit_list_uses(const editor *e, const edit_model *model);
+
+// --- Within a step ---
+
+// Gives a node the model's mesh and levels of detail.
+void edit_show_model(editor *e, uint32_t node, const edit_model *model);
+
+// The same for a new node, with the keys of the model and of the brush.
+void edit_use_model(editor *e, uint32_t node, const edit_model *model, const edit_brush *brush);
+void edit_use_brush(editor *e, uint32_t node, const edit_brush *brush);
+
+// Copies the keys that say how a mesh looks and breaks off, wherever it is.
+void edit_copy_looks(epi_document *document, uint32_t node, const epi_document *other, uint32_t from);
+
+// Moves uses that were put down in one stance to where another would have put them.
+bool edit_restand(editor *e, const GArray *uses, const epi_transform *before, const epi_transform *after,
+                  epi_error *error);
+
+// Makes uses of another model, or of this one as it was, show it as it is.
+bool edit_retarget(editor *e, const GArray *uses, const edit_model *model, epi_error *error);
+
+#endif
