@@ -49,7 +49,7 @@ function(epi_add_library name)
     set(target ${${kind}})
     epi_configure(${target})
     target_include_directories(${target} INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-    set_target_properties(${target} PROPERTIES OUTPUT_NAME ${arg_FILE}
+    set_target_properties(${target} PROPERTIES OUTPUT_NAME ${arg_FILE} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
       ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
     if(NOT name STREQUAL epiphyte)
       target_link_libraries(${target} PUBLIC epiphyte-${kind})
@@ -58,6 +58,9 @@ function(epi_add_library name)
   endforeach()
   if(EPI_BUILD_SHARED)
     target_link_libraries(${shared} PRIVATE ${arg_PARTS})
+    if(MSVC) # where the DLL's import library is NAME.lib
+      set_target_properties(${static} PROPERTIES OUTPUT_NAME ${static})
+    endif()
   endif()
   set(EPI_LIBRARIES ${EPI_LIBRARIES} PARENT_SCOPE)
 endfunction()

@@ -7,9 +7,12 @@ function(epi_configure target)
   target_include_directories(${target}
     PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
     PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  # A host's fast maths would let the compiler drop the checks for NaN and infinity.
   if(MSVC)
+    target_compile_options(${target} PRIVATE /fp:precise /W3 $<$<BOOL:${EPI_WERROR}>:/WX>)
     return()
   endif()
+  target_compile_options(${target} PRIVATE -fno-fast-math)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow $<$<BOOL:${EPI_WERROR}>:-Werror>)
   if(NOT "TEST" IN_LIST ARGN)
     target_compile_options(${target} PRIVATE -Wconversion $<$<COMPILE_LANGUAGE:C>:-Wmissing-prototypes>)
@@ -25,15 +28,23 @@ function(epi_configure target)
   endif()
 endfunction()
 
+# Forbids fused multiply-adds, with which the same seed or edits would give other bytes on another processor.
+function(epi_make_exact target)
+  if(NOT MSVC)
+    target_compile_options(${target} PRIVATE -ffp-contract=off)
+  elseif(CMAKE_C_COMPILER_ID STREQUAL Clang)
+    target_compile_options(${target} PRIVATE /clang:-ffp-contract=off)
+  endif()
+endfunction()
+
 # epi_add_part(NAME [EXACT] SOURCES ... [PUBLIC libraries] [PRIVATE libraries]) makes the library epiphyte-NAME.
-# EXACT forbids fused multiply-adds, with which the same seed or edits would give other bytes on another processor.
 function(epi_add_part name)
   cmake_parse_arguments(arg "EXACT" "" "SOURCES;PUBLIC;PRIVATE" ${ARGN})
   add_library(epiphyte-${name} STATIC ${arg_SOURCES})
   epi_configure(epiphyte-${name})
   target_link_libraries(epiphyte-${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
   if(arg_EXACT)
-    target_compile_options(epiphyte-${name} PRIVATE -ffp-contract=off)
+    epi_make_exact(epiphyte-${name})
   endif()
 endfunction()
 
@@ -55,7 +66,7 @@ function(epi_add_tests part)
     add_executable(${target} ${name}_test.c)
     epi_configure(${target} TEST)
     target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-    target_link_libraries(${target} PRIVATE ${arg_LIBRARIES} PkgConfig::cmocka m)
+    target_link_libraries(${target} PRIVATE ${arg_LIBRARIES} PkgConfig::cmocka $<$<NOT:$<BOOL:${MSVC}>>:m>)
     target_compile_definitions(${target} PRIVATE
       EPI_SOURCE_DIR="${PROJECT_SOURCE_DIR}" EPI_BINARY_DIR="${PROJECT_BINARY_DIR}")
     if(arg_PROGRAMS)

@@ -34,7 +34,7 @@ int main(void)
         size_t span_count, count = 0;
         check(epi_cull(world, &view, spans, WHEEL_DECOR, &span_count));
 
-        // With several kinds, sort the spans by `kind` and `lod`, and do the rest once for each mesh.
+        // With several kinds, call epi_batch_spans here, and draw each batch from its own first matrix.
         for (size_t i = 0; i < span_count; i++)
             count += spans[i].count;
         float matrices[WHEEL_DECOR][12];

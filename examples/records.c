@@ -1,21 +1,35 @@
-// The host's own renderer, the fast way: decor stays on the GPU relative to its body, and a frame uploads
-// only what changed. The vertex shader applies the body's pose.
+// The host's own renderer, the fast way: decor stays on the GPU relative to its body, and a frame uploads only what
+// changed. In the vertex shader, epiphyte.glsl applies the body's pose and the wind.
 #include "host.h"
 
-static const char vertex_shader[] =
-    "#version 330\n"
-    "layout(location = 0) in vec3 position;\n"
-    "uniform samplerBuffer records, poses;\n"
-    "uniform ivec2 span; // its first record, and its pose\n"
-    "vec3 column(int i) { return texelFetch(records, 4 * (span.x + gl_InstanceID) + i).xyz; }\n"
+#include <epiphyte/draw.h>
+
+static const char vertex_main[] =
+    "layout(location = 0) in vec3 vertex;\n"
+    "layout(location = 1) in uvec2 which;\n"
+    "uniform usamplerBuffer records;\n"
+    "uniform samplerBuffer poses;\n"
     "void main() {\n"
-    "    vec3 p = mat4x3(column(0), column(1), column(2), column(3)) * vec4(position, 1);\n"
-    "    vec4 q = texelFetch(poses, 2 * span.y + 1);\n"
-    "    p += 2 * cross(q.xyz, cross(q.xyz, p) + q.w * p);\n"
-    "    gl_Position = vec4(p + texelFetch(poses, 2 * span.y).xyz, 1);\n"
+    "    epi_instance instance = epi_unpack_instance(which);\n"
+    "    epi_record record = epi_fetch_record(records, instance.record);\n"
+    "    epi_pose pose = epi_fetch_pose(poses, instance.pose);\n"
+    "    vec3 position = epi_place_vertex(record, pose, vertex);\n"
+    "    position += epi_sway_offset(record, pose, position, epi_sway_weight(record, vec3(0), vertex));\n"
+    "    gl_Position = vec4(position, 1);\n"
     "}";
 
-static GLuint add_table(GLuint program, const char *name, GLint unit, size_t bytes)
+// A game would pack epiphyte.glsl with its own shaders. EPIPHYTE_GLSL is its path.
+static GLuint use_shader(void)
+{
+    char *library = SDL_LoadFile(EPIPHYTE_GLSL, NULL), *source = NULL;
+    insist(library && SDL_asprintf(&source, "#version 330\n%s%s", library, vertex_main) > 0, SDL_GetError());
+    GLuint program = use_leaf_shader(source);
+    SDL_free(source);
+    SDL_free(library);
+    return program;
+}
+
+static GLuint add_table(GLuint program, const char *name, GLint unit, GLenum format, size_t bytes)
 {
     GLuint buffer, texture;
     glGenBuffers(1, &buffer);
@@ -24,31 +38,54 @@ static GLuint add_table(GLuint program, const char *name, GLint unit, size_t byt
     glGenTextures(1, &texture);
     glActiveTexture(GL_TEXTURE0 + (GLenum)unit);
     glBindTexture(GL_TEXTURE_BUFFER, texture);
-    glTexBuffer(GL_TEXTURE_BUFFER, GL_RGBA32F, buffer);
+    glTexBuffer(GL_TEXTURE_BUFFER, format, buffer);
     glUniform1i(glGetUniformLocation(program, name), unit);
     return buffer;
 }
 
-static void *map_range(GLuint buffer, epi_range range, GLsizeiptr size, size_t *uploaded)
+// Mapping part of a buffer that is in use would wait for the GPU.
+static size_t upload(GLuint table, epi_range range, GLsizeiptr row_size, const void *rows)
 {
-    *uploaded += range.count * (size_t)size;
-    glBindBuffer(GL_TEXTURE_BUFFER, buffer);
-    return glMapBufferRange(GL_TEXTURE_BUFFER, range.first * size, range.count * size, GL_MAP_WRITE_BIT);
+    glBindBuffer(GL_TEXTURE_BUFFER, table);
+    glBufferSubData(GL_TEXTURE_BUFFER, range.first * row_size, range.count * row_size, rows);
+    return range.count * (size_t)row_size;
 }
 
-static size_t upload_changes(epi_world *world, const epi_frame *frame, GLuint records, GLuint poses)
+static size_t upload_changes(epi_world *world, const epi_frame *frame, GLuint records, GLuint poses, void *scratch)
 {
     size_t uploaded = 0;
     for (epi_range range = {0}; epi_next_changed_records(world, &range);) {
-        check(epi_read_records(world, range, map_range(records, range, sizeof(epi_record), &uploaded)));
-        glUnmapBuffer(GL_TEXTURE_BUFFER);
+        check(epi_read_records(world, range, scratch));
+        uploaded += upload(records, range, sizeof(epi_record), scratch);
     }
     for (epi_range range = {0}; epi_next_changed_poses(world, frame, &range);) {
-        check(epi_read_poses(world, frame, range, map_range(poses, range, sizeof(epi_draw_pose), &uploaded)));
-        glUnmapBuffer(GL_TEXTURE_BUFFER);
+        check(epi_read_poses(world, frame, range, scratch));
+        uploaded += upload(poses, range, sizeof(epi_draw_pose), scratch);
     }
     epi_clear_changes(world, frame);
     return uploaded;
+}
+
+// One call for each kind, level of detail and handedness. A game would bind each batch's mesh too.
+static size_t draw_view(const epi_world *world, const epi_view *view)
+{
+    epi_span spans[WHEEL_DECOR];
+    epi_batch batches[WHEEL_DECOR];
+    epi_instance instances[WHEEL_DECOR];
+    size_t span_count, instance_count;
+    check(epi_cull(world, view, spans, WHEEL_DECOR, &span_count));
+    size_t batch_count = epi_batch_spans(spans, span_count, batches, WHEEL_DECOR, &instance_count);
+    check(epi_read_instances(spans, span_count, instances));
+
+    glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(instance_count * sizeof *instances), instances, GL_STREAM_DRAW);
+    for (const epi_batch *batch = batches; batch != batches + batch_count; batch++) {
+        // Moving the pointer stands in for the base instance that GL 3.3 lacks.
+        size_t offset = batch->instances.first * sizeof *instances;
+        glVertexAttribIPointer(1, 2, GL_UNSIGNED_INT, 0, (void *)offset); // NOLINT(performance-no-int-to-ptr)
+        glFrontFace(batch->mirrored ? GL_CW : GL_CCW);
+        glDrawArraysInstanced(GL_TRIANGLES, 0, 3, (GLsizei)batch->instances.count);
+    }
+    return batch_count;
 }
 
 int main(void)
@@ -58,32 +95,37 @@ int main(void)
     epi_body wheel = add_wheel(world);
 
     open_window("Body-relative records");
-    GLuint program = use_leaf_shader(vertex_shader);
+    GLuint program = use_shader(), instances;
     // A host that adds decor or bodies later reads these lengths each frame, and grows its buffers.
     epi_stats stats;
     epi_read_stats(world, &stats, sizeof stats);
-    GLuint records = add_table(program, "records", 0, stats.records * sizeof(epi_record));
-    GLuint poses = add_table(program, "poses", 1, stats.poses * sizeof(epi_draw_pose));
-    GLint span_uniform = glGetUniformLocation(program, "span");
+    GLuint records = add_table(program, "records", 0, GL_RGBA32UI, stats.records * sizeof(epi_record));
+    GLuint poses = add_table(program, "poses", 1, GL_RGBA32F, stats.poses * sizeof(epi_draw_pose));
+    void *scratch = calloc(stats.records + stats.poses, sizeof(epi_record));
+    glGenBuffers(1, &instances);
+    glBindBuffer(GL_ARRAY_BUFFER, instances);
+    glEnableVertexAttribArray(1);
+    glVertexAttribDivisor(1, 1);
+    glEnable(GL_CULL_FACE);
 
-    size_t uploaded = 0;
+    size_t uploaded = 0, draws = 0;
     for (int frame = 0; frame < FRAME_COUNT; frame++) {
         roll_wheel(world, wheel, frame);
+        epi_sway_desc breeze = EPI_SWAY_DEFAULTS;
+        breeze.seconds = frame / 60.0;
+        epi_sway sway;
+        check(epi_read_sway(world, &breeze, &sway));
         epi_view view = camera_view();
-        uploaded = upload_changes(world, &view.frame, records, poses);
-        epi_span spans[WHEEL_DECOR];
-        size_t span_count;
-        check(epi_cull(world, &view, spans, WHEEL_DECOR, &span_count));
+        view.bend = sway.bend;
 
-        // A draw for each span is the shortest to write. With the spans in a buffer, one for each mesh will do.
         next_frame();
-        for (size_t i = 0; i < span_count; i++) {
-            glUniform2i(span_uniform, (GLint)spans[i].first, (GLint)spans[i].pose);
-            glDrawArraysInstanced(GL_TRIANGLES, 0, 3, spans[i].count);
-        }
+        uploaded = upload_changes(world, &view.frame, records, poses, scratch);
+        glUniform4fv(glGetUniformLocation(program, "epi_sway"), EPI_SWAY_VECTORS, sway.vectors[0]);
+        draws = draw_view(world, &view);
     }
     close_window();
-    printf("It uploaded %zu bytes\n", uploaded);
+    printf("It uploaded %zu bytes of records and poses, and made %zu draws\n", uploaded, draws);
+    free(scratch);
     epi_destroy_world(world);
     return 0;
 }

@@ -82,6 +82,7 @@ static inline epi_cover_desc epi_cover_defaults(void)
     return desc;
 }
 #define EPI_COVER_DEFAULTS epi_cover_defaults()
+EPI_API void epi_init_cover_desc(epi_cover_desc *desc, size_t size);
 
 // Grows nothing yet, so it costs the same for any area. A failure names the field at fault as its `list`. It is
 // "density" if that would put more than EPI_MAX_PLANTS within the kinds' view distance of one place, and "surface" if
@@ -133,6 +134,7 @@ static inline epi_growth epi_growth_defaults(void)
     return growth;
 }
 #define EPI_GROWTH_DEFAULTS epi_growth_defaults()
+EPI_API void epi_init_growth(epi_growth *desc, size_t size);
 
 // Call it in each frame, after all changes and before culling. It drops the plants that are far from every viewer, and
 // grows those that are missing, nearest first. With no memory for more, or at about EPI_MAX_PLANTS in all, nearer
@@ -161,6 +163,7 @@ static inline epi_clearing epi_clearing_defaults(void)
     return clearing;
 }
 #define EPI_CLEARING_DEFAULTS epi_clearing_defaults()
+EPI_API void epi_init_clearing(epi_clearing *desc, size_t size);
 
 // Takes away the plants that stand inside, grown or not, and any that a mask may later put there. It costs under
 // a byte a plant. A clearing of more than EPI_MAX_PLANTS is refused.

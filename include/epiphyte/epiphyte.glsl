@@ -1,17 +1,20 @@
 // Epiphyte's pose and sway code, for any GLSL 3.30 vertex shader. Put this text after your #version line.
 //
-//     epi_record record = epi_fetch_record(records, span_first + gl_InstanceID);
-//     epi_pose pose = epi_fetch_pose(poses, span_pose);
+//     epi_instance instance = epi_unpack_instance(which); // a uvec2 from epi_read_instances
+//     epi_record record = epi_fetch_record(records, instance.record);
+//     epi_pose pose = epi_fetch_pose(poses, instance.pose);
 //     vec3 position = epi_place_vertex(record, pose, vertex);
 //     position += epi_sway_offset(record, pose, position, epi_sway_weight(record, anchor, vertex));
 //
 // For a tree, call epi_tree_offset in place of epi_sway_offset. Positions are relative to the frame's origin.
 
-// Set from the vectors that epi_compute_sway gives. Left at zero, nothing sways.
+// Set from the vectors that epi_read_sway gives. Left at zero, nothing sways.
 uniform vec4 epi_sway[41];
 
+// --- In every language: scripts/make-shaders.py translates this part, and says what it may use ---
+
 // How many pushers and jolts are heeded. Each costs the same whether it is there or not, so a shader may
-// define fewer, or 0, before this text.
+// ask for fewer, or 0, by defining these first.
 #ifndef EPI_PUSHERS
 #define EPI_PUSHERS 16
 #endif
@@ -43,29 +46,61 @@ struct epi_pose {
     int index;
 };
 
-// `records` is GL_RGBA32UI: as floats, the bytes of tint and phase could be a NaN, and be changed.
-epi_record epi_fetch_record(usamplerBuffer records, int index)
+struct epi_instance {
+    int record, pose; // their indices
+    vec2 kept;        // between two levels of detail, it has the pixels whose dither is from x up to y. Else 0 to 1
+};
+
+// The bytes of the C structs. A record's are integers: as floats, those of tint and phase could be a NaN, and be changed.
+struct epi_packed_record {
+    uvec4 x, y, z, position;
+};
+
+struct epi_packed_pose {
+    vec4 position, rotation;
+};
+
+epi_instance epi_unpack_instance(uvec2 words)
 {
-    uvec4 packed_x = texelFetch(records, 4 * index);
-    vec4 y = uintBitsToFloat(texelFetch(records, 4 * index + 1));
-    vec4 z = uintBitsToFloat(texelFetch(records, 4 * index + 2));
-    vec4 position = uintBitsToFloat(texelFetch(records, 4 * index + 3));
-    vec4 bytes = vec4(ivec4(uvec4(packed_x.w, packed_x.w >> 8, packed_x.w >> 16, packed_x.w >> 24) & 255u));
-    return epi_record(mat3(uintBitsToFloat(packed_x.xyz), y.xyz, z.xyz), position.xyz, bytes.rgb / 255.0,
-                      bytes.a / 256.0, y.w, z.w, position.w);
+    float fade = float(words.y >> 25u) / 128.0;
+    epi_instance instance;
+    instance.record = int(words.x);
+    instance.pose = int(words.y & 0xffffffu);
+    instance.kept = mix(vec2(fade, 1.0), vec2(0.0, fade), float((words.y >> 24u) & 1u));
+    return instance;
 }
 
-// `poses` is GL_RGBA32F.
-epi_pose epi_fetch_pose(samplerBuffer poses, int index)
+epi_record epi_unpack_record(epi_packed_record words)
 {
-    vec4 position = texelFetch(poses, 2 * index);
-    return epi_pose(position.xyz, position.w, texelFetch(poses, 2 * index + 1), index);
+    vec4 x = uintBitsToFloat(words.x), y = uintBitsToFloat(words.y), z = uintBitsToFloat(words.z);
+    vec4 position = uintBitsToFloat(words.position);
+    uint look = words.x.w;
+    vec4 bytes = vec4(ivec4(uvec4(look & 255u, (look >> 8u) & 255u, (look >> 16u) & 255u, look >> 24u)));
+    epi_record record;
+    record.basis = mat3(x.xyz, y.xyz, z.xyz);
+    record.position = position.xyz;
+    record.tint = bytes.rgb / 255.0;
+    record.phase = bytes.a / 256.0;
+    record.sway = y.w;
+    record.carried_sway = z.w;
+    record.view_distance = position.w;
+    return record;
 }
 
-// The game's own value for a record. `values` is GL_R32F, and is filled by epi_read_record_values.
-float epi_fetch_value(samplerBuffer values, int index)
+epi_pose epi_unpack_pose(epi_packed_pose words, int index)
 {
-    return texelFetch(values, index).x;
+    epi_pose pose;
+    pose.position = words.position.xyz;
+    pose.opacity = words.position.w;
+    pose.rotation = words.rotation;
+    pose.index = index;
+    return pose;
+}
+
+// Each of a matrix's three vectors is an axis, whether the language calls it a row or a column.
+vec3 epi_apply(mat3 axes, vec3 v)
+{
+    return axes[0] * v.x + axes[1] * v.y + axes[2] * v.z;
 }
 
 vec3 epi_rotate(vec4 rotation, vec3 v)
@@ -76,7 +111,7 @@ vec3 epi_rotate(vec4 rotation, vec3 v)
 // Where a point of the mesh is at rest.
 vec3 epi_place_vertex(epi_record record, epi_pose pose, vec3 vertex)
 {
-    return pose.position + epi_rotate(pose.rotation, record.position + record.basis * vertex);
+    return pose.position + epi_rotate(pose.rotation, record.position + epi_apply(record.basis, vertex));
 }
 
 // Of unit length, and outward under shear and mirroring too.
@@ -84,14 +119,14 @@ vec3 epi_place_normal(epi_record record, epi_pose pose, vec3 normal)
 {
     mat3 b = record.basis;
     mat3 cofactors = mat3(cross(b[1], b[2]), cross(b[2], b[0]), cross(b[0], b[1]));
-    vec3 turned = cofactors * (dot(b[0], cofactors[0]) < 0.0 ? -normal : normal);
+    vec3 turned = epi_apply(cofactors, normal) * (2.0 * step(0.0, dot(b[0], cofactors[0])) - 1.0);
     return epi_rotate(pose.rotation, turned * inversesqrt(max(dot(turned, turned), 1e-36)));
 }
 
 // The metres that a vertex moves for each unit of lean. `anchor` is the kind's.
 float epi_sway_weight(epi_record record, vec3 anchor, vec3 vertex)
 {
-    vec3 arm = record.basis * (vertex - anchor);
+    vec3 arm = epi_apply(record.basis, vertex - anchor);
     return record.carried_sway + record.sway * dot(arm, arm);
 }
 
@@ -126,7 +161,7 @@ vec3 epi_wind_lean(vec3 position, float phase, float weight)
 
 vec3 epi_pushed_lean(vec3 position)
 {
-    vec3 lean = vec3(0.0);
+    vec3 lean = vec3(0.0, 0.0, 0.0);
     for (int i = 0; i < EPI_PUSHERS; i++) {
         vec3 away = position * EPI_PUSHER(i).w - EPI_PUSHER(i).xyz;
         lean += away * (EPI_PUSH(i) * max(1.0 - dot(away, away), 0.0));
@@ -136,9 +171,10 @@ vec3 epi_pushed_lean(vec3 position)
 
 vec3 epi_shaken_lean(int pose)
 {
-    vec3 lean = vec3(0.0);
-    for (int i = 0; i < EPI_JOLTS; i++)
+    vec3 lean = vec3(0.0, 0.0, 0.0);
+    for (int i = 0; i < EPI_JOLTS; i++) {
         lean += EPI_SHAKE(i).xyz * float(EPI_SHAKE(i).w == float(pose));
+    }
     return lean;
 }
 
@@ -183,5 +219,29 @@ vec3 epi_tree_offset(epi_record record, epi_pose pose, vec3 position, float weig
 // centre of its bounds, over epi_view.distance_scale.
 float epi_presence(epi_record record, float distance)
 {
-    return record.view_distance > 0.0 ? clamp(8.0 - 8.0 * distance / record.view_distance, 0.0, 1.0) : 1.0;
+    if (record.view_distance > 0.0) {
+        return clamp(8.0 - 8.0 * distance / record.view_distance, 0.0, 1.0);
+    }
+    return 1.0;
+}
+
+// --- In GLSL 3.30 alone: the tables are texture buffers ---
+
+// `records` is GL_RGBA32UI.
+epi_record epi_fetch_record(usamplerBuffer records, int index)
+{
+    return epi_unpack_record(epi_packed_record(texelFetch(records, 4 * index), texelFetch(records, 4 * index + 1),
+                                               texelFetch(records, 4 * index + 2), texelFetch(records, 4 * index + 3)));
+}
+
+// `poses` is GL_RGBA32F.
+epi_pose epi_fetch_pose(samplerBuffer poses, int index)
+{
+    return epi_unpack_pose(epi_packed_pose(texelFetch(poses, 2 * index), texelFetch(poses, 2 * index + 1)), index);
+}
+
+// The game's own value for a record. `values` is GL_R32F, and is filled by epi_read_record_values.
+float epi_fetch_value(samplerBuffer values, int index)
+{
+    return texelFetch(values, index).x;
 }

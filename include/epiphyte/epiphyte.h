@@ -4,7 +4,8 @@
 // - Metres, seconds, right-handed. Quaternions are xyzw and matrices are column-major. No axis is
 //   assumed to be up, and no depth range is assumed.
 // - Ids are passed by value. A zeroed id is null, and the id of something removed is refused.
-// - A description starts from its EPI_*_DEFAULTS macro, which also records the struct's size.
+// - A description starts from its EPI_*_DEFAULTS macro, which also records the struct's size. From a
+//   language that cannot read a macro, call the epi_init_* function beside it, with the size of your struct.
 // - A struct may gain fields at its end only where its size goes with it. The others never change.
 // - A call that fails returns a status and changes nothing; epi_read_failure says more.
 // - With NDEBUG nothing aborts, exits or prints. Without it the core asserts its own invariants, and warns
@@ -28,6 +29,9 @@ extern "C" {
 // --- Ids and status ---
 
 #define EPI_VERSION "0.1.0"
+
+// The EPI_VERSION of the library that is running.
+EPI_API const char *epi_version(void);
 
 typedef struct epi_world epi_world;
 
@@ -98,6 +102,7 @@ static inline epi_world_desc epi_world_defaults(void)
     return desc;
 }
 #define EPI_WORLD_DEFAULTS epi_world_defaults()
+EPI_API void epi_init_world_desc(epi_world_desc *desc, size_t size);
 
 // `desc` may be NULL for the defaults.
 EPI_API epi_status epi_create_world(const epi_world_desc *desc, epi_world **world);
@@ -149,6 +154,7 @@ static inline epi_capacity epi_capacity_defaults(void)
     return capacity;
 }
 #define EPI_CAPACITY_DEFAULTS epi_capacity_defaults()
+EPI_API void epi_init_capacity(epi_capacity *desc, size_t size);
 
 // Allocates now. Within this capacity, only epi_add_shape and snapshots allocate again.
 EPI_API epi_status epi_reserve(epi_world *world, const epi_capacity *capacity);
@@ -214,6 +220,7 @@ static inline epi_kind_desc epi_kind_defaults(void)
     return desc;
 }
 #define EPI_KIND_DEFAULTS epi_kind_defaults()
+EPI_API void epi_init_kind_desc(epi_kind_desc *desc, size_t size);
 
 EPI_API epi_status epi_add_kind(epi_world *world, const epi_kind_desc *desc, epi_kind *kind);
 EPI_API epi_status epi_remove_kind(epi_world *world, epi_kind kind);
@@ -271,6 +278,7 @@ static inline epi_part epi_part_defaults(void)
     return part;
 }
 #define EPI_PART_DEFAULTS epi_part_defaults()
+EPI_API void epi_init_part(epi_part *desc, size_t size);
 
 // Copies the parts in as one shape, which any number of bodies can share. Shapes serve only to
 // measure distance and to grow cover on.
@@ -310,6 +318,7 @@ static inline epi_body_desc epi_body_defaults(void)
     return desc;
 }
 #define EPI_BODY_DEFAULTS epi_body_defaults()
+EPI_API void epi_init_body_desc(epi_body_desc *desc, size_t size);
 
 EPI_API epi_status epi_add_bodies(epi_world *world, const epi_body_desc *descs, size_t count, epi_body *bodies);
 
@@ -395,7 +404,7 @@ typedef struct epi_decor_desc {
     float phase;     // of its sway, in turns, kept to 1/256. Negative: one is chosen
     uint8_t tint[3]; // sRGB, multiplied into its colour
     bool hidden;     // left out of culling. Its riders are not
-    bool falling;    // filled by reading: an orphan that is fading. It is added back as static
+    bool falling;    // filled by reading: an orphan that is fading. It is added back as static, or not loaded
     uint8_t padding[7];
     // Its turn in thinning out, kept to 1/256: at 0 it is seen to its kind's whole view distance, and near 1 it is
     // the first to go. Negative: one is chosen.
@@ -414,9 +423,17 @@ static inline epi_decor_desc epi_decor_defaults(void)
     return desc;
 }
 #define EPI_DECOR_DEFAULTS epi_decor_defaults()
+EPI_API void epi_init_decor_desc(epi_decor_desc *desc, size_t size);
 
 // `decor` receives the ids, and may be NULL. One large call packs storage best.
 EPI_API epi_status epi_add_decor(epi_world *world, const epi_decor_desc *descs, size_t count, epi_decor *decor);
+
+// Adds decor that epi_read_decor gave in another world or run, in any number of calls, with parents before their
+// riders. Each `kind` and `body` must be this world's, but `id` and `parent` stay as they were saved. `loaded` is a
+// table that starts zeroed and is kept between the calls: it receives each new id at its saved id's index, and a parent
+// is looked for only there. Orphans that were falling are left out.
+EPI_API epi_status epi_load_decor(epi_world *world, const epi_decor_desc *descs, size_t count, epi_decor *loaded,
+                                  size_t loaded_count);
 
 // Removes their riders too. Never allocates.
 EPI_API epi_status epi_remove_decor(epi_world *world, const epi_decor *decor, size_t count);
@@ -497,6 +514,7 @@ static inline epi_chip epi_chip_defaults(void)
     return chip;
 }
 #define EPI_CHIP_DEFAULTS epi_chip_defaults()
+EPI_API void epi_init_chip(epi_chip *desc, size_t size);
 
 // Gives each body its new shape, and applies the break rule to its decor whose anchor is within `radius`, plus the
 // kind's reach, of `center`. What is left of the body counts as the first piece. Decor that stays on it has no
@@ -530,6 +548,10 @@ typedef struct epi_frame {
     float alpha;      // 0: the previous poses, 1: the current ones
 } epi_frame;
 
+// For motion vectors, epi_read_matrices and epi_read_poses take an alpha as low as this, and carry the last step's
+// motion backwards.
+#define EPI_MIN_ALPHA (-16.0f)
+
 #define EPI_MAX_PLANES 8
 
 // Positions in a view are relative to its frame's origin.
@@ -558,6 +580,7 @@ static inline epi_view epi_view_defaults(void)
     return view;
 }
 #define EPI_VIEW_DEFAULTS epi_view_defaults()
+EPI_API void epi_init_view(epi_view *desc, size_t size);
 
 // Sets the six planes of a 4x4 view-projection matrix. `min_depth` is the low end of clip-space depth:
 // -1 in OpenGL, 0 in Vulkan, Direct3D and Metal. Reversed depth and no far plane both work.
@@ -671,6 +694,7 @@ static inline epi_query epi_query_defaults(void)
     return query;
 }
 #define EPI_QUERY_DEFAULTS epi_query_defaults()
+EPI_API void epi_init_query(epi_query *desc, size_t size);
 
 typedef struct epi_hit {
     epi_decor decor;

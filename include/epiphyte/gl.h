@@ -15,7 +15,7 @@
 #ifndef EPIPHYTE_GL_H
 #define EPIPHYTE_GL_H
 
-#include "epiphyte.h"
+#include "draw.h"
 #include "error.h"
 #include "mesh.h"
 
@@ -50,6 +50,7 @@ static inline epi_renderer_desc epi_renderer_defaults(void)
     return desc;
 }
 #define EPI_RENDERER_DEFAULTS epi_renderer_defaults()
+EPI_API void epi_init_renderer_desc(epi_renderer_desc *desc, size_t size);
 
 // `desc` may be NULL for the defaults.
 EPI_API epi_renderer *epi_create_renderer(const epi_renderer_desc *desc, epi_error *error);
@@ -85,6 +86,7 @@ static inline epi_model_desc epi_model_defaults(void)
     return desc;
 }
 #define EPI_MODEL_DEFAULTS epi_model_defaults()
+EPI_API void epi_init_model_desc(epi_model_desc *desc, size_t size);
 
 // Copies the meshes, materials and images to the GPU, replacing the model that the kind had. Decor of a
 // kind with no model is not drawn. Models share one copy of a mesh, impostor or image, known by its address, so
@@ -95,32 +97,6 @@ EPI_API bool epi_set_model(epi_renderer *renderer, epi_kind kind, const epi_mode
 EPI_API void epi_remove_model(epi_renderer *renderer, epi_kind kind);
 
 // --- Drawing ---
-
-typedef struct epi_wind {
-    float direction[3]; // where it blows to, of any length
-    float strength;     // 0: still, 0.25: a light breeze, 1: a gale. More is allowed
-    float gusts;        // 0: steady, 1: dies away between gusts
-    float gust_speed;   // m/s at which gusts travel downwind
-    float gust_size;    // metres from one gust to the next
-} epi_wind;
-
-// A sphere that bends swaying decor away from its centre. Fade its strength to let decor recover.
-typedef struct epi_pusher {
-    double position[3];
-    float radius;
-    float strength; // 1 lays grass flat
-} epi_pusher;
-
-// A sudden change in a body's velocity, which its swaying decor lags behind and then shakes off.
-typedef struct epi_jolt {
-    epi_body body;
-    float velocity_change[3];
-    float age; // seconds since; it has died away by EPI_JOLT_SECONDS
-} epi_jolt;
-
-#define EPI_JOLT_SECONDS 2.5f
-#define EPI_MAX_PUSHERS 16
-#define EPI_MAX_JOLTS 16
 
 // Colours are linear.
 typedef struct epi_daylight {
@@ -153,7 +129,6 @@ typedef struct epi_scene {
 // A light breeze on a sunny afternoon, with Y up. The view and the projection are the identity.
 static inline epi_scene epi_scene_defaults(void)
 {
-    const epi_wind breeze = {{1, 0, 0.4f}, 0.25f, 0.6f, 6, 30};
     const epi_daylight afternoon = {{0, 1, 0},
                                     {-0.64f, 0.62f, 0.45f},
                                     {1.2f, 1.0f, 0.68f},
@@ -168,13 +143,14 @@ static inline epi_scene epi_scene_defaults(void)
     scene.frame.alpha = 1;
     for (int i = 0; i < 16; i += 5)
         scene.view[i] = scene.projection[i] = 1;
-    scene.wind = breeze;
+    scene.wind = epi_sway_defaults().wind;
     scene.daylight = afternoon;
     scene.sky = true;
     scene.detail = scene.distance_scale = 1;
     return scene;
 }
 #define EPI_SCENE_DEFAULTS epi_scene_defaults()
+EPI_API void epi_init_scene(epi_scene *desc, size_t size);
 
 // Uploads what changed, culls, and draws into the bound framebuffer and viewport, whose depth the
 // caller has cleared or filled with its own scene. Alpha is written as 1. From medium up, a
@@ -197,16 +173,7 @@ EPI_API void epi_read_draw_stats(const epi_renderer *renderer, epi_draw_stats *s
 
 // --- A host's own shaders ---
 
-#define EPI_SWAY_VECTORS 41
-
-// What epiphyte.glsl, which has the pose and sway code, needs for a frame.
-typedef struct epi_sway {
-    float vectors[EPI_SWAY_VECTORS][4]; // the value of `uniform vec4 epi_sway[]`
-    float bend;                         // for epi_view.bend: the shader moves nothing further
-} epi_sway;
-
-// Works out a scene's wind, pushers and jolts for the shader. Needs no GL context. It knows no world, so
-// leave out the jolts of bodies that are gone, as epi_draw does.
+// As epi_read_sway, for a scene and with no world. Needs no GL context.
 EPI_API void epi_compute_sway(const epi_scene *scene, epi_sway *sway);
 
 #ifdef __cplusplus

@@ -39,6 +39,7 @@ static inline epi_level_desc epi_level_defaults(void)
     return desc;
 }
 #define EPI_LEVEL_DEFAULTS epi_level_defaults()
+EPI_API void epi_init_level_desc(epi_level_desc *desc, size_t size);
 
 // Both read .gltf and .glb, and return NULL on failure. `desc` may be NULL, and `bytes` is copied.
 EPI_API epi_level *epi_load_level(const char *path, const epi_level_desc *desc, epi_error *error);

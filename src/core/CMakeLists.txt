@@ -1,6 +1,6 @@
-epi_add_part(core
+epi_add_part(core EXACT
   SOURCES
-    order.c partition.c status.c world.c
+    defaults.c order.c partition.c status.c world.c
     store/chain.c store/changes.c store/decor.c store/group.c store/map.c store/records.c store/run.c store/snapshot.c
     store/stretch.c store/table.c store/tree.c store/validate.c
     space/cull.c space/cull_cover.c space/cull_run.c space/cull_spans.c space/cull_tree.c space/export.c
@@ -12,12 +12,11 @@ epi_add_part(core
     cover/clear.c cover/find.c cover/grow.c cover/inherit.c cover/lineage.c cover/marks.c cover/on_heights.c
     cover/patch.c cover/places.c cover/plants.c cover/pool.c cover/rule.c cover/saved.c
     cover/validate.c cover/walk.c
+    draw/spans.c draw/sway.c
   PUBLIC $<$<NOT:$<BOOL:${MSVC}>>:m>)
 
-# A fused multiply-add would make the distances that decide a link depend on the processor, and a
-# host's -ffast-math would let the compiler drop the checks for NaN and infinity.
 if(NOT MSVC)
-  target_compile_options(epiphyte-core PRIVATE -fno-fast-math -ffp-contract=off -fno-math-errno)
+  target_compile_options(epiphyte-core PRIVATE -fno-math-errno)
 endif()
 
 # GCC for Windows spills AVX registers with aligned moves to a stack that it does not align (GCC bug 54412).

@@ -6,13 +6,18 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// clang-cl has them, though it does not define __GNUC__.
+#if defined(__GNUC__) || defined(__clang__)
+#define HAS_GNU_EXTENSIONS 1
+#endif
+
 // No index: the end of a list, an empty tree, a missing key.
 #define NONE UINT32_MAX
 
 // `bits` must not be zero.
 static inline uint32_t lowest_bit(uint64_t bits)
 {
-#ifdef __GNUC__
+#ifdef HAS_GNU_EXTENSIONS
     return (uint32_t)__builtin_ctzll(bits);
 #else
     uint32_t index = 0;
@@ -25,7 +30,7 @@ static inline uint32_t lowest_bit(uint64_t bits)
 // `bits` must not be zero.
 static inline uint32_t highest_bit(uint32_t bits)
 {
-#ifdef __GNUC__
+#ifdef HAS_GNU_EXTENSIONS
     return 31 - (uint32_t)__builtin_clz(bits);
 #else
     uint32_t index = 0;
@@ -69,7 +74,7 @@ static inline uint32_t find_bit(const uint64_t *words, uint32_t from, uint32_t e
 
 static inline void prefetch(const void *address)
 {
-#ifdef __GNUC__
+#ifdef HAS_GNU_EXTENSIONS
     __builtin_prefetch(address, 0, 3);
     __asm__ volatile(""); // or GCC finds that a function which only prefetches has no effect, and drops its calls
 #else

@@ -47,4 +47,21 @@ static inline void write_struct(void *host, size_t host_size, const void *ours, 
         memset((char *)host + our_size, 0, host_size - our_size);
 }
 
+static inline void write_description(void *host, size_t host_size, const void *ours, size_t our_size)
+{
+    const uint32_t size = (uint32_t)host_size;
+    if (!host || host_size < sizeof size)
+        return;
+    write_struct(host, host_size, ours, our_size);
+    memcpy(host, &size, sizeof size);
+}
+
+// Defines epi_init_NAME, which fills the host's epi_NAME.
+#define DEFINE_INIT(name, defaults)                        \
+    void epi_init_##name(epi_##name *desc, size_t size)    \
+    {                                                      \
+        const epi_##name ours = defaults;                  \
+        write_description(desc, size, &ours, sizeof ours); \
+    }
+
 #endif

@@ -60,4 +60,9 @@ static inline bool is_frame(const epi_frame *frame)
     return is_position(frame->origin) && is_fraction(frame->alpha);
 }
 
+static inline bool is_frame_or_earlier(const epi_frame *frame)
+{
+    return is_position(frame->origin) && frame->alpha >= EPI_MIN_ALPHA && frame->alpha <= 1;
+}
+
 #endif

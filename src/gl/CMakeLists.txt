@@ -14,7 +14,7 @@ function(epi_embed_shaders target)
 endfunction()
 
 epi_add_part(gl
-  SOURCES batch.c cascade.c failure.c mask.c mesh.c model.c pass.c program.c renderer.c shading.c sway.c table.c texture.c
+  SOURCES batch.c cascade.c failure.c mask.c mesh.c model.c pass.c program.c renderer.c shading.c table.c texture.c
   PUBLIC epiphyte-core
   PRIVATE PkgConfig::epoxy PkgConfig::cglm PkgConfig::glib stb)
 epi_embed_shaders(epiphyte-gl

@@ -40,6 +40,10 @@ static bool read_given(void *defaults, size_t size, const void *given, const cha
     return true;
 }
 
+DEFINE_INIT(renderer_desc, EPI_RENDERER_DEFAULTS)
+DEFINE_INIT(model_desc, EPI_MODEL_DEFAULTS)
+DEFINE_INIT(scene, EPI_SCENE_DEFAULTS)
+
 // --- Making one ---
 
 static bool is_software(void)
@@ -156,15 +160,26 @@ static bool check_scene(const epi_scene *scene, epi_error *error)
            epi_gl_fail(error, "a scene counts pushers or jolts that it does not point to");
 }
 
-// The shader knows a body by its index alone, which another may have by now.
-static void keep_living_jolts(epi_scene *scene, const epi_world *world, epi_jolt kept[EPI_MAX_JOLTS])
+static epi_sway sway_of(const epi_world *world, const epi_scene *scene)
 {
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < scene->jolt_count && count < EPI_MAX_JOLTS; i++)
-        if (epi_has_body(world, scene->jolts[i].body))
-            kept[count++] = scene->jolts[i];
-    scene->jolts = kept;
-    scene->jolt_count = count;
+    epi_sway_desc desc = EPI_SWAY_DEFAULTS;
+    memcpy(desc.up, scene->daylight.up, sizeof desc.up);
+    memcpy(desc.origin, scene->frame.origin, sizeof desc.origin);
+    desc.seconds = scene->seconds;
+    desc.wind = scene->wind;
+    desc.pushers = scene->pushers;
+    desc.pusher_count = scene->pusher_count;
+    desc.jolts = scene->jolts;
+    desc.jolt_count = scene->jolt_count;
+    epi_sway sway = {0};
+    epi_read_sway(world, &desc, &sway);
+    return sway;
+}
+
+void epi_compute_sway(const epi_scene *given, epi_sway *sway)
+{
+    epi_scene scene = EPI_SCENE_DEFAULTS;
+    *sway = read_given(&scene, sizeof scene, given, "", NULL) ? sway_of(NULL, &scene) : (epi_sway){0};
 }
 
 static void aim_camera_pass(gl_pass *pass)
@@ -333,12 +348,9 @@ bool epi_draw(epi_renderer *renderer, const epi_scene *given, epi_error *error)
     const preset *chosen = &presets[renderer->quality];
     scene.detail *= chosen->detail;
     scene.distance_scale *= chosen->distance_scale;
-    epi_jolt jolts[EPI_MAX_JOLTS];
-    keep_living_jolts(&scene, renderer->world, jolts);
-    epi_sway sway;
+    const epi_sway sway = sway_of(renderer->world, &scene);
     gl_cascades cascades;
     GLint samples = 0;
-    epi_compute_sway(&scene, &sway);
     epi_gl_fit_cascades(&scene, chosen->cascades, chosen->shadow_size, &cascades);
     glGetIntegerv(GL_SAMPLES, &samples);
     gl_pass pass = {.world = renderer->world,

@@ -1,8 +1,13 @@
 // A level's life, and reading what it holds.
+#define _POSIX_C_SOURCE 200809L // NOLINT(bugprone-reserved-identifier): how POSIX asks for uselocale
+
 #include "core/description.h"
+#include "level/c_locale.h"
 #include "level/geometry.h"
 
 #include <math.h>
+
+DEFINE_INIT(level_desc, EPI_LEVEL_DEFAULTS)
 
 static bool read_options(const epi_level_desc *given, epi_level_desc *options, epi_error *error)
 {
@@ -16,6 +21,7 @@ static bool read_options(const epi_level_desc *given, epi_level_desc *options, e
 
 epi_level *epi_load_level(const char *path, const epi_level_desc *desc, epi_error *error)
 {
+    g_auto(c_locale) locale = enter_c_locale();
     epi_level_desc options;
     if (!read_options(desc, &options, error))
         return NULL;
@@ -25,6 +31,7 @@ epi_level *epi_load_level(const char *path, const epi_level_desc *desc, epi_erro
 
 epi_level *epi_load_level_memory(const void *bytes, size_t size, const epi_level_desc *desc, epi_error *error)
 {
+    g_auto(c_locale) locale = enter_c_locale();
     epi_level_desc options;
     if (!read_options(desc, &options, error))
         return NULL;
@@ -129,6 +136,7 @@ const epi_level_rider *epi_level_rider_at(const epi_level *level, uint32_t index
 
 size_t epi_level_extras(const epi_level *level, uint32_t node, char *text, size_t capacity)
 {
+    g_auto(c_locale) locale = enter_c_locale();
     const epi_document *document = level->document;
     const json_t *item = node == EPI_NONE ? epi_document_item(document, EPI_LIST_SCENES, epi_document_scene(document))
                                           : epi_document_item(document, EPI_LIST_NODES, node);

@@ -4,6 +4,6 @@ target_include_directories(core-test-support PRIVATE ${PROJECT_SOURCE_DIR}/tests
 target_link_libraries(core-test-support PUBLIC epiphyte-core PkgConfig::cmocka)
 
 epi_add_tests(core
-  NAMES body break capacity chip clear crowd cull description grow heights inherit kernels link memory model nearest
-    query rollback rule storage
-  LIBRARIES core-test-support epiphyte-core pthread)
+  NAMES body break capacity chip clear crowd cull description draw grow heights inherit kernels link load memory
+    model nearest query rollback rule storage
+  LIBRARIES core-test-support epiphyte-core $<$<NOT:$<BOOL:${WIN32}>>:pthread>)

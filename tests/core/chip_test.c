@@ -134,6 +134,7 @@ TEST(a_debug_build_warns_of_a_piece_with_no_shape)
     require(said && usual >= 0);
     dup2(fileno(said), STDERR_FILENO);
     epi_status status = epi_break_body(world, whole, &piece, 1);
+    fflush(stderr);
     dup2(usual, STDERR_FILENO);
     char line[200] = "";
     rewind(said);

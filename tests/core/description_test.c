@@ -1,6 +1,8 @@
 // Descriptions from older and newer headers than the library's.
 #include "fixture.h"
 
+#include <epiphyte/cover.h>
+
 TEST(an_older_description_keeps_the_defaults_of_the_fields_that_it_lacks)
 {
     const size_t old_size = offsetof(epi_decor_desc, rank);
@@ -39,6 +41,26 @@ TEST(a_newer_descriptions_extra_bytes_are_ignored_and_size_0_is_refused)
     epi_destroy_world(world);
 }
 
+TEST(a_binding_gets_the_defaults_and_the_version_from_functions_at_the_size_that_it_knows)
+{
+    assert_string_equal(epi_version(), EPI_VERSION);
+    epi_cover_desc cover;
+    epi_init_cover_desc(&cover, sizeof cover);
+    assert_true(cover.size == sizeof cover && cover.density == 1 && cover.slope[1] == 180);
+
+    epi_decor_desc older;
+    older.rank = 5;
+    epi_init_decor_desc(&older, offsetof(epi_decor_desc, rank));
+    assert_true(older.size == offsetof(epi_decor_desc, rank) && older.phase == -1 && older.rank == 5);
+
+    struct {
+        epi_kind_desc desc;
+        double later;
+    } newer = {.later = 5};
+    epi_init_kind_desc(&newer.desc, sizeof newer);
+    assert_true(newer.desc.size == sizeof newer && newer.desc.reach == 0.25f && newer.later == 0);
+}
+
 // The sizes are those of the first release's structs on x86-64, with their tail padding.
 TEST(new_fields_start_past_the_first_releases_structs)
 {
@@ -57,6 +79,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_older_description_keeps_the_defaults_of_the_fields_that_it_lacks),
         cmocka_unit_test(a_newer_descriptions_extra_bytes_are_ignored_and_size_0_is_refused),
+        cmocka_unit_test(a_binding_gets_the_defaults_and_the_version_from_functions_at_the_size_that_it_knows),
         cmocka_unit_test(new_fields_start_past_the_first_releases_structs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

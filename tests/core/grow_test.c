@@ -1,7 +1,12 @@
 // Growing cover around viewers, and drawing it.
 #include "meadow.h"
 
+#ifdef _WIN32
+#define WIN32_LEAN_AND_MEAN
+#include <windows.h>
+#else
 #include <pthread.h>
+#endif
 
 typedef struct half_of_jobs {
     void (*job)(void *context, size_t index);
@@ -17,13 +22,26 @@ static void *run_half(void *argument)
     return NULL;
 }
 
+#ifdef _WIN32
+static DWORD WINAPI run_half_on_windows(void *argument)
+{
+    return run_half(argument) != NULL;
+}
+#endif
+
 static void run_on_two_threads(void *user, size_t count, void (*job)(void *context, size_t index), void *context)
 {
     half_of_jobs halves[2] = {{job, context, 0, count}, {job, context, 1, count}};
+#ifdef _WIN32
+    HANDLE other = CreateThread(NULL, 0, run_half_on_windows, &halves[1], 0, NULL);
+    run_half(&halves[0]);
+    require(other && WaitForSingleObject(other, INFINITE) == WAIT_OBJECT_0 && CloseHandle(other));
+#else
     pthread_t other;
     require(pthread_create(&other, NULL, run_half, &halves[1]) == 0);
     run_half(&halves[0]);
     pthread_join(other, NULL);
+#endif
     *(size_t *)user += count;
 }
 

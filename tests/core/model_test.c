@@ -125,6 +125,23 @@ static epi_decor_desc invent_decor(trial *t, int index, int kind, int body)
     return desc;
 }
 
+// As a part of a saved game whose ids are the model's indices.
+static void load_decor(trial *t, epi_decor_desc *descs, selection *added)
+{
+    epi_decor *loaded = allocate(MODEL_DECOR, sizeof *loaded);
+    for (size_t i = 0; i < added->count; i++) {
+        int parent = t->m.decor[added->places[i]].parent;
+        if (parent != NOTHING) {
+            loaded[parent] = descs[i].parent;
+            descs[i].parent = (epi_decor){(uint32_t)parent, descs[i].id.generation};
+        }
+    }
+    ok(epi_load_decor(t->world, descs, added->count, loaded, MODEL_DECOR));
+    for (size_t i = 0; i < added->count; i++)
+        added->ids[i] = loaded[added->places[i]];
+    free(loaded);
+}
+
 static void add_some_decor(trial *t)
 {
     selection added = {.count = 0};
@@ -137,7 +154,10 @@ static void add_some_decor(trial *t)
             added.places[added.count++] = index;
         }
     }
-    ok(epi_add_decor(t->world, descs, added.count, added.ids));
+    if (added.count % 3 == 0)
+        load_decor(t, descs, &added);
+    else
+        ok(epi_add_decor(t->world, descs, added.count, added.ids));
     for (size_t i = 0; i < added.count; i++)
         t->m.decor[added.places[i]].id = added.ids[i];
 }

@@ -39,8 +39,9 @@ TEST(records_draw_what_matrices_do_for_the_upload_of_one_pose)
     g_auto(test_run) records = RUN(EXAMPLE("records"));
     assert_exit(matrices, 0);
     assert_exit(records, 0);
-    assert_near(number_after(records.out, "covers "), number_after(matrices.out, "covers "), 20);
-    assert_near(number_after(records.out, "centred on "), number_after(matrices.out, "centred on "), 1);
+    // But for a breeze.
+    assert_near((double)number_after(records.out, "covers ") / number_after(matrices.out, "covers "), 1, 0.03);
+    assert_near(number_after(records.out, "centred on "), number_after(matrices.out, "centred on "), 2);
     // The wheel's rim is 160 pixels from its hub, which has rolled to the window's right edge.
     assert_in_range(number_after(records.out, "centred on "), 400 - 160, 400);
     assert_true(number_after(matrices.out, "uploaded ") >= 200 * 48);

@@ -4,4 +4,4 @@ target_include_directories(test-level-fixture PRIVATE ${PROJECT_SOURCE_DIR}/test
 target_compile_definitions(test-level-fixture PUBLIC _XOPEN_SOURCE=700)
 target_link_libraries(test-level-fixture PUBLIC epiphyte-stage epiphyte-author test-support PkgConfig::cmocka)
 
-epi_add_tests(level LIBRARIES test-level-fixture NAMES refusal keys bodies other_tools)
+epi_add_tests(level LIBRARIES test-level-fixture NAMES refusal keys bodies locale other_tools)

@@ -10,6 +10,12 @@
 // In the map of parents: no entry so far has had this id, and no rider has used it either.
 #define UNSEEN (NONE - 1)
 
+// The host's table of new ids, at the indices of saved ones. Its `ids` is NULL when decor is only being added.
+typedef struct saved_ids {
+    epi_decor *ids;
+    size_t count;
+} saved_ids;
+
 static epi_decor_desc read_decor(const epi_decor_desc *descs, size_t index)
 {
     epi_decor_desc desc = EPI_DECOR_DEFAULTS;
@@ -44,11 +50,14 @@ static epi_status note_parents(epi_world *world, const epi_decor_desc *descs, si
 }
 
 // Finds a new decor's parent and carrier, and counts the chains that linking them will add.
-static epi_status resolve_parent(epi_world *world, epi_decor id, pending *item, destination *to, size_t *chains)
+static epi_status resolve_parent(epi_world *world, epi_decor id, saved_ids loaded, pending *item, destination *to,
+                                 size_t *chains)
 {
     uint32_t *parent = named_parent(world, id);
     assert(parent);
     if (*parent == UNSEEN) {
+        if (loaded.ids)
+            id = id.index < loaded.count ? loaded.ids[id.index] : (epi_decor){0};
         if (!has_decor(world, id))
             return EPI_STALE_ID;
         *parent = id.index;
@@ -74,8 +83,10 @@ static pending new_item(const epi_world *world, const epi_decor_desc *desc)
                      .rank = (uint8_t)rank};
 }
 
-static epi_status queue_one(epi_world *world, const epi_decor_desc *desc, size_t *chains)
+static epi_status queue_one(epi_world *world, const epi_decor_desc *desc, saved_ids loaded, size_t *chains)
 {
+    if (loaded.ids && (EPI_IS_NULL(desc->id) || desc->id.index >= loaded.count))
+        return EPI_BAD_ARGUMENT;
     destination to = {.carrier = STATIC,
                       .kind = desc->kind.index,
                       .hidden = desc->hidden,
@@ -91,7 +102,7 @@ static epi_status queue_one(epi_world *world, const epi_decor_desc *desc, size_t
 
     pending item = new_item(world, desc);
     if (!EPI_IS_NULL(desc->parent)) {
-        TRY(resolve_parent(world, desc->parent, &item, &to, chains));
+        TRY(resolve_parent(world, desc->parent, loaded, &item, &to, chains));
     } else if (!EPI_IS_NULL(desc->body)) {
         if (!has_body(world, desc->body))
             return EPI_STALE_ID;
@@ -129,7 +140,7 @@ epi_status epi_add_queued(epi_world *world)
     return EPI_OK;
 }
 
-static epi_status add(epi_world *world, const epi_decor_desc *descs, size_t count, epi_decor *decor)
+static epi_status add(epi_world *world, const epi_decor_desc *descs, size_t count, epi_decor *decor, saved_ids loaded)
 {
     TRY(epi_expect_batch(world, count));
     TRY(note_parents(world, descs, count));
@@ -137,25 +148,41 @@ static epi_status add(epi_world *world, const epi_decor_desc *descs, size_t coun
     for (size_t i = 0; i < count; i++) {
         prefetch_ahead(description_at(descs, i));
         epi_decor_desc desc = read_decor(descs, i);
-        TRY(blame(world, "descs", i, queue_one(world, &desc, &chains)));
+        if (!(loaded.ids && desc.falling))
+            TRY(blame(world, "descs", i, queue_one(world, &desc, loaded, &chains)));
     }
     TRY(epi_make_room_for_chains(world, chains));
     TRY(epi_add_queued(world));
 
-    for (size_t i = 0; i < count && (decor || chains > 0); i++) {
-        uint32_t slot_index = world->batch.at[i].slot;
+    for (size_t i = 0, queued = 0; i < count && (decor || loaded.ids || chains > 0); i++) {
+        if (loaded.ids && read_decor(descs, i).falling)
+            continue;
+        uint32_t slot_index = world->batch.at[queued++].slot;
         if (chains > 0 && parent_of(world, slot_index) != NONE) // a parent comes before its riders
             epi_inherit_sway(world, slot_index);
         if (decor)
             decor[i] = decor_id(world, slot_index);
+        if (loaded.ids)
+            loaded.ids[read_decor(descs, i).id.index] = decor_id(world, slot_index);
     }
     return EPI_OK;
+}
+
+static epi_status end_adding(epi_world *world, epi_status status)
+{
+    clear_table(world, TABLE_PARENTS);
+    return epi_end_batch(world, status);
 }
 
 epi_status epi_add_decor(epi_world *world, const epi_decor_desc *descs, size_t count, epi_decor *decor)
 {
     TRY(enter(world, count == 0 || is_description(descs)));
-    epi_status status = add(world, descs, count, decor);
-    clear_table(world, TABLE_PARENTS);
-    return epi_end_batch(world, status);
+    return end_adding(world, add(world, descs, count, decor, (saved_ids){0}));
+}
+
+epi_status epi_load_decor(epi_world *world, const epi_decor_desc *descs, size_t count, epi_decor *loaded,
+                          size_t loaded_count)
+{
+    TRY(enter(world, count == 0 || (is_description(descs) && loaded)));
+    return end_adding(world, add(world, descs, count, NULL, (saved_ids){loaded, loaded_count}));
 }

@@ -35,7 +35,7 @@ epi_status epi_read_matrices(const epi_world *world, const epi_frame *frame, con
 {
     if (!world || !frame || (count > 0 && (!spans || !matrices)))
         return EPI_BAD_ARGUMENT;
-    if (!is_frame(frame))
+    if (!is_frame_or_earlier(frame))
         return EPI_BAD_NUMBER;
     size_t total = 0;
     for (size_t i = 0; i < count; i++) {
@@ -164,7 +164,7 @@ epi_status epi_read_poses(const epi_world *world, const epi_frame *frame, epi_ra
 {
     if (!world || !frame || (range.count > 0 && !poses))
         return EPI_BAD_ARGUMENT;
-    if (!is_frame(frame) || !is_within(world, TABLE_CARRIERS, range.first, range.count))
+    if (!is_frame_or_earlier(frame) || !is_within(world, TABLE_CARRIERS, range.first, range.count))
         return EPI_BAD_NUMBER;
     const pose_table all = poses_of(world);
     world->kernels->draw_poses(&all, frame, range, poses);

@@ -1,6 +1,10 @@
 // The portable kernels, which are the reference for the others, and the choice among them.
 #include "core/space/kernels.h"
 
+#ifdef EPI_X86_KERNELS
+#include <cpuid.h>
+#endif
+
 static size_t make_first_moves(move_table to, const epi_move *moves, size_t count)
 {
     size_t made = 0;
@@ -99,10 +103,24 @@ KERNEL void store_pose(quad position, quad rotation, epi_draw_pose *out)
 const kernels epi_portable_kernels = {EPI_SIMD_PORTABLE, make_first_moves, transform,   finish_streaming,
                                       draw_poses,        bound_positions,  judge_awake, judge_resting};
 
+#ifdef EPI_X86_KERNELS
+// __builtin_cpu_supports would need a runtime library that clang-cl does not link.
+static bool has_avx2_and_fma(void)
+{
+    const unsigned needed = bit_FMA | bit_AVX | bit_OSXSAVE, sse_and_avx_registers = 6;
+    unsigned a, b, c, d;
+    if (!__get_cpuid(1, &a, &b, &c, &d) || (c & needed) != needed)
+        return false;
+    __asm__ volatile("xgetbv" : "=a"(a), "=d"(d) : "c"(0)); // which registers the operating system saves
+    return (a & sse_and_avx_registers) == sse_and_avx_registers && __get_cpuid_count(7, 0, &a, &b, &c, &d) &&
+           b & bit_AVX2;
+}
+#endif
+
 const kernels *epi_choose_kernels(epi_simd most)
 {
 #ifdef EPI_X86_KERNELS
-    if (most >= EPI_SIMD_AVX2 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+    if (most >= EPI_SIMD_AVX2 && has_avx2_and_fma())
         return &epi_avx2_kernels;
     if (most >= EPI_SIMD_SSE2)
         return &epi_sse2_kernels;

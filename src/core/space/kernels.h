@@ -5,7 +5,7 @@
 
 #include "core/space/index.h"
 
-#if defined(__GNUC__) && defined(__SSE2__)
+#if defined(HAS_GNU_EXTENSIONS) && defined(__SSE2__)
 #define EPI_X86_KERNELS 1
 #endif
 

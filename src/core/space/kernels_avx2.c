@@ -5,6 +5,17 @@
 
 #include <immintrin.h>
 
+// clang-cl may declare only the instruction sets that the whole file is compiled for. Each needs those
+// above it.
+#ifdef _MSC_VER
+#include <smmintrin.h>
+
+#include <avxintrin.h>
+
+#include <avx2intrin.h>
+#include <fmaintrin.h>
+#endif
+
 #define TARGET __attribute__((target("avx2,fma")))
 
 // For a loop that takes this many bytes at a turn.
