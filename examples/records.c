@@ -71,7 +71,7 @@ static size_t draw_view(const epi_world *world, const epi_view *view)
 {
     epi_span spans[WHEEL_DECOR];
     epi_batch batches[WHEEL_DECOR];
-    epi_instance instances[WHEEL_DECOR];
+    epi_draw_instance instances[WHEEL_DECOR];
     size_t span_count, instance_count;
     check(epi_cull(world, view, spans, WHEEL_DECOR, &span_count));
     size_t batch_count = epi_batch_spans(spans, span_count, batches, WHEEL_DECOR, &instance_count);

@@ -20,7 +20,8 @@ static size_t upload_changes(epi_world *world, const epi_frame *frame, epi_recor
 }
 
 // One call for each kind, level of detail and handedness. A game would bind each batch's mesh too.
-static size_t draw_view(VkCommandBuffer commands, const epi_world *world, const epi_view *view, epi_instance *instances)
+static size_t draw_view(VkCommandBuffer commands, const epi_world *world, const epi_view *view,
+                        epi_draw_instance *instances)
 {
     epi_span spans[WHEEL_DECOR];
     epi_batch batches[WHEEL_DECOR];
@@ -39,7 +40,7 @@ static size_t draw_view(VkCommandBuffer commands, const epi_world *world, const 
 static VkPipeline add_leaf_pipeline(const gpu *g)
 {
     const VkVertexInputBindingDescription bindings[] = {{0, sizeof(float[3]), VK_VERTEX_INPUT_RATE_VERTEX},
-                                                        {1, sizeof(epi_instance), VK_VERTEX_INPUT_RATE_INSTANCE}};
+                                                        {1, sizeof(epi_draw_instance), VK_VERTEX_INPUT_RATE_INSTANCE}};
     const VkVertexInputAttributeDescription attributes[] = {{0, 0, VK_FORMAT_R32G32B32_SFLOAT, 0},
                                                             {1, 1, VK_FORMAT_R32G32_UINT, 0}};
     const VkPipelineVertexInputStateCreateInfo input = {INFO(PIPELINE_VERTEX_INPUT_STATE_CREATE),
@@ -62,7 +63,7 @@ int main(void)
         [RECORDS] = add_buffer(&g, stats.records * sizeof(epi_record)),
         [POSES] = add_buffer(&g, stats.poses * sizeof(epi_draw_pose)),
         [VERTICES] = add_buffer(&g, sizeof leaf_corners),
-        [INSTANCES] = add_buffer(&g, WHEEL_DECOR * sizeof(epi_instance)),
+        [INSTANCES] = add_buffer(&g, WHEEL_DECOR * sizeof(epi_draw_instance)),
     };
     memcpy(buffers[VERTICES].mapped, leaf_corners, sizeof leaf_corners);
     bind_buffers(&g, buffers, POSES + 1);

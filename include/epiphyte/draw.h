@@ -29,14 +29,14 @@ EPI_API size_t epi_batch_spans(epi_span *spans, size_t count, epi_batch *batches
                                size_t *instance_count);
 
 // Which decor an instance is, as one attribute of two unsigned integers. A shader passes it to epi_unpack_instance.
-typedef struct epi_instance {
+typedef struct epi_draw_instance {
     uint32_t record;
     uint32_t pose_and_fade; // the pose in 24 bits, then a bit for fading in, then the span's fade in 128ths
-} epi_instance;
+} epi_draw_instance;
 
 // Writes an instance for each record of the spans, in order. `instances` may be mapped GPU memory. Refuses a pose that
 // does not fit in 24 bits.
-EPI_API epi_status epi_read_instances(const epi_span *spans, size_t count, epi_instance *instances);
+EPI_API epi_status epi_read_instances(const epi_span *spans, size_t count, epi_draw_instance *instances);
 
 // --- Sway ---
 

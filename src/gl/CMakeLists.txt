@@ -14,10 +14,12 @@ function(epi_embed_shaders target)
 endfunction()
 
 epi_add_part(gl
-  SOURCES batch.c cascade.c failure.c mask.c mesh.c model.c pass.c program.c renderer.c shading.c table.c texture.c
+  SOURCES batch.c cascade.c failure.c frame.c host_shadows.c mask.c mesh.c model.c pass.c program.c renderer.c
+    shading.c source.c state.c table.c texture.c
   PUBLIC epiphyte-core
   PRIVATE PkgConfig::epoxy PkgConfig::cglm PkgConfig::glib stb)
 epi_embed_shaders(epiphyte-gl
   ${PROJECT_SOURCE_DIR}/include/epiphyte/epiphyte.glsl ${PROJECT_SOURCE_DIR}/include/epiphyte/epiphyte-impostor.glsl
-  shaders/daylight.glsl shaders/instance.glsl shaders/pixel.glsl shaders/decor_vertex.glsl shaders/decor_fragment.glsl
+  shaders/daylight.glsl shaders/host_shadows.glsl shaders/instance.glsl shaders/pixel.glsl
+  shaders/decor_vertex.glsl shaders/decor_fragment.glsl
   shaders/impostor_vertex.glsl shaders/impostor_fragment.glsl shaders/sky_vertex.glsl shaders/sky_fragment.glsl)

@@ -4,24 +4,23 @@
 // Room around a slice for the shader's filter and lift, and for its blend with the slice before.
 static const float margin_texels = 6, overlap = 0.92f;
 
-// The corners of the camera's frustum at a depth, in its own frame.
-static void find_corners(mat4 unproject, float depth, vec3 corners[4])
+// The corners of the camera's frustum at a depth, in its own frame. They do not depend on how depth is projected.
+static void find_corners(const float p[16], float depth, vec3 corners[4])
 {
+    const float z = -depth, w = p[11] * z + p[15];
+    mat2 inverse;
+    glm_mat2_inv((mat2){{p[0], p[1]}, {p[4], p[5]}}, inverse);
     for (int i = 0; i < 4; i++) {
-        vec4 near = {i & 1 ? 1 : -1, i & 2 ? 1 : -1, -1, 1}, beyond = {near[0], near[1], 0, 1};
-        glm_mat4_mulv(unproject, near, near);
-        glm_mat4_mulv(unproject, beyond, beyond);
-        glm_vec4_divs(near, near[3], near);
-        glm_vec4_divs(beyond, beyond[3], beyond);
-        glm_vec3_lerp(near, beyond, (-depth - near[2]) / (beyond[2] - near[2]), corners[i]);
+        glm_mat2_mulv(inverse, (vec2){(i & 1 ? w : -w) - p[8] * z - p[12], (i & 2 ? w : -w) - p[9] * z - p[13]},
+                      corners[i]);
+        corners[i][2] = z;
     }
 }
 
-static float depth_at(mat4 unproject, float clip_z)
+static float depth_at(const float p[16], float clip_z)
 {
-    vec4 point = {0, 0, clip_z, 1};
-    glm_mat4_mulv(unproject, point, point);
-    return point[3] > 0 ? -point[2] / point[3] : INFINITY;
+    const float depth = (clip_z * p[15] - p[14]) / (clip_z * p[11] - p[10]);
+    return p[11] == 0 || depth > 0 ? depth : INFINITY;
 }
 
 // The map covers a sphere around the slice, in steps of whole texels of the world, so that shadows do
@@ -61,16 +60,17 @@ static void fit_planes(float planes[5][4], vec3 axes[3], vec3 corners[8], float 
     }
 }
 
-void epi_gl_fit_cascades(const epi_scene *scene, int count, int size, gl_cascades *cascades)
+void epi_gl_fit_cascades(const epi_scene *scene, float min_depth, int count, int size, gl_cascades *cascades)
 {
     *cascades = (gl_cascades){0};
-    mat4 unproject, to_world;
-    memcpy(unproject, scene->projection, sizeof unproject);
+    mat4 to_world;
     memcpy(to_world, scene->view, sizeof to_world);
-    glm_mat4_inv(unproject, unproject);
     glm_inv_tr(to_world);
-    float near = fmaxf(depth_at(unproject, -1), 0);
-    float far = fminf(depth_at(unproject, 1), scene->daylight.shadow_distance);
+    // A near plane that lies along a mirror is at no one depth.
+    const float *p = scene->projection, low = depth_at(p, min_depth), high = depth_at(p, 1);
+    const bool is_oblique = p[2] != 0 || p[6] != 0;
+    float near = is_oblique ? 0 : fmaxf(fminf(low, high), 0);
+    float far = fminf(is_oblique ? INFINITY : fmaxf(low, high), scene->daylight.shadow_distance);
 
     // The first axis follows the horizon, as slices mostly do.
     vec3 *axes = cascades->axes;
@@ -90,8 +90,8 @@ void epi_gl_fit_cascades(const epi_scene *scene, int count, int size, gl_cascade
         float fraction = (float)(i + 1) / (float)count;
         cascades->ends[i] = near + (far - near) * powf(fraction, 2.3f);
         vec3 corners[8];
-        find_corners(unproject, i ? overlap * cascades->ends[i - 1] : near, corners);
-        find_corners(unproject, cascades->ends[i], corners + 4);
+        find_corners(p, i ? overlap * cascades->ends[i - 1] : near, corners);
+        find_corners(p, cascades->ends[i], corners + 4);
         for (int k = 0; k < 8; k++)
             glm_mat4_mulv3(to_world, corners[k], 1, corners[k]);
         float texel = fit_map(cascades, i, corners, scene->frame.origin, size);

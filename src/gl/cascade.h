@@ -18,7 +18,8 @@ typedef struct gl_cascades {
     vec4 ends;                        // each slice's far depth; the fourth is the last one's
 } gl_cascades;
 
-void epi_gl_fit_cascades(const epi_scene *scene, int count, int size, gl_cascades *cascades);
+// `min_depth` is the low end of clip-space depth.
+void epi_gl_fit_cascades(const epi_scene *scene, float min_depth, int count, int size, gl_cascades *cascades);
 
 typedef struct gl_shadow_map {
     GLuint texture, framebuffer;

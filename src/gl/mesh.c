@@ -19,7 +19,7 @@ static guint hash_mesh(gconstpointer key)
 static gboolean same_mesh(gconstpointer left, gconstpointer right)
 {
     const gl_mesh *a = left, *b = right;
-    return a->source == b->source && a->companion == b->companion;
+    return a->source == b->source && a->companion == b->companion && a->digest == b->digest;
 }
 
 void epi_gl_init_meshes(gl_meshes *meshes, bool srgb, bool lit_at_pixels)
@@ -139,16 +139,59 @@ static bool upload_geometry(gl_meshes *meshes, gl_mesh *mesh, const epi_mesh *so
 
 // --- Materials ---
 
-static bool bind_map(gl_meshes *meshes, gl_section *section, uint32_t index, const epi_texture *map, gl_texture_use use)
+static const char no_memory[] = "no memory for it or its images; use smaller ones";
+
+// Each of these three returns NULL, or why it failed.
+
+static const char *bind_image(gl_meshes *meshes, gl_source *from, const epi_image *image, gl_texture_use use,
+                              int threshold, GLuint sampler, gl_binding *binding)
+{
+    const epi_host_texture *hosts = epi_gl_find_host_texture(from, image);
+    if (hosts) {
+        *binding = (gl_binding){.name = hosts->name,
+                                .recoded = use == TEXTURE_COLOR && hosts->has_srgb_format != meshes->textures.srgb};
+        return glIsTexture(hosts->name) ? NULL : "one of the host's textures is not a texture of this context";
+    }
+    if (find_image_fault(image))
+        return find_image_fault(image);
+    gl_texture *texture = epi_gl_acquire_texture(&meshes->textures, image, epi_gl_digest_image(from, image), use,
+                                                 threshold, &meshes->uploaded);
+    if (!texture)
+        return no_memory;
+    *binding = (gl_binding){.name = texture->name, .sampler = sampler, .texture = texture};
+    return NULL;
+}
+
+static const char *bind_map(gl_meshes *meshes, gl_source *from, gl_section *section, uint32_t index,
+                            const epi_texture *map, gl_texture_use use)
 {
     if (!map->image)
-        return true;
+        return NULL;
     memcpy(section->map_rows[index], map->uv_rows, sizeof map->uv_rows);
     meshes->maps_used = MAX(meshes->maps_used, index + 1);
-    section->maps[index] =
-        (gl_binding){epi_gl_acquire_texture(&meshes->textures, map->image, use, 0, &meshes->uploaded),
-                     epi_gl_sampler(&meshes->textures, map->wrap, false, ALL_MIPS)};
-    return section->maps[index].texture != NULL;
+    return bind_image(meshes, from, map->image, use, 0, epi_gl_sampler(&meshes->textures, map->wrap, false, ALL_MIPS),
+                      &section->maps[index]);
+}
+
+static const char *copy_section(gl_meshes *meshes, gl_source *from, const epi_section *source, const epi_pbr *pbr,
+                                gl_texture_use use, int last_mip, gl_section *section)
+{
+    const epi_material *material = source->material;
+    *section =
+        (gl_section){.first_index = source->first_index, .index_count = source->index_count, .material = *material};
+    const char *fault = NULL;
+    if (material->image)
+        fault =
+            bind_image(meshes, from, material->image, use, epi_gl_alpha_threshold(material),
+                       epi_gl_sampler(&meshes->textures, material->wrap, material->nearest, last_mip), &section->image);
+    if (!pbr || !meshes->lit_at_pixels)
+        return fault;
+    section->pbr = *pbr;
+    const epi_texture *maps[MAP_COUNT] = {&pbr->normal_map, &pbr->roughness_map, &pbr->occlusion_map,
+                                          &pbr->emission_map};
+    for (uint32_t i = 0; i < MAP_COUNT && !fault; i++)
+        fault = bind_map(meshes, from, section, i, maps[i], i == MAP_EMISSION ? TEXTURE_COLOR : TEXTURE_DATA);
+    return fault;
 }
 
 // An image that is not tiled may be a palette or an atlas, whose smallest mipmaps mix in the colours of other things.
@@ -164,28 +207,6 @@ static int choose_last_mip(const epi_mesh *mesh, const epi_section *section)
     return image && section->material->alpha_cutoff == 0
                ? (int)CLAMP(g_bit_storage(MAX(image->width, image->height) / FEWEST_TEXELS) - 1, 4, ALL_MIPS)
                : ALL_MIPS;
-}
-
-static bool copy_section(gl_meshes *meshes, const epi_section *source, const epi_pbr *pbr, gl_texture_use use,
-                         int last_mip, gl_section *section)
-{
-    const epi_material *material = source->material;
-    *section =
-        (gl_section){.first_index = source->first_index, .index_count = source->index_count, .material = *material};
-    if (material->image) {
-        section->image = (gl_binding){epi_gl_acquire_texture(&meshes->textures, material->image, use,
-                                                             epi_gl_alpha_threshold(material), &meshes->uploaded),
-                                      epi_gl_sampler(&meshes->textures, material->wrap, material->nearest, last_mip)};
-        if (!section->image.texture)
-            return false;
-    }
-    if (!pbr || !meshes->lit_at_pixels)
-        return true;
-    section->pbr = *pbr;
-    return bind_map(meshes, section, 0, &pbr->normal_map, TEXTURE_DATA) &&
-           bind_map(meshes, section, 1, &pbr->roughness_map, TEXTURE_DATA) &&
-           bind_map(meshes, section, 2, &pbr->occlusion_map, TEXTURE_DATA) &&
-           bind_map(meshes, section, 3, &pbr->emission_map, TEXTURE_COLOR);
 }
 
 // --- Sharing ---
@@ -204,71 +225,78 @@ void epi_gl_release_mesh(gl_meshes *meshes, gl_mesh *mesh)
     g_hash_table_remove(meshes->all, mesh);
 }
 
-static gl_mesh *share(gl_meshes *meshes, const void *source, const void *companion)
+static gl_mesh *share(gl_meshes *meshes, const gl_mesh *key)
 {
-    gl_mesh *mesh = g_hash_table_lookup(meshes->all, &(gl_mesh){.source = source, .companion = companion});
+    gl_mesh *mesh = g_hash_table_lookup(meshes->all, key);
     if (mesh)
         mesh->users++;
     return mesh;
 }
 
-static gl_mesh *add_mesh(gl_meshes *meshes, const void *source, const void *companion, uint32_t section_count)
+static gl_mesh *add_mesh(gl_meshes *meshes, const gl_mesh *key, uint32_t section_count)
 {
     gl_mesh *mesh = g_malloc0(sizeof *mesh + section_count * sizeof(gl_section));
-    *mesh = (gl_mesh){.source = source, .companion = companion, .users = 1, .section_count = section_count};
+    *mesh = *key;
+    mesh->users = 1;
+    mesh->section_count = section_count;
     g_hash_table_add(meshes->all, mesh);
     return mesh;
 }
 
-static gl_mesh *give_up(gl_meshes *meshes, gl_mesh *mesh, epi_error *error)
+// `mesh` may be NULL.
+static gl_mesh *give_up(gl_meshes *meshes, gl_mesh *mesh, const char *fault, epi_error *error)
 {
     epi_gl_release_mesh(meshes, mesh);
-    epi_gl_fail(error, "no memory for a mesh or its images; use smaller ones");
+    epi_gl_fail(error, "cannot draw a mesh: %s", fault);
     return NULL;
 }
 
-gl_mesh *epi_gl_acquire_mesh(gl_meshes *meshes, const epi_mesh *source, const epi_companion *companion,
+gl_mesh *epi_gl_acquire_mesh(gl_meshes *meshes, gl_source *from, const epi_mesh *source, const epi_companion *companion,
                              epi_error *error)
 {
-    gl_mesh *mesh = share(meshes, source, companion);
-    const char *fault = mesh ? NULL : find_mesh_fault(source, companion);
+    const char *fault = find_layout_fault(source, companion);
     if (fault)
-        epi_gl_fail(error, "cannot draw a mesh: %s", fault);
-    if (mesh || fault)
+        return give_up(meshes, NULL, fault, error);
+    const gl_mesh key = {
+        .source = source, .companion = companion, .digest = epi_gl_digest_mesh(from, source, companion)};
+    gl_mesh *mesh = share(meshes, &key);
+    if (mesh)
         return mesh;
-    mesh = add_mesh(meshes, source, companion, source->section_count);
-    for (uint32_t i = 0; i < source->section_count; i++)
-        if (!copy_section(meshes, &source->sections[i], companion && companion->pbr ? companion->pbr[i] : NULL,
-                          TEXTURE_COLOR, choose_last_mip(source, &source->sections[i]), &mesh->sections[i]))
-            return give_up(meshes, mesh, error);
-    return upload_geometry(meshes, mesh, source, companion ? companion->foliage : NULL) ? mesh
-                                                                                        : give_up(meshes, mesh, error);
+    mesh = add_mesh(meshes, &key, source->section_count);
+    for (uint32_t i = 0; i < source->section_count && !fault; i++)
+        fault = copy_section(meshes, from, &source->sections[i], companion && companion->pbr ? companion->pbr[i] : NULL,
+                             TEXTURE_COLOR, choose_last_mip(source, &source->sections[i]), &mesh->sections[i]);
+    if (!fault && !upload_geometry(meshes, mesh, source, companion ? companion->foliage : NULL))
+        fault = no_memory;
+    return fault ? give_up(meshes, mesh, fault, error) : mesh;
 }
 
-gl_mesh *epi_gl_acquire_impostor(gl_meshes *meshes, const epi_impostor *source, epi_error *error)
+gl_mesh *epi_gl_acquire_impostor(gl_meshes *meshes, gl_source *from, const epi_impostor *source, epi_error *error)
 {
-    gl_mesh *mesh = share(meshes, source, NULL);
+    if (source->size < sizeof *source || source->views < 2 || find_image_fault(&source->color) ||
+        find_image_fault(&source->normal) || find_image_fault(&source->surface)) {
+        epi_gl_fail(error, "cannot draw an impostor that lacks its size, views or images; use epi_bake_impostor");
+        return NULL;
+    }
+    const gl_mesh key = {.source = source, .digest = epi_gl_digest_impostor(from, source), .is_impostor = true};
+    gl_mesh *mesh = share(meshes, &key);
     if (mesh)
         return mesh;
     const epi_material paint = {
         .image = &source->color, .wrap = {EPI_WRAP_CLAMP, EPI_WRAP_CLAMP}, .double_sided = true};
-    if (source->size < sizeof *source || source->views < 2 || find_image_fault(&source->color, paint.wrap) ||
-        find_image_fault(&source->normal, paint.wrap) || find_image_fault(&source->surface, paint.wrap)) {
-        epi_gl_fail(error, "cannot draw an impostor that lacks its size, views or images; use epi_bake_impostor");
-        return NULL;
-    }
     epi_vertex corners[] = {{.position = {-1, -1}}, {.position = {1, -1}}, {.position = {-1, 1}}, {.position = {1, 1}}};
     const epi_mesh quad = {corners,           (uint32_t[]){0, 1, 2, 2, 1, 3}, &(epi_section){0, 6, &paint}, 4, 6,
                            .section_count = 1};
-    mesh = add_mesh(meshes, source, NULL, 1);
-    mesh->is_impostor = true;
+    mesh = add_mesh(meshes, &key, 1);
     memcpy(mesh->impostor_sphere, source->center, sizeof source->center);
     memcpy(mesh->impostor_box, source->half, sizeof source->half);
     mesh->impostor_sphere[3] = source->radius;
     mesh->impostor_box[3] = (float)source->views;
-    bool made = copy_section(meshes, quad.sections, NULL, TEXTURE_ATLAS, ALL_MIPS, mesh->sections) &&
-                bind_map(meshes, mesh->sections, 0, &(epi_texture){.image = &source->normal}, TEXTURE_ATLAS) &&
-                bind_map(meshes, mesh->sections, 1, &(epi_texture){.image = &source->surface}, TEXTURE_ATLAS) &&
-                upload_geometry(meshes, mesh, &quad, NULL);
-    return made ? mesh : give_up(meshes, mesh, error);
+    const char *fault = copy_section(meshes, from, quad.sections, NULL, TEXTURE_ATLAS, ALL_MIPS, mesh->sections);
+    const epi_texture maps[] = {{.image = &source->normal}, {.image = &source->surface}};
+    for (uint32_t i = 0; i < G_N_ELEMENTS(maps) && !fault; i++)
+        fault = bind_map(meshes, from, mesh->sections, i, &maps[i], TEXTURE_ATLAS);
+    if (!fault && !upload_geometry(meshes, mesh, &quad, NULL))
+        fault = no_memory;
+    return fault ? give_up(meshes, mesh, fault, error) : mesh;
 }

@@ -2,16 +2,18 @@
 #ifndef EPI_GL_MESH_H
 #define EPI_GL_MESH_H
 
+#include "gl/source.h"
 #include "gl/texture.h"
 
 enum { GROUP_ATTRIBUTE = 4 };
 
 // Normal, roughness, occlusion and emission. An impostor has its normal and surface images as the first two.
-enum { MAP_COUNT = 4 };
+enum { MAP_EMISSION = 3, MAP_COUNT };
 
 typedef struct gl_binding {
-    gl_texture *texture; // or NULL
-    GLuint sampler;
+    GLuint name, sampler; // 0 for no texture, and for the texture's own parameters
+    gl_texture *texture;  // NULL if it is the host's
+    bool recoded;         // its colours are sampled as sRGB where the shader wants them linear, or the other way round
 } gl_binding;
 
 typedef struct gl_section {
@@ -24,7 +26,8 @@ typedef struct gl_section {
 } gl_section;
 
 typedef struct gl_mesh {
-    const void *source, *companion; // only to know it by
+    const void *source, *companion; // with the digest, only to know it by
+    uint64_t digest;
     uint32_t users;
     GLuint vertex_array, buffers[4];
     bool has_foliage, is_impostor; // an impostor is one quad
@@ -45,9 +48,9 @@ void epi_gl_init_meshes(gl_meshes *meshes, bool srgb, bool lit_at_pixels);
 void epi_gl_free_meshes(gl_meshes *meshes);
 
 // `companion` may be NULL.
-gl_mesh *epi_gl_acquire_mesh(gl_meshes *meshes, const epi_mesh *source, const epi_companion *companion,
+gl_mesh *epi_gl_acquire_mesh(gl_meshes *meshes, gl_source *from, const epi_mesh *source, const epi_companion *companion,
                              epi_error *error);
-gl_mesh *epi_gl_acquire_impostor(gl_meshes *meshes, const epi_impostor *source, epi_error *error);
+gl_mesh *epi_gl_acquire_impostor(gl_meshes *meshes, gl_source *from, const epi_impostor *source, epi_error *error);
 void epi_gl_release_mesh(gl_meshes *meshes, gl_mesh *mesh);
 
 #endif

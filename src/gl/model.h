@@ -10,6 +10,8 @@ typedef struct gl_model {
     float anchor[3], center[3];
     float root[3]; // the point of its bounds that is nearest the anchor
     float sway;
+    float value_color[4], value_size; // the fourth is how far it blends
+    bool shows_value;
     bool casts_shadow, surface;
     bool is_all_double_sided; // and has no foliage to tell its leaves by
 } gl_model;
@@ -17,6 +19,7 @@ typedef struct gl_model {
 typedef struct gl_models {
     GArray *by_kind; // of gl_model, at the kind's index
     gl_meshes meshes;
+    bool shows_values; // some model does, or once did
 } gl_models;
 
 void epi_gl_init_models(gl_models *models, bool srgb, bool lit_at_pixels);

@@ -19,17 +19,19 @@ static unsigned motion_features(const gl_pass *pass, const gl_model *model)
     if (!(model->sway > 0 || (pass->chains && !model->surface)))
         return features;
     // Grass at low quality does without branches, unless it may ride a tree or be ridden, and so must move alike.
-    if (features && !pass->shadow && !pass->chains)
+    if (features && pass->plain && !pass->chains)
         features |= SHADER_PLAIN_SWAY;
     return features | SHADER_SWAYS | (pass->scene->pusher_count || pass->scene->jolt_count ? SHADER_DISTURBED : 0);
 }
 
-// Only surfaces, which fill most pixels, are worth the time that another program takes to compile.
+// Whether none of the batch can be fading. Decor that rides other decor may fall with that. A kind that has levels of
+// detail needs a second program for while they fade, which in software is worth compiling only for a surface.
 static bool is_solid(const gl_pass *pass, const gl_batch *batch, const gl_model *model)
 {
     epi_kind_desc kind;
-    return model->surface && !batch->fades && epi_read_kind(pass->world, model->kind, &kind, sizeof kind) == EPI_OK &&
-           kind.orphan != EPI_ORPHAN_FALL && (kind.view_distance == 0 || isinf(kind.view_distance));
+    return !batch->fades && epi_read_kind(pass->world, model->kind, &kind, sizeof kind) == EPI_OK &&
+           kind.orphan != EPI_ORPHAN_FALL && (kind.view_distance == 0 || isinf(kind.view_distance)) &&
+           (model->surface || (!pass->chains && (kind.lod_count == 1 || !pass->software)));
 }
 
 static unsigned features_of(const gl_pass *pass, const gl_batch *batch, const gl_model *model,
@@ -37,6 +39,10 @@ static unsigned features_of(const gl_pass *pass, const gl_batch *batch, const gl
 {
     const gl_mesh *mesh = model->lods[batch->lod];
     unsigned features = motion_features(pass, model) | (pass->shadow ? SHADER_SHADOW : 0);
+    if (pass->shadow ? model->value_size < 1 : model->shows_value)
+        features |= SHADER_VALUED;
+    if (pass->host_shadows)
+        features |= SHADER_HOST_SHADOWS | (pass->host_shadows->target == GL_TEXTURE_2D ? 0 : SHADER_LAYERED);
     if (mesh->is_impostor)
         return features | SHADER_IMPOSTOR;
     if (mesh->has_foliage && (pass->shadow ? features & SHADER_SWAYS : !(features & SHADER_SHRINKS)))
@@ -45,34 +51,40 @@ static unsigned features_of(const gl_pass *pass, const gl_batch *batch, const gl
         features |= SHADER_MASKED;
     else if (is_solid(pass, batch, model))
         features |= SHADER_SOLID;
-    if (section->image.texture && (features & SHADER_MASKED || !pass->shadow))
+    if (section->image.name && (features & SHADER_MASKED || !pass->shadow))
         features |= SHADER_TEXTURED;
     if (pass->shadow)
         return features;
     for (int i = 0; i < MAP_COUNT; i++)
-        features |= section->maps[i].texture ? (unsigned)SHADER_NORMAL_MAP << i : 0;
+        features |= section->maps[i].name ? (unsigned)SHADER_NORMAL_MAP << i : 0;
+    features |= section->image.recoded ? SHADER_RECODED : 0;
+    features |= section->maps[MAP_EMISSION].recoded ? SHADER_RECODED_EMISSION : 0;
     return features | (section->pbr.size ? SHADER_PBR : 0) | (section->has_faces ? SHADER_TWO_SIDED : 0);
 }
 
-static void set_batch(const gl_program *program, const gl_batch *batch, const gl_model *model)
+static void set_batch(const gl_program *program, const gl_pass *pass, const gl_batch *batch, const gl_model *model)
 {
     // Moving the pointer stands in for the base instance that GL 3.3 lacks. A listed batch ignores what it reads.
     glBindVertexArray(model->lods[batch->lod]->vertex_array);
     glVertexAttribIPointer(GROUP_ATTRIBUTE, 2, GL_UNSIGNED_INT, 0,
                            epi_gl_offset(batch->first_group * sizeof(GLuint[2])));
-    glFrontFace(batch->mirrored ? GL_CW : GL_CCW);
+    glFrontFace(batch->mirrored != pass->mirrored ? GL_CW : GL_CCW);
     glUniform1i(program->first_listed, batch->listed ? (GLint)batch->first_entry : -1);
     glUniform3fv(program->anchor, 1, model->anchor);
     glUniform3fv(program->center, 1, model->center);
     glUniform4f(program->root, model->root[0], model->root[1], model->root[2], model->sway >= grass_sway ? 1.0f : 0.0f);
+    if (program->features & SHADER_VALUED) {
+        glUniform4fv(program->value_color, 1, model->value_color);
+        glUniform1f(program->value_size, model->value_size);
+    }
 }
 
 static void bind_texture(GLuint unit, const gl_binding *binding)
 {
-    if (!binding->texture)
+    if (!binding->name)
         return;
     glActiveTexture(GL_TEXTURE0 + unit);
-    glBindTexture(GL_TEXTURE_2D, binding->texture->name);
+    glBindTexture(GL_TEXTURE_2D, binding->name);
     glBindSampler(unit, binding->sampler);
 }
 
@@ -156,7 +168,7 @@ static void draw_section(const gl_program *program, const gl_pass *pass, const g
 {
     const gl_mesh *mesh = model->lods[batch->lod];
     const gl_section *section = &mesh->sections[index];
-    set_batch(program, batch, model);
+    set_batch(program, pass, batch, model);
     set_section(program, pass, model, mesh, section);
     glDrawElementsInstanced(GL_TRIANGLES, (GLsizei)section->index_count, GL_UNSIGNED_INT,
                             epi_gl_offset(section->first_index * sizeof(GLuint)), (GLsizei)batch->instances);
@@ -182,6 +194,7 @@ bool epi_gl_draw_batches(const gl_pass *pass, const gl_batches *batches, const g
     glBindTexture(GL_TEXTURE_BUFFER, batches->table.texture);
     glBindBuffer(GL_ARRAY_BUFFER, batches->table.buffer);
 
+    glDepthFunc(pass->reversed ? GL_GREATER : GL_LESS);
     bool compiled = true;
     g_autoptr(GArray) draws = list_draws(pass, batches, models);
     const gl_program *program = NULL;

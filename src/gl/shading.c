@@ -4,8 +4,8 @@
 #include "gl/program.h"
 
 extern const char epi_glsl_epiphyte[], epi_glsl_epiphyte_impostor[], epi_glsl_daylight[], epi_glsl_instance[],
-    epi_glsl_pixel[], epi_glsl_decor_vertex[], epi_glsl_decor_fragment[], epi_glsl_impostor_vertex[],
-    epi_glsl_impostor_fragment[], epi_glsl_sky_vertex[], epi_glsl_sky_fragment[];
+    epi_glsl_host_shadows[], epi_glsl_pixel[], epi_glsl_decor_vertex[], epi_glsl_decor_fragment[],
+    epi_glsl_impostor_vertex[], epi_glsl_impostor_fragment[], epi_glsl_sky_vertex[], epi_glsl_sky_fragment[];
 
 static char *write_defines(const gl_shading *shading, unsigned features)
 {
@@ -33,11 +33,14 @@ static GLuint compile(const gl_shading *shading, unsigned features, epi_error *e
         return epi_gl_link((const char *[]){defines, epi_glsl_epiphyte, epi_glsl_epiphyte_impostor, epi_glsl_daylight,
                                             epi_glsl_instance, epi_glsl_impostor_vertex, NULL},
                            (const char *[]){defines, "#define EPI_IMPOSTOR_FRAGMENT", epi_glsl_epiphyte_impostor,
-                                            epi_glsl_daylight, epi_glsl_pixel, epi_glsl_impostor_fragment, NULL},
+                                            epi_glsl_daylight, epi_glsl_host_shadows, epi_glsl_pixel,
+                                            epi_glsl_impostor_fragment, NULL},
                            error);
     return epi_gl_link(
         (const char *[]){defines, epi_glsl_epiphyte, epi_glsl_daylight, epi_glsl_instance, epi_glsl_decor_vertex, NULL},
-        (const char *[]){defines, epi_glsl_daylight, epi_glsl_pixel, epi_glsl_decor_fragment, NULL}, error);
+        (const char *[]){defines, epi_glsl_daylight, epi_glsl_host_shadows, epi_glsl_pixel, epi_glsl_decor_fragment,
+                         NULL},
+        error);
 }
 
 static void find_uniforms(gl_program *program)
@@ -49,7 +52,7 @@ static void find_uniforms(gl_program *program)
         [UNIT_IMAGE] = "image",           [UNIT_RECORDS] = "records",        [UNIT_RECORD_POSES] = "record_poses",
         [UNIT_POSES] = "poses",           [UNIT_ENTRIES] = "entries",        [UNIT_SHADOW_MAP] = "shadow_map",
         [UNIT_MAPS] = "normal_map",       [UNIT_MAPS + 1] = "roughness_map", [UNIT_MAPS + 2] = "occlusion_map",
-        [UNIT_MAPS + 3] = "emission_map",
+        [UNIT_MAPS + 3] = "emission_map", [UNIT_HOST_SHADOWS] = "host_map",  [UNIT_VALUES] = "values",
     };
     glUseProgram(program->name);
     for (GLint unit = 0; unit < (GLint)G_N_ELEMENTS(samplers); unit++)
@@ -83,8 +86,9 @@ static void set_daylight(const gl_program *program, const epi_daylight *daylight
 }
 
 // An orthographic view gets the sky of a perspective one, rather than a single colour.
-static void set_sky_rays(const gl_program *program, const epi_scene *scene)
+static void set_sky(const gl_program *program, const gl_pass *pass)
 {
+    const epi_scene *scene = pass->scene;
     const float *p = scene->projection;
     mat4 turn, rays = {{1, 0, 0, 0}, {0, p[0] / p[5], 0, 0}, {0}, {0, 0, -1, 0}};
     if (p[11] != 0) {
@@ -97,6 +101,7 @@ static void set_sky_rays(const gl_program *program, const epi_scene *scene)
     glm_mat4_transpose(turn);
     glm_mat4_mul(turn, rays, rays);
     glUniformMatrix4fv(program->sky_rays, 1, GL_FALSE, rays[0]);
+    glUniform1f(program->far_depth, pass->reversed ? pass->clipping.min_depth : 1);
 }
 
 static void set_pass(const gl_program *program, const gl_shading *shading, const gl_pass *pass)
@@ -110,6 +115,17 @@ static void set_pass(const gl_program *program, const gl_shading *shading, const
     glUniformMatrix3fv(program->shadow_axes, 1, GL_TRUE, pass->cascades->axes[0]);
     glUniform4fv(program->shadow_places, shading->cascades, pass->cascades->places[0]);
     glUniform4fv(program->shadow_ends, 1, pass->cascades->ends);
+    if (program->features & SHADER_IMPOSTOR) {
+        const float scale = 1 / (1 - pass->clipping.min_depth);
+        glUniform4fv(program->viewer, 1, pass->viewer);
+        glUniform2f(program->depth_mapping, scale, 1 - scale);
+    }
+    if (pass->host_shadows) {
+        glUniformMatrix4fv(program->host_to_map, EPI_MAX_SHADOW_MAPS, GL_FALSE, pass->host_shadows->to_map[0][0]);
+        glUniform4fv(program->host_areas, EPI_MAX_SHADOW_MAPS, pass->host_shadows->areas[0]);
+        glUniform4fv(program->host_layers, 1, pass->host_shadows->layers);
+        glUniform4fv(program->host_lifts, 1, pass->host_shadows->lifts);
+    }
 }
 
 static void free_program(gpointer program)
@@ -133,10 +149,10 @@ const gl_program *epi_gl_use_program(gl_shading *shading, unsigned features, con
     }
     glUseProgram(program->name);
     if (features == SHADER_SKY)
-        set_sky_rays(program, pass->scene);
+        set_sky(program, pass);
     else
         set_pass(program, shading, pass);
-    if (!pass->shadow || features & SHADER_IMPOSTOR)
+    if (!pass->shadow)
         set_daylight(program, &pass->scene->daylight, shading->linear_output);
     return program;
 }

@@ -3,6 +3,7 @@
 #define EPI_GL_SHADING_H
 
 #include "gl/cascade.h"
+#include "gl/host_shadows.h"
 
 #include <glib.h>
 
@@ -10,6 +11,9 @@
 // clang-format off
 #define FEATURES(X)                                                                                      \
     X(SOLID)         /* no pixel is discarded, so depth can be tested early */                           \
+    X(HOST_SHADOWS) X(LAYERED) /* whose maps are in an array */                                          \
+    X(RECODED) X(RECODED_EMISSION) /* see gl_binding */                                                  \
+    X(VALUED)        /* its decor's values change its colour or size */                                  \
     X(SWAYS)                                                                                             \
     X(DISTURBED)     /* by pushers and jolts too */                                                      \
     X(PLAIN_SWAY)    /* as grass, with no branches */                                                    \
@@ -30,6 +34,7 @@ enum { FEATURES(BIT) };
 
 // A section's maps follow, in the order of their features.
 enum { UNIT_IMAGE, UNIT_RECORDS, UNIT_RECORD_POSES, UNIT_POSES, UNIT_ENTRIES, UNIT_SHADOW_MAP, UNIT_MAPS };
+enum { UNIT_HOST_SHADOWS = UNIT_MAPS + 4, UNIT_VALUES, UNIT_COUNT };
 
 // clang-format off
 #define UNIFORMS(X)                                                                                  \
@@ -37,7 +42,9 @@ enum { UNIT_IMAGE, UNIT_RECORDS, UNIT_RECORD_POSES, UNIT_POSES, UNIT_ENTRIES, UN
     X(up) X(to_sun) X(sun_color) X(zenith_color) X(horizon_color) X(ground_color) X(haze_distance)   \
     X(encoded_haze) X(shadow_axes) X(shadow_places) X(shadow_ends)                                   \
     X(first_listed) X(anchor) X(center) X(root) X(base_color) X(emission) X(finish)                    \
-    X(pbr) X(map_rows) X(map_emission) X(epi_impostor_sphere) X(epi_impostor_box)
+    X(pbr) X(map_rows) X(map_emission) X(epi_impostor_sphere) X(epi_impostor_box)                   \
+    X(value_color) X(value_size) X(viewer) X(depth_mapping) X(far_depth)                             \
+    X(host_to_map) X(host_areas) X(host_layers) X(host_lifts)
 // clang-format on
 
 typedef struct gl_program {
@@ -61,12 +68,17 @@ typedef struct gl_pass {
     const epi_scene *scene;
     const epi_sway *sway;
     const gl_cascades *cascades;
+    const gl_host_shadows *host_shadows; // or NULL
     mat4 view_projection;
-    vec3 eye, forward; // the camera's, in a shadow pass too
+    vec4 viewer; // a point that it is seen from, or with w 0 the way to that
+    gl_clipping clipping;
+    bool reversed, mirrored; // nearer is a greater depth; triangles are seen with the other winding
+    vec3 eye, forward;       // the camera's, in a shadow pass too
     float distance_scale;
     int samples; // 1 or more
     bool shadow, software;
     bool frugal; // grass may fade by size alone
+    bool plain;  // and sway without branches
     bool chains; // some decor rides other decor, so a rigid kind may sway too
 } gl_pass;
 

@@ -4,8 +4,9 @@
 #include "gl/batch.h"
 #include "gl/failure.h"
 
-// Past this many ranges, the calls cost more than sending the rows between close neighbours again.
-enum { FEW_RANGES = 1024, WIDEST_GAP_BYTES = 512, TEXEL_BYTES = 16 };
+// Past a few ranges, the rows between close neighbours are sent again instead. A call costs a driver about as much as
+// copying the widest gap does.
+enum { FEW_RANGES = 16, WIDEST_GAP_BYTES = 16384, TEXEL_BYTES = 16 };
 
 bool epi_gl_reserve_table(gl_table *table, GLenum format, size_t bytes, size_t limit)
 {
@@ -52,13 +53,14 @@ void epi_gl_free_tables(gl_tables *tables)
     epi_gl_free_table(&tables->records);
     epi_gl_free_table(&tables->record_poses);
     epi_gl_free_table(&tables->poses);
+    epi_gl_free_table(&tables->values);
     glDeleteBuffers(1, &tables->staging);
     g_array_unref(tables->ranges);
 }
 
 // --- What changed ---
 
-typedef enum row_type { RECORDS, RECORD_POSES, POSES } row_type;
+typedef enum row_type { RECORDS, RECORD_POSES, VALUES, POSES } row_type;
 
 // Where a table's rows come from.
 typedef struct source {
@@ -105,14 +107,15 @@ static bool read_rows(const source *from, epi_range range, void *rows)
         return epi_read_records(from->world, range, rows) == EPI_OK;
     if (from->type == RECORD_POSES)
         return epi_read_record_poses(from->world, range, rows) == EPI_OK;
+    if (from->type == VALUES)
+        return epi_read_record_values(from->world, range, rows) == EPI_OK;
     return epi_read_poses(from->world, from->frame, range, rows) == EPI_OK;
 }
 
-// Writes the ranges one after another into the buffer bound to `target`.
-static bool write_mapped(GLenum target, size_t offset, size_t bytes, GLbitfield discard, const source *from,
-                         const GArray *ranges)
+// Writes the ranges one after another into the buffer bound to `target`, in place of all that it held.
+static bool write_mapped(GLenum target, size_t bytes, const source *from, const GArray *ranges)
 {
-    char *rows = glMapBufferRange(target, (GLintptr)offset, (GLsizeiptr)bytes, GL_MAP_WRITE_BIT | discard);
+    char *rows = glMapBufferRange(target, 0, (GLsizeiptr)bytes, GL_MAP_WRITE_BIT | GL_MAP_INVALIDATE_BUFFER_BIT);
     if (!rows)
         return false;
     bool read = true;
@@ -124,7 +127,7 @@ static bool write_mapped(GLenum target, size_t offset, size_t bytes, GLbitfield 
     return glUnmapBuffer(target) && read;
 }
 
-// Many ranges go through a fresh buffer, because mapping around rows that stay would wait for the GPU.
+// Less than a whole table goes through a fresh buffer, because mapping around rows that stay would wait for the GPU.
 static bool upload(gl_tables *tables, const gl_table *table, const source *from, uint64_t *uploaded)
 {
     const GArray *ranges = tables->ranges;
@@ -137,13 +140,11 @@ static bool upload(gl_tables *tables, const gl_table *table, const source *from,
     *uploaded += bytes;
 
     glBindBuffer(GL_COPY_WRITE_BUFFER, table->buffer);
-    if (ranges->len == 1) {
-        GLbitfield discard = all->count == from->length ? GL_MAP_INVALIDATE_BUFFER_BIT : GL_MAP_INVALIDATE_RANGE_BIT;
-        return write_mapped(GL_COPY_WRITE_BUFFER, all->first * from->row_bytes, bytes, discard, from, ranges);
-    }
+    if (all->count == from->length)
+        return write_mapped(GL_COPY_WRITE_BUFFER, bytes, from, ranges);
     glBindBuffer(GL_COPY_READ_BUFFER, tables->staging);
     glBufferData(GL_COPY_READ_BUFFER, (GLsizeiptr)bytes, NULL, GL_STREAM_DRAW);
-    if (!write_mapped(GL_COPY_READ_BUFFER, 0, bytes, GL_MAP_INVALIDATE_BUFFER_BIT, from, ranges))
+    if (!write_mapped(GL_COPY_READ_BUFFER, bytes, from, ranges))
         return false;
     for (size_t i = 0, offset = 0; i < ranges->len; offset += all[i++].count * from->row_bytes)
         glCopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, (GLintptr)offset,
@@ -162,6 +163,8 @@ static bool make_room(gl_tables *tables, const epi_stats *world, epi_error *erro
                            world->records, world->poses, tables->max_texels, most_records, most_poses);
     return (epi_gl_reserve_table(&tables->records, GL_RGBA32UI, world->records * sizeof(epi_record), limit) &&
             epi_gl_reserve_table(&tables->record_poses, GL_R32UI, world->records * sizeof(uint32_t), limit / 4) &&
+            (!tables->has_values ||
+             epi_gl_reserve_table(&tables->values, GL_R32F, world->records * sizeof(float), limit / 4)) &&
             epi_gl_reserve_table(&tables->poses, GL_RGBA32F, world->poses * sizeof(epi_draw_pose), limit)) ||
            epi_gl_fail(error, "no graphics memory for %u decor; use less", world->decor);
 }
@@ -175,11 +178,13 @@ bool epi_gl_update_tables(gl_tables *tables, epi_world *world, const epi_frame *
         return false;
     const source records = {world, frame, RECORDS, sizeof(epi_record), lengths.records};
     const source record_poses = {world, frame, RECORD_POSES, sizeof(uint32_t), lengths.records};
+    const source values = {world, frame, VALUES, sizeof(float), lengths.records};
     const source poses = {world, frame, POSES, sizeof(epi_draw_pose), lengths.poses};
 
     list_changes(tables, &records);
     bool uploaded = upload(tables, &tables->records, &records, &stats->record_bytes) &&
-                    upload(tables, &tables->record_poses, &record_poses, &stats->record_bytes);
+                    upload(tables, &tables->record_poses, &record_poses, &stats->record_bytes) &&
+                    (!tables->has_values || upload(tables, &tables->values, &values, &stats->record_bytes));
     list_changes(tables, &poses);
     tables->filled = uploaded && upload(tables, &tables->poses, &poses, &stats->pose_bytes);
     if (!tables->filled)

@@ -18,11 +18,12 @@ bool epi_gl_reserve_table(gl_table *table, GLenum format, size_t bytes, size_t l
 void epi_gl_free_table(gl_table *table);
 
 typedef struct gl_tables {
-    gl_table records, record_poses, poses;
+    gl_table records, record_poses, poses, values;
     GLuint staging;
     GArray *ranges; // of epi_range
     size_t max_texels;
-    bool filled; // false: all of the world is yet to be uploaded
+    bool has_values; // whether that table is kept. Clear `filled` on setting it
+    bool filled;     // false: all of the world is yet to be uploaded
 } gl_tables;
 
 void epi_gl_init_tables(gl_tables *tables, size_t max_texels);

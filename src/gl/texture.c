@@ -18,7 +18,7 @@ static guint hash_texture(gconstpointer key)
 static gboolean same_texture(gconstpointer left, gconstpointer right)
 {
     const gl_texture *a = left, *b = right;
-    return a->image == b->image && a->use == b->use && a->threshold == b->threshold;
+    return a->image == b->image && a->digest == b->digest && a->use == b->use && a->threshold == b->threshold;
 }
 
 static void free_texture(gpointer texture)
@@ -121,10 +121,10 @@ int epi_gl_alpha_threshold(const epi_material *material)
                : 0;
 }
 
-gl_texture *epi_gl_acquire_texture(gl_textures *textures, const epi_image *image, gl_texture_use use, int threshold,
-                                   uint64_t *uploaded)
+gl_texture *epi_gl_acquire_texture(gl_textures *textures, const epi_image *image, uint64_t digest, gl_texture_use use,
+                                   int threshold, uint64_t *uploaded)
 {
-    gl_texture key = {.image = image, .use = use, .threshold = threshold};
+    gl_texture key = {.image = image, .digest = digest, .use = use, .threshold = threshold};
     gl_texture *texture = g_hash_table_lookup(textures->all, &key);
     if (!texture) {
         texture = g_memdup2(&key, sizeof key);

@@ -10,7 +10,8 @@
 typedef enum gl_texture_use { TEXTURE_COLOR, TEXTURE_DATA, TEXTURE_ATLAS } gl_texture_use;
 
 typedef struct gl_texture {
-    const epi_image *image; // only to know it by
+    const epi_image *image; // with the digest, only to know it by
+    uint64_t digest;
     gl_texture_use use;
     int threshold; // the alpha, of 255, at which the material keeps a texel; 0 if it is opaque
     GLuint name;
@@ -32,8 +33,8 @@ void epi_gl_free_textures(gl_textures *textures);
 int epi_gl_alpha_threshold(const epi_material *material);
 
 // NULL if there is no memory for it.
-gl_texture *epi_gl_acquire_texture(gl_textures *textures, const epi_image *image, gl_texture_use use, int threshold,
-                                   uint64_t *uploaded);
+gl_texture *epi_gl_acquire_texture(gl_textures *textures, const epi_image *image, uint64_t digest, gl_texture_use use,
+                                   int threshold, uint64_t *uploaded);
 void epi_gl_release_texture(gl_textures *textures, gl_texture *texture);
 
 GLuint epi_gl_sampler(gl_textures *textures, const epi_wrap wrap[2], bool nearest, int last_mip);

@@ -5,28 +5,40 @@
 #include <epiphyte/mesh.h>
 #include <stddef.h>
 
-static inline const char *find_image_fault(const epi_image *image, const epi_wrap wrap[2])
+static inline const char *find_image_fault(const epi_image *image)
 {
-    if (image && !(image->rgba && image->width && image->height))
-        return "an image has no pixels";
+    return image && !(image->rgba && image->width && image->height) ? "an image has no pixels" : NULL;
+}
+
+static inline const char *find_wrap_fault(const epi_wrap wrap[2])
+{
     return (unsigned)wrap[0] > EPI_WRAP_MIRROR || (unsigned)wrap[1] > EPI_WRAP_MIRROR
                ? "a material has an unknown wrap mode"
                : NULL;
 }
 
-static inline const char *find_pbr_fault(const epi_pbr *pbr)
+static inline const char *find_material_fault(const epi_material *material, const epi_pbr *pbr, bool images_too)
 {
-    if (pbr->size < sizeof *pbr)
+    if (!material)
+        return "a section has no material";
+    if (pbr && pbr->size < sizeof *pbr)
         return "an epi_pbr has the wrong size; set it to sizeof(epi_pbr)";
-    const epi_texture *maps[] = {&pbr->normal_map, &pbr->roughness_map, &pbr->occlusion_map, &pbr->emission_map};
+    const epi_pbr maps = pbr ? *pbr : (epi_pbr){0};
+    const epi_texture textures[] = {{.image = material->image, .wrap = {material->wrap[0], material->wrap[1]}},
+                                    maps.normal_map,
+                                    maps.roughness_map,
+                                    maps.occlusion_map,
+                                    maps.emission_map};
     const char *fault = NULL;
-    for (size_t i = 0; i < 4 && !fault; i++)
-        fault = find_image_fault(maps[i]->image, maps[i]->wrap);
+    for (size_t i = 0; i < 5 && !fault; i++) {
+        fault = images_too ? find_image_fault(textures[i].image) : NULL;
+        fault = fault ? fault : find_wrap_fault(textures[i].wrap);
+    }
     return fault;
 }
 
-// What would make it unsafe to read. `companion` may be NULL.
-static inline const char *find_mesh_fault(const epi_mesh *mesh, const epi_companion *companion)
+// What would make it unsafe to read, but for its images. `companion` may be NULL.
+static inline const char *find_layout_fault(const epi_mesh *mesh, const epi_companion *companion)
 {
     if (!mesh)
         return "it is NULL";
@@ -35,20 +47,25 @@ static inline const char *find_mesh_fault(const epi_mesh *mesh, const epi_compan
     for (uint32_t i = 0; i < mesh->index_count; i++)
         if (mesh->indices[i] >= mesh->vertex_count)
             return "an index is past its vertices";
-    for (uint32_t i = 0; i < mesh->section_count; i++) {
+    const char *fault = NULL;
+    for (uint32_t i = 0; i < mesh->section_count && !fault; i++) {
         const epi_section *section = &mesh->sections[i];
         uint64_t end = (uint64_t)section->first_index + section->index_count;
         if (end > mesh->index_count || end > INT32_MAX)
             return "a section is past its indices";
-        if (!section->material)
-            return "a section has no material";
-        const char *fault = find_image_fault(section->material->image, section->material->wrap);
-        if (!fault && companion && companion->pbr && companion->pbr[i])
-            fault = find_pbr_fault(companion->pbr[i]);
-        if (fault)
-            return fault;
+        fault = find_material_fault(section->material, companion && companion->pbr ? companion->pbr[i] : NULL, false);
     }
-    return NULL;
+    return fault;
+}
+
+// The same, with its images.
+static inline const char *find_mesh_fault(const epi_mesh *mesh, const epi_companion *companion)
+{
+    const char *fault = find_layout_fault(mesh, companion);
+    for (uint32_t i = 0; !fault && i < mesh->section_count; i++)
+        fault = find_material_fault(mesh->sections[i].material, companion && companion->pbr ? companion->pbr[i] : NULL,
+                                    true);
+    return fault;
 }
 
 // What mesh.h asks for beyond that.

@@ -154,6 +154,7 @@ static bool add_model(view *v, const epi_stage_kind *kind, const epi_impostor *i
     memcpy(desc.companions, kind->model->companions, sizeof desc.companions);
     if (impostor && epi_end_in_impostor(epi_stage_world(v->stage), kind->id, impostor) == EPI_OK)
         desc.impostor = impostor;
+    desc.is_constant = true;
     desc.surface = kind->role == EPI_ROLE_SURFACE;
     return epi_set_model(v->renderer, kind->id, &desc, error);
 }

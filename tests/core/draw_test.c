@@ -32,7 +32,7 @@ static void check_batches(size_t count, uint32_t kinds)
     const size_t batch_count = epi_batch_spans(sorted, count, batches, count, &counted);
     assert_int_equal(counted, total);
     assert_int_equal(epi_batch_spans(sorted, count, NULL, 0, NULL), batch_count);
-    epi_instance *instances = allocate(total, sizeof *instances);
+    epi_draw_instance *instances = allocate(total, sizeof *instances);
     ok(epi_read_instances(sorted, count, instances));
 
     for (const epi_batch *batch = batches; batch != batches + batch_count; batch++) {
@@ -46,7 +46,7 @@ static void check_batches(size_t count, uint32_t kinds)
             given[span->first / 64].count = 0; // so that a second copy would fail
             fades |= span->fade > 0;
             for (uint32_t k = 0; k < span->count; k++) {
-                const epi_instance it = instances[first_instance++];
+                const epi_draw_instance it = instances[first_instance++];
                 assert_true(it.record == span->first + k && (it.pose_and_fade & 0xffffff) == span->pose);
                 assert_int_equal(it.pose_and_fade >> 24 & 1, span->flags >> 1);
                 assert_int_equal(it.pose_and_fade >> 25, span->fade / 2);
@@ -70,7 +70,7 @@ TEST(every_span_is_in_the_one_batch_of_its_mesh_and_every_record_is_an_instance)
         for (size_t k = 0; k < COUNT(kinds); k++)
             check_batches(counts[c], kinds[k]);
 
-    epi_instance untouched = {7, 7};
+    epi_draw_instance untouched = {7, 7};
     const epi_span two[2] = {{.count = 1}, {.pose = 1 << 24, .count = 1}};
     assert_int_equal(epi_read_instances(two, 2, &untouched), EPI_BAD_NUMBER);
     assert_int_equal(untouched.record, 7);

@@ -102,11 +102,70 @@ TEST(it_accepts_those_of_a_crown_with_every_map_and_of_its_impostor)
     epi_destroy_model(model);
 }
 
+// The last two functions of the fragment shader that draws a material, as the compiler sees them.
+static char *read_fragment_main(const epi_material *material)
+{
+    g_auto(studio) s = open_studio(EPI_QUALITY_MEDIUM);
+    s.samples = 4;
+    s.scene.daylight.shadow_distance = 0;
+    add_decor(&s, decor_at(add_kind(&s, card(&s, 9, 9, material), NULL), NO_BODY, 0, 0, 0));
+    take_picture(&s);
+    GLuint program = 1, shaders[2];
+    while (!glIsProgram(program))
+        require(++program <= LAST_NAME);
+    glGetAttachedShaders(program, 2, NULL, shaders);
+    g_auto(test_run) preprocessing = RUN("glslangValidator", "-E", save_shader(shaders[1]));
+    assert_exit(preprocessing, 0);
+    return g_strdup(strstr(preprocessing.out, "bool is_drawn"));
+}
+
+TEST(opaque_ground_allows_early_depth_tests_and_a_leaf_is_discarded_before_it_is_lit)
+{
+    need_compiler();
+    g_autofree char *ground = read_fragment_main(&lit_white);
+    assert_contains(ground, "light(");
+    assert_true(!strstr(ground, "discard") && !strstr(ground, "gl_SampleMask") && !strstr(ground, "gl_FragDepth"));
+    g_autofree char *leaf = read_fragment_main(&(epi_material){.color = {1, 1, 1, 1}, .alpha_cutoff = 0.5f});
+    assert_true(strstr(leaf, "discard") && strstr(leaf, "discard") < strstr(leaf, "light("));
+}
+
+TEST(it_accepts_those_with_the_hosts_shadows_textures_and_values)
+{
+    need_compiler();
+    GLuint textures[2];
+    glGenTextures(2, textures);
+    glBindTexture(GL_TEXTURE_2D, textures[0]);
+    glBindTexture(GL_TEXTURE_2D_ARRAY, textures[1]);
+    const epi_image key = {0};
+    for (epi_quality quality = EPI_QUALITY_LOW; quality <= EPI_QUALITY_MEDIUM; quality++) {
+        g_auto(studio) s = open_studio(quality);
+        epi_model_desc model = EPI_MODEL_DEFAULTS;
+        model.lods[0] = card(&s, 1, 1, &(epi_material){.color = {1, 1, 1, 1}, .image = &key});
+        model.textures = &(epi_host_texture){&key, textures[0], quality == EPI_QUALITY_LOW};
+        model.texture_count = 1;
+        model.value_size = 0;
+        epi_kind kind = add_kind(&s, card(&s, 1, 1, &lit_white), NULL);
+        assert_true(epi_set_model(s.renderer, kind, &model, NULL));
+        add_decor(&s, decor_at(kind, NO_BODY, 0, 0, 0));
+        epi_shadows shadows = EPI_SHADOWS_DEFAULTS;
+        shadows.is_array = quality == EPI_QUALITY_MEDIUM;
+        shadows.texture = textures[shadows.is_array];
+        memcpy(shadows.maps[0].view_projection, s.scene.view, sizeof s.scene.view);
+        s.scene.shadows = &shadows;
+        take_picture(&s);
+        prepare(&s);
+        assert_true(epi_draw_depth(s.renderer, &s.scene, shadows.maps[0].view_projection, false, NULL));
+        assert_int_equal(check_programs(), 2);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_reference_compiler_accepts_the_shaders_of_stone_leaves_grass_and_sky),
         cmocka_unit_test(it_accepts_those_of_a_crown_with_every_map_and_of_its_impostor),
+        cmocka_unit_test(it_accepts_those_with_the_hosts_shadows_textures_and_values),
+        cmocka_unit_test(opaque_ground_allows_early_depth_tests_and_a_leaf_is_discarded_before_it_is_lit),
     };
     return cmocka_run_group_tests(tests, open_context, close_context);
 }

@@ -1,6 +1,9 @@
 // A frame costs what changed, not what exists.
 #include "studio.h"
 
+#include <epoxy/egl.h>
+#include <epoxy/gl.h>
+
 // Bodies in a square grid that fills the view, each with a heap of small cards.
 static epi_body *add_heaps(studio *s, epi_kind kind, int side, int each)
 {
@@ -78,8 +81,56 @@ TEST(thousands_of_scattered_changes_all_arrive)
     }
     take_picture(&s);
     assert_true(turned > 1024);
-    assert_true(s.stats.pose_bytes < 0.55 * SIDE * SIDE * sizeof(epi_draw_pose));
     assert_near((double)count_pixels(&s, 0) / before, 1 - (double)turned / (SIDE * SIDE), 0.01);
+}
+
+static struct {
+    PFNGLCOPYBUFFERSUBDATAPROC copy;
+    PFNGLMAPBUFFERRANGEPROC map;
+    int copies, maps, waits;
+} spy;
+
+static void count_copy(GLenum from, GLenum to, GLintptr from_offset, GLintptr to_offset, GLsizeiptr size)
+{
+    spy.copies++;
+    spy.copy(from, to, from_offset, to_offset, size);
+}
+
+// A mapping that keeps any of a buffer may have to wait until the GPU is done with that.
+static void *count_map(GLenum target, GLintptr offset, GLsizeiptr size, GLbitfield access)
+{
+    spy.maps++;
+    spy.waits += !(access & GL_MAP_INVALIDATE_BUFFER_BIT);
+    return spy.map(target, offset, size, access);
+}
+
+static void draw_under_watch(studio *s, const epi_body *bodies, int count, int every)
+{
+    epi_begin_step(s->world, 1 / 60.0f);
+    for (int i = every / 2; i < count; i += every)
+        shift(s, bodies[i], 0.01 * every / count);
+    spy.copies = spy.maps = spy.waits = 0;
+    spy.copy = (PFNGLCOPYBUFFERSUBDATAPROC)eglGetProcAddress("glCopyBufferSubData");
+    spy.map = (PFNGLMAPBUFFERRANGEPROC)eglGetProcAddress("glMapBufferRange");
+    epoxy_glCopyBufferSubData = count_copy;
+    epoxy_glMapBufferRange = count_map;
+    take_picture(s);
+    epoxy_glCopyBufferSubData = spy.copy;
+    epoxy_glMapBufferRange = spy.map;
+    assert_in_range(spy.copies, 1, 16);
+    assert_in_range(spy.maps, 1, 2);
+    assert_int_equal(spy.waits, 0);
+}
+
+TEST(one_body_or_a_twentieth_of_16000_take_a_few_calls_and_none_can_wait)
+{
+    enum { SIDE = 127 };
+    g_auto(studio) s = open_studio(EPI_QUALITY_LOW);
+    g_autofree epi_body *bodies = add_heaps(&s, add_kind(&s, card(&s, 0.1f, 0.1f, &unlit_white), NULL), SIDE, 1);
+    take_picture(&s);
+    draw_under_watch(&s, bodies, SIDE * SIDE, SIDE * SIDE);
+    assert_int_equal(s.stats.pose_bytes, sizeof(epi_draw_pose));
+    draw_under_watch(&s, bodies, SIDE * SIDE, 20);
 }
 
 TEST(adding_decor_uploads_only_that_even_as_the_tables_grow)
@@ -126,6 +177,7 @@ int main(void)
         cmocka_unit_test(nothing_is_uploaded_at_rest_though_the_wind_blows),
         cmocka_unit_test(a_moving_body_uploads_one_pose_and_none_of_its_decor),
         cmocka_unit_test(thousands_of_scattered_changes_all_arrive),
+        cmocka_unit_test(one_body_or_a_twentieth_of_16000_take_a_few_calls_and_none_can_wait),
         cmocka_unit_test(adding_decor_uploads_only_that_even_as_the_tables_grow),
         cmocka_unit_test(decor_that_changes_body_follows_the_new_one),
         cmocka_unit_test(kinds_that_share_a_mesh_upload_it_once),

@@ -15,7 +15,7 @@ static struct {
     epi_sway sway;
     epi_record records[ROWS];
     epi_draw_pose poses[ROWS];
-    epi_instance instances[ROWS];
+    epi_draw_instance instances[ROWS];
     float matrices[ROWS][12];
     size_t count;
     float expected[ROWS][RESULTS][4], results[ROWS][RESULTS][4];

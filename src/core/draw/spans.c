@@ -89,7 +89,7 @@ size_t epi_batch_spans(epi_span *spans, size_t count, epi_batch *batches, size_t
     return batch_count;
 }
 
-epi_status epi_read_instances(const epi_span *spans, size_t count, epi_instance *instances)
+epi_status epi_read_instances(const epi_span *spans, size_t count, epi_draw_instance *instances)
 {
     if (count > 0 && (!spans || !instances))
         return EPI_BAD_ARGUMENT;
@@ -100,7 +100,7 @@ epi_status epi_read_instances(const epi_span *spans, size_t count, epi_instance 
         const epi_span span = spans[i];
         const uint32_t fade = (span.fade & ~1u) | (span.flags & EPI_SPAN_FADING_IN ? 1 : 0);
         for (uint32_t k = 0; k < span.count; k++)
-            *instances++ = (epi_instance){span.first + k, span.pose | fade << POSE_BITS};
+            *instances++ = (epi_draw_instance){span.first + k, span.pose | fade << POSE_BITS};
     }
     return EPI_OK;
 }

@@ -13,7 +13,7 @@ uniform vec3 encoded_haze;
 #endif
 
 // Haze is left to pixels, since the ground may be two triangles, except on plain grass.
-#define HAZE_AT_VERTICES (SHRINKS && !TEXTURED)
+#define HAZE_AT_VERTICES (SHRINKS && !TEXTURED && !HOST_SHADOWS && !VALUED)
 
 #define HAS_UV (TEXTURED || NORMAL_MAP || ROUGHNESS_MAP || OCCLUSION_MAP || EMISSION_MAP)
 
@@ -28,6 +28,12 @@ vec3 encode(vec3 color)
     vec3 root2 = sqrt(color), root4 = sqrt(root2), root8 = sqrt(root4);
     return min(12.92 * color, max(0.6620 * root2 + 0.6841 * root4 - 0.3236 * root8 - 0.0225 * color, 0.04));
 #endif
+}
+
+// From sRGB, within 1/255.
+vec3 decode(vec3 color)
+{
+    return color * (color * (color * 0.305306 + 0.682171) + 0.012523);
 }
 
 // The colour of distance in a direction, which warms towards the sun.

@@ -48,7 +48,13 @@ vec3 bump(vec3 smooth_normal, float side)
 }
 #endif
 
-vec3 light(vec3 albedo, float noise)
+struct surface {
+    vec3 to_eye, outward, facing, glow;
+    float openness, leaf, roughness;
+};
+
+// All that takes derivatives, which are undefined once a neighbouring pixel is discarded.
+surface read_surface()
 {
     vec3 to_eye = normalize(eye - position), face = unit(cross(dFdx(plane), dFdy(plane)));
     face = dot(face, to_eye) < 0.0 ? -face : face;
@@ -69,17 +75,59 @@ vec3 light(vec3 albedo, float noise)
 #if OCCLUSION_MAP
     openness *= mix(1.0, texture(occlusion_map, MAP_UV(2)).r, pbr.w);
 #endif
-#if EMISSION_MAP
+#if RECODED_EMISSION
+    glow += map_emission * decode(texture(emission_map, MAP_UV(3)).rgb);
+#elif EMISSION_MAP
     glow += map_emission * texture(emission_map, MAP_UV(3)).rgb;
 #elif PBR
     glow += map_emission;
 #endif
-    float sunlit = sunlight(position, sunny_side(outward, leaf), noise);
-    vec3 lit = shade(albedo, facing, to_eye, sunlit, leaf, openness) + glow;
+    return surface(to_eye, outward, facing, glow, openness, leaf, roughness);
+}
+
+vec3 light(surface it, vec3 albedo, float noise)
+{
+    float sunlit = sunlight(position, sunny_side(it.outward, it.leaf), noise);
+    vec3 lit = shade(albedo, it.facing, it.to_eye, sunlit, it.leaf, it.openness) + it.glow;
 #if PBR
-    lit += pbr.y * highlight(facing, to_eye, sunlit, openness, roughness, 0.0);
+    lit += pbr.y * highlight(it.facing, it.to_eye, sunlit, it.openness, it.roughness, 0.0);
 #endif
     return seen_through_haze(mix(lit, albedo, finish.w), position);
+}
+
+#elif !SHADOW
+#if VALUED
+in vec3 lit_stain;
+#endif
+#if HOST_SHADOWS
+in vec3 position, lift, in_shadow;
+#endif
+
+// `lit` is the colour from the vertices, times the image.
+vec3 finish_lighting(vec3 lit)
+{
+#if VALUED
+    lit = mix(lit, lit_stain, stain.a);
+#endif
+#if HOST_SHADOWS
+    lit *= mix(in_shadow, vec3(1.0), host_sunlight(position, lift));
+#endif
+#if HAZE_AT_VERTICES
+    return lit;
+#else
+    return mix(lit, encoded_haze, haze_fraction(1.0 / (gl_FragCoord.w * gl_FragCoord.w)));
+#endif
+}
+#endif
+
+#if TEXTURED
+vec4 read_image()
+{
+    vec4 texel = texture(image, uv);
+#if RECODED
+    texel.rgb = CASCADES > 0 || LINEAR_OUTPUT != 0 ? decode(texel.rgb) : encode(texel.rgb);
+#endif
+    return texel;
 }
 #endif
 
@@ -106,24 +154,28 @@ void main()
 #if !SHADOW || MASKED
     vec4 albedo = color;
 #if TEXTURED
-    albedo *= texture(image, uv);
+    albedo *= read_image();
 #endif
 #if MASKED
     margin = albedo.a - finish.x;
 #endif
 #endif
-
-#if SHADOW
-    pixel = vec4(1.0);
-#elif CASCADES > 0
-    pixel = vec4(light(albedo.rgb, noise), 1.0);
-#elif HAZE_AT_VERTICES
-    pixel = vec4(albedo.rgb, 1.0);
-#else
-    pixel = vec4(mix(albedo.rgb, encoded_haze, haze_fraction(1.0 / (gl_FragCoord.w * gl_FragCoord.w))), 1.0);
+#if !SHADOW && CASCADES > 0
+    surface it = read_surface();
 #endif
 #if !SOLID
     if (!is_drawn(margin, noise))
         discard;
+#endif
+
+#if SHADOW
+    pixel = vec4(1.0);
+#elif CASCADES > 0
+#if VALUED
+    albedo.rgb = mix(albedo.rgb, stain.rgb, stain.a);
+#endif
+    pixel = vec4(light(it, albedo.rgb, noise), 1.0);
+#else
+    pixel = vec4(finish_lighting(albedo.rgb), 1.0);
 #endif
 }

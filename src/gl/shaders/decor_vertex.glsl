@@ -24,6 +24,13 @@ out vec3 plane;
 INSIDE out vec4 opening;
 flat out float is_leaf;
 #endif
+#elif !SHADOW
+#if VALUED
+out vec3 lit_stain;
+#endif
+#if HOST_SHADOWS
+out vec3 position, lift, in_shadow; // the last multiplies the colour
+#endif
 #endif
 
 // Of the same length, in the world.
@@ -32,7 +39,7 @@ vec3 place_opening(instance it)
     return epi_place_normal(it.record, it.pose, vertex_opening.xyz) * length(vertex_opening.xyz);
 }
 
-vec3 light_vertex(instance it, vec3 placed, vec3 albedo)
+vec3 light_vertex(instance it, vec3 placed, vec3 albedo, float sunlit)
 {
     vec3 to_eye = normalize(eye - placed), own = vertex_normal;
     float openness = 1.0, leaf = finish.z;
@@ -46,7 +53,7 @@ vec3 light_vertex(instance it, vec3 placed, vec3 albedo)
 #endif
     vec3 facing = epi_place_normal(it.record, it.pose, own);
     facing = mix(facing, turn_to_side(facing, to_eye), finish.y);
-    return mix(shade(albedo, facing, to_eye, 1.0, leaf, openness) + emission, albedo, finish.w);
+    return mix(shade(albedo, facing, to_eye, sunlit, leaf, openness) + emission, albedo, finish.w);
 }
 
 void main()
@@ -63,7 +70,7 @@ void main()
     uv = vertex_uv;
 #endif
 #if !SHADOW || MASKED
-    color = vertex_color * base_color * vec4(linear_tint(it), 1.0);
+    color = vertex_color * base_color * vec4(decode(it.record.tint), 1.0);
 #endif
 #if !SHADOW && CASCADES > 0
     position = plane = placed;
@@ -73,7 +80,16 @@ void main()
     is_leaf = vertex_leaf.z;
 #endif
 #elif !SHADOW
-    color.rgb = encode(light_vertex(it, placed, color.rgb));
+#if VALUED
+    lit_stain = encode(light_vertex(it, placed, stain.rgb, 1.0));
+#endif
+#if HOST_SHADOWS
+    position = placed;
+    lift = epi_place_normal(it.record, it.pose, vertex_normal);
+    lift = dot(lift, to_sun) < 0.0 ? -lift : lift;
+    in_shadow = encode(light_vertex(it, placed, vec3(0.5), 0.0)) / max(encode(light_vertex(it, placed, vec3(0.5), 1.0)), 1e-4);
+#endif
+    color.rgb = encode(light_vertex(it, placed, color.rgb, 1.0));
 #if HAZE_AT_VERTICES
     color.rgb = mix(color.rgb, encoded_haze, haze_fraction(gl_Position.w * gl_Position.w));
 #endif

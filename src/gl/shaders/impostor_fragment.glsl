@@ -2,6 +2,7 @@
 
 uniform sampler2D image, normal_map, roughness_map; // the impostor's colour, normal and surface
 uniform mat4 view_projection;
+uniform vec2 depth_mapping; // a scale and an offset, from clip space
 uniform vec4 finish; // z is 1 if it is all leaf
 
 in vec4 rays[EPI_IMPOSTOR_VIEWS];
@@ -31,15 +32,19 @@ vec3 light(epi_impostor_texel texel, vec3 point, float noise)
     float leaf = max(texel.leaf, finish.z);
     vec3 albedo = texel.color * tint.rgb, to_eye = normalize(one_radius_back);
     vec3 facing = normalize(turn * texel.normal + 1e-9);
-#if CASCADES > 0
+#if VALUED
+    albedo = mix(albedo, stain.rgb, stain.a);
+#endif
     // The sun sees the same depths in other views, which agree only roughly. That would blotch what is solid.
     vec3 lifted = point + to_sun * (mix(0.06, 0.035, leaf) * length(one_radius_back));
+#if CASCADES > 0
     float sunlit = sunlight(lifted, sunny_side(facing, leaf) * agreement, noise);
     vec3 glint = highlight(facing, to_eye, sunlit, texel.openness, 1.0 - texel.gloss, spread);
     vec3 lit = shade_texel(texel, albedo, facing * agreement, to_eye, sunlit, leaf, glint);
     return seen_through_haze(mix(lit, albedo, texel.glow), point);
 #else
-    vec3 lit = shade_texel(texel, albedo, facing * agreement, to_eye, 1.0, leaf, vec3(0.0));
+    float sunlit = host_sunlight(lifted, vec3(0.0));
+    vec3 lit = shade_texel(texel, albedo, facing * agreement, to_eye, sunlit, leaf, vec3(0.0));
     return mix(encode(mix(lit, albedo, texel.glow)), encoded_haze, haze_fraction(1.0 / (gl_FragCoord.w * gl_FragCoord.w)));
 #endif
 }
@@ -68,9 +73,9 @@ void main()
     float mip = SHADOW != 0 ? 0.0 : epi_impostor_mip(rays), noise = dither(gl_FragCoord.xy);
     epi_impostor_texel texel = epi_sample_impostor(image, normal_map, roughness_map, rays, cells, mip);
     vec3 point = position + texel.depth * one_radius_back;
-#if CASCADES > 0
+#if CASCADES > 0 || SHADOW
     vec4 clip = view_projection * vec4(point, 1.0);
-    gl_FragDepth = clamp(0.5 + 0.5 * clip.z / clip.w, 0.0, 1.0);
+    gl_FragDepth = clamp(depth_mapping.x * clip.z / clip.w + depth_mapping.y, 0.0, 1.0);
 #endif
 
 #if SHADOW
@@ -82,10 +87,10 @@ void main()
 #endif
         discard;
 #else
-    pixel = vec4(light(texel, point, noise), 1.0);
     // With one sample, dither is only for what is thinner than a pixel: an edge is sharpened, or it would fray.
     float sharpness = samples < 2.0 ? 2.0 - min(mip, 1.0) : 1.0;
     if (!is_drawn(clamp((texel.coverage - 0.45) * sharpness + 0.45, 0.0, 1.0), noise))
         discard;
+    pixel = vec4(light(texel, point, noise), 1.0);
 #endif
 }

@@ -1,4 +1,6 @@
-// Turns an impostor's quad to the eye, or in a shadow pass to the sun.
+// Turns an impostor's quad to the eye, or in a shadow pass to the light.
+
+uniform vec4 viewer; // a point, or with w 0 a direction
 
 out vec4 rays[EPI_IMPOSTOR_VIEWS];
 flat out vec3 cells[EPI_IMPOSTOR_VIEWS];
@@ -13,7 +15,7 @@ void main()
 {
     instance it = fetch_instance();
     vec3 middle = epi_place_vertex(it.record, it.pose, epi_impostor_sphere.xyz);
-    vec3 to_viewer = SHADOW != 0 ? to_sun : normalize(eye - middle);
+    vec3 to_viewer = normalize(viewer.xyz - middle * viewer.w);
 
     // The cofactors are the inverse's transpose but for a scale, which must keep its sign.
     mat3 axes = it.record.basis / max(length(it.record.basis[0]) + length(it.record.basis[1]), 1e-30);
@@ -29,10 +31,10 @@ void main()
     one_radius_back = to_viewer * (length(it.record.basis * back) * epi_impostor_sphere.w * it.size);
 #if !SHADOW
     turn = cofactors;
-    tint = vec4(linear_tint(it), fract(it.record.phase + dot(it.record.position, vec3(0.7548, 0.5698, 0.4301))));
+    tint = vec4(decode(it.record.tint), fract(it.record.phase + dot(it.record.position, vec3(0.7548, 0.5698, 0.4301))));
 #endif
     gl_Position = view_projection * vec4(position, 1.0);
-#if CASCADES == 0
+#if CASCADES == 0 && !SHADOW
     // With no depth of their own, pixels go where the model's near side is, clear of the ground.
     vec4 nearer = view_projection * vec4(position + 0.4 * one_radius_back, 1.0);
     gl_Position.z = nearer.z / nearer.w * gl_Position.w;

@@ -17,6 +17,13 @@ uniform vec4 root; // where it shrinks to as it thins out, and 1 if it does so r
 flat out vec2 kept; // the range of the dither pattern that is drawn
 #endif
 
+#if VALUED
+uniform samplerBuffer values;
+uniform vec4 value_color; // and how far it blends
+uniform float value_size;
+flat out vec4 stain; // that colour, and how far this instance has blended
+#endif
+
 struct instance {
     epi_record record;
     epi_pose pose;
@@ -44,7 +51,7 @@ vec2 dither_range(uint entry, float opacity)
     return vec2(range.x, mix(range.x, range.y, opacity));
 }
 
-// Also sets `kept`.
+// Also sets `kept` and `stain`.
 instance fetch_instance()
 {
     uint entry = fetch_entry();
@@ -55,11 +62,17 @@ instance fetch_instance()
     float presence = epi_presence(record, distance(epi_place_vertex(record, pose, center), eye) * distance_factor);
     vec2 range = dither_range(entry, pose.opacity * max(presence, root.w));
 #if SHRINKS
-    return instance(record, pose, presence * min(2.0 * (range.y - range.x), 1.0));
+    float size = presence * min(2.0 * (range.y - range.x), 1.0);
 #else
+    float size = presence > 0.0 ? max(presence, 1.0 - root.w) : 0.0;
     kept = range;
-    return instance(record, pose, presence > 0.0 ? max(presence, 1.0 - root.w) : 0.0);
 #endif
+#if VALUED
+    float value = clamp(epi_fetch_value(values, index), 0.0, 1.0);
+    stain = vec4(value_color.rgb, value_color.a * value);
+    size *= mix(1.0, value_size, value);
+#endif
+    return instance(record, pose, size);
 }
 
 // `leaf` is a foliage vertex's reach and phase.
@@ -75,9 +88,4 @@ vec3 place(instance it, vec3 point, vec2 leaf)
 #endif
 #endif
     return placed;
-}
-
-vec3 linear_tint(instance it)
-{
-    return it.record.tint * (it.record.tint * (it.record.tint * 0.305306 + 0.682171) + 0.012523);
 }

@@ -4,6 +4,9 @@ uniform float samples;
 #if !SHRINKS
 flat in vec2 kept;
 #endif
+#if VALUED
+flat in vec4 stain;
+#endif
 out vec4 pixel;
 
 #define MASKS_SAMPLES (CASCADES > 0 && !SHADOW && CAN_MASK_SAMPLES)
@@ -46,7 +49,8 @@ float sunlight(vec3 point, vec3 outward, float noise)
             lit += texture(shadow_map, vec4(at.xy + offset, cascade, at.z)) / float(taps * taps);
         }
     }
-    return mix(lit, 1.0, shadow_ends.w > 0.0 ? smoothstep(0.8, 1.0, depth / shadow_ends.w) : 1.0);
+    lit = mix(lit, 1.0, shadow_ends.w > 0.0 ? smoothstep(0.8, 1.0, depth / shadow_ends.w) : 1.0);
+    return min(lit, host_sunlight(point, outward));
 }
 
 // A leaf is lifted on the sun's side, whichever is seen.
