@@ -14,6 +14,7 @@ epi_add_example(ode PkgConfig::ode)
 epi_add_example(matrices PkgConfig::host)
 epi_add_example(records PkgConfig::host)
 target_compile_definitions(example-records PRIVATE EPIPHYTE_GLSL="${PROJECT_SOURCE_DIR}/include/epiphyte/epiphyte.glsl")
+epi_add_example(game epiphyte::gl PkgConfig::host PkgConfig::cglm)
 epi_add_example(meadow epiphyte::gl PkgConfig::host)
 epi_add_example(level epiphyte::level epiphyte::gl PkgConfig::host)
 

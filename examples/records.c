@@ -88,7 +88,8 @@ static size_t draw_view(const epi_world *world, const epi_view *view)
     return batch_count;
 }
 
-int main(void)
+// With the argument --still, there is no wind.
+int main(int argc, char **argv)
 {
     epi_world *world;
     check(epi_create_world(NULL, &world));
@@ -112,6 +113,8 @@ int main(void)
     for (int frame = 0; frame < FRAME_COUNT; frame++) {
         roll_wheel(world, wheel, frame);
         epi_sway_desc breeze = EPI_SWAY_DEFAULTS;
+        if (argc > 1 && strcmp(argv[1], "--still") == 0)
+            breeze.wind.strength = 0;
         breeze.seconds = frame / 60.0;
         epi_sway sway;
         check(epi_read_sway(world, &breeze, &sway));

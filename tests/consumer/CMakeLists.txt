@@ -1,5 +1,5 @@
-# A project that uses Epiphyte from outside: from the git repository GIT_URL if that is set, or else as installed.
-# scripts/prove-packaging copies it and the examples out of the checkout, and builds it both ways.
+# A project that uses Epiphyte from outside: from the git repository GIT_URL, from the folder SUBPROJECT, or as installed.
+# scripts/prove-packaging copies it and the examples out of the checkout, and builds it in each way.
 cmake_minimum_required(VERSION 3.21)
 project(consumer C)
 
@@ -12,6 +12,12 @@ if(GIT_URL)
   if(found OR TARGET epiphyte::level OR TARGET epiphyte::gl)
     message(FATAL_ERROR "As a subproject, Epiphyte brought more than its core: ${found}")
   endif()
+elseif(SUBPROJECT)
+  enable_language(CXX)
+  set(EPI_BUILD_LEVEL ON)
+  add_subdirectory(${SUBPROJECT} epiphyte)
+  add_executable(nan nan.c)
+  target_link_libraries(nan epiphyte::level)
 else()
   find_package(epiphyte 0.1 REQUIRED COMPONENTS level gl)
   find_package(PkgConfig REQUIRED)

@@ -36,12 +36,11 @@ TEST(tufts_ride_the_halves_of_a_plank_to_the_ground_in_ode)
 TEST(records_draw_what_matrices_do_for_the_upload_of_one_pose)
 {
     g_auto(test_run) matrices = RUN(EXAMPLE("matrices"));
-    g_auto(test_run) records = RUN(EXAMPLE("records"));
+    g_auto(test_run) records = RUN(EXAMPLE("records"), "--still");
     assert_exit(matrices, 0);
     assert_exit(records, 0);
-    // But for a breeze.
-    assert_near((double)number_after(records.out, "covers ") / number_after(matrices.out, "covers "), 1, 0.03);
-    assert_near(number_after(records.out, "centred on "), number_after(matrices.out, "centred on "), 2);
+    assert_near(number_after(records.out, "covers "), number_after(matrices.out, "covers "), 20);
+    assert_near(number_after(records.out, "centred on "), number_after(matrices.out, "centred on "), 1);
     // The wheel's rim is 160 pixels from its hub, which has rolled to the window's right edge.
     assert_in_range(number_after(records.out, "centred on "), 400 - 160, 400);
     assert_true(number_after(matrices.out, "uploaded ") >= 200 * 48);

@@ -14,6 +14,7 @@
 enum { MAP_SIZE = 256 };
 
 static const epi_material leaf = {.color = {0.1f, 0.4f, 0.1f, 1}, .double_sided = true};
+static const epi_material grey = {.color = {0.5f, 0.5f, 0.5f, 1}};
 
 // Clip-space depth is `scale` times what it was, plus `offset`.
 static void remap_depth(float matrix[16], float scale, float offset)
@@ -39,7 +40,7 @@ static test_picture draw(studio *s, float far_depth)
 
 static void add_floor(studio *s)
 {
-    epi_decor_desc floor = decor_at(add_kind(s, card(s, 30, 30, &lit_white), NULL), NO_BODY, 0, 0, 0);
+    epi_decor_desc floor = decor_at(add_kind(s, card(s, 30, 30, &grey), NULL), NO_BODY, 0, 0, 0);
     memcpy(floor.transform.basis, (float[9]){1, 0, 0, 0, 0, -1, 0, 1, 0}, sizeof floor.transform.basis);
     add_decor(s, floor);
 }
