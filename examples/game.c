@@ -8,7 +8,7 @@
 #include <epoxy/gl.h>
 #include <stdio.h>
 
-enum { WINDOW_SIZE = 512, MAP_SIZE = 1024, FRAMES = 120, REEDS = 60 };
+enum { WINDOW_SIZE = 512, MAP_SIZE = 1024, STEPS = 120, REEDS = 60 };
 
 typedef struct game {
     epi_world *world;
@@ -181,6 +181,18 @@ static void draw(game *g, float alpha)
     insist(epi_draw(g->renderer, &scene, &error), error.message);
 }
 
+static void play(game *g, SDL_Window *window)
+{
+    const uint64_t start_time = SDL_GetTicks64();
+    for (int done = 0; done < STEPS && !SDL_QuitRequested();) {
+        const double due = fmin((double)(SDL_GetTicks64() - start_time) * 60 / 1000, STEPS);
+        for (; done + 1 <= due; done++)
+            step(g);
+        draw(g, (float)(due - done));
+        SDL_GL_SwapWindow(window);
+    }
+}
+
 typedef struct save_header {
     int steps;
     size_t decor_count, id_limit, cover_size;
@@ -265,11 +277,7 @@ int main(int argc, char **argv)
     }
     report(&g, "Start");
 
-    for (int frame = 0; frame < FRAMES && !SDL_QuitRequested(); frame++) {
-        step(&g);
-        draw(&g, 1);
-        SDL_GL_SwapWindow(window);
-    }
+    play(&g, window);
     insist(glGetError() == GL_NO_ERROR, "OpenGL reported an error");
     report(&g, "End");
 

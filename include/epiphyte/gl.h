@@ -219,7 +219,7 @@ EPI_API bool epi_draw(epi_renderer *renderer, const epi_scene *scene, epi_error 
 // Draws the depth of all that casts a shadow into the bound framebuffer and viewport, which the caller has cleared,
 // from a light of any projection. Give it the frame's scene, whose camera sets detail and thinning as for the
 // renderer's own shadows. It uses the host's polygon offset and depth clamp, and always leaves GL state as it found it.
-EPI_API bool epi_draw_depth(epi_renderer *renderer, const epi_scene *scene, const float view_projection[16],
+EPI_API bool epi_draw_depth(epi_renderer *renderer, const epi_scene *scene, const float *view_projection,
                             bool reversed_depth, epi_error *error);
 
 // Of the last epi_draw, all passes together, with the calls of epi_draw_depth that came before it.

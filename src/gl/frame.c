@@ -290,8 +290,8 @@ bool epi_draw(epi_renderer *renderer, const epi_scene *given, epi_error *error)
     return drawn;
 }
 
-bool epi_draw_depth(epi_renderer *renderer, const epi_scene *given, const float view_projection[16],
-                    bool reversed_depth, epi_error *error)
+bool epi_draw_depth(epi_renderer *renderer, const epi_scene *given, const float *view_projection, bool reversed_depth,
+                    epi_error *error)
 {
     gint64 start = g_get_monotonic_time();
     frame f;

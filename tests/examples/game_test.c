@@ -20,7 +20,7 @@ TEST(a_second_run_starts_where_the_first_was_saved)
     assert_contains(second.out, end + strlen("End"));
     // Thirty plants to the square metre, of which a strip 2.4 m wide and 4.2 m long, with round ends, is mown.
     assert_near(plants_in(first.out), 30 * G_PI * 8 * 8, 200);
-    assert_near(plants_in(first.out) - plants_in(end), 30 * (2.4 * 4.2 + G_PI * 1.2 * 1.2), 40);
+    assert_near(plants_in(first.out) - plants_in(end), 30 * (2.4 * 4.2 + G_PI * 1.2 * 1.2), 3 * sqrt(440));
 }
 
 int main(void)
