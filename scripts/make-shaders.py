@@ -4,8 +4,8 @@
 With --check, only says whether they are current. With --translate LANGUAGE, translates standard input.
 
 The translation goes word by word, so that names and comments survive. So the portable part keeps to what all of the
-languages spell alike: no ?:, struct constructor, product with a matrix, assignment to a swizzle or a parameter, or vector
-made from one scalar; braces around every body; and uintBitsToFloat only of a uvec4.
+languages spell alike: no ?:, struct constructor, product with a matrix, assignment to a swizzle or a parameter, or
+vector made from one scalar; braces around every body; and uintBitsToFloat only of a uvec4.
 """
 import argparse
 import re
