@@ -46,7 +46,7 @@ static void start(game *g)
     epi_set_renderer_world(g->renderer, g->world);
 }
 
-static epi_kind add_triangle(game *g, const float corners[9], vec3 color, float sway, float view_distance)
+static epi_kind add_triangle(game *g, const float corners[9], const vec3 color, float sway, float view_distance)
 {
     epi_kind_desc desc = EPI_KIND_DEFAULTS;
     desc.sway = sway;

@@ -275,7 +275,7 @@ bool epi_draw(epi_renderer *renderer, const epi_scene *given, epi_error *error)
     glGetIntegerv(GL_SAMPLES, &samples);
     pass->samples = CLAMP(samples, 1, 16);
 
-    g_auto(gl_state) hosts = epi_gl_save_state(renderer->keeps_state);
+    g_auto(gl_state) hosts G_GNUC_UNUSED = epi_gl_save_state(renderer->keeps_state);
     glGetIntegerv(GL_CULL_FACE_MODE, &culled_face);
     const bool restarts = glIsEnabled(GL_PRIMITIVE_RESTART);
     set_state();
@@ -312,7 +312,7 @@ bool epi_draw_depth(epi_renderer *renderer, const epi_scene *given, const float 
         view.plane_count = 5;
     }
 
-    g_auto(gl_state) hosts = epi_gl_save_state(true);
+    g_auto(gl_state) hosts G_GNUC_UNUSED = epi_gl_save_state(true);
     set_state();
     glColorMask(GL_FALSE, GL_FALSE, GL_FALSE, GL_FALSE);
     gl_batches *batches = &renderer->batches[1 + MAX_CASCADES + renderer->stats.passes % HOST_PASSES];

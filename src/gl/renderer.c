@@ -49,7 +49,7 @@ epi_renderer *epi_create_renderer(const epi_renderer_desc *given, epi_error *err
         epi_gl_fail(error, "a renderer needs one of the epi_quality values, and max_texels of 16 or more");
         return NULL;
     }
-    g_auto(gl_state) hosts = epi_gl_save_state(desc.keep_state);
+    g_auto(gl_state) hosts G_GNUC_UNUSED = epi_gl_save_state(desc.keep_state);
     epi_renderer *renderer = g_new0(epi_renderer, 1);
     renderer->keeps_state = desc.keep_state;
     renderer->has_clip_control = epoxy_gl_version() >= 45 || epoxy_has_gl_extension("GL_ARB_clip_control");
@@ -111,7 +111,7 @@ bool epi_set_model(epi_renderer *renderer, epi_kind kind, const epi_model_desc *
     epi_model_desc desc = EPI_MODEL_DEFAULTS;
     if (!renderer->world)
         return epi_gl_fail(error, "cannot set a model: the renderer has no world; call epi_set_renderer_world first");
-    g_auto(gl_state) hosts = epi_gl_save_state(renderer->keeps_state);
+    g_auto(gl_state) hosts G_GNUC_UNUSED = epi_gl_save_state(renderer->keeps_state);
     return epi_gl_read_given(&desc, sizeof desc, given, "EPI_MODEL_DEFAULTS", error) &&
            epi_gl_set_model(&renderer->models, renderer->world, kind, &desc, error);
 }

@@ -21,7 +21,7 @@ static bool read_options(const epi_level_desc *given, epi_level_desc *options, e
 
 epi_level *epi_load_level(const char *path, const epi_level_desc *desc, epi_error *error)
 {
-    g_auto(c_locale) locale = enter_c_locale();
+    g_auto(c_locale) locale G_GNUC_UNUSED = enter_c_locale();
     epi_level_desc options;
     if (!read_options(desc, &options, error))
         return NULL;
@@ -31,7 +31,7 @@ epi_level *epi_load_level(const char *path, const epi_level_desc *desc, epi_erro
 
 epi_level *epi_load_level_memory(const void *bytes, size_t size, const epi_level_desc *desc, epi_error *error)
 {
-    g_auto(c_locale) locale = enter_c_locale();
+    g_auto(c_locale) locale G_GNUC_UNUSED = enter_c_locale();
     epi_level_desc options;
     if (!read_options(desc, &options, error))
         return NULL;
@@ -136,7 +136,7 @@ const epi_level_rider *epi_level_rider_at(const epi_level *level, uint32_t index
 
 size_t epi_level_extras(const epi_level *level, uint32_t node, char *text, size_t capacity)
 {
-    g_auto(c_locale) locale = enter_c_locale();
+    g_auto(c_locale) locale G_GNUC_UNUSED = enter_c_locale();
     const epi_document *document = level->document;
     const json_t *item = node == EPI_NONE ? epi_document_item(document, EPI_LIST_SCENES, epi_document_scene(document))
                                           : epi_document_item(document, EPI_LIST_NODES, node);

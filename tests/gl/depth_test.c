@@ -167,7 +167,7 @@ TEST(a_reflection_whose_near_plane_is_the_water_shows_only_what_is_above_it)
     const float water[4] = {view[4], view[5], view[6], -glm_vec3_dot(&view[4], &view[12])};
     for (int column = 0; column < 4; column++)
         p[4 * column + 2] = 0.5f * water[column] - p[4 * column + 3];
-    g_auto(test_picture) reflection = draw(&s, 1);
+    free(draw(&s, 1).rgba);
     assert_true(pixel_of(&s, -2, -2, 0)[0] > 100);
     assert_int_equal(pixel_of(&s, 2, 2, 0)[0], 0);
     assert_int_equal(s.stats.passes, 3);
@@ -214,7 +214,7 @@ static void begin_map(host_map *map, uint32_t i)
     }
     glViewport(is_array ? 0 : (GLint)i * MAP_SIZE, 0, MAP_SIZE, MAP_SIZE);
     if (is_array || i == 0)
-        glClearBufferfv(GL_DEPTH, 0, &(float){!map->shadows.reversed_depth});
+        glClearBufferfv(GL_DEPTH, 0, &(float){map->shadows.reversed_depth ? 0.0f : 1.0f});
 }
 
 // Looks at the origin from `distance` towards the sun.
@@ -271,14 +271,14 @@ static void check_cascades(epi_quality quality, bool is_array, bool reversed)
     prepare(&s);
     remap_depth(s.scene.projection, reversed ? -0.5f : 1, reversed ? 0.5f : 0);
     s.scene.shadows = &map.shadows;
-    g_auto(test_picture) shaded = draw(&s, !reversed);
+    g_auto(test_picture) shaded = draw(&s, reversed ? 0.0f : 1.0f);
     assert_int_equal(s.stats.passes, 3);
     assert_true(is_shaded(&s, 0, 0) && is_shaded(&s, 1.1, 0) && !is_shaded(&s, 1.9, 0) && !is_shaded(&s, 0, 1.4));
     assert_true(is_shaded(&s, 0, 5) && !is_shaded(&s, 0, -5));
 
     // Elsewhere, the floor does not shade itself.
     s.scene.shadows = NULL;
-    g_auto(test_picture) lit = draw(&s, !reversed);
+    g_auto(test_picture) lit = draw(&s, reversed ? 0.0f : 1.0f);
     assert_false(is_shaded(&s, 0, 0));
     assert_in_range(1000 * changed_fraction(&shaded, &lit, 4), 15, 45);
     glClipControl(GL_LOWER_LEFT, GL_NEGATIVE_ONE_TO_ONE);

@@ -223,7 +223,7 @@ TEST(one_mesh_material_and_image_that_are_filled_again_give_each_model_its_own)
     for (int i = 0; i < 4; i++) {
         for (int k = 0; k < 4 && i == 1; k++)
             mesh->vertices[k].color[0] = 0;
-        material.color[1] = i < 2;
+        material.color[1] = i < 2 ? 1.0f : 0.0f;
         texel[2] = i < 3 ? 255 : 100;
         add_decor(&s, decor_at(add_kind(&s, mesh, NULL), NO_BODY, 2 * i - 3, 0, 0));
     }

@@ -8,6 +8,10 @@ target_link_libraries(digest PRIVATE $<IF:$<BOOL:${EPI_BUILD_SHARED}>,epiphyte-s
   $<$<NOT:$<BOOL:${MSVC}>>:m>)
 set_target_properties(digest PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+# Never built here, but the linter needs its compile command.
+add_library(consumer-nan OBJECT EXCLUDE_FROM_ALL ../consumer/nan.c)
+epi_configure(consumer-nan TEST)
+
 add_library(bare-cmocka STATIC bare/cmocka.c)
 epi_configure(bare-cmocka TEST)
 target_include_directories(bare-cmocka PUBLIC bare)

@@ -114,10 +114,9 @@ static void assert_as_expected(void)
 // The library, the probe and a main function, as one file in the language.
 static const char *join_source(const char *head, const char *library, const char *language, const char *main_file)
 {
-    g_auto(test_run) joining = RUN("sh", "-c",
-                                   "cd \"$0\" && cat include/epiphyte/$1 && scripts/make-shaders.py --translate $2 "
-                                   "<tests/shaders/probe.glsl && cat tests/shaders/$3",
-                                   source_path("."), library, language, main_file);
+    const char *script = "cd \"$0\" && cat include/epiphyte/$1 && "
+                         "scripts/make-shaders.py --translate $2 <tests/shaders/probe.glsl && cat tests/shaders/$3";
+    g_auto(test_run) joining = RUN("sh", "-c", script, source_path("."), library, language, main_file);
     assert_exit(joining, 0);
     g_autofree char *text = g_strconcat(head, joining.out, NULL);
     return scratch_file(main_file, text);
