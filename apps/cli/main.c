@@ -1,6 +1,7 @@
 // The `epiphyte` program: finds the subcommand and runs it.
 #include "commands.h"
 #include "output.h"
+#include "physics/physics.h"
 
 #include <glib.h>
 #include <signal.h>
@@ -87,6 +88,7 @@ int main(int argc, char **argv)
     // A closed pipe or a limit on file size then fails the write, which is reported like any other failure.
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    physics_on_no_memory(end_for_lack_of_memory);
     json_set_alloc_funcs(allocate_json, free);
     g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, on_glib_error, NULL);
     g_set_prgname("epiphyte");

@@ -35,6 +35,9 @@ typedef struct physics_desc {
     double gravity[3];
 } physics_desc;
 
+// For the whole process. Bullet cannot go on without memory, so `end` must not return.
+void physics_on_no_memory(void (*end)(void));
+
 // NULL if the broadphase cannot have that capacity.
 physics *physics_create(const physics_desc *desc);
 void physics_destroy(physics *world);

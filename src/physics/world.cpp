@@ -2,6 +2,7 @@
 #include "physics/world.h"
 
 #include <algorithm>
+#include <new>
 
 namespace
 {
@@ -75,6 +76,13 @@ void physics::drop_sleepers()
             awake[kept++] = body;
     }
     awake.resize(kept);
+}
+
+void physics_on_no_memory(void (*end)())
+{
+    std::set_new_handler(end);
+    btAlignedAllocSetCustom([](size_t size) { return operator new(size); },
+                            [](void *memory) { operator delete(memory); });
 }
 
 physics *physics_create(const physics_desc *desc)
