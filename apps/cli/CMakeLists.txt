@@ -16,6 +16,7 @@ epi_add_program(epiphyte
     sim.c
     render.c
     scatter.c
+    scatter_models.c
     convert.c
   LIBRARIES
     epiphyte-core

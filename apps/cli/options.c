@@ -121,23 +121,28 @@ static char *describe_value(const cli_option *option)
 // locale's encoding.
 typedef struct finding {
     gboolean flag;
-    char *text;
+    char *text, **texts;
 } finding;
 
 static void clear_found(void *element)
 {
     g_free(((finding *)element)->text);
+    g_strfreev(((finding *)element)->texts);
 }
 
-static int store_option(const cli_option *option, const finding *found)
+static int store_option(const cli_option *option, finding *found)
 {
-    bool given = found->flag || found->text;
+    bool given = found->flag || found->text || found->texts;
     if (option->given)
         *option->given = given;
     if (!given)
         return option->required ? wrong_usage("--%s %s is missing", option->name, option->placeholder) : EXIT_DONE;
     if (option->flag) {
         *option->flag = true;
+    } else if (option->texts) {
+        *option->texts = g_steal_pointer(&found->texts);
+        if (g_strv_contains((const char *const *)*option->texts, ""))
+            return wrong_usage("--%s is \"\"; use a %s", option->name, option->placeholder);
     } else if (!read_value(option, found->text)) {
         g_autofree char *expected = describe_value(option);
         return wrong_usage("--%s is \"%s\"; use %s", option->name, found->text, expected);
@@ -164,6 +169,9 @@ static void add_option(GOptionContext *context, const cli_option *option, findin
     if (option->flag) {
         entries[0].arg = G_OPTION_ARG_NONE;
         entries[0].arg_data = &found->flag;
+    } else if (option->texts) {
+        entries[0].arg = G_OPTION_ARG_FILENAME_ARRAY;
+        entries[0].arg_data = &found->texts;
     }
     g_option_context_add_main_entries(context, entries, NULL);
 }

@@ -21,6 +21,7 @@ typedef struct cli_option {
 
     bool *flag;
     const char **text; // as typed, in whatever encoding; lasts as long as the program
+    char ***texts;     // for one that may be given many times. Free them with g_strfreev
     uint32_t *count;   // a whole number
     uint64_t *seed;    // any whole number of 64 bits
     double *number;

@@ -39,6 +39,8 @@ static void print_summary(const sim *s, const GArray *plants)
     print_line("breaks  %u, which reattached %" PRIu64 " decor and orphaned %" PRIu64, stats.breaks, totals.reattached,
                totals.orphaned);
     print_line("joints  %u", stats.joints);
+    if (stats.dormant > 0)
+        print_line("dormant %u", stats.dormant);
     print_line("bodies  %u of a budget of %u", stats.bodies, stats.max_bodies);
     print_bodies(s);
 }

@@ -60,6 +60,7 @@ typedef struct epi_level_info {
     const char *name; // the path, or the description's name
     uint32_t node_count, body_count, collider_count, joint_count, rider_count, warning_count;
     const epi_level_wind *wind;
+    uint32_t copy_count; // of prefabs. The other counts leave out all that prefabs and their copies hold
 } epi_level_info;
 
 EPI_API const epi_level_info *epi_level_about(const epi_level *level);
@@ -205,6 +206,18 @@ EPI_API const epi_level_collider *epi_level_collider_at(const epi_level *level, 
 EPI_API const epi_level_joint *epi_level_joint_at(const epi_level *level, uint32_t index);
 EPI_API const epi_level_rider *epi_level_rider_at(const epi_level *level, uint32_t index);
 
+// One placing of a prefab.
+typedef struct epi_level_copy {
+    uint32_t node, instance; // the node with epi_copy, and which of its instances
+    const epi_level *prefab; // a level of its own, in the prefab's frame. Its nodes have their glTF indices
+    epi_transform transform; // from that frame to the world
+    double min[3], max[3];   // around its colliders, with room for its joints to give
+    bool rooted;             // it may lie dormant. Wake any other at the start, and leave it awake
+} epi_level_copy;
+
+// False for an index past the count. `size` is sizeof *copy.
+EPI_API bool epi_level_read_copy(const epi_level *level, uint32_t index, epi_level_copy *copy, size_t size);
+
 // Writes a node's `extras`, or with EPI_NONE the scene's, as JSON text. Like snprintf, it returns
 // the whole length and always ends the text. The length is 0 if there are none.
 EPI_API size_t epi_level_extras(const epi_level *level, uint32_t node, char *text, size_t capacity);
@@ -243,6 +256,8 @@ EPI_API epi_stage *epi_create_stage(const epi_level *level, epi_world *world, ep
 // Frees the stage, and leaves the world as it is, but for the level's cover, whose masks go with the stage.
 EPI_API void epi_destroy_stage(epi_stage *stage);
 
+EPI_API const epi_level *epi_stage_level(const epi_stage *stage);
+
 // The ids that a body or a rider's instance was given; null for what is not placed.
 EPI_API epi_body epi_stage_body(const epi_stage *stage, uint32_t body);
 EPI_API epi_decor epi_stage_decor(const epi_stage *stage, uint32_t rider, uint32_t instance);
@@ -257,6 +272,25 @@ EPI_API bool epi_stage_pieces(epi_stage *stage, uint32_t body, epi_error *error)
 // the same transform, look and user value, and one of them keeps the id. A share has its own event, whose `from` is a
 // stand-in that is already gone. After a failure, some decor may be left undivided.
 EPI_API bool epi_stage_divide(epi_stage *stage, epi_body body, const epi_body *pieces, size_t count, epi_error *error);
+
+// --- Copies of prefabs ---
+// Each starts dormant: static decor with no bodies, whose user value is the copy's node and instance.
+
+// Lists the copies, dormant or not, whose bounds a query's sphere, box or ray meets. They are in order of distance from
+// its point, or along its ray, and the first `capacity` are kept. Returns how many there are.
+EPI_API size_t epi_find_copies(const epi_stage *stage, const epi_query *query, uint32_t *copies, size_t capacity);
+
+// Replaces a copy's decor by bodies and riders that look the same, and returns the stage that they are on; NULL on
+// failure. Its level has the copy's bodies, colliders and joints at their true size. Start each body asleep, at the
+// pose that its id has in the world. The two belong to `stage`, whose kinds they share. Waking it again returns the
+// same. Stages of one level must not wake copies on two threads at once.
+EPI_API epi_stage *epi_wake_copy(epi_stage *stage, uint32_t copy, epi_error *error);
+
+// Makes an awake copy dormant as it now stands, and removes its bodies, with all that they carry, and its stage.
+// False, with nothing changed, if any part of it is broken or gone, or has left the copy's bounds.
+EPI_API bool epi_rest_copy(epi_stage *stage, uint32_t copy);
+
+// --- Kinds ---
 
 // What to draw for a kind.
 typedef struct epi_stage_kind {

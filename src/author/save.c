@@ -26,6 +26,18 @@ static void hide_pieces(epi_document *document)
     }
 }
 
+// Without instances it would be written as a plain node, which is one copy.
+static void drop_empty_copies(epi_document *document)
+{
+    for (uint32_t node = 0, count; node < epi_document_count(document, EPI_LIST_NODES); node++) {
+        epi_key_value copy;
+        epi_document_instances(document, node, &count);
+        if (count == 0 && epi_document_is_instanced(document, node) &&
+            epi_document_key(document, node, EPI_KEY_COPY, &copy, NULL) && copy.given)
+            epi_document_delete(document, node);
+    }
+}
+
 // glTF allows only a matrix that can be taken apart into a translation, a rotation and a scale.
 static void replace_bad_matrix(const epi_reader *node)
 {
@@ -38,6 +50,7 @@ static void replace_bad_matrix(const epi_reader *node)
 static void fix_up(const epi_reader *copy)
 {
     hide_pieces(copy->document);
+    drop_empty_copies(copy->document);
     for (uint32_t i = 0; i < epi_document_count(copy->document, EPI_LIST_NODES) && epi_reader_ok(copy); i++) {
         epi_reader node = epi_reader_at(copy, EPI_LIST_NODES, i);
         if (json_object_get(node.item, "matrix"))

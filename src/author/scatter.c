@@ -12,6 +12,8 @@
 #define PATIENCE 500
 // A neighbourhood that is judged for crowding holds this many at the wanted density.
 #define NEIGHBOURS 6
+// Metres above a surface at which a point is tried, so that a solid that only rests on it counts.
+#define CLEARANCE 0.005
 #define RADIANS(degrees) ((degrees) * (G_PI / 180))
 
 // A triangle that has been trimmed by up to six planes.
@@ -177,15 +179,22 @@ static epi_placement place(scattering *s, const epi_sample *sample)
     return placement;
 }
 
-static void fill(scattering *s, size_t wanted, GArray *placements)
+static void fill(scattering *s, size_t *wanted, GArray *placements)
 {
     const epi_scatter_job *job = s->job;
-    for (uint32_t failures = 0, attempts = 1; placements->len < wanted && failures < PATIENCE; attempts++) {
+    for (uint32_t failures = 0, attempts = 1; placements->len < *wanted && failures < PATIENCE; attempts++) {
         if (job->progress && attempts % 65536 == 0)
-            job->progress(placements->len, wanted, job->user);
+            job->progress(placements->len, *wanted, job->user);
         epi_sample sample = epi_sampler_draw(s->sampler, &s->random);
         if (!has_room(s, sample.position)) {
             failures++;
+            continue;
+        }
+        if (job->is_buried &&
+            job->is_buried(vec_step(sample.position, sample.normal, CLEARANCE), sample.tag, job->user)) {
+            // A density is for what is in the open, so that the rest is not crowded by those that were buried.
+            *wanted -= s->settings->count == 0;
+            failures += s->settings->count != 0;
             continue;
         }
         failures = 0;
@@ -231,6 +240,8 @@ GArray *epi_scatter(const epi_scatter_settings *settings, const epi_scatter_job 
                                           : NULL;
     s.taken = taken;
     s.existing = existing;
-    fill(&s, count, placements);
+    fill(&s, &count, placements);
+    if (wanted)
+        *wanted = count;
     return placements;
 }

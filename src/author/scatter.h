@@ -48,6 +48,8 @@ typedef struct epi_scatter_job {
     // painting a spot twice does not double it.
     const vec *existing;
     size_t existing_count;
+    // Whether a point just above one of the surfaces is inside something. Or NULL.
+    bool (*is_buried)(vec point, uint32_t surface, void *user);
     // Called now and then, unless NULL.
     void (*progress)(size_t placed, size_t wanted, void *user);
     void *user;

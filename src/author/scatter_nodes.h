@@ -18,7 +18,8 @@ void epi_clear_scatter_targets(epi_scatter_targets *targets);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(epi_scatter_targets, epi_clear_scatter_targets)
 
 // Stores an array of epi_placement as instances of a mesh, on one new node beneath each carrier that got any.
-// `carriers` has a node for each surface. Returns the new nodes as uint32_t, or NULL on failure.
+// `mesh` may be EPI_NONE, for now. `carriers` has a node for each surface. Returns the new nodes as uint32_t, or NULL
+// on failure.
 GArray *epi_document_add_placements(epi_document *document, const GArray *placements, const uint32_t *carriers,
                                     uint32_t mesh, const char *name, epi_error *error);
 

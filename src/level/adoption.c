@@ -1,7 +1,7 @@
 // Optimisers move a node's mesh into a new child, and some engines never have it anywhere else. Such a plain child
 // takes the keys that its parent has for a mesh, and is the surface of a body that cannot do without one.
 #include "gltf/nodes.h"
-#include "level/level_data.h"
+#include "level/prefabs.h"
 
 #define KEY_BIT(key) (UINT64_C(1) << (key))
 
@@ -145,7 +145,8 @@ void epi_warn_of_optimiser(epi_build *build)
     const epi_level *level = build->level;
     if (!epi_document_is_from(level->document, "gltfpack") && !epi_document_is_from(level->document, "glTF-Transform"))
         return;
-    warn_of_lost_physics(build);
+    if (level->top == EPI_NONE)
+        warn_of_lost_physics(build);
     for (uint32_t i = 0; i < level->riders->len; i++) {
         const epi_level_rider *rider = epi_level_rider_at(level, i);
         if (rider->role == EPI_ROLE_DECOR && !*epi_document_node_name(level->document, rider->node))
@@ -157,7 +158,9 @@ void epi_warn_of_optimiser(epi_build *build)
 
 void epi_level_spell_out(const epi_level *level)
 {
-    for (uint32_t node = 0; node < level->nodes->len; node++) {
+    for (uint32_t i = 0; i < level->prefabs->len; i++)
+        epi_level_spell_out(epi_prefab_at(level, i)->level);
+    for (uint32_t node = 0; node < level->info.node_count; node++) {
         epi_settings settings;
         const uint64_t keys = epi_take_keys(level, node, &settings);
         for (epi_key key = 0; keys >> key; key++)
@@ -166,7 +169,7 @@ void epi_level_spell_out(const epi_level *level)
         if (keys)
             epi_document_rename(level->document, node, epi_level_node_at(level, node)->name);
     }
-    for (uint32_t node = 0; node < level->nodes->len; node++) {
+    for (uint32_t node = 0; node < level->info.node_count; node++) {
         const epi_node_data *data = epi_node_data_at(level, node);
         for (epi_key key = 0; data->taken_keys >> key; key++)
             if (data->taken_keys & KEY_BIT(key))

@@ -1,5 +1,6 @@
 // Reads a level's bodies: from KHR_physics_rigid_bodies, OMI_physics_body and the epi_ keys.
 #include "level/level_data.h"
+#include "mesh/random.h"
 
 #include <cglm/cglm.h>
 
@@ -257,6 +258,29 @@ epi_part epi_level_full_part(const epi_level *level, uint32_t collider)
         part.triangle_count = data->hull_triangle_count;
     }
     return part;
+}
+
+static uint64_t hash_of_edge(const epi_part *mesh, size_t from, size_t to)
+{
+    epi_random hash = {0};
+    for (size_t i = 0; i < 6; i++) {
+        const float coordinate = mesh->points[3 * (i < 3 ? from : to) + i % 3] + 0.0f; // which makes -0 into 0
+        uint32_t bits;
+        memcpy(&bits, &coordinate, sizeof bits);
+        hash.state = epi_random_bits(&hash) ^ bits;
+    }
+    return epi_random_bits(&hash);
+}
+
+// In a closed mesh each edge has another that runs the opposite way, so their hashes cancel.
+bool epi_part_is_closed(const epi_part *mesh)
+{
+    uint64_t sum = 0;
+    for (size_t i = 0; i < 3 * (size_t)mesh->triangle_count; i++) {
+        const uint32_t from = mesh->indices[i], to = mesh->indices[i % 3 == 2 ? i - 2 : i + 1];
+        sum += hash_of_edge(mesh, from, to) - hash_of_edge(mesh, to, from);
+    }
+    return sum == 0;
 }
 
 static bool respond_alike(const epi_level_collider *a, const epi_level_collider *b)

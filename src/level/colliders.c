@@ -79,6 +79,7 @@ static void finish_hull(draft *made, const epi_hull *hull, double filled)
 
 static void finish_geometry(draft *made, const epi_geometry *geometry)
 {
+    epi_node_data_at(made->build->level, made->at->index)->geometry = geometry;
     if (geometry && geometry->hulls) {
         double volume = 0;
         for (guint i = 0; i < geometry->hulls->len; i++)

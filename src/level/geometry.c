@@ -43,7 +43,8 @@ void epi_level_release_geometry(epi_level *level)
         epi_geometry *geometry = entry;
         if (--geometry->users > 0)
             continue;
-        g_hash_table_remove(epi_assets_geometry(level->document->assets), geometry->key);
+        if (geometry->key)
+            g_hash_table_remove(epi_assets_geometry(level->document->assets), geometry->key);
         g_bytes_unref(geometry->key);
         g_clear_pointer(&geometry->hulls, g_ptr_array_unref);
         g_free(geometry->points);
@@ -94,9 +95,62 @@ static bool fill(epi_build *build, const epi_reader *at, const epi_mesh *mesh, e
     return true;
 }
 
+static float *stretch_points(const float *points, size_t count, const affine *stretch)
+{
+    float *result = g_new(float, 3 * count);
+    for (size_t i = 0; i < count; i++)
+        vec_store_floats(affine_direction(stretch, vec_of_floats(points + 3 * i)), result + 3 * i);
+    return result;
+}
+
+static uint32_t *stretch_triangles(const uint32_t *indices, size_t count, const affine *stretch)
+{
+    uint32_t *result = g_new(uint32_t, 3 * count);
+    const bool is_mirrored = affine_determinant(stretch) < 0;
+    for (size_t i = 0; i < 3 * count; i++)
+        result[i] = indices[is_mirrored ? i + 2 - 2 * (i % 3) : i];
+    return result;
+}
+
+// A hull is still one after any linear map, so a copy needs no fitting. NULL unless the prefab's node has geometry.
+static const epi_geometry *stretch_from_prefab(epi_build *build, uint32_t node)
+{
+    const epi_level *prefab = build->extract->prefab;
+    const epi_geometry *pattern = prefab ? epi_node_data_at(prefab, node)->geometry : NULL;
+    if (!pattern)
+        return NULL;
+    const uint32_t body = epi_level_node_at(prefab, node)->body;
+    epi_transform map = epi_transform_of_pose(&epi_level_body_at(prefab, body)->pose);
+    map = epi_transform_multiply(&build->extract->transform, &map);
+    map = epi_transform_in_pose(&epi_level_body_at(build->level, body)->pose, &map);
+    const affine stretch = affine_of_transform(&map);
+
+    epi_geometry *geometry = g_new(epi_geometry, 1);
+    *geometry = (epi_geometry){.users = 1,
+                               .points = stretch_points(pattern->points, pattern->point_count, &stretch),
+                               .indices = stretch_triangles(pattern->indices, pattern->triangle_count, &stretch),
+                               .point_count = pattern->point_count,
+                               .triangle_count = pattern->triangle_count,
+                               .mass.volume = pattern->mass.volume * fabs(affine_determinant(&stretch))};
+    g_hash_table_add(build->level->geometry, geometry);
+    vec_store(affine_direction(&stretch, vec_of(pattern->mass.center)), geometry->mass.center);
+    vec_store_floats(affine_extents(&stretch, vec_of_floats(pattern->half_extents)), geometry->half_extents);
+    geometry->hulls = pattern->hulls ? g_ptr_array_new_with_free_func((GDestroyNotify)epi_hull_free) : NULL;
+    for (guint i = 0; pattern->hulls && i < pattern->hulls->len; i++) {
+        epi_hull *hull = g_memdup2(pattern->hulls->pdata[i], sizeof *hull);
+        hull->points = stretch_points(hull->points, hull->point_count, &stretch);
+        hull->indices = stretch_triangles(hull->indices, hull->triangle_count, &stretch);
+        g_ptr_array_add(geometry->hulls, hull);
+    }
+    return geometry;
+}
+
 const epi_geometry *epi_geometry_of_meshes(epi_build *build, const epi_reader *at, const epi_placed_mesh *meshes,
                                            size_t count, epi_fitting form)
 {
+    const epi_geometry *stretched = stretch_from_prefab(build, at->index);
+    if (stretched)
+        return stretched;
     epi_geometry *geometry = NULL;
     if (find(build->level, make_key(FOR_MESHES, meshes, count * sizeof *meshes, &form, sizeof form), &geometry))
         return geometry;

@@ -7,7 +7,7 @@
 #include "mesh/mass.h"
 
 typedef struct epi_geometry {
-    GBytes *key;
+    GBytes *key; // NULL for a copy's, which is its own
     unsigned users;
     GPtrArray *hulls; // of epi_hull; NULL for a mesh, which has the next four
     float *points;

@@ -242,7 +242,13 @@ static bool make_joint(epi_build *build, const epi_reader *at, const epi_pending
         return false;
     }
     epi_pose pivot = data->body.pose;
-    find_contact_point(build, at, epi_level_body_at(level, data->above), &data->body, pivot.position);
+    const epi_extract *extract = build->extract;
+    if (extract->prefab)
+        vec_store(transform_point(&extract->transform, epi_node_data_at(extract->prefab, at->index)->pivot),
+                  pivot.position);
+    else
+        find_contact_point(build, at, epi_level_body_at(level, data->above), &data->body, pivot.position);
+    epi_node_data_at(level, at->index)->pivot = vec_of(pivot.position);
     set_frame(level, joint, 0, data->above, &pivot);
     set_frame(level, joint, 1, index, &pivot);
 

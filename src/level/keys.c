@@ -47,10 +47,10 @@ static const epi_key_info keys[EPI_KEY_COUNT] = {
                          .subjects = EPI_ON_DECOR | EPI_ON_SURFACE},
     [EPI_KEY_DIVIDE] = {"epi_divide", "Divide", "A break may share its loose parts among the pieces.", BOOLEAN,
                         .subjects = EPI_ON_DECOR, .otherwise = "if it is over 1 m across"},
-    [EPI_KEY_TINT] = {"epi_tint", "Tint", "An sRGB colour that multiplies its own.", VECTOR(0, 1), .subjects = DRAWN,
-                      .otherwise = "white"},
+    [EPI_KEY_TINT] = {"epi_tint", "Tint", "An sRGB colour that multiplies its own.", VECTOR(0, 1),
+                      .subjects = DRAWN | EPI_ON_COPY, .otherwise = "white"},
     [EPI_KEY_PHASE] = {"epi_phase", "Sway phase", "Where in its swing it starts.", NUMBER("turns", 0, 1),
-                       .subjects = EPI_ON_DECOR | EPI_ON_SURFACE, .otherwise = "one of its own"},
+                       .subjects = EPI_ON_DECOR | EPI_ON_SURFACE | EPI_ON_COPY, .otherwise = "one of its own"},
     [EPI_KEY_RANK] = {"epi_rank", "Thinning rank", "At 0 it is seen to its whole view distance; at 1 it goes first.",
                       NUMBER("", 0, 1), .subjects = EPI_ON_DECOR, .otherwise = "one of its own"},
     [EPI_KEY_COVER] = {"epi_cover", "Cover", "Its mesh grows all over the body that it rides, this densely.",
@@ -96,6 +96,10 @@ static const epi_key_info keys[EPI_KEY_COUNT] = {
                         .subjects = EPI_ON_BODY},
     [EPI_KEY_PIECE] = {"epi_piece", "Piece", "It appears when the body above it breaks.", BOOLEAN,
                        .subjects = EPI_ON_BODY_CHILD},
+    [EPI_KEY_PREFAB] = {"epi_prefab", "Prefab", "It and all beneath it are only a pattern for copies.", BOOLEAN,
+                        .subjects = EPI_ON_NODE},
+    [EPI_KEY_COPY] = {"epi_copy", "Copy of", "The name of the prefab that is placed here.", .unit = "",
+                      EPI_KEY_TYPE_NAME, EPI_ON_COPY, .otherwise = "none"},
     [EPI_KEY_IGNORE] = {"epi_ignore", "Ignore", "Leave out this node and all beneath it.", BOOLEAN,
                         .subjects = EPI_ON_NODE},
     [EPI_KEY_SHEAR] = {"epi_shear", "Holds shear", "It is only there to shear its child, and links pass over it.",
@@ -228,8 +232,8 @@ static bool take_value(const epi_key_info *info, const json_t *value, epi_key_va
         return take_word(value, info->choices, &result->number);
     if (epi_key_components(info) > 0)
         return take_vector(info, value, result->vector);
-    if (info->type == EPI_KEY_TYPE_NAME)
-        return (result->name = json_string_value(value)) != NULL;
+    if (info->type == EPI_KEY_TYPE_NAME) // Blender writes a property that points to an object as one with its name
+        return (result->name = json_string_value(json_is_object(value) ? json_object_get(value, "name") : value));
     double word = json_is_true(value);
     if (info->type == EPI_KEY_TYPE_BOOLEAN && (json_is_boolean(value) || take_word(value, truths, &word))) {
         result->number = fmod(word, 2);
@@ -312,8 +316,9 @@ bool epi_document_key(const epi_document *document, uint32_t node, epi_key key, 
 
 // --- Writing ---
 
-static json_t *json_of(const epi_key_info *info, const epi_key_value *value)
+json_t *epi_key_json(epi_key key, const epi_key_value *value)
 {
+    const epi_key_info *info = &keys[key];
     switch (info->type) {
     case EPI_KEY_TYPE_BOOLEAN:
         return json_boolean(value->number != 0);
@@ -356,7 +361,7 @@ void epi_document_set_key(epi_document *document, uint32_t node, epi_key key, co
     for (const char *spelling; (spelling = spelling_in(item, key));)
         json_object_del(extras, spelling);
     if (given)
-        json_object_set_new(extras, keys[key].name, json_of(&keys[key], value));
+        json_object_set_new(extras, keys[key].name, epi_key_json(key, value));
     epi_json_drop_empty(item, "extras");
 }
 
@@ -378,4 +383,12 @@ void epi_document_set_vector(epi_document *document, uint32_t node, epi_key key,
 {
     epi_document_set_key(document, node, key,
                          &(epi_key_value){.given = true, .vector = {vector[0], vector[1], vector[2]}});
+}
+
+void epi_document_set_tint(epi_document *document, uint32_t node, const uint8_t tint[3])
+{
+    epi_key_value value = {.given = (tint[0] & tint[1] & tint[2]) != 255};
+    for (int i = 0; i < 3; i++)
+        value.vector[i] = (float)tint[i] / 255;
+    epi_document_set_key(document, node, EPI_KEY_TINT, &value);
 }

@@ -39,6 +39,8 @@ typedef enum epi_key {
     EPI_KEY_INTERIOR,
     EPI_KEY_ASLEEP,
     EPI_KEY_PIECE,
+    EPI_KEY_PREFAB,
+    EPI_KEY_COPY,
     EPI_KEY_IGNORE,
     EPI_KEY_SHEAR,
     EPI_KEY_BODY,
@@ -84,7 +86,8 @@ typedef enum epi_subject {
     EPI_ON_NODE = 1 << 10,
     EPI_ON_SCENE = 1 << 11,
     EPI_ON_COVER = 1 << 12,
-    EPI_ON_KEEP_OUT = 1 << 13
+    EPI_ON_KEEP_OUT = 1 << 13,
+    EPI_ON_COPY = 1 << 14
 } epi_subject;
 
 typedef struct epi_key_info {
@@ -118,11 +121,16 @@ typedef struct epi_key_value {
 // From the node's extras, or else its mesh's. A node of EPI_NONE is the scene, here and below.
 bool epi_document_key(const epi_document *document, uint32_t node, epi_key key, epi_key_value *value, epi_error *error);
 
+// A new reference to a value as it is written.
+json_t *epi_key_json(epi_key key, const epi_key_value *value);
+
 // A value that is NULL or not given takes the key away.
 void epi_document_set_key(epi_document *document, uint32_t node, epi_key key, const epi_key_value *value);
 void epi_document_set_number(epi_document *document, uint32_t node, epi_key key, double number);
 void epi_document_set_choice(epi_document *document, uint32_t node, epi_key key, const char *choice);
 void epi_document_set_vector(epi_document *document, uint32_t node, epi_key key, const float vector[3]);
+// White takes the key away.
+void epi_document_set_tint(epi_document *document, uint32_t node, const uint8_t tint[3]);
 
 // Writes on each plain child the keys that it has from its parent, so that it can be edited or moved by itself.
 void epi_level_spell_out(const epi_level *level);

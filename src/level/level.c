@@ -4,6 +4,7 @@
 #include "core/description.h"
 #include "level/c_locale.h"
 #include "level/geometry.h"
+#include "level/prefabs.h"
 
 #include <math.h>
 
@@ -54,8 +55,10 @@ void epi_destroy_level(epi_level *level)
         level->document->derived = NULL;
     for (unsigned i = 0; i < level->riders->len; i++)
         epi_instance_set_release(epi_rider_data_at(level, i)->instances);
-    GArray *arrays[] = {level->nodes,  level->bodies, level->colliders, level->joints,
-                        level->riders, level->covers, level->instanced};
+    epi_release_prefabs(level);
+    g_clear_pointer(&level->places, g_hash_table_unref);
+    GArray *arrays[] = {level->nodes,  level->bodies,    level->colliders, level->joints,  level->riders,
+                        level->covers, level->instanced, level->adopted,   level->prefabs, level->copy_groups};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
     epi_level_release_geometry(level);
@@ -111,7 +114,7 @@ const epi_level_warning *epi_level_warning_at(const epi_level *level, uint32_t i
 
 const epi_level_node *epi_level_node_at(const epi_level *level, uint32_t index)
 {
-    return index < level->nodes->len ? &epi_node_data_at(level, index)->node : NULL;
+    return index < level->info.node_count ? &epi_node_data_at(level, index)->node : NULL;
 }
 
 const epi_level_body *epi_level_body_at(const epi_level *level, uint32_t index)
@@ -154,7 +157,7 @@ uint32_t epi_level_link_parent(const epi_level *level, uint32_t node)
 
 unsigned epi_level_subjects(const epi_level *level, uint32_t node)
 {
-    return node < level->nodes->len ? epi_node_data_at(level, node)->subjects : EPI_ON_SCENE;
+    return node < level->info.node_count ? epi_node_data_at(level, node)->subjects : EPI_ON_SCENE;
 }
 
 epi_range epi_bodies_within(const epi_level *level, uint32_t scope)

@@ -12,6 +12,9 @@
 epi_level *epi_document_level(epi_document *document, epi_error *error);
 epi_document *epi_level_document(const epi_level *level);
 
+// Of the copies that are not rooted, and so have them from the start.
+uint32_t epi_count_unrooted_bodies(const epi_level *level);
+
 // A static body with no colliders and every default, to start from.
 epi_level_body epi_level_body_defaults(void);
 
@@ -20,6 +23,9 @@ epi_level_collider epi_level_collider_defaults(void);
 
 // A collider's part, in which a hull has its triangles too.
 epi_part epi_level_full_part(const epi_level *level, uint32_t collider);
+
+// Whether a mesh has an inside.
+bool epi_part_is_closed(const epi_part *mesh);
 
 // How a body's colliders follow its surfaces, and so how a piece's can follow its own. They are unfitted unless each
 // surface is visible and has its own, all of one material.

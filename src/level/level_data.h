@@ -19,9 +19,11 @@ typedef struct epi_node_data {
     uint64_t taken_keys;                                   // a bit for each that it has from its parent
     bool is_adopted;                                       // as its parent's surface
     bool hidden;
-    bool has_moving, has_carried; // such a body at or below it
-    bool is_lod;                  // it stands in for another node, and is not in the level itself
-    bool warned;                  // of static decor among its children
+    bool has_moving, has_carried;        // such a body at or below it
+    bool is_lod;                         // it stands in for another node, and is not in the level itself
+    bool warned;                         // of static decor among its children
+    const struct epi_geometry *geometry; // of its collider, if that has points
+    vec pivot;                           // of its epi_joint
 } epi_node_data;
 
 typedef struct epi_body_data {
@@ -85,6 +87,11 @@ struct epi_level {
     epi_document *document;
     epi_level_info info;
     epi_level_wind wind;
+    GArray *prefabs, *copy_groups; // see prefabs.h
+    // Of a prefab or a copy: its top node, and its nodes' places in `nodes`, whose first stands for all the others.
+    uint32_t top;
+    GHashTable *places;
+    GArray *adopted; // the plain children that are surfaces
     GArray *nodes, *bodies, *colliders, *joints, *riders, *covers;
     GArray *instanced; // the indices of the riders that have instances
     epi_warnings warnings;
@@ -96,7 +103,8 @@ struct epi_level {
 
 static inline epi_node_data *epi_node_data_at(const epi_level *level, uint32_t index)
 {
-    return &g_array_index(level->nodes, epi_node_data, index);
+    const uint32_t *place = level->places ? g_hash_table_lookup(level->places, &index) : &index;
+    return &g_array_index(level->nodes, epi_node_data, place ? *place : 0);
 }
 
 static inline epi_body_data *epi_body_data_at(const epi_level *level, uint32_t index)
@@ -163,9 +171,19 @@ typedef struct epi_foot {
     vec place;
 } epi_foot;
 
+// What is made into a level: the scene, a prefab, or a copy of one.
+typedef struct epi_extract {
+    uint32_t top;            // EPI_NONE for the scene
+    epi_transform transform; // in place of the top node's own
+    const epi_level *prefab; // of a copy, which takes from it all that is slow to work out
+} epi_extract;
+
+epi_level *epi_make_level(epi_document *document, const epi_extract *extract, epi_error *error);
+
 typedef struct epi_build {
     epi_level *level;
     epi_reader reader;
+    const epi_extract *extract;
     GArray *pending_joints;
     epi_foot *feet; // two for each mesh: with Y up, and with Z up
     char *systems[EPI_MAX_SYSTEMS];
@@ -192,6 +210,10 @@ void epi_visit_joint(epi_build *build, epi_visit *visit);
 void epi_visit_rider(epi_build *build, epi_visit *visit);
 void epi_visit_cover(epi_build *build, epi_visit *visit); // in place of that, for decor with epi_cover
 
+// In place of all those, for a node with epi_prefab, and for one with epi_copy.
+void epi_visit_prefab(epi_build *build, epi_visit *visit);
+void epi_visit_copy(epi_build *build, epi_visit *visit);
+
 // For a node with no mesh: hands its plain children those of its keys that need one, and returns them.
 uint64_t epi_pass_keys(epi_build *build, const epi_visit *visit, uint64_t own_keys);
 
@@ -207,7 +229,11 @@ void epi_finish_joints(epi_build *build);
 void epi_finish_riders(epi_build *build);
 void epi_finish_plants(epi_build *build);
 void epi_finish_covers(epi_build *build);
+void epi_finish_prefabs(epi_build *build);
 void epi_warn_of_optimiser(epi_build *build);
+
+// For a copy, in place of epi_finish_plants: a kind that differed from its prefab's by rounding would be drawn apart.
+void epi_take_prefab_kinds(epi_build *build);
 
 // The kind that these keys give a rider.
 GBytes *epi_find_kind(epi_build *build, const epi_settings *settings, const epi_rider_data *data);

@@ -151,6 +151,10 @@ void epi_visit_rider(epi_build *build, epi_visit *visit)
         node->ridden = EPI_NONE;
         node->subjects |= EPI_ON_SURFACE;
         node->node.rider = add_rider(build, visit, EPI_ROLE_SURFACE, node);
+    } else if (visit->model && visit->settings.of[EPI_KEY_COVER].given && level->top != EPI_NONE) {
+        node->subjects |= EPI_ON_COVER;
+        epi_reader_warn(&visit->reader, NULL,
+                        "cover does not grow in a prefab; scatter or paint the plants on it instead");
     } else if (visit->model && visit->settings.of[EPI_KEY_COVER].given) {
         epi_visit_cover(build, visit);
     } else if (visit->model) {
@@ -169,6 +173,22 @@ void epi_visit_rider(epi_build *build, epi_visit *visit)
 }
 
 // --- After the walk ---
+
+void epi_take_prefab_kinds(epi_build *build)
+{
+    for (uint32_t i = 0; i < build->level->riders->len; i++) {
+        epi_rider_data *data = epi_rider_data_at(build->level, i);
+        const epi_rider_data *pattern = epi_rider_data_at(build->extract->prefab, i);
+        data->rider.kind = pattern->rider.kind;
+        data->kind = pattern->kind;
+        data->kind_on_surface = pattern->kind_on_surface;
+        data->phase = pattern->phase;
+        data->seed_node = pattern->seed_node;
+    }
+    for (uint32_t i = 0; i < build->level->bodies->len; i++)
+        epi_body_data_at(build->level, i)->swaying_surface =
+            epi_body_data_at(build->extract->prefab, i)->swaying_surface;
+}
 
 static bool is_static(const epi_level_rider *rider)
 {
@@ -194,7 +214,7 @@ void epi_finish_riders(epi_build *build)
         const epi_level_body *body = epi_level_body_at(level, i);
         solid_before[i + 1] = solid_before[i] + (body->collider_count > 0 && body->piece == EPI_NONE);
     }
-    g_autofree bool *searched = g_new0(bool, level->nodes->len + 1);
+    g_autofree bool *searched = g_new0(bool, level->info.node_count + 1);
     for (uint32_t i = 0; i < level->riders->len && epi_reader_ok(&build->reader); i++) {
         const epi_rider_data *data = epi_rider_data_at(level, i);
         const epi_level_rider *rider = &data->rider;
@@ -204,7 +224,7 @@ void epi_finish_riders(epi_build *build)
         if (!rider->nearest)
             continue;
         epi_range range = epi_bodies_within(level, data->scope);
-        bool *once = &searched[MIN(data->scope, level->nodes->len)];
+        bool *once = &searched[MIN(data->scope, level->info.node_count)];
         if (!*once || epi_may_carry(level, data))
             epi_build_search(build, &at, range.count);
         *once = true;

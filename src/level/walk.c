@@ -1,7 +1,7 @@
 // Makes a level from a document, in one walk down its scene.
 #include "gltf/accessor.h"
 #include "level/cover.h"
-#include "level/level_data.h"
+#include "level/prefabs.h"
 
 #include <cglm/cglm.h>
 
@@ -125,13 +125,17 @@ static void follow_skin(epi_build *build, const epi_reader *node, epi_transform 
         epi_transform local = epi_document_local(node->document, at);
         *world = epi_transform_multiply(&local, world);
     }
+    const epi_transform top = epi_document_world(node->document, build->extract->top), in_scene = *world;
+    if (build->extract->top != EPI_NONE && epi_transform_relative(&top, &in_scene, world))
+        *world = epi_transform_multiply(&build->extract->transform, world);
 }
 
 static bool inherit(epi_build *build, epi_visit *visit)
 {
     epi_node_data *data = visit->data;
     const epi_node_data *parent = visit->parent;
-    epi_transform local = epi_read_node_transform(&visit->reader);
+    const bool is_top = visit->reader.index == build->extract->top;
+    epi_transform local = is_top ? build->extract->transform : epi_read_node_transform(&visit->reader);
     data->node.world = data->frame = epi_transform_multiply(&parent->frame, &local);
     if (visit->model)
         follow_skin(build, &visit->reader, &data->node.world);
@@ -147,7 +151,8 @@ static bool inherit(epi_build *build, epi_visit *visit)
     data->first_body = build->level->bodies->len;
     data->first_rider = build->level->riders->len;
     const json_t *visibility = epi_json_extension(visit->reader.item, "KHR_node_visibility");
-    data->hidden = parent->hidden || !epi_field_boolean(&visit->reader, visibility, "visible", true);
+    // A prefab is hidden only for programs that know no prefabs.
+    data->hidden = !is_top && (parent->hidden || !epi_field_boolean(&visit->reader, visibility, "visible", true));
     data->subjects |= (parent->node.body != EPI_NONE ? EPI_ON_BODY_CHILD : 0) | (visit->model ? EPI_ON_MESH : 0);
     return epi_reader_ok(&visit->reader);
 }
@@ -160,7 +165,7 @@ static void visit_node(walk *state, uint32_t index)
     visit.data = epi_node_data_at(build->level, index);
     uint32_t parent = visit.data->node.parent;
     visit.parent = parent == EPI_NONE ? &state->scene : epi_node_data_at(build->level, parent);
-    if (!visit.parent->node.used || visit.data->is_lod)
+    if (!visit.parent->node.used || visit.data->is_lod || (visit.parent->subjects & EPI_ON_COPY))
         return;
     uint32_t mesh = epi_field_index(&visit.reader, visit.reader.item, "mesh", EPI_LIST_MESHES);
     visit.settings = *settings_of_mesh(state, mesh);
@@ -168,6 +173,17 @@ static void visit_node(walk *state, uint32_t index)
     own_keys |= epi_take_keys(build->level, index, &visit.settings);
     if (epi_setting_whole(&visit.settings, EPI_KEY_IGNORE))
         return;
+    // A copy's own mesh, children and other keys only stand in for it, as those of a duplicate of its prefab do.
+    if (visit.settings.of[EPI_KEY_COPY].given) {
+        visit.model = NULL;
+        if (inherit(build, &visit))
+            epi_visit_copy(build, &visit);
+        return;
+    }
+    if (epi_setting_whole(&visit.settings, EPI_KEY_PREFAB) && build->extract->top == EPI_NONE) {
+        epi_visit_prefab(build, &visit);
+        return;
+    }
     epi_model_options options = {epi_setting_whole(&visit.settings, EPI_KEY_LOD),
                                  !epi_setting_whole(&visit.settings, EPI_KEY_VERTEX_COLORS)};
     visit.model = mesh == EPI_NONE ? NULL : epi_asset_model(&visit.reader, mesh, options);
@@ -190,17 +206,37 @@ static void visit_node(walk *state, uint32_t index)
         ((mesh_keys *)state->mesh_settings->pdata[mesh])->subjects |= visit.data->subjects;
 }
 
-static void list_nodes(epi_level *level)
+// A prefab has rows for its own nodes alone, so that waking a copy costs the same in a level of any size.
+static void place_nodes(epi_level *level, const GArray *order)
+{
+    uint32_t(*pairs)[2] = g_malloc_n(order->len, sizeof *pairs);
+    g_ptr_array_add(level->memory, pairs);
+    level->places = g_hash_table_new(g_int_hash, g_int_equal);
+    for (uint32_t i = 0; i < order->len; i++) {
+        pairs[i][0] = g_array_index(order, uint32_t, i);
+        pairs[i][1] = i + 1;
+        g_hash_table_insert(level->places, &pairs[i][0], &pairs[i][1]);
+    }
+    g_array_set_size(level->nodes, order->len + 1);
+    g_array_index(level->nodes, epi_node_data, 0).node =
+        (epi_level_node){"", EPI_NONE, EPI_NONE, EPI_NONE, .world = EPI_TRANSFORM_IDENTITY};
+}
+
+static void list_nodes(epi_level *level, const GArray *order)
 {
     const epi_document *document = level->document;
-    uint32_t count = epi_document_count(document, EPI_LIST_NODES);
-    g_array_set_size(level->nodes, count);
-    for (uint32_t i = 0; i < count; i++) {
+    const uint32_t count = level->info.node_count = epi_document_count(document, EPI_LIST_NODES);
+    if (level->top == EPI_NONE)
+        g_array_set_size(level->nodes, count);
+    else
+        place_nodes(level, order);
+    for (uint32_t row = 0; row < (level->places ? order->len : count); row++) {
+        const uint32_t i = level->places ? g_array_index(order, uint32_t, row) : row;
         const char *name = epi_document_node_name(document, i);
         epi_node_data *data = epi_node_data_at(level, i);
-        data->node =
-            (epi_level_node){*name ? g_string_chunk_insert(level->names, name) : "", epi_document_parent(document, i),
-                             EPI_NONE, EPI_NONE, .world = EPI_TRANSFORM_IDENTITY};
+        data->node = (epi_level_node){*name ? g_string_chunk_insert(level->names, name) : "",
+                                      i == level->top ? EPI_NONE : epi_document_parent(document, i), EPI_NONE, EPI_NONE,
+                                      .world = EPI_TRANSFORM_IDENTITY};
         data->subjects = EPI_ON_NODE;
         const json_t *ids =
             json_object_get(epi_json_extension(epi_document_item(document, EPI_LIST_NODES, i), "MSFT_lod"), "ids");
@@ -210,6 +246,8 @@ static void list_nodes(epi_level *level)
                 epi_node_data_at(level, coarser)->is_lod = true;
         }
     }
+    for (unsigned i = 0; i < level->adopted->len; i++)
+        epi_node_data_at(level, g_array_index(level->adopted, uint32_t, i))->is_adopted = true;
 }
 
 // Tells each node what lies beneath it.
@@ -245,12 +283,16 @@ static void read_wind(walk *state)
         glm_vec3_normalize_to(direction->vector, level->wind.direction);
 }
 
-static epi_level *new_level(epi_document *document)
+static epi_level *new_level(epi_document *document, uint32_t top, GArray *adopted)
 {
     epi_level *level = g_new(epi_level, 1);
     *level =
         (epi_level){.holders = 1,
                     .document = epi_document_ref(document),
+                    .top = top,
+                    .adopted = g_array_ref(adopted),
+                    .prefabs = g_array_new(FALSE, FALSE, sizeof(epi_prefab)),
+                    .copy_groups = g_array_new(FALSE, FALSE, sizeof(epi_copy_group)),
                     .instanced = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
                     .nodes = g_array_new(FALSE, TRUE, sizeof(epi_node_data)),
                     .bodies = g_array_new(FALSE, FALSE, sizeof(epi_body_data)),
@@ -258,7 +300,7 @@ static epi_level *new_level(epi_document *document)
                     .joints = g_array_new(FALSE, FALSE, sizeof(epi_level_joint)),
                     .riders = g_array_new(FALSE, FALSE, sizeof(epi_rider_data)),
                     .covers = g_array_new(FALSE, FALSE, sizeof(epi_level_cover)),
-                    .names = g_string_chunk_new(4096),
+                    .names = g_string_chunk_new(top == EPI_NONE ? 4096 : 128),
                     .kinds = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL),
                     .geometry = g_hash_table_new(NULL, NULL),
                     .memory = g_ptr_array_new_with_free_func(g_free)};
@@ -269,36 +311,49 @@ static epi_level *new_level(epi_document *document)
 static void sum_up(epi_level *level)
 {
     const GArray *earlier = level->document->warnings.list;
-    for (unsigned i = earlier->len; i-- > 0;) {
+    for (unsigned i = level->top == EPI_NONE ? earlier->len : 0; i-- > 0;) {
         epi_level_warning warning = g_array_index(earlier, epi_level_warning, i);
         warning.message = g_strdup(warning.message);
         g_array_prepend_val(level->warnings.list, warning);
     }
     level->info = (epi_level_info){.name = g_string_chunk_insert(level->names, level->document->name),
-                                   .node_count = level->nodes->len,
+                                   .node_count = level->info.node_count,
                                    .body_count = level->bodies->len,
                                    .collider_count = level->colliders->len,
                                    .joint_count = level->joints->len,
                                    .rider_count = level->riders->len,
                                    .warning_count = level->warnings.list->len,
                                    .wind = &level->wind};
+    epi_number_copies(level);
+}
+
+static void finish(epi_build *build)
+{
+    static void (*const of_copy[])(epi_build *) = {epi_finish_bodies, epi_finish_joints, epi_take_prefab_kinds, NULL};
+    static void (*const of_other[])(epi_build *) = {
+        epi_finish_bodies, epi_finish_joints,  epi_finish_riders,     epi_finish_plants,
+        epi_finish_covers, epi_finish_prefabs, epi_warn_of_optimiser, NULL};
+    for (void (*const *step)(epi_build *) = build->extract->prefab ? of_copy : of_other;
+         *step && epi_reader_ok(&build->reader); step++)
+        (*step)(build);
 }
 
 // Only a walk shows which bodies must adopt a child. If `adopted` is empty and some must, it starts again.
-static epi_level *make_level(epi_document *document, GArray *adopted, epi_error *error)
+static epi_level *make_level(epi_document *document, const epi_extract *extract, GArray *adopted, epi_error *error)
 {
-    if (!epi_has_memory(epi_document_count(document, EPI_LIST_NODES) * (size_t)1024)) {
+    const bool is_scene = extract->top == EPI_NONE;
+    if (is_scene && !epi_has_memory(epi_document_count(document, EPI_LIST_NODES) * (size_t)1024)) {
         epi_set_error(error, "%s: there is not enough memory for its nodes", document->name);
         return NULL;
     }
-    g_autoptr(epi_level) level = new_level(document);
-    g_autoptr(GArray) order = epi_document_subtree(document, EPI_NONE);
+    g_autoptr(epi_level) level = new_level(document, extract->top, adopted);
+    g_autoptr(GArray) order = epi_document_subtree(document, extract->top);
     g_autoptr(GPtrArray) mesh_settings = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_set_size(mesh_settings, (int)epi_document_count(document, EPI_LIST_MESHES));
     g_autoptr(GArray) pending_joints = g_array_new(FALSE, FALSE, sizeof(epi_pending_joint));
     g_autofree epi_foot *feet = g_new0(epi_foot, 2 * (size_t)mesh_settings->len + 1);
     epi_outcome outcome = {.error = error};
-    walk state = {.build = {level, epi_reader_of(document, &outcome), .pending_joints = pending_joints, .feet = feet},
+    walk state = {.build = {level, epi_reader_of(document, &outcome), extract, pending_joints, feet},
                   .scene = {.node = {.body = EPI_NONE, .used = true},
                             .frame = EPI_TRANSFORM_IDENTITY,
                             .owner = EPI_NONE,
@@ -307,42 +362,44 @@ static epi_level *make_level(epi_document *document, GArray *adopted, epi_error 
                             .piece = EPI_NONE},
                   .mesh_settings = mesh_settings};
     epi_build *build = &state.build;
-    build->reader.warnings = &level->warnings;
+    build->reader.warnings = extract->prefab ? NULL : &level->warnings;
     epi_default_settings(&state.defaults);
     if (!epi_list_systems(document, build->systems))
         epi_reader_fail(&build->reader, "it names more than the limit of %d collision systems", EPI_MAX_SYSTEMS - 1);
-    list_nodes(level);
-    for (unsigned i = 0; i < adopted->len; i++)
-        epi_node_data_at(level, g_array_index(adopted, uint32_t, i))->is_adopted = true;
-    read_wind(&state);
+    list_nodes(level, order);
+    if (is_scene)
+        read_wind(&state);
     for (unsigned i = 0; i < order->len && !outcome.failed; i++)
         visit_node(&state, g_array_index(order, uint32_t, i));
-    if (adopted->len == 0 && !outcome.failed) {
+    if (adopted->len == 0 && !extract->prefab && !outcome.failed) {
         epi_find_adoptions(level, adopted);
         if (adopted->len > 0)
-            return make_level(document, adopted, error);
+            return make_level(document, extract, adopted, error);
     }
     check_mesh_keys(&state);
     gather(level, order);
-    void (*const steps[])(epi_build *) = {epi_finish_bodies, epi_finish_joints, epi_finish_riders,
-                                          epi_finish_plants, epi_finish_covers, epi_warn_of_optimiser};
-    for (size_t i = 0; i < G_N_ELEMENTS(steps) && !outcome.failed; i++)
-        steps[i](build);
+    finish(build);
     sum_up(level);
     return outcome.failed ? NULL : g_steal_pointer(&level);
+}
+
+epi_level *epi_make_level(epi_document *document, const epi_extract *extract, epi_error *error)
+{
+    g_autoptr(GArray) adopted =
+        extract->prefab ? g_array_ref(extract->prefab->adopted) : g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    return make_level(document, extract, adopted, error);
 }
 
 epi_level *epi_document_level(epi_document *document, epi_error *error)
 {
     epi_level *level = document->derived;
-    if (!level) {
-        g_autoptr(GArray) adopted = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-        return document->derived = make_level(document, adopted, error);
-    }
+    if (!level)
+        return document->derived = epi_make_level(document, &(epi_extract){.top = EPI_NONE}, error);
     for (unsigned i = 0; i < level->instanced->len; i++) {
         epi_rider_data *data = epi_rider_data_at(level, g_array_index(level->instanced, uint32_t, i));
         data->rider.count = data->instances->count;
     }
+    epi_number_copies(level);
     level->holders++;
     return level;
 }

@@ -2,8 +2,8 @@ pkg_check_modules(qhull REQUIRED IMPORTED_TARGET GLOBAL qhull_r)
 find_library(MESHOPTIMIZER_LIBRARY meshoptimizer REQUIRED)
 
 epi_add_part(mesh EXACT
-  SOURCES builder.c bvh.c contact.c cut.c hull.c hull_cut.c mass.c mesh.c parts.c plane.c primitives.c query.c
-          quickhull.c sample.c triangle.c
+  SOURCES box_index.c builder.c bvh.c contact.c cut.c hull.c hull_cut.c mass.c mesh.c parts.c plane.c primitives.c
+          query.c quickhull.c sample.c triangle.c
           cap/cap.c cap/outline.c cap/overlap.c cap/polygon.c
           detail/collapse.c detail/crown.c detail/gauge.c detail/impostor.c detail/lods.c detail/look.c
           detail/raster.c detail/shells.c detail/swatch.c detail/texel.c detail/thin.c

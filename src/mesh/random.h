@@ -4,11 +4,19 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 // Any state is a good seed: `epi_random random = {seed};`.
 typedef struct epi_random {
     uint64_t state;
 } epi_random;
+
+static inline epi_random epi_random_at(const float place[3])
+{
+    uint32_t words[3];
+    memcpy(words, place, sizeof words);
+    return (epi_random){((uint64_t)words[0] << 32 | words[2]) + words[1] * 0x9e3779b1u};
+}
 
 // SplitMix64.
 static inline uint64_t epi_random_bits(epi_random *random)

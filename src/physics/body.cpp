@@ -151,15 +151,20 @@ physics_body *physics_add_body(physics *world, const physics_body_desc *desc)
 
 void physics_remove_body(physics *world, physics_body *body)
 {
+    btVector3 min, max;
+    body->getAabb(min, max);
+    const btVector3 around(WAKE_DISTANCE, WAKE_DISTANCE, WAKE_DISTANCE);
+    for_each_in_box(*world, min - around, max + around, [](physics_body &near) { near.wake(); });
+    physics_withdraw_body(world, body);
+}
+
+void physics_withdraw_body(physics *world, physics_body *body)
+{
     physics_carry(body, nullptr);
     while (!body->carried.empty())
         physics_carry(body->carried.back(), nullptr);
     for (physics_body *other : body->excused)
         other->excused.erase(std::find(other->excused.begin(), other->excused.end(), body));
-    btVector3 min, max;
-    body->getAabb(min, max);
-    const btVector3 around(WAKE_DISTANCE, WAKE_DISTANCE, WAKE_DISTANCE);
-    for_each_in_box(*world, min - around, max + around, [](physics_body &near) { near.wake(); });
     if (body->awake_at != physics_body::UNLISTED)
         world->awake[body->awake_at] = nullptr;
     world->removeCollisionObject(body);

@@ -132,6 +132,13 @@ physics_body *physics_add_body(physics *world, const physics_body_desc *desc);
 
 // Remove its joints first. Sets down what it carried, and wakes what it touched.
 void physics_remove_body(physics *world, physics_body *body);
+// The same, but wakes nothing: for one that will be back before anything moves against it.
+void physics_withdraw_body(physics *world, physics_body *body);
+
+// For one that moved in the last step: a box around its whole way. If bodies have since been added there, the second
+// call takes it back to the first that it went through, as the step would have.
+void physics_swept_bounds(const physics_body *body, double min[3], double max[3]);
+void physics_retrace(physics *world, physics_body *body);
 
 typedef struct physics_state {
     physics_pose pose;
@@ -201,6 +208,14 @@ typedef struct physics_hit {
 } physics_hit;
 
 bool physics_cast_ray(const physics *world, const double from[3], const double to[3], physics_hit *hit);
+
+// Colliders that are in no world, for rays alone.
+typedef struct physics_target physics_target;
+
+physics_target *physics_create_target(const physics_collider *colliders, size_t count);
+void physics_destroy_target(physics_target *target);
+// The fraction of the way at which a ray meets it, or INFINITY.
+double physics_aim(const physics_target *target, const double from[3], const double to[3]);
 
 // An upright capsule.
 typedef struct physics_capsule {

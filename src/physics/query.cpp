@@ -106,6 +106,30 @@ bool physics_cast_ray(const physics *world, const double from[3], const double t
     return ray.hasHit();
 }
 
+struct physics_target {
+    Shape shape;
+};
+
+physics_target *physics_create_target(const physics_collider *colliders, size_t count)
+{
+    return new physics_target{{colliders, count, btTransform::getIdentity(), PHYSICS_STATIC}};
+}
+
+void physics_destroy_target(physics_target *target)
+{
+    delete target;
+}
+
+double physics_aim(const physics_target *target, const double from[3], const double to[3])
+{
+    btCollisionObject object;
+    object.setCollisionShape(target->shape.root());
+    btCollisionWorld::ClosestRayResultCallback ray(to_vector(from), to_vector(to));
+    btCollisionWorld::rayTestSingle(upright_at(from), upright_at(to), &object, target->shape.root(),
+                                    btTransform::getIdentity(), ray);
+    return ray.hasHit() ? ray.m_closestHitFraction : HUGE_VAL;
+}
+
 bool physics_ray_meets(const physics *world, const double from[3], const double to[3], physics_accept *accept,
                        const void *context)
 {

@@ -258,3 +258,22 @@ physics_changes physics_step(physics *world, double seconds)
     }
     return {world->moved.data(), world->impacts.data(), world->moved.size(), world->impacts.size()};
 }
+
+void physics_swept_bounds(const physics_body *body, double min[3], double max[3])
+{
+    btVector3 low, high, former_low, former_high;
+    body->getAabb(low, high);
+    body->getCollisionShape()->getAabb(body->before, former_low, former_high);
+    low.setMin(former_low);
+    high.setMax(former_high);
+    store(low, min);
+    store(high, max);
+}
+
+void physics_retrace(physics *world, physics_body *body)
+{
+    if (!body->is_dynamic())
+        return;
+    stop_tunnelling(*world, *body);
+    world->update_bounds(*body);
+}

@@ -28,7 +28,8 @@ sim_id sim_id_of(const sim *s, epi_body body)
 static void list_id(physics_body *body, void *ids)
 {
     const sim_id id = physics_body_user(body);
-    g_array_append_val((GArray *)ids, id);
+    if (id != SIM_NO_BODY)
+        g_array_append_val((GArray *)ids, id);
 }
 
 static gint in_order(gconstpointer a, gconstpointer b)
@@ -68,6 +69,7 @@ bool sim_read_body(const sim *s, sim_id id, sim_body_info *info)
     *info = (sim_body_info){.id = id,
                             .name = body->name,
                             .node = body->source->node,
+                            .copy = body->site->copy,
                             .motion = body->motion,
                             .asleep = state.asleep && body->motion != EPI_MOTION_STATIC,
                             .breakable = sim_break_mode(body) != EPI_BREAK_NONE,
@@ -82,26 +84,27 @@ bool sim_read_body(const sim *s, sim_id id, sim_body_info *info)
     return true;
 }
 
-void sim_give_solid(const sim *s, sim_body *body, sim_solid *solid)
+void sim_give_solid(sim_body *body, sim_solid *solid)
 {
     sim_solid_clear(&body->solid);
     body->solid = *solid;
     *solid = (sim_solid){0};
-    g_autofree physics_collider *colliders = sim_solid_colliders(&body->solid, s->level);
+    g_autofree physics_collider *colliders = sim_solid_colliders(&body->solid, body->site->level);
     body->mass = sim_measure(colliders, body->solid.count);
     vec_store(sim_solid_size(&body->solid), body->size);
 }
 
-static sim_body *new_body(sim *s, const epi_level_body *source, sim_solid *solid)
+static sim_body *new_body(sim *s, sim_site *site, const epi_level_body *source, sim_solid *solid)
 {
     sim_body *body = g_new(sim_body, 1);
     *body = (sim_body){.id = s->bodies->len,
+                       .site = site,
                        .source = source,
                        .cut_from = SIM_NO_BODY,
                        .born = s->stats.step,
                        .fraction = 1,
                        .carrier = SIM_NO_BODY};
-    sim_give_solid(s, body, solid);
+    sim_give_solid(body, solid);
     g_ptr_array_add(s->bodies, body);
     return body;
 }
@@ -126,16 +129,16 @@ static void take_given_mass(sim_body *body, const epi_level_body *source)
         body->mass.inertia[i] = source->inertia[i] > 0 ? source->inertia[i] : INFINITY;
 }
 
-sim_body *sim_new_level_body(sim *s, uint32_t index)
+sim_body *sim_new_level_body(sim *s, sim_site *site, uint32_t index)
 {
-    const epi_level_body *source = epi_level_body_at(s->level, index);
-    sim_solid solid = sim_solid_of_level(s->level, index);
-    sim_body *body = new_body(s, source, &solid);
-    body->name = g_strdup(epi_level_node_at(s->level, source->node)->name);
+    const epi_level_body *source = epi_level_body_at(site->level, index);
+    sim_solid solid = sim_solid_of_level(site->level, index);
+    sim_body *body = new_body(s, site, source, &solid);
+    body->name = g_strdup(epi_level_node_at(site->level, source->node)->name);
     body->motion = source->motion;
     take_given_mass(body, source);
     if (source->piece != EPI_NONE && source->piece != index) {
-        sim_body *piece = s->bodies->pdata[source->piece];
+        sim_body *piece = s->bodies->pdata[sim_id_in(site, source->piece)];
         if (!piece->within)
             piece->within = g_ptr_array_new();
         g_ptr_array_add(piece->within, body);
@@ -145,9 +148,10 @@ sim_body *sim_new_level_body(sim *s, uint32_t index)
 
 sim_body *sim_new_piece(sim *s, sim_body *parent, sim_solid *solid)
 {
-    sim_body *body = new_body(s, parent->source, solid);
+    sim_body *body = new_body(s, parent->site, parent->source, solid);
     body->name = g_strdup_printf("%s/%u", parent->name, parent->pieces_named++);
     body->cut_from = parent->id;
+    g_array_append_val(body->site->pieces, body->id);
     body->is_rubble = parent->source->break_mode == EPI_BREAK_CHIP;
     body->motion = EPI_MOTION_DYNAMIC;
     return body;
@@ -174,14 +178,14 @@ static GPtrArray *make_stand_ins(const sim_solid *solid, const physics_collider 
 }
 
 // `held` keeps the hulls that the list then points into.
-static void add_stand_in(sim *s, const sim_body *body, const physics_collider *collider, GArray *list, GPtrArray *held)
+static void add_stand_in(const sim_body *body, const physics_collider *collider, GArray *list, GPtrArray *held)
 {
     const bool shared = !body->solid.owns_points;
-    GPtrArray *hulls = shared ? g_hash_table_lookup(s->stand_ins, collider->points) : NULL;
+    GPtrArray *hulls = shared ? g_hash_table_lookup(body->site->stand_ins, collider->points) : NULL;
     if (!hulls) {
         hulls = make_stand_ins(&body->solid, collider);
         if (shared)
-            g_hash_table_insert(s->stand_ins, (gpointer)collider->points, hulls);
+            g_hash_table_insert(body->site->stand_ins, (gpointer)collider->points, hulls);
         else
             g_ptr_array_add(held, hulls);
     }
@@ -198,13 +202,13 @@ static void add_stand_in(sim *s, const sim_body *body, const physics_collider *c
     }
 }
 
-static GArray *colliders_to_simulate(sim *s, const sim_body *body, GPtrArray *held)
+static GArray *colliders_to_simulate(const sim_body *body, GPtrArray *held)
 {
-    g_autofree physics_collider *colliders = sim_solid_colliders(&body->solid, s->level);
+    g_autofree physics_collider *colliders = sim_solid_colliders(&body->solid, body->site->level);
     GArray *list = g_array_new(FALSE, FALSE, sizeof(physics_collider));
     for (uint32_t i = 0; i < body->solid.count; i++) {
         if (needs_stand_in(body, &colliders[i]))
-            add_stand_in(s, body, &colliders[i], list, held);
+            add_stand_in(body, &colliders[i], list, held);
         else
             g_array_append_val(list, colliders[i]);
     }
@@ -219,7 +223,7 @@ void sim_place_body(sim *s, sim_body *body, const sim_velocity *velocity, bool a
     epi_body_state core;
     epi_read_body(s->world, body->core, &core, sizeof core);
     g_autoptr(GPtrArray) held = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    g_autoptr(GArray) colliders = colliders_to_simulate(s, body, held);
+    g_autoptr(GArray) colliders = colliders_to_simulate(body, held);
     physics_body_desc desc = {.motion = MOTIONS[body->motion],
                               .pose = to_physics_pose(core.pose.position, core.pose.rotation),
                               .colliders = (void *)colliders->data,
@@ -250,6 +254,7 @@ void sim_place_body(sim *s, sim_body *body, const sim_velocity *velocity, bool a
 void sim_renew_body(sim *s, sim_body *body)
 {
     g_autoptr(GArray) carried = g_array_new(FALSE, FALSE, sizeof(sim_id));
+    body->site->is_damaged = true;
     physics_find_carried(body->physics, list_id, carried);
     sim_disconnect_joints(s, body);
     physics_remove_body(s->physics, body->physics);
@@ -260,15 +265,15 @@ void sim_renew_body(sim *s, sim_body *body)
         sim_update_carrier(s, sim_find(s, g_array_index(carried, sim_id, i)));
 }
 
-epi_decor sim_carried_marker(const sim *s, const sim_body *body)
+epi_decor sim_carried_marker(const sim_body *body)
 {
     const bool carried = body->source->rider != EPI_NONE && body->cut_from == SIM_NO_BODY;
-    return carried ? epi_stage_decor(s->stage, body->source->rider, 0) : (epi_decor){0};
+    return carried ? epi_stage_decor(body->site->stage, body->source->rider, 0) : (epi_decor){0};
 }
 
 void sim_update_carrier(sim *s, sim_body *body)
 {
-    const epi_decor marker = sim_carried_marker(s, body);
+    const epi_decor marker = sim_carried_marker(body);
     epi_decor_desc link;
     sim_body *carrier = NULL;
     if (epi_read_decor(s->world, &marker, 1, EPI_SPACE_BODY, &link, sizeof link) == EPI_OK)

@@ -1,6 +1,6 @@
 // Thrown bombs. They fly along rays and have no rigid body, so the budget never refuses one.
 #include "mesh/primitives.h"
-#include "sim/state.h"
+#include "sim/copies.h"
 
 #define BOMB_RADIUS 0.12f
 #define FUSE_STEPS 180
@@ -31,7 +31,7 @@ static bool fly(sim *s, sim_bomb *bomb)
     bomb->velocity.y -= SIM_GRAVITY * SIM_STEP_SECONDS;
     const vec to = vec_step(bomb->position, bomb->velocity, SIM_STEP_SECONDS);
     physics_hit hit;
-    if (physics_cast_ray(s->physics, VEC_ARRAY(bomb->position), VEC_ARRAY(to), &hit)) {
+    if (sim_trace(s, bomb->position, to, &hit)) {
         bomb->position = vec_step(vec_of(hit.point), vec_of(hit.normal), BOMB_RADIUS);
         return false;
     }

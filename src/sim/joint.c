@@ -1,4 +1,5 @@
 // The level's joints, and where they go when a body breaks.
+#include "mesh/sets.h"
 #include "sim/state.h"
 
 #define TANGLE_DEPTH 0.005
@@ -18,15 +19,16 @@ static void list_joint(sim *s, sim_id id, sim_joint *joint)
     g_ptr_array_add(body->joints, joint);
 }
 
-void sim_create_joints(sim *s)
+void sim_create_joints(sim *s, sim_site *site)
 {
-    const uint32_t count = epi_level_about(s->level)->joint_count;
-    s->joints = g_new0(sim_joint, count);
+    const uint32_t count = epi_level_about(site->level)->joint_count;
+    site->joints = g_new0(sim_joint, count);
     for (uint32_t i = 0; i < count; i++) {
-        sim_joint *joint = &s->joints[i];
-        joint->source = epi_level_joint_at(s->level, i);
+        sim_joint *joint = &site->joints[i];
+        joint->site = site;
+        joint->source = epi_level_joint_at(site->level, i);
         for (int end = 0; end < 2; end++) {
-            joint->bodies[end] = joint->source->bodies[end] == EPI_NONE ? SIM_NO_BODY : joint->source->bodies[end];
+            joint->bodies[end] = sim_id_in(site, joint->source->bodies[end]);
             joint->frames[end] = joint->source->frames[end];
         }
         list_joint(s, joint->bodies[0], joint);
@@ -78,25 +80,19 @@ void sim_connect_joints(sim *s, const sim_body *body)
     }
 }
 
-// Bodies that joints link, however indirectly, have the same root.
-static sim_id root_of(sim_id *links, sim_id id)
-{
-    while (links[id] != id)
-        id = links[id] = links[links[id]];
-    return id;
-}
-
 typedef struct tangle_search {
     const sim *s;
-    sim_id *links, id;
+    const sim_body *body;
+    uint32_t *linked; // the sets of its level's bodies that joints link, however indirectly
 } tangle_search;
 
 static bool is_fellow(const physics_body *candidate, const void *context)
 {
     const tangle_search *search = context;
-    const sim_body *body = sim_find(search->s, search->id), *other = sim_find(search->s, physics_body_user(candidate));
-    if (other->id <= body->id || other->motion != EPI_MOTION_DYNAMIC ||
-        root_of(search->links, other->id) != root_of(search->links, body->id))
+    const sim_body *body = search->body, *other = sim_find(search->s, physics_body_user(candidate));
+    if (!other || other->site != body->site || other->id <= body->id || other->motion != EPI_MOTION_DYNAMIC ||
+        epi_sets_leader(search->linked, other->id - body->site->first) !=
+            epi_sets_leader(search->linked, body->id - body->site->first))
         return false;
     // A joint of their own says whether they collide.
     for (guint i = 0; i < body->joints->len; i++) {
@@ -107,22 +103,20 @@ static bool is_fellow(const physics_body *candidate, const void *context)
     return true;
 }
 
-void sim_excuse_tangles(sim *s)
+void sim_excuse_tangles(sim *s, const sim_site *site)
 {
-    const sim_id world = sim_id_limit(s);
-    g_autofree sim_id *links = g_new(sim_id, (size_t)world + 1);
-    for (sim_id id = 0; id <= world; id++)
-        links[id] = id;
-    for (uint32_t i = 0; i < epi_level_about(s->level)->joint_count; i++) {
-        const sim_id first = root_of(links, MIN(s->joints[i].bodies[0], world));
-        links[first] = root_of(links, MIN(s->joints[i].bodies[1], world));
+    const uint32_t world = epi_level_about(site->level)->body_count;
+    g_autofree uint32_t *linked = epi_sets_new(world + 1);
+    for (uint32_t i = 0; i < epi_level_about(site->level)->joint_count; i++) {
+        const uint32_t *ends = site->joints[i].source->bodies;
+        epi_sets_join(linked, MIN(ends[0], world), MIN(ends[1], world));
     }
-    for (sim_id id = 0; id < world; id++) {
-        const sim_body *body = sim_find(s, id);
+    for (uint32_t i = 0; i < world; i++) {
+        const sim_body *body = sim_find(s, sim_id_in(site, i));
         if (!body || !body->joints || body->motion != EPI_MOTION_DYNAMIC)
             continue;
         const double depth = body->solid.fitting == EPI_FITTED_HULLS ? -FITTED_TANGLE_GAP : TANGLE_DEPTH;
-        physics_excuse_overlaps(s->physics, body->physics, depth, is_fellow, &(tangle_search){s, links, id});
+        physics_excuse_overlaps(s->physics, body->physics, depth, is_fellow, &(tangle_search){s, body, linked});
     }
 }
 
@@ -175,7 +169,7 @@ void sim_hand_on_joints(sim *s, const sim_body *body, const epi_body *pieces, si
 static void snap(sim *s, sim_joint *joint)
 {
     physics_remove_joint(s->physics, g_steal_pointer(&joint->physics));
-    joint->dropped = true;
+    joint->dropped = joint->site->is_damaged = true;
     s->stats.joints--;
     const sim_event event = {s->stats.step, SIM_SNAPPED, SIM_NO_BODY, .node = joint->source->node};
     if (s->history)

@@ -1,7 +1,7 @@
 // Writes the JSON of `epiphyte sim`.
 #include "sim/report.h"
 
-#include "sim/state.h"
+#include "sim/copies.h"
 
 #include <jansson.h>
 
@@ -41,6 +41,12 @@ static char *quoted(const char *name)
     return json_dumps(string, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
 }
 
+static void write_copy(FILE *file, uint32_t copy)
+{
+    if (copy != EPI_NONE)
+        fprintf(file, ", \"copy\": %u", copy);
+}
+
 static void start_item(FILE *file, bool *first)
 {
     fputs(*first ? "\n  {" : ",\n  {", file);
@@ -73,21 +79,21 @@ static void write_bodies(const sim *s, FILE *file)
         write_floats(file, "], \"velocity\": [", body.velocity, 3);
         write_floats(file, "], \"spin\": [", body.spin, 3);
         write_id(file, "], \"carrier\": ", sim_find(s, id)->carrier);
+        write_copy(file, body.copy);
         fputc('}', file);
     }
 }
 
-static void write_joints(const sim *s, FILE *file)
+static void write_joints(const sim *s, const sim_site *site, FILE *file, bool *first)
 {
-    bool first = true;
-    for (uint32_t i = 0; i < epi_level_about(s->level)->joint_count; i++) {
-        const sim_joint *joint = &s->joints[i];
+    for (uint32_t i = 0; i < epi_level_about(site->level)->joint_count; i++) {
+        const sim_joint *joint = &site->joints[i];
         bool exists = !joint->dropped;
         for (int end = 0; end < 2; end++)
             exists &= joint->bodies[end] == SIM_NO_BODY || sim_find(s, joint->bodies[end]);
         if (!exists)
             continue;
-        start_item(file, &first);
+        start_item(file, first);
         fprintf(file, "\"node\": %u", joint->source->node);
         write_id(file, ", \"bodies\": [", joint->bodies[0]);
         write_id(file, ", ", joint->bodies[1]);
@@ -110,12 +116,14 @@ static void write_placement(FILE *file, const epi_transform *transform)
     fputs(", 1]", file);
 }
 
-static void write_one_decor(const sim *s, FILE *file, const char *name, const epi_decor_desc *decor, bool *first)
+static void write_one_decor(const sim *s, const sim_site *site, FILE *file, const char *name,
+                            const epi_decor_desc *decor, bool *first)
 {
     start_item(file, first);
     fprintf(file, "\"name\": %s, \"node\": %u, \"instance\": %u", name, EPI_USER_NODE(decor->user),
             EPI_USER_INSTANCE(decor->user));
     write_id(file, ", \"body\": ", sim_id_of(s, decor->body));
+    write_copy(file, site->copy);
     write_placement(file, &decor->transform);
     const epi_stage_kind *kind = epi_stage_kind_at(s->stage, decor->kind.index);
     if (kind->role == EPI_ROLE_MARKER) {
@@ -129,24 +137,46 @@ static void write_one_decor(const sim *s, FILE *file, const char *name, const ep
     fprintf(file, "%s%s}", decor->hidden ? ", \"hidden\": true" : "", decor->falling ? ", \"falling\": true" : "");
 }
 
-static void write_decor(const sim *s, FILE *file)
+static void write_decor(const sim *s, const sim_site *site, FILE *file, bool *first)
 {
-    bool first = true;
-    for (uint32_t i = 0; i < epi_level_about(s->level)->rider_count; i++) {
-        const epi_level_rider *rider = epi_level_rider_at(s->level, i);
-        char *name = quoted(epi_level_node_at(s->level, rider->node)->name);
+    for (uint32_t i = 0; i < epi_level_about(site->level)->rider_count; i++) {
+        const epi_level_rider *rider = epi_level_rider_at(site->level, i);
+        char *name = quoted(epi_level_node_at(site->level, rider->node)->name);
         epi_decor_desc decor;
         for (uint32_t instance = 0; is_listed(rider) && instance < rider->count; instance++)
-            if (sim_read_instance(s, i, instance, &decor))
-                write_one_decor(s, file, name, &decor, &first);
+            if (sim_read_instance(site, i, instance, &decor))
+                write_one_decor(s, site, file, name, &decor, first);
         free(name);
     }
-    g_autoptr(GArray) shares = epi_stage_list_shares(s->stage);
+    g_autoptr(GArray) shares = epi_stage_list_shares(site->stage);
     for (guint i = 0; i < shares->len; i++) {
         const epi_decor_desc *share = &g_array_index(shares, epi_decor_desc, i);
-        char *name = quoted(epi_level_node_at(s->level, EPI_USER_NODE(share->user))->name);
-        write_one_decor(s, file, name, share, &first);
+        char *name = quoted(epi_level_node_at(site->level, EPI_USER_NODE(share->user))->name);
+        write_one_decor(s, site, file, name, share, first);
         free(name);
+    }
+}
+
+static void write_dormant(const sim *s, FILE *file)
+{
+    bool first = true;
+    const epi_copy_group *group;
+    for (uint32_t i = 0; (group = epi_copy_group_at(s->level, i)); i++) {
+        const char *own = epi_level_node_at(s->level, group->node)->name;
+        const char *pattern = epi_level_node_at(s->level, epi_prefab_at(s->level, group->prefab)->node)->name;
+        char *name = quoted(*own ? own : pattern), *prefab = quoted(pattern);
+        for (uint32_t k = 0; k < group->count; k++) {
+            if (sim_site_of(s, group->first + k))
+                continue;
+            start_item(file, &first);
+            fprintf(file, "\"name\": %s, \"prefab\": %s, \"node\": %u, \"instance\": %u", name, prefab, group->node, k);
+            write_copy(file, group->first + k);
+            const epi_transform transform = epi_copy_transform(s->level, group->first + k);
+            write_placement(file, &transform);
+            fputc('}', file);
+        }
+        free(name);
+        free(prefab);
     }
 }
 
@@ -199,9 +229,16 @@ void sim_write_report(const sim *s, const GArray *plants, FILE *file)
     fprintf(file, "{\"step\": %u,\n \"bodies\": [", s->stats.step);
     write_bodies(s, file);
     fputs("],\n \"joints\": [", file);
-    write_joints(s, file);
+    g_autoptr(GPtrArray) sites = sim_list_sites(s);
+    bool first = true;
+    for (guint i = 0; i < sites->len; i++)
+        write_joints(s, sites->pdata[i], file, &first);
     fputs("],\n \"decor\": [", file);
-    write_decor(s, file);
+    first = true;
+    for (guint i = 0; i < sites->len; i++)
+        write_decor(s, sites->pdata[i], file, &first);
+    fputs("],\n \"dormant\": [", file);
+    write_dormant(s, file);
     if (plants) {
         fputs("],\n \"cover\": [", file);
         write_plants(s, plants, file);
@@ -211,24 +248,31 @@ void sim_write_report(const sim *s, const GArray *plants, FILE *file)
     fputs("]}\n", file);
 }
 
-sim_totals sim_count(const sim *s)
+static void count_decor(const sim_site *site, sim_totals *totals)
 {
-    sim_totals totals = {0};
-    for (uint32_t i = 0; i < epi_level_about(s->level)->rider_count; i++) {
-        const epi_level_rider *rider = epi_level_rider_at(s->level, i);
+    for (uint32_t i = 0; i < epi_level_about(site->level)->rider_count; i++) {
+        const epi_level_rider *rider = epi_level_rider_at(site->level, i);
         for (uint32_t instance = 0; is_listed(rider) && instance < rider->count; instance++) {
             epi_decor_desc decor;
-            if (sim_read_instance(s, i, instance, &decor)) {
-                totals.decor++;
-                totals.riding += !EPI_IS_NULL(decor.body);
+            if (sim_read_instance(site, i, instance, &decor)) {
+                totals->decor++;
+                totals->riding += !EPI_IS_NULL(decor.body);
             }
         }
     }
-    g_autoptr(GArray) shares = epi_stage_list_shares(s->stage);
+    g_autoptr(GArray) shares = epi_stage_list_shares(site->stage);
     for (guint i = 0; i < shares->len; i++) {
-        totals.decor++;
-        totals.riding += !EPI_IS_NULL(g_array_index(shares, epi_decor_desc, i).body);
+        totals->decor++;
+        totals->riding += !EPI_IS_NULL(g_array_index(shares, epi_decor_desc, i).body);
     }
+}
+
+sim_totals sim_count(const sim *s)
+{
+    sim_totals totals = {0};
+    g_autoptr(GPtrArray) sites = sim_list_sites(s);
+    for (guint i = 0; i < sites->len; i++)
+        count_decor(sites->pdata[i], &totals);
     for (guint i = 0; s->history && i < s->history->len; i++) {
         totals.reattached += g_array_index(s->history, sim_event, i).type == SIM_REATTACHED;
         totals.orphaned += g_array_index(s->history, sim_event, i).type == SIM_ORPHANED;

@@ -12,14 +12,14 @@
 
 uint32_t sim_wreck_home(const sim_wreck *wreck, uint32_t node)
 {
-    const epi_level *level = wreck->s->level;
+    const epi_level *level = wreck->site->level;
     uint32_t home = epi_level_link_parent(level, node);
     for (uint32_t above = home; above != EPI_NONE; above = epi_level_node_at(level, above)->parent) {
         const epi_level_node *ancestor = epi_level_node_at(level, above);
         if (ancestor->body != EPI_NONE || ancestor->rider != EPI_NONE)
             home = epi_level_link_parent(level, above);
     }
-    return home;
+    return sim_wreck_node(wreck, home);
 }
 
 bool sim_wreck_place(sim_wreck *wreck, uint32_t node, uint32_t parent, const epi_transform *world)
@@ -85,17 +85,17 @@ static bool move_level_body(sim_wreck *wreck, const sim_body *body)
     const epi_level_body *source = body->source;
     const epi_pose pose = sim_body_pose(body);
     const epi_transform frame = epi_transform_of_pose(&pose);
-    const epi_transform *was = &epi_level_node_at(wreck->s->level, source->node)->world;
+    const epi_transform *was = &epi_level_node_at(wreck->site->level, source->node)->world;
     const epi_transform scale = epi_transform_in_pose(&source->pose, was),
                         world = epi_transform_multiply(&frame, &scale);
     const uint32_t home = sim_wreck_home(wreck, source->node);
-    const bool untouched =
-        body->motion == EPI_MOTION_STATIC && epi_level_link_parent(wreck->s->level, source->node) == home;
-    if (!untouched && !sim_wreck_place(wreck, source->node, home, &world))
+    const uint32_t node = wreck->nodes[body->id], parent = epi_level_link_parent(wreck->site->level, source->node);
+    const bool untouched = body->motion == EPI_MOTION_STATIC && sim_wreck_node(wreck, parent) == home;
+    if (!untouched && !sim_wreck_place(wreck, node, home, &world))
         return false;
-    if (source->piece == body->id) {
-        erase_key(wreck->document, source->node, EPI_KEY_PIECE);
-        epi_document_set_visible(wreck->document, source->node, true);
+    if (sim_id_in(body->site, source->piece) == body->id) {
+        erase_key(wreck->document, node, EPI_KEY_PIECE);
+        epi_document_set_visible(wreck->document, node, true);
     }
     if (body->motion != EPI_MOTION_STATIC)
         write_state(wreck, body);
@@ -117,8 +117,9 @@ static void hand_down_keys(epi_document *document, uint32_t surface)
 
 // A mesh on a node with neither motion nor a collider of its own would be decor, or have a collider fitted to it.
 // One beside epi_collider would have that in place of the colliders that are written.
-static void add_surface(epi_document *document, uint32_t node, const sim_body *body)
+static void add_surface(const sim_wreck *wreck, uint32_t node, const sim_body *body)
 {
+    epi_document *document = wreck->document;
     static const char *const FITTINGS[] = {
         [EPI_FITTED_HULL] = "hull", [EPI_FITTED_HULLS] = "fit", [EPI_FITTED_MESH] = "mesh"};
     if (body->solid.fitting)
@@ -129,6 +130,9 @@ static void add_surface(epi_document *document, uint32_t node, const sim_body *b
         epi_document_set_number(document, node, EPI_KEY_SURFACE, 1);
     }
     epi_document_set_mesh(document, node, epi_document_add_mesh(document, body->solid.surface, body->name));
+    epi_decor_desc drawn;
+    if (epi_read_decor(wreck->s->world, &body->surface, 1, EPI_SPACE_BODY, &drawn, sizeof drawn) == EPI_OK)
+        epi_document_set_tint(document, node, drawn.tint);
 }
 
 // Of a body that lives on in a new shape. Its keys for a mesh are written anew, or not at all.
@@ -151,10 +155,10 @@ static bool add_piece(sim_wreck *wreck, const sim_body *body)
     if (!epi_document_set_world(document, node, &world, wreck->error))
         return false;
     if (body->cut_from == SIM_NO_BODY)
-        keep_extras(wreck, body->source->node, node);
+        keep_extras(wreck, sim_wreck_node(wreck, body->source->node), node);
     write_state(wreck, body);
     for (uint32_t i = 0; i < body->solid.count; i++) {
-        epi_level_collider collider = *epi_level_collider_at(wreck->s->level, body->solid.sources[i]);
+        epi_level_collider collider = *epi_level_collider_at(wreck->site->level, body->solid.sources[i]);
         collider.part = &body->solid.parts[i];
         epi_document_add_collider(document, node, &collider);
     }
@@ -162,21 +166,26 @@ static bool add_piece(sim_wreck *wreck, const sim_body *body)
     if (body->motion == EPI_MOTION_STATIC && sim_break_mode(body) == EPI_BREAK_NONE)
         epi_document_set_choice(document, node, EPI_KEY_BODY, "static");
     if (body->solid.surface)
-        add_surface(document, node, body);
+        add_surface(wreck, node, body);
     return true;
 }
 
 static bool write_bodies(sim_wreck *wreck)
 {
-    const sim *s = wreck->s;
-    for (sim_id id = 0; id < sim_id_limit(s); id++) {
-        const epi_level_body *original = epi_level_body_at(s->level, id);
-        const sim_body *body = sim_find(s, id);
-        wreck->nodes[id] = original ? original->node : EPI_NONE;
+    const sim_site *site = wreck->site;
+    for (uint32_t i = 0; i < epi_level_about(site->level)->body_count; i++) {
+        const sim_id id = sim_id_in(site, i);
+        const sim_body *body = sim_find(wreck->s, id);
+        wreck->nodes[id] = sim_wreck_node(wreck, epi_level_body_at(site->level, i)->node);
         const bool is_reshaped = body && body->solid.owns_points;
-        if (original && (is_reshaped || !s->bodies->pdata[id]))
-            g_array_append_vals(wreck->doomed, &original->node, 1);
+        if (is_reshaped || !wreck->s->bodies->pdata[id])
+            g_array_append_val(wreck->doomed, wreck->nodes[id]);
         if (body && !(is_reshaped ? add_piece(wreck, body) : move_level_body(wreck, body)))
+            return false;
+    }
+    for (guint i = 0; i < site->pieces->len; i++) {
+        const sim_body *piece = sim_find(wreck->s, g_array_index(site->pieces, sim_id, i));
+        if (piece && !add_piece(wreck, piece))
             return false;
     }
     return true;
@@ -186,9 +195,10 @@ static bool write_bodies(sim_wreck *wreck)
 static bool will_exist(const sim *s, sim_id id)
 {
     while (id != SIM_NO_BODY && s->bodies->pdata[id] && !sim_find(s, id)) {
-        const sim_body *body = s->bodies->pdata[id], *piece = s->bodies->pdata[body->source->piece];
-        const uint32_t above = epi_level_node_at(s->level, piece->source->node)->parent;
-        id = epi_level_node_at(s->level, above)->body;
+        const sim_body *body = s->bodies->pdata[id],
+                       *piece = s->bodies->pdata[sim_id_in(body->site, body->source->piece)];
+        const uint32_t above = epi_level_node_at(body->site->level, piece->source->node)->parent;
+        id = sim_id_in(body->site, epi_level_node_at(body->site->level, above)->body);
     }
     return id == SIM_NO_BODY || s->bodies->pdata[id];
 }
@@ -223,22 +233,24 @@ static uint32_t add_frame(sim_wreck *wreck, const sim_joint *joint, int end)
 static bool write_joints(sim_wreck *wreck)
 {
     const sim *s = wreck->s;
-    const uint32_t count = epi_level_about(s->level)->joint_count;
+    const sim_site *site = wreck->site;
+    const uint32_t count = epi_level_about(site->level)->joint_count;
     for (uint32_t i = 0; i < count; i++) {
-        const uint32_t node = s->joints[i].source->node;
+        const uint32_t node = sim_wreck_node(wreck, site->joints[i].source->node);
         const json_t *rig = epi_json_extension(epi_document_item(wreck->document, EPI_LIST_NODES, node), EPI_PHYSICS);
         const uint32_t other = epi_json_whole(json_object_get(json_object_get(rig, "joint"), "connectedNode"));
         epi_document_set_joint(wreck->document, node, EPI_NONE, NULL);
         erase_key(wreck->document, node, EPI_KEY_JOINT);
         erase_key(wreck->document, node, EPI_KEY_STIFFNESS);
         erase_key(wreck->document, node, EPI_KEY_DAMPING);
-        if (!(epi_level_subjects(s->level, node) & (EPI_ON_DECOR | EPI_ON_MARKER | EPI_ON_KINEMATIC)))
+        if (!(epi_level_subjects(site->level, site->joints[i].source->node) &
+              (EPI_ON_DECOR | EPI_ON_MARKER | EPI_ON_KINEMATIC)))
             epi_document_set_key(wreck->document, node, EPI_KEY_REACH, NULL);
         drop_old_frame(wreck, node, 0);
         drop_old_frame(wreck, other, 1);
     }
     for (uint32_t i = 0; i < count; i++) {
-        const sim_joint *joint = &s->joints[i];
+        const sim_joint *joint = &site->joints[i];
         if (joint->dropped || joint->bodies[0] == joint->bodies[1] || !will_exist(s, joint->bodies[0]) ||
             !will_exist(s, joint->bodies[1]))
             continue;
@@ -248,6 +260,11 @@ static bool write_joints(sim_wreck *wreck)
         epi_document_set_joint(wreck->document, first, second, joint->source);
     }
     return true;
+}
+
+bool sim_wreck_site(sim_wreck *wreck)
+{
+    return write_bodies(wreck) && write_joints(wreck) && sim_wreck_riders(wreck);
 }
 
 // The limits on colliders and links are found only by making one.
@@ -261,12 +278,12 @@ static bool makes_a_level(epi_document *document, const char *path, epi_error *e
 bool sim_save(const sim *s, const char *path, epi_error *error)
 {
     g_autofree uint32_t *nodes = g_new(uint32_t, sim_id_limit(s));
+    g_autofree uint32_t *share_nodes = g_new0(uint32_t, epi_stage_kind_limit(s->stage) + 1);
     g_autoptr(GArray) doomed = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    sim_wreck wreck = {s, epi_level_document(s->level), nodes, doomed, error, NULL};
+    sim_wreck wreck = {s, &s->own, NULL, EPI_NONE, epi_level_document(s->level), nodes, doomed, error, share_nodes};
     epi_document_begin_change(wreck.document);
     epi_level_spell_out(s->level);
-    const bool edited =
-        write_bodies(&wreck) && write_joints(&wreck) && sim_wreck_riders(&wreck) && sim_wreck_cover(&wreck);
+    const bool edited = sim_wreck_copies(&wreck) && sim_wreck_site(&wreck) && sim_wreck_cover(&wreck);
     for (guint i = 0; edited && i < doomed->len; i++)
         if (epi_document_item(wreck.document, EPI_LIST_NODES, g_array_index(doomed, uint32_t, i)))
             epi_document_delete(wreck.document, g_array_index(doomed, uint32_t, i));

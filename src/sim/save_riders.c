@@ -12,7 +12,7 @@ static uint32_t link_of(const sim_wreck *wreck, const epi_level_rider *rider, co
     epi_decor_desc parent;
     if (epi_read_decor(wreck->s->world, &decor->parent, 1, EPI_SPACE_BODY, &parent, sizeof parent) == EPI_OK)
         return epi_stage_is_share(wreck->s->stage, parent.kind) ? wreck->share_nodes[parent.kind.index]
-                                                                : EPI_USER_NODE(parent.user);
+                                                                : sim_wreck_node(wreck, EPI_USER_NODE(parent.user));
     return body != SIM_NO_BODY ? wreck->nodes[body] : sim_wreck_home(wreck, rider->node);
 }
 
@@ -23,50 +23,54 @@ static bool is_undisturbed(const sim_wreck *wreck, const epi_level_rider *rider)
         return false;
     epi_decor_desc parent;
     if (rider->rider != EPI_NONE)
-        return sim_read_instance(wreck->s, rider->rider, 0, &parent);
-    const sim_body *body = sim_find(wreck->s, rider->body);
+        return sim_read_instance(wreck->site, rider->rider, 0, &parent);
+    const sim_body *body = sim_find(wreck->s, sim_id_in(wreck->site, rider->body));
     return rider->body == EPI_NONE || (body && !body->solid.owns_points);
 }
 
 static bool read_survivor(const sim_wreck *wreck, uint32_t rider, uint32_t instance, epi_decor_desc *decor)
 {
-    return sim_read_instance(wreck->s, rider, instance, decor) && !decor->falling;
+    return sim_read_instance(wreck->site, rider, instance, decor) && !decor->falling;
 }
 
 static bool write_plain(sim_wreck *wreck, uint32_t index, const epi_level_rider *rider)
 {
+    const uint32_t node = sim_wreck_node(wreck, rider->node);
     epi_decor_desc decor;
     if (!read_survivor(wreck, index, 0, &decor)) {
-        g_array_append_vals(wreck->doomed, &rider->node, 1);
+        g_array_append_vals(wreck->doomed, &node, 1);
         return true;
     }
     if (rider->role == EPI_ROLE_DECOR) {
-        epi_document_set_number(wreck->document, rider->node, EPI_KEY_PHASE, decor.phase);
-        epi_document_set_number(wreck->document, rider->node, EPI_KEY_RANK, decor.rank);
+        epi_document_set_number(wreck->document, node, EPI_KEY_PHASE, decor.phase);
+        epi_document_set_number(wreck->document, node, EPI_KEY_RANK, decor.rank);
     }
     if (rider->nearest)
-        epi_document_set_choice(wreck->document, rider->node, EPI_KEY_ATTACH, "parent");
+        epi_document_set_choice(wreck->document, node, EPI_KEY_ATTACH, "parent");
     return is_undisturbed(wreck, rider) ||
-           sim_wreck_place(wreck, rider->node, link_of(wreck, rider, &decor), &decor.transform);
+           sim_wreck_place(wreck, node, link_of(wreck, rider, &decor), &decor.transform);
 }
 
 // Its node is already in place.
 static bool write_carried(sim_wreck *wreck, uint32_t index, const epi_level_rider *rider)
 {
-    const sim_body *body = sim_find(wreck->s, epi_level_node_at(wreck->s->level, rider->node)->body);
+    const uint32_t node = sim_wreck_node(wreck, rider->node);
+    const sim_body *body =
+        sim_find(wreck->s, sim_id_in(wreck->site, epi_level_node_at(wreck->site->level, rider->node)->body));
     epi_decor_desc marker;
     if (!body || !read_survivor(wreck, index, 0, &marker))
         return true;
-    epi_document_set_choice(wreck->document, rider->node, EPI_KEY_ATTACH, "parent");
-    const epi_transform world = epi_document_world(wreck->document, rider->node);
-    return sim_wreck_place(wreck, rider->node, link_of(wreck, rider, &marker), &world);
+    epi_document_set_choice(wreck->document, node, EPI_KEY_ATTACH, "parent");
+    const epi_transform world = epi_document_world(wreck->document, node);
+    return sim_wreck_place(wreck, node, link_of(wreck, rider, &marker), &world);
 }
 
 uint32_t sim_wreck_add_twin(sim_wreck *wreck, uint32_t original, uint32_t mesh, uint32_t parent)
 {
     static const char *const EXTENSIONS[] = {"MSFT_lod", "KHR_node_visibility"};
     epi_document *document = wreck->document;
-    const uint32_t node = epi_document_add_node(document, parent, epi_level_node_at(wreck->s->level, original)->name);
+    g_autofree char *name = g_strdup(epi_document_node_name(document, original));
+    const uint32_t node = epi_document_add_node(document, parent, name);
     epi_document_set_mesh(document, node, mesh);
     json_auto_t *copy = json_deep_copy(epi_document_item(document, EPI_LIST_NODES, original));
     json_auto_t *extensions = json_object();
@@ -82,7 +86,7 @@ uint32_t sim_wreck_add_twin(sim_wreck *wreck, uint32_t original, uint32_t mesh, 
 // For some of a rider's instances.
 static uint32_t add_twin(sim_wreck *wreck, const epi_level_rider *rider, uint32_t parent)
 {
-    const uint32_t node = sim_wreck_add_twin(wreck, rider->node, rider->model->mesh, parent);
+    const uint32_t node = sim_wreck_add_twin(wreck, sim_wreck_node(wreck, rider->node), rider->model->mesh, parent);
     if (rider->nearest)
         epi_document_set_choice(wreck->document, node, EPI_KEY_ATTACH, "parent");
     return node;
@@ -154,21 +158,22 @@ void sim_wreck_retire(sim_wreck *wreck, uint32_t node)
 
 static bool write_instanced(sim_wreck *wreck, uint32_t index, const epi_level_rider *rider)
 {
+    const uint32_t node = sim_wreck_node(wreck, rider->node);
     uint32_t count;
-    const epi_instance *stored = epi_document_instances(wreck->document, rider->node, &count);
+    const epi_instance *stored = epi_document_instances(wreck->document, node, &count);
     g_autofree epi_instance *instances = g_memdup2(stored, count * sizeof *stored);
     if (!is_undisturbed(wreck, rider)) {
         const bool written = regroup(wreck, index, rider, instances);
-        sim_wreck_retire(wreck, rider->node);
+        sim_wreck_retire(wreck, node);
         return written;
     }
     epi_decor_desc decor;
-    for (uint32_t i = 0; i < count && sim_read_instance(wreck->s, index, i, &decor); i++) {
+    for (uint32_t i = 0; i < count && sim_read_instance(wreck->site, index, i, &decor); i++) {
         if (instances[i].phase == decor.phase && instances[i].rank == decor.rank)
             continue;
         instances[i].phase = decor.phase;
         instances[i].rank = decor.rank;
-        epi_document_set_instance(wreck->document, rider->node, i, &instances[i]);
+        epi_document_set_instance(wreck->document, node, i, &instances[i]);
     }
     return true;
 }
@@ -179,40 +184,34 @@ static bool write_share(sim_wreck *wreck, const epi_decor_desc *share)
 {
     const sim *s = wreck->s;
     epi_document *document = wreck->document;
-    const epi_level_node *source = epi_level_node_at(s->level, EPI_USER_NODE(share->user));
-    const epi_level_rider *rider = epi_level_rider_at(s->level, source->rider);
+    const epi_level_node *source = epi_level_node_at(wreck->site->level, EPI_USER_NODE(share->user));
+    const epi_level_rider *rider = epi_level_rider_at(wreck->site->level, source->rider);
     const uint32_t node = wreck->share_nodes[share->kind.index] = add_twin(wreck, rider, link_of(wreck, rider, share));
     json_t *item = epi_document_edit(document, EPI_LIST_NODES, node);
     json_object_del(json_object_get(item, "extensions"), "MSFT_lod");
     epi_json_drop_empty(item, "extensions");
-    sim_wreck_copy_keys(wreck, rider->node, node);
+    sim_wreck_copy_keys(wreck, sim_wreck_node(wreck, rider->node), node);
     const epi_mesh *mesh = epi_stage_kind_at(s->stage, share->kind.index)->model->lods[0];
     epi_document_set_mesh(document, node, epi_document_add_mesh(document, mesh, source->name));
-    epi_key_value anchor = {.given = true}, tint = {.given = memcmp(share->tint, (uint8_t[]){255, 255, 255}, 3) != 0};
-    for (int i = 0; i < 3; i++) {
-        anchor.vector[i] = rider->kind->anchor[i];
-        tint.vector[i] = (float)share->tint[i] / 255;
-    }
-    epi_document_set_key(document, node, EPI_KEY_ANCHOR, &anchor);
-    epi_document_set_key(document, node, EPI_KEY_TINT, &tint);
+    epi_document_set_vector(document, node, EPI_KEY_ANCHOR, rider->kind->anchor);
+    epi_document_set_tint(document, node, share->tint);
     epi_document_set_number(document, node, EPI_KEY_DIVIDE, 1);
     epi_document_set_number(document, node, EPI_KEY_PHASE, share->phase);
     epi_document_set_number(document, node, EPI_KEY_RANK, share->rank);
     return epi_document_set_world(document, node, &share->transform, wreck->error);
 }
 
-static bool has_appeared(const sim *s, const epi_level_rider *rider)
+static bool has_appeared(const sim_wreck *wreck, const epi_level_rider *rider)
 {
-    return rider->piece == EPI_NONE || !s->bodies->pdata[rider->piece] || sim_find(s, rider->piece);
+    const sim_id piece = sim_id_in(wreck->site, rider->piece);
+    return piece == SIM_NO_BODY || !wreck->s->bodies->pdata[piece] || sim_find(wreck->s, piece);
 }
 
 bool sim_wreck_riders(sim_wreck *wreck)
 {
-    const epi_level *level = wreck->s->level;
+    const epi_level *level = wreck->site->level;
     const uint32_t count = epi_level_about(level)->rider_count;
-    g_autofree uint32_t *share_nodes = g_new0(uint32_t, epi_stage_kind_limit(wreck->s->stage) + 1);
-    wreck->share_nodes = share_nodes;
-    g_autoptr(GArray) shares = epi_stage_list_shares(wreck->s->stage);
+    g_autoptr(GArray) shares = epi_stage_list_shares(wreck->site->stage);
     bool written = true;
     for (guint i = 0; written && i < shares->len; i++) {
         const epi_decor_desc *share = &g_array_index(shares, epi_decor_desc, i);
@@ -220,9 +219,10 @@ bool sim_wreck_riders(sim_wreck *wreck)
     }
     for (uint32_t i = 0; written && i < count; i++) {
         const epi_level_rider *rider = epi_level_rider_at(level, i);
-        if (has_appeared(wreck->s, rider) && (rider->role == EPI_ROLE_DECOR || rider->role == EPI_ROLE_MARKER))
-            written = epi_document_is_instanced(wreck->document, rider->node) ? write_instanced(wreck, i, rider)
-                                                                              : write_plain(wreck, i, rider);
+        if (has_appeared(wreck, rider) && (rider->role == EPI_ROLE_DECOR || rider->role == EPI_ROLE_MARKER))
+            written = epi_document_is_instanced(wreck->document, sim_wreck_node(wreck, rider->node))
+                          ? write_instanced(wreck, i, rider)
+                          : write_plain(wreck, i, rider);
     }
     for (uint32_t i = 0; written && i < count; i++)
         if (epi_level_rider_at(level, i)->role == EPI_ROLE_CARRIED)

@@ -2,7 +2,7 @@
 #include "sim/script.h"
 
 #include "level/keys.h"
-#include "sim/state.h"
+#include "sim/copies.h"
 
 #include <errno.h>
 #include <jansson.h>
@@ -305,6 +305,33 @@ static const GArray *ids_named(sim *s, const char *name)
     return g_hash_table_lookup(s->ids_by_name, name);
 }
 
+// The first body of a copy's node that has the name, or else the body of that name in a prefab that has one copy.
+static bool find_in_copies(const place *at, sim *s, const action *todo, sim_id *id)
+{
+    uint32_t copy = 0, body = 0, count = 0;
+    const epi_copy_group *group;
+    for (uint32_t i = 0; (group = epi_copy_group_at(s->level, i)); i++) {
+        const epi_level *prefab = epi_prefab_at(s->level, group->prefab)->level;
+        const bool is_named = g_str_equal(epi_level_node_at(s->level, group->node)->name, todo->name);
+        uint32_t index = 0;
+        while (!is_named && epi_level_body_at(prefab, index) &&
+               !g_str_equal(epi_level_node_at(prefab, epi_level_body_at(prefab, index)->node)->name, todo->name))
+            index++;
+        if (epi_level_body_at(prefab, index) && group->count > 0) {
+            copy = group->first;
+            body = index;
+            count += group->count;
+        }
+    }
+    if (count > 1)
+        return fail(
+            at, "\"%.200s\" could be any of %u copies of a prefab; use shoot or blast, or the name of one copy's node",
+            todo->name, count);
+    const sim_site *site = count == 1 ? sim_wake(s, copy) : NULL;
+    *id = site ? sim_id_in(site, body) : SIM_NO_BODY;
+    return (count == 1 && !site) || sim_find(s, *id) || fail_to_find(at, s, todo);
+}
+
 static bool find_body(const place *at, sim *s, const action *todo, sim_id *id)
 {
     *id = todo->id;
@@ -322,7 +349,7 @@ static bool find_body(const place *at, sim *s, const action *todo, sim_id *id)
     }
     if (count > 1)
         return fail(at, "%u bodies are named \"%.200s\"; use one of their ids: %s", count, todo->name, ids->str);
-    return count == 1 || fail_to_find(at, s, todo);
+    return count == 1 || find_in_copies(at, s, todo, id);
 }
 
 static bool clear(const place *at, sim *s, const action *todo)

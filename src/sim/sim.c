@@ -1,5 +1,6 @@
 // Makes a running level, and steps it.
 #include "sim/break/break.h"
+#include "sim/copies.h"
 
 #define DEFAULT_BUDGET 262144u
 #define SWEEP16_DEFAULT_BUDGET 16384u
@@ -31,7 +32,7 @@ static bool choose_budget(const sim_options *options, uint32_t *budget, epi_erro
 static bool fits_budget(const epi_level *level, uint32_t budget, epi_error *error)
 {
     const epi_level_info *about = epi_level_about(level);
-    uint32_t count = 0;
+    uint32_t count = epi_count_unrooted_bodies(level);
     for (uint32_t i = 0; i < about->body_count; i++)
         count += epi_level_body_at(level, i)->piece == EPI_NONE;
     return count <= budget || EPI_FAIL(error, "%s: the level has %u bodies, over the budget of %u; raise --max-bodies",
@@ -52,38 +53,65 @@ static void create_physics(sim *s, sim_broadphase broadphase)
         max = vec_max(i > 0 ? max : at, vec_step(at, ones, radius));
         has_ground |= body->motion == EPI_MOTION_STATIC;
     }
-    physics_desc desc = {BROADPHASES[broadphase], MIN(s->stats.max_bodies, TREE_BODIES), .gravity = {0, -9.81, 0}};
+    const bool has_copies = epi_level_about(s->level)->copy_count > 0;
+    if (has_copies) {
+        const epi_bounds all = epi_stage_copy_bounds(s->stage);
+        min = vec_min(s->bodies->len > 0 ? min : all.min, vec_step(all.min, (vec){1, 1, 1}, -SWEEP_ROOM));
+        max = vec_max(s->bodies->len > 0 ? max : all.max, vec_step(all.max, (vec){1, 1, 1}, SWEEP_ROOM));
+    }
+    // The barrier of copies.h takes one place in the engine.
+    if (has_copies && broadphase == SIM_SWEEP16)
+        s->stats.max_bodies = MIN(s->stats.max_bodies, PHYSICS_SWEEP16_BODIES - 1);
+    physics_desc desc = {BROADPHASES[broadphase], MIN(s->stats.max_bodies, TREE_BODIES) + has_copies,
+                         .gravity = {0, -9.81, 0}};
     vec_store(min, desc.min);
     vec_store(vec_add(max, (vec){1, 1, 1}), desc.max);
     s->physics = physics_create(&desc);
     s->lost_below = has_ground ? min.y - LOST_DEPTH : -INFINITY;
 }
 
-static void place_level(sim *s, sim_broadphase broadphase)
+void sim_open_site(sim *s, sim_site *site, epi_stage *stage, uint32_t copy)
 {
-    const uint32_t count = epi_level_about(s->level)->body_count;
-    for (uint32_t i = 0; i < count; i++)
-        sim_new_level_body(s, i);
-    create_physics(s, broadphase);
+    *site = (sim_site){epi_stage_level(stage),
+                       stage,
+                       sim_id_limit(s),
+                       g_array_new(FALSE, FALSE, sizeof(sim_id)),
+                       .stand_ins = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref),
+                       .copy = copy,
+                       .reached = s->stats.step};
+    for (uint32_t i = 0; i < epi_level_about(site->level)->body_count; i++)
+        sim_new_level_body(s, site, i);
+}
+
+void sim_place_site(sim *s, sim_site *site, bool asleep)
+{
+    const uint32_t count = epi_level_about(site->level)->body_count;
     for (uint32_t i = 0; i < count; i++) {
-        sim_body *body = s->bodies->pdata[i];
+        sim_body *body = s->bodies->pdata[sim_id_in(site, i)];
         const epi_level_body *source = body->source;
         if (source->piece != EPI_NONE)
             continue;
         const sim_velocity velocity = {pose_world_point(&source->pose, vec_of(body->mass.center)),
                                        vec_of_floats(source->velocity), vec_of_floats(source->spin)};
-        body->core = epi_stage_body(s->stage, i);
-        sim_place_body(s, body, &velocity, source->asleep);
+        body->core = epi_stage_body(site->stage, i);
+        sim_place_body(s, body, &velocity, asleep || source->asleep);
     }
-    sim_create_joints(s);
+    sim_create_joints(s, site);
     for (uint32_t i = 0; i < count; i++) {
-        sim_body *body = sim_find(s, i);
+        sim_body *body = sim_find(s, sim_id_in(site, i));
         if (body) {
             sim_connect_joints(s, body);
             sim_update_carrier(s, body);
         }
     }
-    sim_excuse_tangles(s);
+    sim_excuse_tangles(s, site);
+}
+
+void sim_clear_site(sim_site *site)
+{
+    g_clear_pointer(&site->stand_ins, g_hash_table_unref);
+    g_clear_pointer(&site->pieces, g_array_unref);
+    g_free(site->joints);
 }
 
 static sim_effect_lists new_effect_lists(void)
@@ -104,7 +132,6 @@ sim *sim_create(const epi_level *level, const sim_options *options, epi_error *e
                .ids_by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref),
                .bodies = g_ptr_array_new_with_free_func(sim_free_body),
                .ids = g_array_new(FALSE, TRUE, sizeof(sim_id)),
-               .stand_ins = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref),
                .moves = g_array_new(FALSE, FALSE, sizeof(epi_move)),
                .effects = new_effect_lists(),
                .taken_effects = new_effect_lists(),
@@ -120,12 +147,15 @@ sim *sim_create(const epi_level *level, const sim_options *options, epi_error *e
         epi_set_error(error, "%s: %s", epi_level_about(level)->name, epi_status_text(status));
     else
         s->stage = epi_create_stage(level, s->world, error);
-    if (!s->stage) {
-        sim_destroy(s);
-        return NULL;
+    if (s->stage) {
+        sim_open_site(s, &s->own, s->stage, EPI_NONE);
+        create_physics(s, settings.broadphase);
+        sim_place_site(s, &s->own, false);
     }
-    place_level(s, settings.broadphase);
-    return s;
+    if (s->stage && sim_start_copies(s, error))
+        return s;
+    sim_destroy(s);
+    return NULL;
 }
 
 void sim_destroy(sim *s)
@@ -133,6 +163,7 @@ void sim_destroy(sim *s)
     if (!s)
         return;
     physics_destroy(s->physics);
+    sim_free_copies(s);
     g_clear_pointer(&s->stage, epi_destroy_stage);
     g_clear_pointer(&s->world, epi_destroy_world);
     g_ptr_array_unref(s->bodies);
@@ -141,12 +172,11 @@ void sim_destroy(sim *s)
                         s->bombs, s->effects.jolts, s->effects.blasts, s->taken_effects.jolts, s->taken_effects.blasts};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_clear_pointer(&arrays[i], g_array_unref);
-    g_hash_table_unref(s->stand_ins);
+    sim_clear_site(&s->own);
     g_queue_clear_full(&s->warnings, g_free);
     epi_mesh_free(s->bomb_mesh);
     g_free(s->taken_warning);
     g_free(s->first_refusal);
-    g_free(s->joints);
     g_free(s);
 }
 
@@ -165,11 +195,11 @@ sim_stats sim_read_stats(const sim *s)
     return s->stats;
 }
 
-bool sim_read_instance(const sim *s, uint32_t rider, uint32_t instance, epi_decor_desc *decor)
+bool sim_read_instance(const sim_site *site, uint32_t rider, uint32_t instance, epi_decor_desc *decor)
 {
-    const epi_decor id = epi_stage_decor(s->stage, rider, instance);
-    return epi_read_decor(s->world, &id, 1, EPI_SPACE_WORLD, decor, sizeof *decor) == EPI_OK &&
-           !epi_stage_is_share(s->stage, decor->kind);
+    const epi_decor id = epi_stage_decor(site->stage, rider, instance);
+    return epi_read_decor(epi_stage_world(site->stage), &id, 1, EPI_SPACE_WORLD, decor, sizeof *decor) == EPI_OK &&
+           !epi_stage_is_share(site->stage, decor->kind);
 }
 
 static G_GNUC_PRINTF(2, 0) char *format_warning(const sim *s, const char *format, va_list arguments)
@@ -206,14 +236,18 @@ const char *sim_take_urgent_warning(sim *s)
 
 const char *sim_take_warning(sim *s)
 {
-    if (sim_take_urgent_warning(s) || s->refusals == 0)
+    if (sim_take_urgent_warning(s) || !s->first_refusal)
         return s->taken_warning;
     g_autofree char *first = g_steal_pointer(&s->first_refusal);
-    s->taken_warning = s->refusals == 1 ? g_strdup_printf("%s; raise --max-bodies", first)
-                                        : g_strdup_printf("%s, and %u breaks were refused in all; raise --max-bodies",
-                                                          first, s->refusals);
-    s->refusals = 0;
-    return s->taken_warning;
+    GString *line = g_string_new(first);
+    if (s->refused_breaks + s->refused_wakings > 1 && s->refused_breaks > 0)
+        g_string_append_printf(line, ", and %u break%s refused in all", s->refused_breaks,
+                               s->refused_breaks > 1 ? "s were" : " was");
+    if (s->refused_breaks + s->refused_wakings > 1 && s->refused_wakings > 0)
+        g_string_append_printf(line, ", and %u %s left dormant in all", s->refused_wakings,
+                               s->refused_wakings > 1 ? "copies were" : "copy was");
+    s->refused_breaks = s->refused_wakings = 0;
+    return s->taken_warning = g_string_free(g_string_append(line, "; raise --max-bodies"), FALSE);
 }
 
 // A body that must break once the step is over.
@@ -242,7 +276,7 @@ static void follow_physics(sim *s, const physics_changes *changes, GArray *casua
 
 static bool is_settling(const sim *s, const sim_body *body, const sim_body *other)
 {
-    const sim_body *piece = other->cut_from == body->id ? other : body; // a chip does not chip its cliff
+    const sim_body *piece = other && other->cut_from == body->id ? other : body; // a chip does not chip its cliff
     return piece->cut_from != SIM_NO_BODY && s->stats.step - piece->born <= SETTLING_STEPS;
 }
 
@@ -250,6 +284,8 @@ static void feel_impact(sim *s, const physics_impact *impact, GArray *casualties
 {
     const sim_body *pair[2] = {sim_find(s, physics_body_user(impact->a)), sim_find(s, physics_body_user(impact->b))};
     for (int i = 0; i < 2; i++) {
+        if (!pair[i])
+            continue;
         sim_add_jolt(s, pair[i], vec_scale(vec_of(impact->normal), i == 0 ? impact->impulse : -impact->impulse));
         if (impact->speed >= pair[i]->source->impact_speed && !is_settling(s, pair[i], pair[1 - i]))
             g_array_append_vals(casualties, &(casualty){pair[i]->id, vec_of(impact->point), false}, 1);
@@ -261,18 +297,20 @@ void sim_step(sim *s)
     g_autoptr(GArray) casualties = g_array_new(FALSE, FALSE, sizeof(casualty));
     const gint64 start = g_get_monotonic_time();
     const physics_changes changes = physics_step(s->physics, 1.0 / 60);
+    s->stats.step++;
+    sim_age_effects(s);
+    for (size_t i = 0; i < changes.impact_count; i++) // first, since waking copies may remove what they name
+        feel_impact(s, &changes.impacts[i], casualties);
+    sim_follow_copies(s, &changes);
+
     const gint64 stepped = g_get_monotonic_time();
     epi_begin_step(s->world, SIM_STEP_SECONDS);
     follow_physics(s, &changes, casualties);
     s->stats.physics_seconds = (double)(stepped - start) / G_USEC_PER_SEC;
     s->stats.follow_seconds = (double)(g_get_monotonic_time() - stepped) / G_USEC_PER_SEC;
-    s->stats.step++;
 
-    sim_age_effects(s);
     for (size_t i = 0; i < changes.moved_count; i++)
         sim_strain_joints(s, s->bodies->pdata[physics_body_user(changes.moved[i])]);
-    for (size_t i = 0; i < changes.impact_count; i++)
-        feel_impact(s, &changes.impacts[i], casualties);
     for (guint i = 0; i < casualties->len; i++) {
         const casualty *hurt = &g_array_index(casualties, casualty, i);
         sim_body *body = sim_find(s, hurt->id);

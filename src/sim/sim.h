@@ -37,20 +37,20 @@ void sim_step(sim *s);
 typedef struct sim_stats {
     uint32_t step;                      // how many are done
     uint32_t bodies, awake, max_bodies; // `awake` counts moving bodies that are not asleep
-    uint32_t joints, breaks;
+    uint32_t joints, breaks, dormant;
     double physics_seconds, follow_seconds; // of the last step: the engine, and its poses going to the core
 } sim_stats;
 
 sim_stats sim_read_stats(const sim *s);
 
-// The oldest warning not yet taken, or NULL. The text lasts until the next call. The breaks that the budget has
-// refused come last, as one warning with their count. The second call leaves those to add up.
+// The oldest warning not yet taken, or NULL. The text lasts until the next call. What the budget has
+// refused comes last, as one warning with the count. The second call leaves that to add up.
 const char *sim_take_warning(sim *s);
 const char *sim_take_urgent_warning(sim *s);
 
 // --- Bodies ---
 
-// Counts from 0 in the level's order, then in the order that pieces are made. Never used twice.
+// Counts from 0 in the level's order, then in the order that pieces are made and copies wake. Never used twice.
 typedef uint32_t sim_id;
 #define SIM_NO_BODY UINT32_MAX
 
@@ -58,6 +58,7 @@ typedef struct sim_body_info {
     sim_id id;
     const char *name;
     uint32_t node; // in the glTF document; a cut or shattered piece has its parent's
+    uint32_t copy; // that it is a part of, or EPI_NONE
     epi_level_motion motion;
     bool asleep, breakable;
     epi_body body; // in the core world, which also has its previous pose
@@ -78,13 +79,14 @@ bool sim_read_body(const sim *s, sim_id id, sim_body_info *info);
 sim_id sim_id_of(const sim *s, epi_body body);
 
 typedef struct sim_hit {
-    sim_id body;
+    sim_id body; // SIM_NO_BODY for a copy that the budget leaves dormant
     double point[3], distance;
     float normal[3];
 } sim_hit;
 
-// The first body on a ray. Decor is never in the way. `direction` may have any length but zero.
-bool sim_cast_ray(const sim *s, const double from[3], const float direction[3], double max_distance, sim_hit *hit);
+// The first body on a ray, which wakes if it is a dormant copy's. Other decor is never in the way. `direction` may
+// have any length but zero.
+bool sim_cast_ray(sim *s, const double from[3], const float direction[3], double max_distance, sim_hit *hit);
 
 // --- Actions ---
 // Each takes effect at once, and does nothing with a body that is gone or a number that is not finite.

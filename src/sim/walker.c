@@ -1,5 +1,5 @@
 // The walking character: a capsule that is swept up, along and down in each step.
-#include "sim/state.h"
+#include "sim/copies.h"
 
 #define STEP_HEIGHT 0.4
 #define SKIN 0.01
@@ -107,6 +107,8 @@ static double fly(const sim *s, stride *move, vec motion, double rise)
 static void nudge(sim *s, const physics_hit *wall, vec velocity)
 {
     const sim_body *body = sim_find(s, physics_body_user(wall->body));
+    if (!body)
+        return;
     const vec inward = vec_scale(vec_of(wall->normal), -1);
     const double closing = vec_dot(vec_sub(velocity, vec_of(physics_read_body(wall->body).velocity)), inward);
     const double impulse = fmin(body->mass.mass * closing / 4, PUSH_FORCE * SIM_STEP_SECONDS);
@@ -131,6 +133,10 @@ void sim_walk(sim *s, sim_walker *walker, const float wish[3], bool jump)
         return;
     stride move = {.capsule = {.radius = SIM_WALKER_RADIUS, .half_height = middle.y - SIM_WALKER_RADIUS}};
     vec_store(vec_add(vec_of(walker->feet), middle), move.capsule.center);
+    const double speed = vec_length(vec_of_floats(walker->velocity)) + JUMP_SPEED;
+    const vec reach = vec_step(middle, (vec){1, 1, 1}, 2 * STEP_HEIGHT + speed * SIM_STEP_SECONDS);
+    const vec center = vec_of(move.capsule.center);
+    sim_wake_within(s, &(epi_bounds){vec_sub(center, reach), vec_add(center, reach)}, true);
     for (int i = 0; i < 4 && physics_separate(s->physics, &move.capsule); i++)
         continue;
 

@@ -3,7 +3,6 @@
 #include "level/keep_out.h"
 #include "math/box.h"
 #include "math/frame.h"
-#include "mesh/random.h"
 #include "stage/stage_data.h"
 
 // More plants than this are counted at a lower density.
@@ -71,29 +70,6 @@ typedef struct solid {
     epi_keep_out_part own; // what a path's or an area's `part` points to
 } solid;
 
-static uint64_t hash_of_edge(const epi_part *mesh, size_t from, size_t to)
-{
-    epi_random hash = {0};
-    for (size_t i = 0; i < 6; i++) {
-        const float coordinate = mesh->points[3 * (i < 3 ? from : to) + i % 3] + 0.0f; // which makes -0 into 0
-        uint32_t bits;
-        memcpy(&bits, &coordinate, sizeof bits);
-        hash.state = epi_random_bits(&hash) ^ bits;
-    }
-    return epi_random_bits(&hash);
-}
-
-// In a closed mesh each edge has another that runs the opposite way, so their hashes cancel.
-static bool is_closed(const epi_part *mesh)
-{
-    uint64_t sum = 0;
-    for (size_t i = 0; i < 3 * (size_t)mesh->triangle_count; i++) {
-        const uint32_t from = mesh->indices[i], to = mesh->indices[i % 3 == 2 ? i - 2 : i + 1];
-        sum += hash_of_edge(mesh, from, to) - hash_of_edge(mesh, to, from);
-    }
-    return sum == 0;
-}
-
 static double radius_of(const epi_part *part)
 {
     double radius = part->type == EPI_PART_PLANE
@@ -128,7 +104,7 @@ static GArray *list_solids(const epi_level *level)
         const epi_level_body *body = epi_level_body_at(level, collider->body);
         const epi_part *part = collider->part;
         if (body->motion != EPI_MOTION_STATIC || body->piece != EPI_NONE ||
-            (part->type == EPI_PART_MESH && !is_closed(part)))
+            (part->type == EPI_PART_MESH && !epi_part_is_closed(part)))
             continue;
         const epi_pose local = {{part->position[0], part->position[1], part->position[2]},
                                 {part->rotation[0], part->rotation[1], part->rotation[2], part->rotation[3]}};

@@ -1,8 +1,5 @@
 // Adds a level's riders to a world, in batches.
-#include "mesh/random.h"
 #include "stage/batches.h"
-
-#include <math.h>
 
 // The core packs neighbours within one call, so each call takes as many as memory comfortably allows.
 #define MOST_PENDING (1u << 20)
@@ -71,29 +68,6 @@ static epi_decor stand_in(uint32_t rider)
     return (epi_decor){rider, UINT32_MAX};
 }
 
-// From its own numbers, so that what is chosen for it stays the same when other instances come and go.
-static epi_random random_of(uint32_t node, const epi_instance *instance)
-{
-    uint32_t words[3] = {node};
-    if (instance)
-        memcpy(words, instance->translation, sizeof words);
-    return (epi_random){((uint64_t)words[0] << 32 | words[2]) + words[1] * 0x9e3779b1u};
-}
-
-static void describe_look(const epi_rider_data *data, const epi_instance *instance, epi_decor_desc *desc)
-{
-    epi_random random = random_of(data->seed_node, instance);
-    float own_phase = (float)epi_random_below(&random, 256) / 256;
-    float own_rank = (float)epi_random_below(&random, 256) / 256;
-    float phase = instance && instance->phase >= 0 ? instance->phase : data->phase;
-    float rank = instance && instance->rank >= 0 ? instance->rank : data->rank;
-    desc->phase = phase >= 0 ? phase - floorf(phase) : own_phase;
-    desc->rank = rank >= 0 ? fminf(rank, 1) : own_rank;
-    for (int i = 0; i < 3; i++)
-        desc->tint[i] = instance ? (uint8_t)((instance->tint[i] * data->tint[i] + 127) / 255) : data->tint[i];
-    desc->hidden = data->rider.hidden;
-}
-
 // What the instances of a job have in common.
 typedef struct decor_template {
     const epi_job *job;
@@ -147,7 +121,8 @@ static bool add_member(pending_decor *pending, const decor_template *from, const
         return EPI_FAIL(error, "%s: node %u \"%.80s\": the position or scale of instance %u is beyond the limit of %g",
                         stage->level->info.name, rider->node, epi_level_node_at(stage->level, rider->node)->name,
                         one->number, EPI_MAX_NUMBER);
-    describe_look(from->data, instance, desc);
+    epi_describe_look(from->data, instance, desc);
+    epi_vary_look(&stage->look, desc);
     desc->user = (uint64_t)one->number << 32 | rider->node;
     if (from->job->bodies) {
         desc->body = one->body;

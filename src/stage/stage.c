@@ -1,5 +1,5 @@
 // A stage's life, its look-ups and its table of kinds.
-#include "stage/stage_data.h"
+#include "stage/copies.h"
 
 static void free_entry(void *memory)
 {
@@ -30,7 +30,7 @@ static epi_kind_entry *add_kind(epi_stage *stage, const epi_kind_data *data, epi
     epi_kind_entry *entry = stage->kinds->pdata[id.index] = g_new0(epi_kind_entry, 1);
     entry->kind = (epi_stage_kind){id, data->role, data->model};
     entry->division = data->division;
-    stage->kind_revision++;
+    stage->root->kind_revision++;
     return entry;
 }
 
@@ -76,7 +76,7 @@ void epi_stage_release_kind(epi_stage *stage, epi_kind kind)
     if (entry->key)
         g_hash_table_remove(stage->kinds_by_key, entry->key);
     g_clear_pointer(&stage->kinds->pdata[kind.index], free_entry);
-    stage->kind_revision++;
+    stage->root->kind_revision++;
 }
 
 const epi_stage_kind *epi_stage_kind_at(const epi_stage *stage, uint32_t index)
@@ -91,7 +91,7 @@ uint32_t epi_stage_kind_limit(const epi_stage *stage)
 
 uint64_t epi_stage_kind_revision(const epi_stage *stage)
 {
-    return stage->kind_revision;
+    return stage->root->kind_revision;
 }
 
 // A piece of a body keeps the shade of the body's leaves, and if it is large, ends in an impostor as the body did.
@@ -131,6 +131,8 @@ epi_decor epi_stage_add_surface(epi_stage *stage, epi_body body, const epi_mesh 
     const epi_level_node *source = epi_level_node_at(stage->level, node);
     if (source && source->rider != EPI_NONE)
         memcpy(desc.tint, epi_rider_data_at(stage->level, source->rider)->tint, sizeof desc.tint);
+    for (int i = 0; i < 3; i++)
+        desc.tint[i] = (uint8_t)((desc.tint[i] * stage->look.tint[i] + 127) / 255);
     if (!epi_stage_check(stage, epi_add_decor(stage->world, &desc, 1, &surface), error))
         epi_stage_release_kind(stage, desc.kind);
     return surface;
@@ -150,13 +152,18 @@ void epi_stage_remove_surface(epi_stage *stage, epi_decor surface)
 
 // --- Life ---
 
+void epi_remove_living_decor(epi_world *world, epi_decor *decor, size_t count)
+{
+    size_t living = 0;
+    for (size_t i = 0; i < count; i++)
+        if (epi_has_decor(world, decor[i]))
+            decor[living++] = decor[i];
+    epi_remove_decor(world, decor, living);
+}
+
 void epi_stage_remove_rider_decor(epi_stage *stage, epi_placed_rider *placed)
 {
-    uint32_t living = 0;
-    for (uint32_t i = 0; i < placed->count; i++)
-        if (epi_has_decor(stage->world, placed->decor[i]))
-            placed->decor[living++] = placed->decor[i];
-    epi_remove_decor(stage->world, placed->decor, living);
+    epi_remove_living_decor(stage->world, placed->decor, placed->count);
     placed->count = 0;
 }
 
@@ -184,20 +191,53 @@ static bool place_range(epi_stage *stage, epi_range bodies, epi_range riders, ui
     return false;
 }
 
-epi_stage *epi_create_stage(const epi_level *level, epi_world *world, epi_error *error)
+static void free_stage(epi_stage *stage)
 {
-    g_autoptr(epi_stage) stage = g_new(epi_stage, 1);
-    *stage = (epi_stage){.level = level,
+    epi_remove_covers(stage);
+    epi_free_copies(stage->copies);
+    for (uint32_t i = 0; i < stage->rider_count; i++)
+        g_free(stage->riders[i].decor);
+    g_free(stage->riders);
+    g_free(stage->bodies);
+    g_hash_table_unref(stage->kinds_by_key);
+    g_ptr_array_unref(stage->kinds);
+    g_array_unref(stage->shares);
+    g_free(stage);
+}
+
+// `root` is NULL for a stage of its own.
+static epi_stage *create_stage(epi_stage *root, const epi_level *level, epi_world *world, const epi_copy_look *look,
+                               epi_error *error)
+{
+    epi_stage *stage = g_new(epi_stage, 1);
+    *stage = (epi_stage){.root = root ? root : stage,
+                         .look = look ? *look : (epi_copy_look){.tint = {255, 255, 255}},
+                         .level = level,
                          .world = world,
                          .bodies = g_new0(epi_body, level->info.body_count + 1),
                          .riders = g_new0(epi_placed_rider, level->info.rider_count + 1),
                          .rider_count = level->info.rider_count,
-                         .kinds = g_ptr_array_new_with_free_func(free_entry),
+                         .kinds = root ? g_ptr_array_ref(root->kinds) : g_ptr_array_new_with_free_func(free_entry),
                          .shares = g_array_new(FALSE, FALSE, sizeof(epi_kind)),
-                         .kinds_by_key = g_hash_table_new(g_bytes_hash, g_bytes_equal)};
-    bool placed = place_range(stage, epi_bodies_within(level, EPI_NONE), (epi_range){0, level->info.rider_count},
-                              EPI_NONE, NULL, error);
-    return placed ? g_steal_pointer(&stage) : NULL;
+                         .kinds_by_key = root ? g_hash_table_ref(root->kinds_by_key)
+                                              : g_hash_table_new(g_bytes_hash, g_bytes_equal)};
+    if ((root || epi_place_copies(stage, error)) &&
+        place_range(stage, epi_bodies_within(level, EPI_NONE), (epi_range){0, level->info.rider_count}, EPI_NONE, NULL,
+                    error))
+        return stage;
+    epi_remove_copies(stage);
+    free_stage(stage);
+    return NULL;
+}
+
+epi_stage *epi_create_stage(const epi_level *level, epi_world *world, epi_error *error)
+{
+    return create_stage(NULL, level, world, NULL, error);
+}
+
+epi_stage *epi_create_inner_stage(epi_stage *root, const epi_level *level, const epi_copy_look *look, epi_error *error)
+{
+    return create_stage(root, level, root->world, look, error);
 }
 
 bool epi_stage_pieces(epi_stage *stage, uint32_t body, epi_error *error)
@@ -220,19 +260,28 @@ bool epi_stage_pieces(epi_stage *stage, uint32_t body, epi_error *error)
     return true;
 }
 
+void epi_empty_stage(epi_stage *stage)
+{
+    for (uint32_t i = stage->rider_count; i-- > 0;)
+        epi_stage_remove_rider_decor(stage, &stage->riders[i]);
+    for (uint32_t i = 0; i < stage->level->info.body_count; i++)
+        if (epi_has_body(stage->world, stage->bodies[i]))
+            epi_remove_bodies(stage->world, &stage->bodies[i], 1);
+}
+
+void epi_free_inner_stage(epi_stage *stage)
+{
+    for (uint32_t i = 0; stage->root && i < stage->rider_count; i++) {
+        epi_stage_release_kind(stage, stage->riders[i].kind);
+        epi_stage_release_kind(stage, stage->riders[i].kind_on_surface);
+    }
+    free_stage(stage);
+}
+
 void epi_destroy_stage(epi_stage *stage)
 {
-    if (!stage)
-        return;
-    epi_remove_covers(stage);
-    for (uint32_t i = 0; i < stage->rider_count; i++)
-        g_free(stage->riders[i].decor);
-    g_free(stage->riders);
-    g_free(stage->bodies);
-    g_hash_table_unref(stage->kinds_by_key);
-    g_ptr_array_unref(stage->kinds);
-    g_array_unref(stage->shares);
-    g_free(stage);
+    if (stage && stage->root == stage)
+        free_stage(stage);
 }
 
 // --- Look-ups ---

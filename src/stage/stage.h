@@ -3,8 +3,8 @@
 #define EPI_STAGE_STAGE_H
 
 #include "level/level.h"
+#include "mesh/box_index.h"
 
-const epi_level *epi_stage_level(const epi_stage *stage);
 epi_world *epi_stage_world(const epi_stage *stage);
 
 // Changes whenever a kind is added or removed.
@@ -21,12 +21,21 @@ void epi_stage_remove_surface(epi_stage *stage, epi_decor surface);
 // An array of epi_cover: the level's, on its bodies and on their pieces. Each one's user value is its node.
 GArray *epi_stage_list_covers(const epi_stage *stage);
 
+// The copies, dormant or not, whose bounds a sweep meets, in no set order.
+void epi_stage_find_copies(const epi_stage *stage, const epi_sweep *sweep, epi_item_visit *visit, void *context);
+
+// Around all the copies, of which there must be some.
+epi_bounds epi_stage_copy_bounds(const epi_stage *stage);
+
+// The poses of a dormant copy's bodies, by their indices, if it went to rest with some of them moved. Or else NULL.
+const epi_pose *epi_stage_rest_poses(const epi_stage *stage, uint32_t copy);
+
 // About how many plants a level's cover has at its start.
 double epi_count_cover(const epi_level *level);
 
 // Brings the stage from its level to a newer one of the same document, and changes in the world only
 // the bodies, riders and instances that differ. The old level may be destroyed afterwards. Nothing in
-// the stage may have been moved or broken by other means.
+// the stage may have been moved, broken or woken by other means.
 // After a failure the stage is fit only to be destroyed.
 bool epi_stage_update(epi_stage *stage, const epi_level *newer, epi_error *error);
 

@@ -2,7 +2,7 @@
 #ifndef EPI_STAGE_STAGE_DATA_H
 #define EPI_STAGE_STAGE_DATA_H
 
-#include "level/level_data.h"
+#include "level/prefabs.h"
 #include "stage/stage.h"
 
 typedef struct epi_placed_rider {
@@ -25,6 +25,8 @@ typedef struct epi_kind_entry {
 } epi_kind_entry;
 
 struct epi_stage {
+    epi_stage *root;    // itself, unless it is a copy's, which shares the kinds of that
+    epi_copy_look look; // of all that is on it
     const epi_level *level;
     epi_world *world;
     epi_body *bodies;         // by the level's index
@@ -35,8 +37,19 @@ struct epi_stage {
     uint64_t kind_revision;
     GArray *shares; // of epi_kind; some may be gone
     guint next_share;
-    GHashTable *covers; // see cover.c; NULL until they are placed
+    GHashTable *covers;        // see cover.c; NULL until they are placed
+    struct epi_copies *copies; // see copies.h; likewise, and on a copy's stage
 };
+
+// A stage for a copy or a prefab, in the world of `root`. NULL on failure.
+epi_stage *epi_create_inner_stage(epi_stage *root, const epi_level *level, const epi_copy_look *look, epi_error *error);
+
+// Takes its bodies and decor out of the world. The second call frees it, and gives up its kinds if it still has a root.
+void epi_empty_stage(epi_stage *stage);
+void epi_free_inner_stage(epi_stage *stage);
+
+// Removes from the world those that are still in it, and overwrites the array.
+void epi_remove_living_decor(epi_world *world, epi_decor *decor, size_t count);
 
 // Takes what lay in one pose to where it would be in another.
 typedef struct epi_shift {

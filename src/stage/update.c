@@ -1,6 +1,6 @@
 // Brings a stage from one level of a document to a newer one, changing only what differs.
 #include "mesh/random.h"
-#include "stage/stage_data.h"
+#include "stage/copies.h"
 
 #include <math.h>
 
@@ -196,7 +196,7 @@ static bool update_instances(epi_stage *stage, epi_error *error)
         if (!EPI_IS_NULL(stage->riders[rider].kind) && !catch_up(stage, rider, jobs, error))
             return false;
     }
-    return epi_place_riders(stage, jobs, NULL, error) &&
+    return epi_catch_up_copies(stage, error) && epi_place_riders(stage, jobs, NULL, error) &&
            epi_join_surfaces(stage, epi_bodies_within(stage->level, EPI_NONE), error);
 }
 
@@ -229,7 +229,7 @@ bool epi_stage_update(epi_stage *stage, const epi_level *newer, epi_error *error
             epi_break_body(stage->world, bodies[i], NULL, 0);
     ok = ok && epi_place_riders(stage, jobs, NULL, error) &&
          epi_join_surfaces(stage, epi_bodies_within(newer, EPI_NONE), error) &&
-         epi_place_covers(stage, EPI_NONE, error);
+         epi_place_covers(stage, EPI_NONE, error) && epi_place_copies(stage, error);
 
     // Last, so that a kind whose only rider moved keeps its id, and the renderer its mesh.
     for (uint32_t i = 0; i < info->rider_count; i++) {

@@ -191,7 +191,7 @@ double widest_joint(const scene *s)
 {
     double widest = 0;
     for (uint32_t i = 0; i < epi_level_about(s->level)->joint_count; i++) {
-        const sim_joint *joint = &s->sim->joints[i];
+        const sim_joint *joint = &s->sim->own.joints[i];
         vec ends[2];
         for (int k = 0; k < 2; k++) {
             sim_body_info body;

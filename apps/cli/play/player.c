@@ -33,7 +33,7 @@ static void put_walker_under_eye(play_player *player)
     memcpy(player->walker.previous_feet, player->walker.feet, sizeof player->walker.feet);
 }
 
-void player_place(play_player *player, const sim *s, const double eye[3])
+void player_place(play_player *player, sim *s, const double eye[3])
 {
     memcpy(player->camera.eye, eye, sizeof player->camera.eye);
     // From a little higher, for a start that was put on the ground itself.
@@ -46,7 +46,7 @@ void player_place(play_player *player, const sim *s, const double eye[3])
     memcpy(player->home, player->camera.eye, sizeof player->home);
 }
 
-void player_start(play_player *player, const sim *s, float aspect)
+void player_start(play_player *player, sim *s, float aspect)
 {
     *player = (play_player){.camera = CAMERA_DEFAULTS, .flying_speed = 8};
     double min[3] = {-1, -1, -1}, max[3] = {1, 1, 1};
@@ -128,7 +128,7 @@ void player_move_camera(play_player *player, const player_wish *wish, double sec
         eye[axis] += seconds * velocity[axis];
 }
 
-bool player_aim(const play_player *player, const sim *s, sim_hit *hit, sim_body_info *body)
+bool player_aim(const play_player *player, sim *s, sim_hit *hit, sim_body_info *body)
 {
     vec3 forward;
     camera_axes(&player->camera, NULL, NULL, forward);

@@ -23,10 +23,10 @@ typedef struct play_player {
 } play_player;
 
 // Stands at the node named Start, or else at the first camera; with neither, flies to where all is in view.
-void player_start(play_player *player, const sim *s, float aspect);
+void player_start(play_player *player, sim *s, float aspect);
 
 // Goes to a place, and stands on the ground there if it is within a jump below.
-void player_place(play_player *player, const sim *s, const double eye[3]);
+void player_place(play_player *player, sim *s, const double eye[3]);
 
 void player_set_flying(play_player *player, bool flying);
 
@@ -37,7 +37,7 @@ void player_step(play_player *player, sim *s, const player_wish *wish);
 void player_move_camera(play_player *player, const player_wish *wish, double seconds, float alpha, bool paused);
 
 // The body in the crosshair; false if there is none.
-bool player_aim(const play_player *player, const sim *s, sim_hit *hit, sim_body_info *body);
+bool player_aim(const play_player *player, sim *s, sim_hit *hit, sim_body_info *body);
 
 void player_hit(const play_player *player, sim *s);
 void player_shoot(const play_player *player, sim *s);

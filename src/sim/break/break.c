@@ -2,6 +2,7 @@
 #include "sim/break/break.h"
 
 #include "sim/break/fracture.h"
+#include "sim/copies.h"
 
 #define SMALLEST_PIECE 0.2 // metres: a piece shorter than this on all its axes breaks no further
 // Collisions break a body's pieces down to about its weight over this many times its cells, and no further.
@@ -9,25 +10,33 @@
 
 bool sim_fits_budget(sim *s, sim_body *body, guint arrivals, bool asked)
 {
-    const uint64_t after = (uint64_t)s->stats.bodies - 1 + arrivals;
-    if (after <= s->stats.max_bodies)
+    sim_reach_site(s, body->site);
+    if (sim_promise_room(s, arrivals > 0 ? arrivals - 1 : 0))
         return true;
-    if ((asked || !body->was_refused) && s->refusals++ == 0)
+    const bool counts = asked || !body->was_refused;
+    s->refused_breaks += counts;
+    if (counts && !s->first_refusal)
         s->first_refusal = sim_format_warning(
             s, "\"%s\" stays whole: its break would make %" G_GUINT64_FORMAT " bodies, over the budget of %u",
-            body->name, after, s->stats.max_bodies);
+            body->name, (uint64_t)s->stats.bodies - 1 + arrivals, s->stats.max_bodies);
     body->was_refused = true;
     return false;
 }
 
 GArray *sim_refuse(sim *s, const sim_body *body, bool asked, const char *reason)
 {
+    sim_promise_room(s, 0);
     if (asked)
         sim_warn(s, "\"%s\" stays whole: %s", body->name, reason);
     return NULL;
 }
 
 // --- Pieces made at run time ---
+
+void sim_load_matter(sim_body *body)
+{
+    sim_solid_load_matter(&body->solid, body->site->level, body->id - body->site->first);
+}
 
 // All or none.
 static epi_status add_core_bodies(sim *s, const sim_body *parent, const sim_solid *solids, guint count,
@@ -55,7 +64,8 @@ void sim_show_surface(sim *s, sim_body *body)
     epi_error error;
     if (!body->solid.surface)
         return;
-    body->surface = epi_stage_add_surface(s->stage, body->core, body->solid.surface, body->source->node, &error);
+    body->surface =
+        epi_stage_add_surface(body->site->stage, body->core, body->solid.surface, body->source->node, &error);
     if (EPI_IS_NULL(body->surface))
         sim_warn(s, "\"%s\" is not drawn: %s", body->name, error.message);
 }
@@ -121,7 +131,7 @@ static GArray *cut(sim *s, sim_body *body, epi_plane plane, bool asked)
 {
     if (!is_divisible(s, body, asked) || !sim_fits_budget(s, body, 2, asked))
         return NULL;
-    sim_solid_load_matter(&body->solid, s->level, body->id);
+    sim_load_matter(body);
     g_autoptr(GArray) solids = sim_solid_cut(&body->solid, &plane);
     if (solids->len < 2)
         return sim_refuse(s, body, asked, "the plane does not divide its colliders");
@@ -133,7 +143,7 @@ GArray *sim_shatter(sim *s, sim_body *body, const sim_blow *blow, uint32_t cells
     const bool asked = blow->cause == SIM_ASKED;
     if (!is_divisible(s, body, asked) || !sim_fits_budget(s, body, cells, asked))
         return NULL;
-    sim_solid_load_matter(&body->solid, s->level, body->id);
+    sim_load_matter(body);
     const epi_pose pose = sim_body_pose(body);
     const vec hit = pose_local_point(&pose, blow->at);
     g_autoptr(GArray) solids = sim_solid_shatter(&body->solid, cells, asked ? NULL : &hit, body->id);
@@ -159,7 +169,7 @@ static GArray *reveal_pieces(sim *s, sim_body *body, bool asked)
     const epi_level_body *source = body->source;
     g_autoptr(GPtrArray) arrivals = g_ptr_array_new();
     for (uint32_t i = 0; i < source->piece_count; i++)
-        g_ptr_array_add(arrivals, s->bodies->pdata[source->pieces[i]]);
+        g_ptr_array_add(arrivals, s->bodies->pdata[sim_id_in(body->site, source->pieces[i])]);
     for (uint32_t i = 0; i < source->piece_count; i++) {
         const sim_body *piece = arrivals->pdata[i];
         if (piece->within)
@@ -168,11 +178,11 @@ static GArray *reveal_pieces(sim *s, sim_body *body, bool asked)
     epi_error error;
     if (!sim_fits_budget(s, body, arrivals->len, asked))
         return NULL;
-    if (!epi_stage_pieces(s->stage, body->id, &error))
+    if (!epi_stage_pieces(body->site->stage, body->id - body->site->first, &error))
         return sim_refuse(s, body, true, error.message);
     for (guint i = 0; i < arrivals->len; i++) {
         sim_body *arrival = arrivals->pdata[i];
-        arrival->core = epi_stage_body(s->stage, arrival->id);
+        arrival->core = epi_stage_body(body->site->stage, arrival->id - body->site->first);
     }
     return sim_replace(s, body, arrivals, source->piece_count);
 }

@@ -23,8 +23,10 @@ GArray *sim_break_by(sim *s, sim_body *body, const sim_blow *blow);
 GArray *sim_shatter(sim *s, sim_body *body, const sim_blow *blow, uint32_t cells);
 GArray *sim_refuse(sim *s, const sim_body *body, bool asked, const char *reason);
 
-// Whether so many bodies may take its place.
+// Whether so many bodies may take its place. Idle copies go dormant to make room.
 bool sim_fits_budget(sim *s, sim_body *body, guint arrivals, bool asked);
+
+void sim_load_matter(sim_body *body);
 
 // Takes the solids, and returns a dynamic sim_body for each that is in the core world and is drawn. NULL on failure.
 GPtrArray *sim_make_pieces(sim *s, sim_body *parent, sim_solid *solids, guint count);

@@ -27,21 +27,22 @@ static vec crater_center(const sim *s, const sim_body *body, const sim_blow *blo
 }
 
 // A level that was saved after earlier chips may have those among its bodies.
-static uint32_t count_earlier_chips(const sim *s, const sim_body *body)
+static uint32_t count_earlier_chips(const sim_body *body)
 {
     g_autofree char *prefix = g_strconcat(body->name, "/", NULL);
+    const epi_level *level = body->site->level;
     uint32_t count = 0;
-    for (uint32_t i = 0; i < epi_level_about(s->level)->body_count; i++) {
-        const char *name = epi_level_node_at(s->level, epi_level_body_at(s->level, i)->node)->name;
+    for (uint32_t i = 0; i < epi_level_about(level)->body_count; i++) {
+        const char *name = epi_level_node_at(level, epi_level_body_at(level, i)->node)->name;
         if (g_str_has_prefix(name, prefix))
             count = MAX(count, 1 + (uint32_t)MIN(g_ascii_strtoull(name + strlen(prefix), NULL, 10), INT32_MAX));
     }
     return count;
 }
 
-static double volume_of(const sim *s, const sim_solid *solid)
+static double volume_of(const sim_body *body, const sim_solid *solid)
 {
-    g_autofree physics_collider *colliders = sim_solid_colliders(solid, s->level);
+    g_autofree physics_collider *colliders = sim_solid_colliders(solid, body->site->level);
     return sim_measure(colliders, solid->count).mass;
 }
 
@@ -51,7 +52,7 @@ static void settle_pieces(sim *s, const sim_body *body, const sim_solid *remains
                           double radius)
 {
     if (body->source->has_mass)
-        sim_share_mass(body, pieces, volume_of(s, remains));
+        sim_share_mass(body, pieces, volume_of(body, remains));
     for (guint i = 0; i < pieces->len; i++) {
         sim_body *piece = pieces->pdata[i];
         if (!body->source->has_mass)
@@ -85,7 +86,7 @@ static GArray *take_out(sim *s, sim_body *body, GArray *solids, epi_chip chip)
     if (status != EPI_OK)
         return sim_refuse(s, body, true, epi_status_text(status));
     if (body->pieces_named == 0)
-        body->pieces_named = count_earlier_chips(s, body);
+        body->pieces_named = count_earlier_chips(body);
     g_autoptr(GPtrArray) pieces = sim_make_pieces(s, body, remains + 1, solids->len - 1);
     GArray *ids = NULL;
     if (pieces) {
@@ -114,7 +115,7 @@ GArray *sim_chip(sim *s, sim_body *body, const sim_blow *blow)
         return sim_shatter(s, body, blow, body->source->cells);
     if (!sim_fits_budget(s, body, 1 + body->source->cells, asked))
         return NULL;
-    sim_solid_load_matter(&body->solid, s->level, body->id);
+    sim_load_matter(body);
     g_autoptr(GArray) solids = sim_solid_chip(&body->solid, pose_local_point(&pose, center), radius,
                                               body->source->cells, (uint64_t)body->id << 32 | body->pieces_named);
     if (solids->len < 2)

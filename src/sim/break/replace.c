@@ -1,5 +1,6 @@
 // Replaces a body by its pieces in both worlds, and hands on all that rode it.
 #include "sim/break/break.h"
+#include "sim/copies.h"
 
 static bool is_level_body(const sim_body *body)
 {
@@ -9,14 +10,14 @@ static bool is_level_body(const sim_body *body)
 static void remove_surfaces(sim *s, const sim_body *body)
 {
     if (!EPI_IS_NULL(body->surface))
-        epi_stage_remove_surface(s->stage, body->surface);
+        epi_stage_remove_surface(body->site->stage, body->surface);
     for (uint32_t i = 0; !body->solid.owns_points && i < body->source->surface_count; i++) {
-        const epi_decor surface = epi_stage_decor(s->stage, body->source->surfaces[i], 0);
+        const epi_decor surface = epi_stage_decor(body->site->stage, body->source->surfaces[i], 0);
         epi_decor_desc link;
         // That of a carried body may be falling with its marker instead.
         if (epi_read_decor(s->world, &surface, 1, EPI_SPACE_BODY, &link, sizeof link) == EPI_OK &&
             EPI_SAME(link.body, body->core))
-            epi_stage_remove_surface(s->stage, surface);
+            epi_stage_remove_surface(body->site->stage, surface);
     }
 }
 
@@ -77,14 +78,14 @@ static GArray *take_events(sim *s)
 static void let_fall(sim *s, const sim_body *body, epi_decor marker)
 {
     for (uint32_t i = 0; i < body->source->surface_count; i++)
-        epi_attach_to_decor(s->world, epi_stage_decor(s->stage, body->source->surfaces[i], 0), marker);
+        epi_attach_to_decor(s->world, epi_stage_decor(body->site->stage, body->source->surfaces[i], 0), marker);
 }
 
-static void hand_on_carried(sim *s, const GArray *events, GQueue *doomed)
+static void hand_on_carried(sim *s, const sim_site *site, const GArray *events, GQueue *doomed)
 {
     for (guint i = 0; i < events->len; i++) {
         const epi_event *event = &g_array_index(events, epi_event, i);
-        sim_body *body = sim_find(s, epi_level_node_at(s->level, EPI_USER_NODE(event->user))->body);
+        sim_body *body = sim_find(s, sim_id_in(site, epi_level_node_at(site->level, EPI_USER_NODE(event->user))->body));
         if (!body)
             continue;
         sim_update_carrier(s, body);
@@ -108,7 +109,7 @@ static void leave_physics(sim *s, sim_body *body)
 
 static void remove_marker(sim *s, const sim_body *body)
 {
-    const epi_decor marker = sim_carried_marker(s, body);
+    const epi_decor marker = sim_carried_marker(body);
     epi_decor_desc link;
     if (epi_read_decor(s->world, &marker, 1, EPI_SPACE_BODY, &link, sizeof link) == EPI_OK && !link.falling)
         epi_remove_decor(s->world, &marker, 1);
@@ -119,6 +120,7 @@ static GArray *place_arrivals(sim *s, const GPtrArray *arrivals, guint piece_cou
                               epi_body *pieces)
 {
     GArray *ids = g_array_sized_new(FALSE, FALSE, sizeof(sim_id), piece_count);
+    sim_promise_room(s, 0);
     for (guint i = 0; i < arrivals->len; i++) {
         sim_body *arrival = arrivals->pdata[i];
         sim_place_body(s, arrival, arrival->motion == EPI_MOTION_DYNAMIC ? velocity : &(sim_velocity){0}, false);
@@ -136,7 +138,7 @@ static void link_arrivals(sim *s, const sim_body *body, const GPtrArray *arrival
     if (status != EPI_OK)
         sim_warn(s, "the decor of \"%s\" is left where it was: %s", body->name, epi_status_text(status));
     g_autoptr(GArray) carried = take_events(s);
-    hand_on_carried(s, carried, doomed);
+    hand_on_carried(s, body->site, carried, doomed);
     for (guint i = 0; i < arrivals->len; i++) {
         sim_connect_joints(s, arrivals->pdata[i]);
         sim_update_carrier(s, arrivals->pdata[i]);
@@ -154,7 +156,7 @@ static GArray *replace(sim *s, sim_body *body, const GPtrArray *arrivals, guint 
     GArray *ids = place_arrivals(s, arrivals, piece_count, &velocity, pieces);
     sim_hand_on_joints(s, body, pieces, piece_count);
     epi_error error;
-    if (!epi_stage_divide(s->stage, body->core, pieces, piece_count, &error))
+    if (!epi_stage_divide(body->site->stage, body->core, pieces, piece_count, &error))
         sim_warn(s, "the foliage of \"%s\" is not divided: %s", body->name, error.message);
     record_break(s, SIM_BROKE, body->id, ids);
     link_arrivals(s, body, arrivals, epi_break_body(s->world, body->core, pieces, piece_count), doomed);
@@ -174,6 +176,7 @@ static void remove_doomed(sim *s, GQueue *doomed)
 GArray *sim_replace(sim *s, sim_body *body, const GPtrArray *arrivals, guint piece_count)
 {
     GQueue doomed = G_QUEUE_INIT;
+    body->site->is_damaged = true;
     GArray *dependants = sim_list_dependants(s, body, NULL);
     GArray *ids = replace(s, body, arrivals, piece_count, &doomed);
     remove_doomed(s, &doomed);
@@ -187,7 +190,7 @@ GArray *sim_replace_part(sim *s, sim_body *body, sim_solid *remains, const GPtrA
     const double mass = body->mass.mass;
     remove_surfaces(s, body);
     body->surface = (epi_decor){0};
-    sim_give_solid(s, body, remains);
+    sim_give_solid(body, remains);
     double lost = 0;
     for (guint i = 0; i < pieces->len; i++)
         lost += ((const sim_body *)pieces->pdata[i])->mass.mass;

@@ -1,5 +1,6 @@
 // Which static bodies and pieces are held up, and the fall of those that no longer are.
 #include "sim/break/break.h"
+#include "sim/copies.h"
 
 #define CONTACT_GAP 0.01
 #define KNOCKED_OUT 0.04   // of a body's size: pieces that are this near the hit do not stay
@@ -39,7 +40,7 @@ static bool accepts(const physics_body *candidate, const void *context)
 {
     const search *among = context;
     const sim_body *body = sim_find(among->s, physics_body_user(candidate));
-    if (among->least_span > 0 && span_of(body) < among->least_span)
+    if (!body || (among->least_span > 0 && span_of(body) < among->least_span))
         return false;
     return among->wanted ? body != among->own && among->wanted(body) : body == among->other;
 }
@@ -48,7 +49,7 @@ static bool accepts(const physics_body *candidate, const void *context)
 static bool touches(const sim_solid *solid, search among)
 {
     const physics_pose pose = physics_body_pose(among.own->physics);
-    g_autofree physics_collider *colliders = sim_solid_colliders(solid, among.s->level);
+    g_autofree physics_collider *colliders = sim_solid_colliders(solid, among.own->site->level);
     for (uint32_t i = 0; i < solid->count; i++)
         if (physics_is_near(among.s->physics, &colliders[i], &pose, CONTACT_GAP, accepts, &among))
             return true;
@@ -72,13 +73,19 @@ static bool are_in_contact(const sim *s, const sim_body *a, const sim_body *b)
     return touches(is_smaller ? &a->solid : &b->solid, (search){s, is_smaller ? a : b, .other = is_smaller ? b : a});
 }
 
-// The ids of the breakable static bodies that touch it.
-static GArray *list_neighbours(const sim *s, const sim_body *body, const epi_bounds *near, GHashTable *left_out)
+static epi_bounds surroundings_of(const sim_body *body)
 {
     const physics_state state = physics_read_body(body->physics);
     const vec gap = {CONTACT_GAP, CONTACT_GAP, CONTACT_GAP};
-    GArray *ids = near ? sim_find_in_box(s, near->min, near->max)
-                       : sim_find_in_box(s, vec_sub(vec_of(state.min), gap), vec_add(vec_of(state.max), gap));
+    return (epi_bounds){vec_sub(vec_of(state.min), gap), vec_add(vec_of(state.max), gap)};
+}
+
+// The ids of the breakable static bodies that touch it.
+static GArray *list_neighbours(sim *s, const sim_body *body, const epi_bounds *near, GHashTable *left_out)
+{
+    const epi_bounds box = near ? *near : surroundings_of(body);
+    sim_wake_within(s, &box, false);
+    GArray *ids = sim_find_in_box(s, box.min, box.max);
     guint kept = 0;
     for (guint i = 0; i < ids->len; i++) {
         const sim_body *other = sim_find(s, g_array_index(ids, sim_id, i));
@@ -123,6 +130,8 @@ static sim_body *choose_anchor(const sim *s, const sim_body *parent, const GPtrA
 
 void sim_root_pieces(sim *s, const sim_body *parent, const GPtrArray *pieces, const vec *hit)
 {
+    const epi_bounds around = surroundings_of(parent);
+    sim_wake_within(s, &around, false);
     sim_body *anchor = NULL; // the grounded piece that is furthest from the hit
     double furthest = -1;
     for (guint i = 0; i < pieces->len; i++) {
