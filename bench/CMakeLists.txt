@@ -1,7 +1,7 @@
 set(rivals boxes.c flat.c grid.c hand_written.c instancing.c rivals.c spheres.c)
 epi_add_program(epiphyte-bench
-  SOURCES break.c chip.c churn.c cover.c cull.c export.c follow.c fracture.c frame.c growth.c main.c memory.c physics.c
-          report.c scene.c submit.c timing.c voronoi.c ${rivals}
+  SOURCES break.c chip.c churn.c cover.c cull.c export.c follow.c forest.c fracture.c frame.c growth.c main.c memory.c
+          physics.c report.c scene.c submit.c timing.c voronoi.c ${rivals}
   LIBRARIES epiphyte-core epiphyte-mesh epiphyte-stage epiphyte-author epiphyte-physics epiphyte-sim
             epiphyte-offscreen PkgConfig::cglm PkgConfig::glib PkgConfig::jansson)
 

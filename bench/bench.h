@@ -14,6 +14,7 @@ void bench_break(void);
 void bench_chip(void);
 void bench_cover(void);
 void bench_travel(void);
+void bench_forest(void);
 void bench_submit(void);
 void bench_frames(void);
 void bench_rivals(void);

@@ -18,6 +18,7 @@ static const struct section {
     {"break", "Breaking: 10,000 decor onto 50 convex pieces", bench_break, HEADLINE},
     {"chip", "Chipping: a crater of 2 m in a height field", bench_chip, HEADLINE},
     {"cover", "Cover: 16 plants to a square metre, on hills with a mask and a slope limit", bench_cover, HEADLINE},
+    {"forest", "A forest: dormant trees 6 m apart, any of which can be felled", bench_forest, HEADLINE},
     {"submit", "A whole frame of the first scene, with a driver that draws nothing", bench_submit, HEADLINE},
     {"frames", "Other such frames", bench_frames, EXTRA},
     {"rivals", "Other designs, following in the first scene", bench_rivals, EXTRA},

@@ -192,7 +192,9 @@ epi_document *epi_document_parse(GBytes *bytes, const epi_level_desc *desc, epi_
     bool ok = epi_check_extensions(&reader) && epi_check_references(&reader) && epi_check_hierarchy(&reader) &&
               epi_read_resources(&reader, options.folder, g_bytes_get_size(bytes), binary) &&
               epi_check_accessors(&reader) && epi_check_sizes(&reader) && epi_read_instances(&reader);
-    return ok ? g_steal_pointer(&document) : NULL;
+    if (ok)
+        epi_shed_instances(&reader);
+    return epi_reader_ok(&reader) && ok ? g_steal_pointer(&document) : NULL;
 }
 
 epi_document *epi_document_open(const char *path, const epi_level_desc *desc, epi_error *error)

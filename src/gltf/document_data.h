@@ -101,6 +101,7 @@ bool epi_read_resources(const epi_reader *reader, const char *folder, size_t lev
 bool epi_check_accessors(const epi_reader *reader);
 bool epi_check_sizes(const epi_reader *reader);
 bool epi_read_instances(const epi_reader *reader);
+void epi_shed_instances(const epi_reader *reader);
 
 bool epi_check_node_count(size_t count, const char *name, epi_error *error);
 

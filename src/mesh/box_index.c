@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-#define LEAF_ITEMS 8
+#define LEAF_ITEMS 16
 #define GRID_SIDE (MORTON_SIDE * MORTON_SIDE)
 
 typedef struct ranked {

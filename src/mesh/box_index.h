@@ -1,4 +1,4 @@
-// Finds which of many fixed boxes meet a box or a ray: a BVH in Morton order, of about 10 bytes an item. It keeps no
+// Finds which of many fixed boxes meet a box or a ray: a BVH in Morton order, of 7 bytes an item. It keeps no
 // item's own box, so it finds some that only lie near.
 #ifndef EPI_MESH_BOX_INDEX_H
 #define EPI_MESH_BOX_INDEX_H

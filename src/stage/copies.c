@@ -1,8 +1,11 @@
 // Places dormant copies, each as the static decor of its prefab's likeness.
 #include "stage/copies.h"
 
-// Copies are added with their neighbours, so that the core packs them well in batches that take little memory.
-#define BATCH_SIZE 65536u
+#include "mesh/random.h"
+
+// The core packs only the first decor that a cell gets, so a batch takes whole cells, until it has this many parts.
+#define BATCH_SIZE 16384u
+#define CELL_SIZE 64.0
 
 static epi_decor stand_in(uint32_t place)
 {
@@ -89,12 +92,50 @@ const epi_likeness *epi_likeness_of_copy(const epi_stage *stage, uint32_t copy)
     return likeness_at(stage->copies, epi_group_of_copy(stage->level, copy)->prefab);
 }
 
-epi_decor *epi_decor_of_copy(const epi_stage *stage, uint32_t copy)
+static epi_placed_group *placed_group_of(const epi_stage *stage, const epi_copy_group *group)
+{
+    return group_at(stage->copies, (uint32_t)(group - epi_copy_group_at(stage->level, 0)));
+}
+
+void epi_keep_parts(epi_stage *stage, uint32_t copy, const epi_decor *ids)
 {
     const epi_copy_group *group = epi_group_of_copy(stage->level, copy);
-    const epi_placed_group *placed = group_at(stage->copies, (uint32_t)(group - epi_copy_group_at(stage->level, 0)));
-    const size_t part_count = likeness_at(stage->copies, group->prefab)->parts->len;
-    return part_count > 0 ? &g_array_index(placed->decor, epi_decor, (copy - group->first) * part_count) : NULL;
+    const epi_placed_group *placed = placed_group_of(stage, group);
+    const guint count = likeness_at(stage->copies, group->prefab)->parts->len;
+    bool are_in_a_row = true;
+    for (guint i = 0; i < count; i++)
+        are_in_a_row &= ids[i].index == ids[0].index + i && ids[i].generation == ids[0].generation;
+    if (count > 0)
+        g_array_index(placed->firsts, epi_decor, copy - group->first) = ids[0];
+    if (are_in_a_row)
+        return;
+    epi_id_list *list = g_malloc(sizeof *list + count * sizeof *ids);
+    list->instance = copy - group->first;
+    memcpy(list->ids, ids, count * sizeof *ids);
+    g_hash_table_add(placed->apart, list);
+}
+
+// Appends the ids of a copy's parts, and forgets them. False if it had none.
+static bool take_parts(const epi_placed_group *placed, uint32_t instance, guint count, GArray *ids)
+{
+    epi_decor *first = instance < placed->firsts->len ? &g_array_index(placed->firsts, epi_decor, instance) : NULL;
+    if (!first || EPI_IS_NULL(*first))
+        return false;
+    const epi_id_list *list = g_hash_table_lookup(placed->apart, &instance);
+    for (guint i = 0; i < count; i++)
+        g_array_append_vals(ids, list ? &list->ids[i] : &(epi_decor){first->index + i, first->generation}, 1);
+    g_hash_table_remove(placed->apart, &instance);
+    *first = (epi_decor){0};
+    return true;
+}
+
+void epi_remove_parts(epi_stage *stage, uint32_t copy)
+{
+    const epi_copy_group *group = epi_group_of_copy(stage->level, copy);
+    g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(epi_decor));
+    take_parts(placed_group_of(stage, group), copy - group->first,
+               likeness_at(stage->copies, group->prefab)->parts->len, ids);
+    epi_remove_living_decor(stage->world, (epi_decor *)ids->data, ids->len);
 }
 
 void epi_describe_copy(const epi_stage *stage, uint32_t copy, uint32_t first, epi_decor_desc *parts)
@@ -128,25 +169,48 @@ const epi_box_index *epi_index_of_copies(const epi_stage *stage)
 
 // --- Placing ---
 
-static bool add_copies(epi_stage *stage, const uint32_t *copies, size_t count, epi_error *error)
+typedef struct newcomer {
+    uint32_t cell, copy;
+} newcomer;
+
+// A hash, since two cells that share one only share a batch.
+static newcomer newcomer_of(const epi_stage *stage, uint32_t copy)
 {
+    const epi_transform transform = epi_copy_transform(stage->level, copy);
+    float cell[3];
+    for (int i = 0; i < 3; i++)
+        cell[i] = (float)floor(transform.position[i] / CELL_SIZE + 0.5);
+    epi_random random = epi_random_at(cell);
+    return (newcomer){(uint32_t)epi_random_bits(&random), copy};
+}
+
+static gint by_cell(gconstpointer a, gconstpointer b)
+{
+    const newcomer *first = a, *second = b;
+    return (first->cell > second->cell) - (first->cell < second->cell);
+}
+
+static bool add_copies(epi_stage *stage, GArray *newcomers, epi_error *error)
+{
+    g_array_sort(newcomers, by_cell);
+    const newcomer *copies = (const newcomer *)newcomers->data;
+    const size_t count = newcomers->len;
     g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(epi_decor_desc));
     g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(epi_decor));
     for (size_t first = 0, end = 0; first < count; g_array_set_size(parts, 0)) {
-        for (; end < count && parts->len < BATCH_SIZE; end++) {
+        for (; end < count && (parts->len < BATCH_SIZE || copies[end].cell == copies[end - 1].cell); end++) {
             const guint place = parts->len;
-            g_array_set_size(parts, place + epi_likeness_of_copy(stage, copies[end])->parts->len);
+            g_array_set_size(parts, place + epi_likeness_of_copy(stage, copies[end].copy)->parts->len);
             if (parts->len > place)
-                epi_describe_copy(stage, copies[end], place, &g_array_index(parts, epi_decor_desc, place));
+                epi_describe_copy(stage, copies[end].copy, place, &g_array_index(parts, epi_decor_desc, place));
         }
         epi_decor *id = (epi_decor *)g_array_set_size(ids, parts->len)->data;
         if (parts->len > 0 &&
             !epi_stage_check(stage, epi_add_decor(stage->world, (epi_decor_desc *)parts->data, parts->len, id), error))
             return false;
         for (; first < end; first++) {
-            epi_decor *own = epi_decor_of_copy(stage, copies[first]);
-            for (guint i = 0; i < epi_likeness_of_copy(stage, copies[first])->parts->len; i++)
-                own[i] = *id++;
+            epi_keep_parts(stage, copies[first].copy, id);
+            id += epi_likeness_of_copy(stage, copies[first].copy)->parts->len;
         }
     }
     return true;
@@ -160,33 +224,29 @@ static void catch_up(epi_stage *stage, uint32_t index, GArray *stale, GArray *mi
     const guint part_count = likeness_at(stage->copies, group->prefab)->parts->len;
     for (; group->instances && placed->seen < group->instances->touched->len; placed->seen++) {
         const uint32_t instance = g_array_index(group->instances->touched, uint32_t, placed->seen);
-        epi_decor *decor = instance < placed->source.count && part_count > 0
-                               ? &g_array_index(placed->decor, epi_decor, (size_t)instance * part_count)
-                               : NULL;
-        if (!decor || EPI_IS_NULL(*decor))
-            continue;
-        g_array_append_vals(stale, decor, part_count);
-        memset(decor, 0, part_count * sizeof *decor);
-        if (instance < group->count)
-            g_array_append_vals(missing, &(uint32_t){group->first + instance}, 1);
+        if (take_parts(placed, instance, part_count, stale) && instance < group->count)
+            g_array_append_vals(missing, (newcomer[]){newcomer_of(stage, group->first + instance)}, 1);
     }
     for (uint32_t instance = placed->source.count; instance < group->count; instance++)
-        g_array_append_vals(missing, &(uint32_t){group->first + instance}, 1);
-    g_array_set_size(placed->decor, group->count * part_count);
+        g_array_append_vals(missing, (newcomer[]){newcomer_of(stage, group->first + instance)}, 1);
+    g_array_set_size(placed->firsts, group->count);
     placed->source = *group;
+}
+
+static bool renew_copies(epi_stage *stage, epi_error *error)
+{
+    g_autoptr(GArray) stale = g_array_new(FALSE, FALSE, sizeof(epi_decor));
+    g_autoptr(GArray) missing = g_array_new(FALSE, FALSE, sizeof(newcomer));
+    for (uint32_t i = 0; i < stage->copies->groups->len; i++)
+        catch_up(stage, i, stale, missing);
+    epi_remove_living_decor(stage->world, (epi_decor *)stale->data, stale->len);
+    return add_copies(stage, missing, error);
 }
 
 bool epi_catch_up_copies(epi_stage *stage, epi_error *error)
 {
-    g_autoptr(GArray) stale = g_array_new(FALSE, FALSE, sizeof(epi_decor));
-    g_autoptr(GArray) missing = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    for (uint32_t i = 0; i < stage->copies->groups->len; i++)
-        catch_up(stage, i, stale, missing);
-    epi_remove_living_decor(stage->world, (epi_decor *)stale->data, stale->len);
     epi_box_index_clear(stage->copies->index);
-    const bool is_all = missing->len == stage->level->info.copy_count;
-    return add_copies(stage, is_all ? epi_index_of_copies(stage)->order : (uint32_t *)missing->data, missing->len,
-                      error);
+    return renew_copies(stage, error);
 }
 
 static bool is_same_group(const epi_copy_group *a, const epi_copy_group *b)
@@ -202,8 +262,9 @@ static epi_placed_group start_group(const epi_stage *stage, const epi_copy_group
     const epi_likeness *likeness = likeness_at(stage->copies, group->prefab);
     epi_placed_group *was = g_hash_table_lookup(by_node, &group->node);
     if (was && is_same_group(group, &was->source) && are_alike(likeness, likeness_at(former, was->source.prefab)))
-        return (epi_placed_group){was->source, g_steal_pointer(&was->decor), was->seen};
-    return (epi_placed_group){.decor = g_array_new(FALSE, TRUE, sizeof(epi_decor)),
+        return (epi_placed_group){was->source, g_steal_pointer(&was->firsts), g_steal_pointer(&was->apart), was->seen};
+    return (epi_placed_group){.firsts = g_array_new(FALSE, TRUE, sizeof(epi_decor)),
+                              .apart = g_hash_table_new_full(g_int_hash, g_int_equal, g_free, NULL),
                               .seen = group->instances ? group->instances->touched->len : 0};
 }
 
@@ -217,11 +278,13 @@ static void free_awake(gpointer memory)
 
 static void remove_copies(epi_world *world, epi_copies *copies)
 {
+    g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(epi_decor));
     for (uint32_t i = 0; copies && i < copies->groups->len; i++) {
-        GArray *decor = group_at(copies, i)->decor;
-        if (decor)
-            epi_remove_living_decor(world, (epi_decor *)decor->data, decor->len);
+        const epi_placed_group *placed = group_at(copies, i);
+        for (uint32_t k = 0; placed->firsts && k < placed->firsts->len; k++)
+            take_parts(placed, k, likeness_at(copies, placed->source.prefab)->parts->len, ids);
     }
+    epi_remove_living_decor(world, (epi_decor *)ids->data, ids->len);
     for (uint32_t i = 0; copies && i < copies->likenesses->len; i++)
         g_clear_pointer(&likeness_at(copies, i)->stage, epi_free_inner_stage);
 }
@@ -243,9 +306,12 @@ bool epi_place_copies(epi_stage *stage, epi_error *error)
         const epi_placed_group placed = start_group(stage, epi_copy_group_at(stage->level, i), former, by_node);
         g_array_append_val(copies->groups, placed);
     }
+    const bool is_first = !former;
     remove_copies(stage->world, former);
     epi_free_copies(former);
-    return ok && epi_catch_up_copies(stage, error);
+    if (ok && is_first) // now, while the memory that it works in is still free
+        epi_index_of_copies(stage);
+    return ok && renew_copies(stage, error);
 }
 
 void epi_remove_copies(epi_stage *stage)
@@ -269,8 +335,10 @@ void epi_free_copies(epi_copies *copies)
         g_array_unref(likeness->parts);
         g_array_unref(likeness->sources);
     }
-    for (uint32_t i = 0; i < copies->groups->len; i++)
-        g_clear_pointer(&group_at(copies, i)->decor, g_array_unref);
+    for (uint32_t i = 0; i < copies->groups->len; i++) {
+        g_clear_pointer(&group_at(copies, i)->firsts, g_array_unref);
+        g_clear_pointer(&group_at(copies, i)->apart, g_hash_table_unref);
+    }
     g_hash_table_unref(copies->awake);
     g_hash_table_unref(copies->rests);
     g_array_unref(copies->likenesses);

@@ -15,10 +15,18 @@ typedef struct epi_part_source {
     uint32_t rider, instance;
 } epi_part_source;
 
+typedef struct epi_id_list {
+    uint32_t instance;
+    epi_decor ids[];
+} epi_id_list;
+
 typedef struct epi_placed_group {
     epi_copy_group source; // as it was placed
-    GArray *decor;         // of epi_decor: each copy's parts in turn, which are null while it is awake
-    uint32_t seen;         // as in epi_placed_rider
+    // Of epi_decor: each copy's first part, or null while it is awake. The others' ids follow on from that, as new ones
+    // do, but for the copies in `apart`: a set of epi_id_list.
+    GArray *firsts;
+    GHashTable *apart;
+    uint32_t seen; // as in epi_placed_rider
 } epi_placed_group;
 
 typedef struct epi_awake_copy {
@@ -49,8 +57,11 @@ void epi_remove_copies(epi_stage *stage);
 void epi_free_copies(epi_copies *copies);
 
 const epi_likeness *epi_likeness_of_copy(const epi_stage *stage, uint32_t copy);
-epi_decor *epi_decor_of_copy(const epi_stage *stage, uint32_t copy);
 const epi_box_index *epi_index_of_copies(const epi_stage *stage);
+
+// Notes the ids of a dormant copy's parts, and takes those parts out of the world.
+void epi_keep_parts(epi_stage *stage, uint32_t copy, const epi_decor *ids);
+void epi_remove_parts(epi_stage *stage, uint32_t copy);
 
 // Writes a dormant copy's parts. `first` is their place in the batch that they will be added in.
 void epi_describe_copy(const epi_stage *stage, uint32_t copy, uint32_t first, epi_decor_desc *parts);

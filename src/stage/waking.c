@@ -115,11 +115,7 @@ epi_stage *epi_wake_copy(epi_stage *stage, uint32_t copy, epi_error *error)
     g_hash_table_remove(stage->copies->rests, &copy);
     g_hash_table_add(stage->copies->awake,
                      g_memdup2(&(epi_awake_copy){copy, g_steal_pointer(&level), own}, sizeof(epi_awake_copy)));
-    const guint part_count = epi_likeness_of_copy(stage, copy)->parts->len;
-    epi_decor *decor = epi_decor_of_copy(stage, copy);
-    epi_remove_living_decor(stage->world, decor, part_count);
-    for (guint i = 0; i < part_count; i++)
-        decor[i] = (epi_decor){0};
+    epi_remove_parts(stage, copy);
     return own;
 }
 
@@ -180,11 +176,13 @@ bool epi_rest_copy(epi_stage *stage, uint32_t copy)
     const epi_bounds bounds = epi_copy_bounds(stage->level, copy);
     g_autofree epi_rest *rest = g_malloc(sizeof *rest + awake->level->info.body_count * sizeof(epi_pose));
     g_autofree epi_decor_desc *parts = g_new(epi_decor_desc, likeness->parts->len);
+    g_autofree epi_decor *ids = g_new(epi_decor, likeness->parts->len);
     epi_describe_copy(stage, copy, 0, parts);
     bool moved = false;
     if (!read_poses(awake->stage, &bounds, rest->poses, &moved) || !read_parts(awake->stage, likeness, parts) ||
-        (parts && epi_add_decor(stage->world, parts, likeness->parts->len, epi_decor_of_copy(stage, copy)) != EPI_OK))
+        (parts && epi_add_decor(stage->world, parts, likeness->parts->len, ids) != EPI_OK))
         return false;
+    epi_keep_parts(stage, copy, ids);
     rest->copy = copy;
     if (moved)
         g_hash_table_add(stage->copies->rests, g_steal_pointer(&rest));

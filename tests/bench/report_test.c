@@ -41,6 +41,9 @@ TEST(a_quick_run_gives_every_headline_and_meets_the_targets_that_are_not_times)
                 1, 1e-3);
     assert_true(figure(&bench, "cover_grow_vs_memcpy") > 0 && figure(&bench, "cover_world_growth") > 0);
     assert_true(figure(&bench, "cover_megabytes") <= 80 && figure(&bench, "cover_mown_bytes") < 4000);
+    assert_true(figure(&bench, "forest_step_growth") > 0 && figure(&bench, "forest_wake_vs_cut") > 0);
+    assert_in_range(ceil(figure(&bench, "forest_bytes_per_tree")), 96, 250);
+    assert_near(figure(&bench, "forest_sweep16_felled"), 1, 0);
     assert_near(figure(&bench, "frame_excess"), 1.1, 0.1);
     assert_in_range(ceil(figure(&bench, "frame_bytes_per_decor")), 48, 88);
     assert_near(figure(&bench, "cull_excess"), 1.25, 0.25);
