@@ -11,6 +11,7 @@ pkg_check_modules(host REQUIRED IMPORTED_TARGET sdl2 epoxy)
 
 epi_add_example(core)
 epi_add_example(ode PkgConfig::ode)
+epi_add_example(ode_forest epiphyte::level PkgConfig::ode)
 epi_add_example(matrices PkgConfig::host)
 epi_add_example(records PkgConfig::host)
 target_compile_definitions(example-records PRIVATE EPIPHYTE_GLSL="${PROJECT_SOURCE_DIR}/include/epiphyte/epiphyte.glsl")

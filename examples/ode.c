@@ -1,4 +1,5 @@
 // Another physics engine: in ODE, a plank with tufts on it falls across a rail and snaps in two.
+// ode_forest.c goes on to dormant trees.
 #include <epiphyte/epiphyte.h>
 
 #include <ode/ode.h>

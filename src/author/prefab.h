@@ -11,8 +11,8 @@
 // goes to the root of the scene. Its frame is the node's own: a copy with the node's transform looks as the node did.
 bool epi_document_make_prefab(epi_document *document, uint32_t node, epi_error *error);
 
-// Imports the other document's scene as a prefab, and returns its node. One that was imported before under that name,
-// and has not been changed, is used again. EPI_NONE means failure.
+// Imports the other document's scene as a prefab, and returns its node. One that was imported under that name since the
+// document was opened, and has not been changed, is used again. EPI_NONE means failure.
 uint32_t epi_document_import_prefab(epi_document *document, epi_document *other, const char *name, epi_error *error);
 
 // Makes a node a copy of a prefab, or with instances, several. Give it its instances first.

@@ -7,6 +7,7 @@ epi_add_tests(cli LIBRARIES test-support PROGRAMS epiphyte NAMES
   cover
   render
   scatter
+  prefab
   convert
   saving
   blender

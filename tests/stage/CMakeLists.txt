@@ -1,1 +1,1 @@
-epi_add_tests(stage LIBRARIES test-level-fixture NAMES stage)
+epi_add_tests(stage LIBRARIES test-level-fixture NAMES copies stage)

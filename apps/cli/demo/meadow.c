@@ -1,4 +1,4 @@
-// All that is only decor on the ground: grass, flowers, bushes, reeds, pebbles and the far woods.
+// All that is only decor on the ground: grass, flowers, bushes, reeds and pebbles.
 #include "contents.h"
 #include "plants.h"
 #include "terrain.h"
@@ -75,14 +75,6 @@ static double lily_habitat(const grove *g, const planting *plant, vec point, epi
     // Each floats at its own height, so that two that overlap do not flicker.
     placement->position[1] = WATER_LEVEL + 0.03 * placement->scale - 0.02;
     return point.y < WATER_LEVEL - 0.15 ? patchiness(plant, point, 3) : 0;
-}
-
-static double wood_habitat(const grove *g, const planting *plant, vec point, epi_placement *placement)
-{
-    (void)g, (void)placement;
-    double out = hypot(point.x, point.z);
-    return ramp(50, 58, out - 55 * valley(point.x, point.z)) * ramp(260, 50, out) * lushness(point) *
-           (0.08 + patchiness(plant, point, 24));
 }
 
 // Scatters evenly and keeps what the habitat allows, until there are enough.
@@ -210,10 +202,6 @@ void add_meadow(grove *g, uint32_t tufts)
         (planting){"Pebbles", 420, 36, 0.35f, 1.5f, 0, 24, pebble_habitat, 27, {0x9d9a98, 0xd8cbb0}});
     sow(g, model_reeds(random), (planting){"Reeds", 150, 34, 0.7f, 1.2f, 0.5, 0, reed_habitat, 28, {0}});
     sow(g, model_lily(random), (planting){"Lilies", 60, 34, 0.6f, 1.4f, 0, 0, lily_habitat, 29, {0xd8f0c8, 0xffffff}});
-    sow(g, model_far_pine(random),
-        (planting){"Far pines", 1300, 170, 0.8f, 1.5f, 0, 0, wood_habitat, 30, {0x2c7050, 0x4f9850}});
-    sow(g, model_far_tree(random),
-        (planting){"Far trees", 420, 125, 0.8f, 1.35f, 0, 0, wood_habitat, 31, {0x57a444, 0xb0c440}});
     // Last, so that its number changes nothing else.
     sow_grass(g, tufts);
 }

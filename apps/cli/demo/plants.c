@@ -1,4 +1,4 @@
-// Models of the small plants, and of the far trees.
+// Models of the small plants.
 #include "plants.h"
 
 static const vec white = {1, 1, 1};
@@ -80,36 +80,6 @@ epi_mesh *model_pebble(epi_random *random)
     sculpt work = begin_sculpt(&solid_material, random);
     add_lump(&work, (vec){0, 0.01, 0}, (vec){0.1, 0.055, 0.075}, 8, vec_scale(white, 0.6), white);
     return end_sculpt(&work);
-}
-
-static void add_far_trunk(sculpt *work)
-{
-    vec bark = {0.6, 0.2, 0.3};
-    add_tube(work, (tube_ring[]){{{0, -0.5, 0}, 0.35, bark}, {{0, 5, 0}, 0, bark}}, 2, 3, 0);
-}
-
-epi_mesh *model_far_pine(epi_random *random)
-{
-    sculpt work = begin_sculpt(&solid_material, random);
-    add_far_trunk(&work);
-    for (int tier = 0; tier < 3; tier++) {
-        vec color = vec_scale(white, 0.65 + 0.17 * tier), tip = {0, 4.4 + 1.6 * tier, 0};
-        for (int side = 0; side < 6; side++)
-            add_face(&work, around(side * G_PI / 3 + tier, 1.95 - 0.45 * tier, tip.y - 3.1),
-                     around((side + 1) % 6 * G_PI / 3 + tier, 1.95 - 0.45 * tier, tip.y - 3.1), tip, color);
-    }
-    return end_soft_sculpt(&work);
-}
-
-epi_mesh *model_far_tree(epi_random *random)
-{
-    sculpt work = begin_sculpt(&solid_material, random);
-    add_far_trunk(&work);
-    vec under = {0.3, 0.42, 0.6};
-    add_lump(&work, (vec){0, 4.3, 0}, (vec){2.1, 1.9, 2.1}, 16, under, white);
-    add_lump(&work, (vec){1.4, 3.2, 0.3}, (vec){1.5, 1.2, 1.5}, 10, under, white);
-    add_lump(&work, (vec){-1.3, 3.3, -0.5}, (vec){1.5, 1.2, 1.5}, 10, under, white);
-    return end_soft_sculpt(&work);
 }
 
 epi_mesh *model_flower(vec petals, vec heart, epi_random *random)

@@ -1,4 +1,4 @@
-// Models of the small plants, and of the far trees. Each stands on its origin.
+// Models of the small plants. Each stands on its origin.
 #ifndef EPI_CLI_DEMO_PLANTS_H
 #define EPI_CLI_DEMO_PLANTS_H
 
@@ -13,8 +13,6 @@ epi_mesh *model_moss(epi_random *random);
 epi_mesh *model_bush(epi_random *random);
 epi_mesh *model_fern(epi_random *random);
 epi_mesh *model_pebble(epi_random *random);
-epi_mesh *model_far_pine(epi_random *random);
-epi_mesh *model_far_tree(epi_random *random);
 
 epi_mesh *model_flower(vec petals, vec heart, epi_random *random);
 epi_mesh *model_lupin(epi_random *random);

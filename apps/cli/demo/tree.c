@@ -2,9 +2,13 @@
 #include "contents.h"
 #include "terrain.h"
 
+#include "author/prefab.h"
+#include "author/scatter_nodes.h"
+
 #define VARIANTS 5
 #define TRUNK_RINGS 6
 #define BOUGHS 5
+#define WOOD_RADIUS 190
 
 typedef struct tree_shape {
     double fork, spread; // the height of the boughs, and how far they reach; a pine's reach is 0
@@ -79,9 +83,18 @@ static epi_mesh *model_crown(const tree_shape *shape, epi_random *random)
     return end_sculpt(&work);
 }
 
-static void add_tree(grove *g, const tree_kit *kit, spot at, int number)
+static void make_kits(grove *g, tree_kit kits[VARIANTS])
 {
-    uint32_t trunk = add_part(g, EPI_NONE, kit->trunk, on_ground(g, at.x, at.z), at.angle, "Tree.%d", number);
+    for (int i = 0; i < VARIANTS; i++) {
+        kits[i].shape = &shapes[i];
+        model_trunk(&kits[i], &g->random);
+        kits[i].trunk = keep_mesh(g, epi_mesh_copy(kits[i].trunk_mesh), "Trunk");
+        kits[i].crown = keep_mesh(g, model_crown(&shapes[i], &g->random), "Crown");
+    }
+}
+
+static void rig_tree(grove *g, const tree_kit *kit, uint32_t trunk)
+{
     make_body(g, trunk, 0, EPI_BREAK_CUT, 200);
     add_ring_hull(g, trunk, kit->rings, 3);
     add_ring_hull(g, trunk, kit->rings + 2, TRUNK_RINGS - 2);
@@ -95,24 +108,77 @@ static void add_tree(grove *g, const tree_kit *kit, spot at, int number)
     epi_document_set_choice(g->document, crown, EPI_KEY_ORPHAN, "fall");
     // Within its leaves, so that the crown goes with the top wherever the bare trunk is cut.
     epi_document_set_vector(g->document, crown, EPI_KEY_ANCHOR, (float[3]){0, 0.8f, 0});
-    add_moss(g, trunk, kit->trunk_mesh, 130, 1.9f, 100);
+}
+
+// --- The woods ---
+
+// Thick along the valley's floor and in patches on the hills, and not at all in the grove or on the rock.
+static double woodedness(vec point)
+{
+    const double along = valley(point.x, point.z), patch = ramp(0.45, 0.7, noise(30, point.x / 24, point.z / 24));
+    return ramp(50, 58, hypot(point.x, point.z) - 14 * along) * ramp(0.5, 1, lushness(point)) *
+           fmax(0.1 + 0.9 * patch, along);
+}
+
+// Pines take the high ground, and the others grow in stands.
+static int species_at(grove *g, vec point)
+{
+    if (point.y + 14 * epi_random_unit(&g->random) > 17)
+        return 3;
+    const double stand = noise(31, point.x / 19, point.z / 19) + 0.25 * (epi_random_unit(&g->random) - 0.5);
+    return stand < 0.14 ? 4 : stand < 0.45 ? 0 : stand < 0.8 ? 1 : 2;
+}
+
+// Copies of prefabs, which take no bodies until something reaches them.
+static void add_woods(grove *g, const tree_kit kits[VARIANTS])
+{
+    static const char *const names[VARIANTS] = {"Beech", "Oak", "Maple", "Pine", "Cherry"};
+    epi_scatter_settings settings = epi_scatter_defaults();
+    settings.seed = epi_random_bits(&g->random);
+    settings.density = 0.06f;
+    settings.spacing = 3;
+    settings.max_slope = 40;
+    settings.min_scale = 0.8f;
+    settings.max_scale = 1.35f;
+    store_srgb(rgb(0xc8dcd0), settings.tints[0]);
+    const epi_scatter_surface ground = {g->ground_mesh, AFFINE_IDENTITY};
+    g_autoptr(GArray) places = epi_scatter(
+        &settings, &(epi_scatter_job){.surfaces = &ground, .surface_count = 1, .radius = WOOD_RADIUS}, NULL);
+    GArray *stands[VARIANTS];
+    for (int i = 0; i < VARIANTS; i++)
+        stands[i] = g_array_new(FALSE, FALSE, sizeof(epi_placement));
+    for (guint i = 0; i < places->len; i++) {
+        const epi_placement *place = &g_array_index(places, epi_placement, i);
+        if (woodedness(vec_of(place->position)) > epi_random_unit(&g->random))
+            g_array_append_vals(stands[species_at(g, vec_of(place->position))], place, 1);
+    }
+    for (int i = 0; i < VARIANTS; i++) {
+        // The prefab lies under the ground, where programs that do not know to hide it will show it.
+        const uint32_t prefab = add_part(g, EPI_NONE, kits[i].trunk, (vec){0, -20, 0}, 0, "%s", names[i]);
+        rig_tree(g, &kits[i], prefab);
+        epi_document_make_prefab(g->document, prefab, NULL);
+        g_autofree char *name = g_strconcat(names[i], " wood", NULL);
+        g_autoptr(GArray) nodes = epi_document_add_placements(g->document, stands[i], &g->ground, EPI_NONE, name, NULL);
+        for (guint k = 0; k < nodes->len; k++)
+            epi_document_set_copy(g->document, g_array_index(nodes, uint32_t, k), prefab, NULL);
+        g_array_unref(stands[i]);
+    }
 }
 
 void add_trees(grove *g, const spot *chosen, int count)
 {
     tree_kit kits[VARIANTS];
-    for (int i = 0; i < VARIANTS; i++) {
-        kits[i].shape = &shapes[i];
-        model_trunk(&kits[i], &g->random);
-        kits[i].trunk = keep_mesh(g, epi_mesh_copy(kits[i].trunk_mesh), "Trunk");
-        kits[i].crown = keep_mesh(g, model_crown(&shapes[i], &g->random), "Crown");
-    }
+    make_kits(g, kits);
     // Most are green.
     static const int mix[] = {0, 1, 3, 1, 3, 0, 2, 3, 1, 0, 3, 4};
     for (int i = 0; i < count + 48; i++) {
-        spot at = i < count ? chosen[i] : find_spot(g, 16, 48, 2.6);
-        add_tree(g, &kits[i < count ? at.variant : mix[at.variant % (int)G_N_ELEMENTS(mix)]], at, i);
+        const spot at = i < count ? chosen[i] : find_spot(g, 16, 48, 2.6);
+        const tree_kit *kit = &kits[i < count ? at.variant : mix[at.variant % (int)G_N_ELEMENTS(mix)]];
+        const uint32_t trunk = add_part(g, EPI_NONE, kit->trunk, on_ground(g, at.x, at.z), at.angle, "Tree.%d", i);
+        rig_tree(g, kit, trunk);
+        add_moss(g, trunk, kit->trunk_mesh, 130, 1.9f, 100);
     }
+    add_woods(g, kits);
     for (int i = 0; i < VARIANTS; i++)
         epi_mesh_free(kits[i].trunk_mesh);
 }
