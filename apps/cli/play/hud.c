@@ -53,6 +53,8 @@ static char *describe_figures(const frame_times *times, const view *v, const sim
     epi_stats world;
     epi_read_stats(sim_world(s), &world, sizeof world);
     g_string_append_printf(text, "bodies   %7u of %u\n  awake  %7u\n", bodies.bodies, bodies.max_bodies, bodies.awake);
+    if (bodies.dormant > 0)
+        g_string_append_printf(text, "dormant  %7u\n", bodies.dormant);
     g_string_append_printf(text, "decor    %7u\n  drawn  %7u\n", world.decor, drawing.drawn);
     g_string_append_printf(text, "draw calls %5u\ntriangles %6" PRIu64 "\nuploaded %7" PRIu64 " bytes\nquality  %7s",
                            drawing.draw_calls, drawing.triangles, drawing.uploaded_bytes,
