@@ -8,6 +8,9 @@
 #include "edit/nodes.h"
 #include "edit/paint/reapply.h"
 #include "edit/palette/use.h"
+#include "edit/prefab/copy.h"
+#include "edit/prefab/make.h"
+#include "edit/prefab/opening.h"
 #include "edit/rig.h"
 #include "edit/selection.h"
 #include "edit/split.h"
@@ -69,7 +72,9 @@ enum {
     ISOLATE,
     LOCK,
     UNLOCK,
-    ADOPT
+    ADOPT,
+    MAKE_PREFAB,
+    UNPACK
 };
 
 static void run_edit(editor_window *win, int which)
@@ -93,6 +98,8 @@ static void run_edit(editor_window *win, int which)
         [ISOLATE] = {edit_isolate, "I switches between the selection alone and the whole level"},
         [LOCK] = {edit_lock, "Switched the lock. What is locked can be selected only in the outliner"},
         [UNLOCK] = {edit_unlock_all, "Unlocked all"},
+        [MAKE_PREFAB] = {edit_make_prefab, "Made a prefab, which is chosen in the palette"},
+        [UNPACK] = {edit_unpack, "Unpacked"},
         [ADOPT] = {edit_add_selection_to_palette, "Chose it in the palette"},
     };
     epi_error error;
@@ -193,6 +200,9 @@ static void select_uses(editor_window *win, int unused G_GNUC_UNUSED)
 {
     workbench *w = &win->bench;
     g_autoptr(GArray) uses = edit_list_uses(w->editor, w->editor->chosen);
+    for (guint i = uses->len; i-- > 0;)
+        if (edit_prefab_around(w->editor, g_array_index(uses, uint32_t, i)) != EPI_NONE)
+            g_array_remove_index_fast(uses, i);
     workbench_take_tool(w, w->resting_tool);
     edit_select_nodes(w->editor, uses);
     workbench_say(w, "Selected %u", uses->len);
@@ -205,6 +215,39 @@ static void apply_brush(editor_window *win, int unused G_GNUC_UNUSED)
     epi_error error;
     if (workbench_check(&win->bench, edit_reapply(win->bench.editor, mix, &count, &error), &error))
         workbench_say(&win->bench, "Applied the brush. There are now %zu", count);
+}
+
+// --- Prefabs ---
+
+// It is for whichever the side panel shows.
+static void make_fellable(editor_window *win, int unused G_GNUC_UNUSED)
+{
+    workbench *w = &win->bench;
+    editor *e = w->editor;
+    epi_error error;
+    const bool ok = workbench_tool(w)->needs_model ? edit_make_fellable(e, e->chosen, &error)
+                                                   : edit_make_selection_fellable(e, &error);
+    if (workbench_check(w, ok, &error))
+        workbench_say(w, "Made fellable, wherever it is and will be");
+}
+
+static void open_prefab(editor_window *win, int unused G_GNUC_UNUSED)
+{
+    workbench *w = &win->bench;
+    epi_error error;
+    if (!workbench_check(w, edit_open_prefab(w->editor, &error), &error))
+        return;
+    navigate_frame(w, false);
+    workbench_say(w, "Opened this copy. Change it with any tool, then press Apply to All Copies");
+}
+
+static void close_prefab(editor_window *win, int apply)
+{
+    workbench *w = &win->bench;
+    epi_error error;
+    workbench_take_tool(w, w->resting_tool);
+    if (workbench_check(w, edit_close_prefab(w->editor, apply, &error), &error))
+        workbench_say(w, apply ? "Applied to all copies" : "Discarded the changes");
 }
 
 // --- Tools and the view ---
@@ -318,6 +361,13 @@ const command commands[] = {
     {"mask", "Paint _Mask", "m", take_tool, TOOL_MASK, NEEDS_EDITING, has_tool, NULL},
     {"path", "Draw _Path", "n", take_tool, TOOL_PATH, NEEDS_EDITING, has_tool, NULL},
     {"area", "Draw _Area", "<Shift>n", take_tool, TOOL_AREA, NEEDS_EDITING, has_tool, NULL},
+
+    {"fellable", "Make _Fellable", "t", make_fellable, 0, NEEDS_EDITING, NULL, "Prefa_b"},
+    {"make-prefab", "_Make Prefab", "<Control>p", run_edit, MAKE_PREFAB, NEEDS_SELECTION, NULL, NULL},
+    {"unpack", "_Unpack Copy", "<Shift>o", run_edit, UNPACK, NEEDS_SELECTION, NULL, NULL},
+    {"edit-prefab", "_Edit Prefab", "o", open_prefab, 0, NEEDS_SELECTION, NULL, ""},
+    {"apply-prefab", "_Apply to All Copies", "<Control>Return", close_prefab, true, NEEDS_OPEN_PREFAB, NULL, NULL},
+    {"discard-prefab", "_Discard Changes", NULL, close_prefab, false, NEEDS_OPEN_PREFAB, NULL, NULL},
 
     {"split-parts", "Split into Connected _Parts", "y", split, EDIT_SPLIT_CONNECTED, NEEDS_SELECTION, NULL, "_Rig"},
     {"split-materials", "Split by _Material", "<Shift>y", split, EDIT_SPLIT_BY_MATERIAL, NEEDS_SELECTION, NULL, NULL},

@@ -11,6 +11,7 @@ typedef enum command_need {
     NEEDS_SELECTION,
     NEEDS_MODEL,
     NEEDS_CLIPBOARD,
+    NEEDS_OPEN_PREFAB,
     NEEDS_UNDO,
     NEEDS_REDO
 } command_need;

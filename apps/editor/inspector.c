@@ -4,6 +4,7 @@
 #include "edit/ground/terrain.h"
 #include "edit/link.h"
 #include "edit/nodes.h"
+#include "edit/prefab/copy.h"
 #include "edit/rig.h"
 #include "edit/setting.h"
 #include "edit/transform.h"
@@ -23,7 +24,7 @@ typedef enum group {
 } group;
 
 typedef struct inspector {
-    GtkWidget *panel, *summary, *name, *about, *split, *ground, *transform;
+    GtkWidget *panel, *summary, *name, *about, *split, *ground, *prefab, *transform;
     GtkWidget *channels[EDIT_CHANNEL_COUNT][3];
     GtkWidget *groups[GROUP_COUNT];
     GtkWidget *controls[EPI_KEY_COUNT];
@@ -107,7 +108,9 @@ static epi_key key_of(void *control)
 
 static void on_toggled(GtkCheckButton *button, editor_window *win)
 {
-    set_key(win, key_of(button), (epi_key_value){.given = gtk_check_button_get_active(button), .number = 1});
+    const double number = gtk_check_button_get_active(button);
+    set_key(win, key_of(button),
+            (epi_key_value){.given = number != epi_key_about(key_of(button))->fallback, .number = number});
 }
 
 // A choice whose default is none of its values lists that first.
@@ -178,11 +181,13 @@ static void add_summary(editor_window *win)
     in->name = entry_new(win, on_name_typed, 0);
     in->about = note_new("");
     in->split = command_row("split-parts", "Split into Parts", "split-materials", "Split by Material", NULL);
+    in->prefab = command_row("edit-prefab", "Edit Prefab", "unpack", "Unpack", NULL);
     in->ground = command_row("make-ground", "Make Ground", NULL);
     gtk_widget_add_css_class(gtk_widget_get_first_child(in->ground), "suggested-action");
     add_field(section_grid(in->summary), NULL, "Name", in->name, NULL);
     add_field(section_grid(in->summary), NULL, NULL, in->about, NULL);
     add_field(section_grid(in->summary), NULL, NULL, in->ground, NULL);
+    add_field(section_grid(in->summary), NULL, NULL, in->prefab, NULL);
     add_field(section_grid(in->summary), NULL, NULL, in->split, NULL);
 }
 
@@ -242,7 +247,7 @@ static bool show_key(const inspector *in, const editor *e, epi_key key)
     if (!applies)
         return false;
     if (is_switch(info))
-        gtk_check_button_set_active(GTK_CHECK_BUTTON(control), value.given && value.number != 0);
+        gtk_check_button_set_active(GTK_CHECK_BUTTON(control), (value.given ? value.number : info->fallback) != 0);
     else if (GTK_IS_COMBO_BOX(control))
         gtk_combo_box_set_active(GTK_COMBO_BOX(control),
                                  isnan(value.number) ? 0 : (int)value.number + (int)first_choice(key));
@@ -257,6 +262,8 @@ static void describe_item(const editor *e, edit_item item, GString *text)
         g_string_append(text, tree_look_of(e, item.node).role);
     else
         g_string_append_printf(text, "Instance %u", item.instance);
+    if (edit_copied(e, item.node))
+        g_string_append_printf(text, ": %s", edit_copied(e, item.node));
     const epi_level_rider *rider = edit_rider(e, item.node);
     const epi_level_joint *joint = edit_joint(e, item.node);
     if (joint) {
@@ -293,6 +300,7 @@ static void show_summary(const inspector *in, const editor *e)
         g_string_append(text, " (locked)");
     gtk_label_set_text(GTK_LABEL(in->about), text->str);
     gtk_widget_set_visible(in->ground, is_terrain);
+    gtk_widget_set_visible(in->prefab, epi_level_subjects(e->level, shown_node(e)) & EPI_ON_COPY);
     gtk_widget_set_visible(in->name, count == 1);
     gtk_widget_set_visible(in->split,
                            count == 1 && rider && rider->model && !epi_document_is_instanced(e->document, rider->node));

@@ -1,5 +1,6 @@
 // Turns the table of commands into actions, menus, shortcuts, buttons and the list of keys.
 #include "commands.h"
+#include "edit/prefab/opening.h"
 #include "fields.h"
 #include "files/files.h"
 
@@ -10,6 +11,7 @@ static bool is_met(const editor_window *win, command_need need)
                         [NEEDS_SELECTION] = e->selection->len > 0,
                         [NEEDS_MODEL] = e->chosen,
                         [NEEDS_CLIPBOARD] = win->clipboard,
+                        [NEEDS_OPEN_PREFAB] = need == NEEDS_OPEN_PREFAB && edit_opened_copy(e) != EPI_NONE,
                         [NEEDS_UNDO] = edit_undo_label(e),
                         [NEEDS_REDO] = edit_redo_label(e)};
     return need == NEEDS_NOTHING || (!win->bench.sim && met[need]);
@@ -61,9 +63,9 @@ char *command_keys(const command *c)
     return gtk_accelerator_get_label(key, modifiers);
 }
 
-static char *plain_label(const command *c)
+static char *plain_label(const char *marked)
 {
-    GString *label = g_string_new(c->label);
+    GString *label = g_string_new(marked);
     g_string_replace(label, "_", "", 0);
     return g_string_free(label, FALSE);
 }
@@ -137,7 +139,8 @@ GtkWidget *command_button(const char *name, const char *icon, const char *label,
                                                       g_str_has_prefix(icon, "epi-") ? 20 : 16, NULL));
     if (label)
         gtk_box_append(GTK_BOX(content), gtk_label_new(label));
-    g_autofree char *action = g_strconcat("editor.", name, NULL), *keys = command_keys(c), *title = plain_label(c);
+    g_autofree char *action = g_strconcat("editor.", name, NULL), *keys = command_keys(c),
+                    *title = plain_label(c->label);
     g_autofree char *tooltip = g_strdup_printf("%s%s%s%s%s%s", title, *keys ? " (" : "", keys, *keys ? ")" : "",
                                                tip ? "\n" : "", tip ? tip : "");
     GtkWidget *button = g_object_new(c->is_on ? GTK_TYPE_TOGGLE_BUTTON : GTK_TYPE_BUTTON, "child", content,
@@ -161,7 +164,8 @@ GtkWidget *command_row(const char *name, ...)
 
 static GtkGrid *add_key_column(GtkWidget *columns, const char *title)
 {
-    GtkWidget *section = section_new(title);
+    g_autofree char *plain = plain_label(title);
+    GtkWidget *section = section_new(plain);
     gtk_flow_box_append(GTK_FLOW_BOX(columns), section);
     return section_grid(section);
 }
@@ -186,8 +190,8 @@ void show_shortcuts(editor_window *win)
     GtkGrid *grid = NULL;
     for (const command *c = commands; c->name; c++) {
         if (c->menu && *c->menu && strcmp(c->menu, "_Help") != 0)
-            grid = add_key_column(columns, c->menu + 1);
-        g_autofree char *label = plain_label(c), *keys = command_keys(c);
+            grid = add_key_column(columns, c->menu);
+        g_autofree char *label = plain_label(c->label), *keys = command_keys(c);
         if (c->keys)
             add_key_row(grid, label, keys);
     }

@@ -64,7 +64,8 @@ GtkWidget *model_panel_new(editor_window *win)
     add_field(grid, NULL, NULL, panel->about, NULL);
     add_field(grid, NULL, NULL, command_row("reload", "Reload", "swap", "Swap File…", "remove-model", "Remove", NULL),
               NULL);
-    add_field(grid, NULL, NULL, command_row("apply-brush", "Apply to Painted", NULL), NULL);
+    add_field(grid, NULL, NULL, command_row("fellable", "Make Fellable", "apply-brush", "Apply to Painted", NULL),
+              NULL);
     add_field(grid, "Pivot", "The point that is put on a surface, from the model's origin. A higher Y sinks it",
               panel->pivot, "m");
     add_field(grid, "Replace with", "Everywhere in the level", panel->replace, NULL);

@@ -79,6 +79,8 @@ void status_bar_refresh(editor_window *win)
     }
     g_autoptr(GString) counts = g_string_new(NULL);
     g_string_printf(counts, "Bodies %u  ·  Joints %u  ·  Decor %zu", info->body_count, info->joint_count, decor);
+    if (info->copy_count > 0)
+        g_string_append_printf(counts, "  ·  Copies %u", info->copy_count);
     const uint64_t revision = (win->bench.scene_revision << 32) + win->bench.editor->revision;
     if (revision != bar->counted) {
         bar->counted = revision;

@@ -1,13 +1,14 @@
 // The outliner's rows.
 #include "tree.h"
 
+#include "edit/prefab/copy.h"
 #include "edit/rig.h"
 
 static GArray *matching_rows(const editor *e, const char *search)
 {
     GArray *rows = g_array_new(FALSE, FALSE, sizeof(tree_row));
     g_autofree char *wanted = g_utf8_casefold(search, -1);
-    g_autoptr(GArray) nodes = epi_document_subtree(e->document, EPI_NONE);
+    g_autoptr(GArray) nodes = edit_level_nodes(e);
     for (guint i = 0; i < nodes->len; i++) {
         tree_row row = {.node = g_array_index(nodes, uint32_t, i)};
         g_autofree char *name = g_utf8_casefold(edit_name(e, row.node), -1);
@@ -36,6 +37,8 @@ GArray *tree_rows(const editor *e, GHashTable *expanded, const char *search)
     while (stack->len > 0) {
         tree_row row = g_array_index(stack, tree_row, stack->len - 1);
         g_array_set_size(stack, stack->len - 1);
+        if (!edit_rider(e, row.node) && edit_is_prefab(e, row.node)) // the palette has it
+            continue;
         g_autoptr(GArray) children = epi_document_children(e->document, row.node);
         row.has_children = children->len > 0;
         row.is_open = g_hash_table_contains(expanded, GUINT_TO_POINTER(row.node));
@@ -67,12 +70,25 @@ static tree_look look_of_body(const editor *e, uint32_t node, const epi_level_bo
     return look;
 }
 
+static tree_look look_of_copy(const editor *e, uint32_t node)
+{
+    tree_look look = {"epi-prefab", "Copy of a prefab", ""};
+    uint32_t count;
+    if (epi_document_instances(e->document, node, &count)) {
+        look.role = "Copies of a prefab";
+        g_snprintf(look.detail, sizeof look.detail, "×%u", count);
+    }
+    return look;
+}
+
 tree_look tree_look_of(const editor *e, uint32_t node)
 {
     const epi_level_body *body = epi_level_body_at(e->level, edit_body(e, node));
     const epi_level_rider *rider = edit_rider(e, node);
     if (body)
         return look_of_body(e, node, body);
+    if (epi_level_subjects(e->level, node) & EPI_ON_COPY)
+        return look_of_copy(e, node);
     if (epi_level_subjects(e->level, node) & EPI_ON_COVER)
         return (tree_look){"epi-cover", "Cover", "cover"};
     if (epi_level_subjects(e->level, node) & EPI_ON_KEEP_OUT)

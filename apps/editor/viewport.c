@@ -1,4 +1,6 @@
 // The GL area: it draws the level, and turns the mouse and the flying keys into calls on the workbench.
+#include "commands.h"
+#include "edit/prefab/opening.h"
 #include "files/importing.h"
 #include "tools/navigation.h"
 #include "view/clock.h"
@@ -8,7 +10,7 @@ enum { MESSAGE_SECONDS = 5, PROBLEM_SECONDS = 10, DOUBLE_CLICK_MILLISECONDS = 40
 typedef enum gesture { GESTURE_NONE, GESTURE_TOOL, GESTURE_ORBIT, GESTURE_PAN, GESTURE_LOOK } gesture;
 
 typedef struct viewport {
-    GtkWidget *area, *hint;
+    GtkWidget *area, *hint, *banner;
     view *view; // NULL without a GL context
     uint64_t scene_revision, stage_revision;
     gesture gesture;
@@ -366,6 +368,15 @@ GtkWidget *viewport_new(editor_window *win)
     gtk_widget_add_css_class(v->hint, "hint");
     GtkWidget *overlay = g_object_new(GTK_TYPE_OVERLAY, "child", v->area, NULL);
     gtk_overlay_add_overlay(GTK_OVERLAY(overlay), v->hint);
+
+    v->banner = g_object_new(GTK_TYPE_BOX, "spacing", 10, "halign", GTK_ALIGN_CENTER, "valign", GTK_ALIGN_START, NULL);
+    gtk_widget_add_css_class(v->banner, "hint");
+    gtk_box_append(GTK_BOX(v->banner), g_object_new(GTK_TYPE_LABEL, "ellipsize", PANGO_ELLIPSIZE_END, NULL));
+    GtkWidget *apply = command_button("apply-prefab", NULL, "Apply to All Copies", NULL);
+    gtk_widget_add_css_class(apply, "suggested-action");
+    gtk_box_append(GTK_BOX(v->banner), apply);
+    gtk_box_append(GTK_BOX(v->banner), command_button("discard-prefab", NULL, "Discard", NULL));
+    gtk_overlay_add_overlay(GTK_OVERLAY(overlay), v->banner);
     return overlay;
 }
 
@@ -376,6 +387,10 @@ void viewport_refresh(editor_window *win)
         g_clear_handle_id(&v->message_timer, g_source_remove);
     if (!v->message_timer)
         show_hint(win);
+    const char *opened = edit_opened_name(win->bench.editor, edit_opened_copy(win->bench.editor));
+    g_autofree char *title = g_strconcat("Editing the prefab ", opened, NULL);
+    gtk_label_set_text(GTK_LABEL(gtk_widget_get_first_child(v->banner)), title);
+    gtk_widget_set_visible(v->banner, opened && !win->bench.sim);
     gtk_widget_set_cursor_from_name(v->area, win->bench.tool == win->bench.resting_tool ? NULL : "crosshair");
     redraw(win);
 }

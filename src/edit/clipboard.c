@@ -5,6 +5,7 @@
 #include "author/tree.h"
 #include "edit/nodes.h"
 #include "edit/palette/use.h"
+#include "edit/prefab/copy.h"
 #include "edit/selection.h"
 
 // A note with the checksum of a node's model, by which it is found again in a palette.
@@ -42,8 +43,26 @@ static void note_models(const editor *e, uint32_t root, editor *holder, uint32_t
     g_autoptr(GArray) copies = epi_document_subtree(holder->document, copy);
     for (guint i = 0; i < MIN(nodes->len, copies->len); i++) {
         const edit_model *model = edit_model_of(e, g_array_index(nodes, uint32_t, i));
-        if (model && model->checksum && edit_mesh_of(e, g_array_index(nodes, uint32_t, i)) == model->index)
+        if (model && model->checksum && !edit_copied(e, g_array_index(nodes, uint32_t, i)) &&
+            edit_mesh_of(e, g_array_index(nodes, uint32_t, i)) == model->index)
             edit_set_note(holder, g_array_index(copies, uint32_t, i), MODEL, json_string(model->checksum));
+    }
+}
+
+// The prefabs that the copies within the roots need are roots too.
+static void add_prefabs(const editor *e, GArray *roots)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) prefabs = g_hash_table_new(NULL, NULL);
+    for (guint i = 0, count = roots->len; i < count; i++) {
+        g_autoptr(GArray) nodes = epi_document_subtree(e->document, g_array_index(roots, uint32_t, i));
+        for (guint k = 0; k < nodes->len; k++) {
+            const char *name = edit_copied(e, g_array_index(nodes, uint32_t, k));
+            const uint32_t prefab =
+                name && g_hash_table_add(names, (void *)name) ? edit_find_prefab(e, name) : EPI_NONE;
+            if (prefab != EPI_NONE && g_hash_table_add(prefabs, GUINT_TO_POINTER(prefab)))
+                g_array_append_val(roots, prefab);
+        }
     }
 }
 
@@ -58,6 +77,7 @@ edit_clipboard *edit_copy(const editor *e, epi_error *error)
     g_autoptr(GArray) indices = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     for (guint i = 0; i < items->len; i += MAX(edit_instance_run(items, i, indices), 1))
         g_array_append_val(roots, g_array_index(items, edit_item, i).node);
+    add_prefabs(e, roots);
     edit_clipboard *clipboard = g_new0(edit_clipboard, 1);
     epi_document *document = clipboard->holder.document = epi_document_new(&e->desc);
     clipboard->foot = edit_selection_pivot(e);
@@ -95,7 +115,17 @@ bool edit_paste(editor *e, const edit_clipboard *clipboard, const vec *point, ui
     const epi_document *from = clipboard->holder.document;
     g_autoptr(GHashTable) used = edit_used_names(e);
     g_autoptr(GArray) roots = epi_document_children(from, EPI_NONE);
+    g_autoptr(GArray) prefabs = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (guint i = roots->len; i-- > 0;) {
+        const uint32_t root = g_array_index(roots, uint32_t, i);
+        if (!edit_is_prefab(&clipboard->holder, root))
+            continue;
+        if (edit_find_prefab(e, edit_name(&clipboard->holder, root)) == EPI_NONE)
+            g_array_append_val(prefabs, root);
+        g_array_remove_index(roots, i);
+    }
     edit_begin(e, "Paste");
+    g_array_unref(epi_document_import_nodes(e->document, from, prefabs, EPI_NONE));
     g_autoptr(GArray) copies = epi_document_import_nodes(e->document, from, roots, edit_carrier_of(e, surface));
     edit_select_none(e);
     bool ok = true;

@@ -5,6 +5,7 @@
 #include "edit/pick.h"
 #include "edit/selection.h"
 #include "edit/visibility.h"
+#include "level/keys.h"
 
 typedef struct carried {
     epi_decor decor;
@@ -28,6 +29,33 @@ static void carry(edit_drag *drag, epi_decor decor)
                             &(carried){decor, edit_read_decor(drag->editor, decor).transform, on_body.transform}, 1);
 }
 
+// The parts of a copy are known only by their user values, so they are looked for around it.
+static void carry_copies(edit_drag *drag, edit_item item)
+{
+    const editor *e = drag->editor;
+    const bool is_set = item.instance == EPI_NONE && epi_document_is_instanced(e->document, item.node);
+    edit_bounds bounds = EDIT_NO_BOUNDS;
+    epi_query query = EPI_QUERY_DEFAULTS;
+    query.radius = INFINITY;
+    if (!is_set && edit_add_own_bounds(e, item, &bounds)) {
+        vec_store(vec_mix(vec_of(bounds.min), vec_of(bounds.max), 0.5), query.point);
+        query.radius = (float)vec_distance(vec_of(bounds.min), vec_of(bounds.max));
+    }
+    g_autoptr(GArray) hits = edit_find_decor(e, &query);
+    for (guint i = 0; i < hits->len; i++) {
+        const epi_decor id = g_array_index(hits, epi_hit, i).decor;
+        const epi_decor_desc decor = edit_read_decor(e, id);
+        const edit_item own = edit_item_of(e, decor.user);
+        if (own.node == item.node && (is_set || own.instance == item.instance) && EPI_IS_NULL(decor.parent))
+            carry(drag, id);
+    }
+}
+
+static bool is_copy(const editor *e, uint32_t node)
+{
+    return epi_level_subjects(e->level, node) & EPI_ON_COPY;
+}
+
 static void list_node(edit_drag *drag, uint32_t root, uint32_t node)
 {
     const editor *e = drag->editor;
@@ -36,6 +64,8 @@ static void list_node(edit_drag *drag, uint32_t root, uint32_t node)
         g_array_append_vals(drag->bodies,
                             &(epi_move){epi_stage_body(e->stage, body), epi_level_body_at(e->level, body)->pose}, 1);
     const epi_level_rider *rider = edit_rider(e, node);
+    if (is_copy(e, node))
+        carry_copies(drag, EDIT_NODE(node));
     if (!rider)
         return;
     const epi_level_rider *ridden = epi_level_rider_at(e->level, rider->rider);
@@ -54,7 +84,9 @@ static void list_carried(edit_drag *drag)
         const edit_item item = g_array_index(drag->items, edit_item, i);
         g_autoptr(GArray) nodes =
             item.instance == EPI_NONE ? epi_document_subtree(drag->editor->document, item.node) : NULL;
-        if (!nodes)
+        if (!nodes && is_copy(drag->editor, item.node))
+            carry_copies(drag, item);
+        else if (!nodes)
             carry(drag, edit_decor(drag->editor, item));
         for (guint k = 0; nodes && k < nodes->len; k++)
             list_node(drag, item.node, g_array_index(nodes, uint32_t, k));

@@ -4,6 +4,7 @@
 #include "author/tree.h"
 #include "gltf/change.h"
 #include "gltf/json.h"
+#include "level/keys.h"
 
 enum { MOST_SAMPLES = 512 };
 
@@ -63,6 +64,16 @@ epi_decor edit_decor(const editor *e, edit_item item)
         return (epi_decor){0};
     uint32_t rider = epi_level_node_at(e->level, item.node)->rider;
     return epi_stage_decor(e->stage, rider, item.instance == EPI_NONE ? 0 : item.instance);
+}
+
+const epi_mesh *edit_drawn_mesh(const editor *e, uint32_t node, uint32_t *count)
+{
+    const epi_level_rider *rider = edit_rider(e, node);
+    epi_document_instances(e->document, node, count);
+    *count = epi_document_is_instanced(e->document, node) ? *count : 1;
+    if (epi_level_subjects(e->level, node) & EPI_ON_COPY)
+        return epi_document_mesh(e->document, edit_mesh_of(e, node), NULL);
+    return rider && rider->model ? rider->model->lods[0] : NULL;
 }
 
 uint32_t edit_carrier_of(const editor *e, uint32_t node)
@@ -139,16 +150,16 @@ static void add_corners(edit_bounds *bounds, const epi_mesh *mesh, const epi_tra
 
 bool edit_add_own_bounds(const editor *e, edit_item item, edit_bounds *bounds)
 {
-    const epi_level_rider *rider = edit_rider(e, item.node);
-    if (!rider || !rider->model || rider->count == 0)
+    uint32_t count;
+    const epi_mesh *mesh = edit_drawn_mesh(e, item.node, &count);
+    if (!mesh || count == 0)
         return false;
-    const epi_mesh *mesh = rider->model->lods[0];
     if (item.instance != EPI_NONE || !epi_document_is_instanced(e->document, item.node)) {
         epi_transform world = edit_world(e, item);
         add_vertices(bounds, mesh, &world);
         return mesh->vertex_count > 0;
     }
-    for (uint32_t i = 0; i < rider->count; i += rider->count / MOST_SAMPLES + 1) {
+    for (uint32_t i = 0; i < count; i += count / MOST_SAMPLES + 1) {
         epi_transform world = edit_world(e, (edit_item){item.node, i});
         add_corners(bounds, mesh, &world);
     }

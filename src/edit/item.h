@@ -34,6 +34,9 @@ uint32_t edit_body(const editor *e, uint32_t node);
 // Null unless the item is one decor, marker or surface.
 epi_decor edit_decor(const editor *e, edit_item item);
 
+// What the node draws, or for a copy the picture of its prefab; NULL for nothing. `count` receives how often.
+const epi_mesh *edit_drawn_mesh(const editor *e, uint32_t node, uint32_t *count);
+
 // What goes beneath this node rides what was put down on a surface or a decor. EPI_NONE gives EPI_NONE.
 uint32_t edit_carrier_of(const editor *e, uint32_t node);
 

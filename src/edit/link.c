@@ -175,6 +175,9 @@ bool edit_link(editor *e, uint32_t node, bool exact, epi_error *error)
     if (epi_document_is_instanced(e->document, node))
         return EPI_FAIL(error, "\"%s\" is a set of instances, which nothing can ride; link to what it stands on",
                         edit_name(e, node));
+    if (epi_level_subjects(e->level, node) & EPI_ON_COPY)
+        return EPI_FAIL(error, "\"%s\" is a copy, which nothing can ride; edit its prefab, or unpack it",
+                        edit_name(e, node));
     g_auto(edit_target) target = edit_find_target(e, node, exact);
     return relink(e, "Link", &target, error);
 }
@@ -230,7 +233,7 @@ static GArray *candidates_of(const editor *e, const edit_target *target)
 // What rides the nearest body gets a new one only when its drag ends. NULL for anything else.
 static GArray *choices_in_drag(const editor *e, uint32_t node)
 {
-    if (!e->open || !edit_rider(e, node)->nearest)
+    if (!e->open || !edit_rider(e, node) || !edit_rider(e, node)->nearest)
         return NULL;
     const uint32_t parent = epi_document_link_parent(e->document, node);
     g_auto(edit_target) target = {parent, edit_bodies_within(e, parent), false};

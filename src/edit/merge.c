@@ -4,6 +4,7 @@
 #include "author/tree.h"
 #include "edit/nodes.h"
 #include "edit/palette/use.h"
+#include "edit/prefab/opening.h"
 #include "edit/rig.h"
 #include "edit/selection.h"
 #include "gltf/art.h"
@@ -75,6 +76,9 @@ static void make_body(editor *e, uint32_t node, const GArray *parts)
 
 bool edit_merge(editor *e, epi_error *error)
 {
+    // The top of a prefab that is being edited must stay.
+    if (e->selection->len == 1 && edit_opened_name(e, g_array_index(e->selection, edit_item, 0).node))
+        edit_select_children(e);
     g_autoptr(GArray) roots = edit_selected_roots(e);
     g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     g_autoptr(GArray) riders = g_array_new(FALSE, FALSE, sizeof(uint32_t));

@@ -3,6 +3,7 @@
 
 #include "author/import.h"
 #include "author/tree.h"
+#include "edit/prefab/copy.h"
 #include "edit/selection.h"
 #include "edit/visibility.h"
 #include "gltf/art.h"
@@ -11,7 +12,7 @@
 GHashTable *edit_used_names(const editor *e)
 {
     GHashTable *used = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GArray) nodes = epi_document_subtree(e->document, EPI_NONE);
+    g_autoptr(GArray) nodes = edit_level_nodes(e);
     for (guint i = 0; i < nodes->len; i++)
         g_hash_table_insert(used, g_strdup(edit_name(e, g_array_index(nodes, uint32_t, i))), NULL);
     return used;

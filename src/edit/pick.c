@@ -3,6 +3,7 @@
 
 #include "edit/selection.h"
 #include "edit/visibility.h"
+#include "level/keys.h"
 #include "mesh/query.h"
 #include "view/bounds.h"
 
@@ -41,15 +42,15 @@ static bool is_skipped(const editor *e, edit_item item, unsigned skip)
         return true;
     return (skip & (item.instance == EPI_NONE ? EDIT_SKIP_NODES : EDIT_SKIP_INSTANCES)) ||
            (skip & EDIT_SKIP_SELECTED && edit_is_selected(e, item)) ||
+           (skip & EDIT_SKIP_COPIES && epi_level_subjects(e->level, item.node) & EPI_ON_COPY) ||
            (skip & EDIT_SKIP_LOCKED && edit_is_locked(e, item.node)) ||
            (skip & EDIT_SKIP_CARRIED && edit_is_carried(e, item));
 }
 
-bool edit_pick_item(const editor *e, edit_ray ray, edit_item item, edit_hit *hit)
+static bool pick_mesh(edit_ray ray, edit_item item, const epi_mesh *mesh, const epi_transform *world, edit_hit *hit)
 {
-    const epi_level_rider *rider = edit_rider(e, item.node);
-    epi_transform world = edit_world(e, item), eye = edit_translation(ray.from), local;
-    if (!rider || !rider->model || !epi_transform_relative(&world, &eye, &local))
+    epi_transform eye = edit_translation(ray.from), local;
+    if (!mesh || !epi_transform_relative(world, &eye, &local))
         return false;
     // The local basis is the inverse of the world's: it takes directions in, and its transpose takes normals out.
     mat3 inverse;
@@ -57,13 +58,19 @@ bool edit_pick_item(const editor *e, edit_ray ray, edit_item item, edit_hit *hit
     vec3 origin = {(float)local.position[0], (float)local.position[1], (float)local.position[2]}, direction;
     glm_mat3_mulv(inverse, ray.direction.raw, direction);
     epi_mesh_hit found;
-    if (!epi_mesh_raycast(rider->model->lods[0], origin, direction, INFINITY, &found))
+    if (!epi_mesh_raycast(mesh, origin, direction, INFINITY, &found))
         return false;
     *hit = (edit_hit){item, edit_along(ray.from, ray.direction, found.distance), .distance = found.distance};
     glm_mat3_transpose(inverse);
     glm_mat3_mulv(inverse, found.normal, hit->normal.raw);
     hit->normal = glms_vec3_normalize(hit->normal);
     return true;
+}
+
+bool edit_pick_item(const editor *e, edit_ray ray, edit_item item, edit_hit *hit)
+{
+    const epi_transform world = edit_world(e, item);
+    return pick_mesh(ray, item, edit_drawn_mesh(e, item.node, &(uint32_t){0}), &world, hit);
 }
 
 // Markers are drawn on top, so one that is near the ray wins.
@@ -100,9 +107,12 @@ bool edit_pick(const editor *e, edit_ray ray, unsigned skip, edit_hit *hit)
         epi_hit candidate = g_array_index(candidates, epi_hit, i);
         if (candidate.distance > hit->distance)
             break;
-        edit_item item = edit_item_of(e, edit_read_decor(e, candidate.decor).user);
+        const epi_decor_desc decor = edit_read_decor(e, candidate.decor);
+        const epi_level_model *model = epi_stage_kind_at(e->stage, decor.kind.index)->model;
+        edit_item item = edit_item_of(e, decor.user);
         edit_hit found;
-        if (!is_skipped(e, item, skip) && edit_pick_item(e, ray, item, &found) && found.distance < hit->distance)
+        if (model && !is_skipped(e, item, skip) && pick_mesh(ray, item, model->lods[0], &decor.transform, &found) &&
+            found.distance < hit->distance)
             *hit = found;
     }
     return isfinite(hit->distance);

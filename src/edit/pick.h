@@ -13,7 +13,8 @@ enum {
     EDIT_SKIP_CARRIED = 16, // the selection and all beneath it
     EDIT_SKIP_LOCKED = 32,
     EDIT_SKIP_DECOR = 64, // all but bodies' surfaces
-    EDIT_SURFACES = EDIT_SKIP_INSTANCES | EDIT_SKIP_MARKERS
+    EDIT_SKIP_COPIES = 128,
+    EDIT_SURFACES = EDIT_SKIP_INSTANCES | EDIT_SKIP_COPIES | EDIT_SKIP_MARKERS
 };
 
 typedef struct edit_hit {

@@ -2,6 +2,7 @@
 #include "edit/selection.h"
 
 #include "author/tree.h"
+#include "edit/prefab/copy.h"
 
 #include <stdlib.h>
 
@@ -71,7 +72,7 @@ void edit_select_nodes(editor *e, const GArray *nodes)
 
 void edit_select_all(editor *e)
 {
-    g_autoptr(GArray) nodes = epi_document_subtree(e->document, EPI_NONE);
+    g_autoptr(GArray) nodes = edit_level_nodes(e);
     edit_select_nodes(e, nodes);
 }
 

@@ -85,7 +85,8 @@ bool edit_read_setting(const editor *e, uint32_t node, epi_key key, epi_key_valu
         value->vector[0] = key == EPI_KEY_SCALE ? 1 : key == EPI_KEY_SLOPE ? 0 : -1e4f;
         value->vector[1] = key == EPI_KEY_SCALE ? 1 : key == EPI_KEY_SLOPE ? 180 : 1e4f;
     }
-    if (key == EPI_KEY_SHEAR || key == EPI_KEY_SOIL || key == EPI_KEY_COVER_STATE)
+    if (key == EPI_KEY_PREFAB || key == EPI_KEY_COPY || key == EPI_KEY_SHEAR || key == EPI_KEY_SOIL ||
+        key == EPI_KEY_COVER_STATE)
         return false;
     if (node == EPI_NONE)
         return info->subjects & EPI_ON_SCENE;
@@ -154,9 +155,9 @@ static bool write_setting(editor *e, uint32_t node, epi_key key, const epi_key_v
     epi_document_set_key(e->document, node, key, value);
     if (value->given)
         return true;
-    // A switch that the mesh turns on is turned off on the node.
+    // A switch that the mesh sets is put back on the node.
     if (epi_key_about(key)->type == EPI_KEY_TYPE_BOOLEAN && edit_has_key(e, node, key)) {
-        epi_document_set_number(e->document, node, key, 0);
+        epi_document_set_number(e->document, node, key, epi_key_about(key)->fallback);
         return true;
     }
     return edit_check_key_gone(e, node, key, error);

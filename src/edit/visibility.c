@@ -1,6 +1,7 @@
 // The notes that hide, isolate and lock nodes, and the set of concealed nodes that follows from them.
 #include "edit/visibility.h"
 
+#include "edit/prefab/copy.h"
 #include "edit/selection.h"
 #include "gltf/document_data.h"
 
@@ -51,6 +52,14 @@ bool edit_toggle_hidden(editor *e, uint32_t node, epi_error *error)
 bool edit_show_all(editor *e, epi_error *error)
 {
     return clear_notes(e, "Show All", (const char *const[]){HIDDEN, ISOLATED, NULL}, error);
+}
+
+void edit_show_only(editor *e, uint32_t node)
+{
+    g_autoptr(GArray) nodes = epi_document_subtree(e->document, EPI_NONE);
+    for (guint i = 0; i < nodes->len; i++)
+        edit_set_note(e, g_array_index(nodes, uint32_t, i), ISOLATED,
+                      g_array_index(nodes, uint32_t, i) == node ? json_true() : NULL);
 }
 
 bool edit_is_isolating(const editor *e)
@@ -106,7 +115,7 @@ bool edit_check_unlocked(const editor *e, epi_error *error)
 static GHashTable *find_concealed(const editor *e)
 {
     enum { IN_HIDDEN = 1, IN_ISOLATED = 2 };
-    g_autoptr(GArray) nodes = epi_document_subtree(e->document, EPI_NONE);
+    g_autoptr(GArray) nodes = edit_level_nodes(e);
     g_autofree uint8_t *within = g_new0(uint8_t, epi_document_count(e->document, EPI_LIST_NODES) + 1);
     unsigned any = 0;
     for (guint i = 0; i < nodes->len; i++) {

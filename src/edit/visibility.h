@@ -15,6 +15,9 @@ bool edit_unlock_all(editor *e, epi_error *error);
 // Undoes the hiding of one node, or else hides it.
 bool edit_toggle_hidden(editor *e, uint32_t node, epi_error *error);
 
+// Within a step: isolates one node, or with EPI_NONE ends any isolation.
+void edit_show_only(editor *e, uint32_t node);
+
 bool edit_is_isolating(const editor *e);
 
 // Whether it, or a group that it is in, is locked. What rides a locked body is not.

@@ -44,7 +44,7 @@ void epi_visit_copy(epi_build *build, epi_visit *visit)
                             .world = node->frame,
                             .phase = keys[EPI_KEY_PHASE].given ? (float)keys[EPI_KEY_PHASE].number : -1,
                             .rank = keys[EPI_KEY_RANK].given ? (float)keys[EPI_KEY_RANK].number : -1,
-                            .hidden = node->hidden,
+                            .hidden = node->hidden || epi_document_is_concealed(level->document, visit->reader.index),
                             .is_rooted = stands_still(level, node)};
     for (int i = 0; i < 3; i++)
         group.tint[i] = keys[EPI_KEY_TINT].given ? (uint8_t)lroundf(keys[EPI_KEY_TINT].vector[i] * 255) : 255;

@@ -244,6 +244,24 @@ TEST(a_changed_brush_is_applied_to_what_is_painted)
     assert_int_equal(count, 0);
 }
 
+TEST(a_fill_stays_out_of_other_bodies)
+{
+    g_autoptr(editor) e = open_level(NULL);
+    const edit_model *berry = import(e, berry_path());
+    must(edit_add_ground(e, &why));
+    place(e, import(e, box_path("House.glb", 10, 9, 10)), 0, 0, 0);
+    must(edit_make_bodies(e, EPI_MOTION_STATIC, &why));
+    edit_brush brush = edit_default_brush();
+    brush.scatter.max_slope = 30;
+    g_autoptr(GArray) mix = mix_of(berry, &brush);
+    size_t count;
+    must(edit_fill(e, mix, node_named(e, "Ground"), &count, &why));
+    assert_near(count, 6 * 1500, 100);
+    g_autoptr(GArray) places = places_of(e, "Berry");
+    for (guint i = 0; i < places->len; i++)
+        assert_true(vec_most(vec_abs(g_array_index(places, vec, i))) > 4.999);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -256,6 +274,7 @@ int main(void)
         cmocka_unit_test(a_mix_is_painted_by_weight_and_keeps_its_spacing_across_species),
         cmocka_unit_test(a_fill_covers_what_is_within_the_limits_once),
         cmocka_unit_test(a_changed_brush_is_applied_to_what_is_painted),
+        cmocka_unit_test(a_fill_stays_out_of_other_bodies),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,6 @@
 // Picking, moving, dropping, copying and deleting.
 #include "edit/nodes.h"
+#include "edit/prefab/make.h"
 #include "edit/rig.h"
 #include "edit/transform.h"
 #include "edit/workshop.h"
@@ -169,13 +170,21 @@ TEST(the_history_holds_only_the_end_of_a_long_drag)
     assert_same_place(edit_read_decor(e, edit_decor(e, first)).transform, before);
 }
 
-TEST(a_rigged_model_placed_twice_has_no_two_bodies_of_one_name)
+TEST(a_rigged_model_is_placed_as_copies_that_unpack_with_no_two_bodies_of_one_name)
 {
     g_autoptr(editor) e = open_level(NULL);
-    const edit_model *palm = import(e, source_path("tests/levels/palm.gltf"));
-    uint32_t first = place(e, palm, 0, 0, 0), second = place(e, palm, 9, 0, 0);
-    assert_true(edit_is_within(e, node_named(e, "Trunk"), first));
-    assert_true(edit_is_within(e, node_named(e, "Trunk.1"), second));
+    g_autoptr(editor) rig = rigged_palm();
+    select_named(rig, "Ground");
+    must(edit_delete(rig, &why) && edit_save(rig, scratch_path("Rigged.glb"), &why));
+    const edit_model *palm = import(e, scratch_path("Rigged.glb"));
+    place(e, palm, 0, 0, 0);
+    place(e, palm, 9, 0, 0);
+    assert_int_equal(epi_level_about(e->level)->copy_count, 2);
+    edit_select_all(e);
+    must(edit_unpack(e, &why));
+    assert_near(edit_world(e, EDIT_NODE(node_named(e, "Wood.1"))).position[0] -
+                    edit_world(e, EDIT_NODE(node_named(e, "Wood"))).position[0],
+                9, 1e-5);
 }
 
 TEST(a_box_passes_over_the_ground_that_it_is_drawn_on)
@@ -207,7 +216,7 @@ int main(void)
         cmocka_unit_test(a_copy_has_its_own_names_and_joints),
         cmocka_unit_test(single_instances_are_copied_and_deleted),
         cmocka_unit_test(the_history_holds_only_the_end_of_a_long_drag),
-        cmocka_unit_test(a_rigged_model_placed_twice_has_no_two_bodies_of_one_name),
+        cmocka_unit_test(a_rigged_model_is_placed_as_copies_that_unpack_with_no_two_bodies_of_one_name),
         cmocka_unit_test(a_box_passes_over_the_ground_that_it_is_drawn_on),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

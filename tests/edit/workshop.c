@@ -86,7 +86,7 @@ editor *rigged_palm(void)
 
 uint32_t node_named(const editor *e, const char *name)
 {
-    g_autoptr(GArray) nodes = epi_document_subtree(e->document, EPI_NONE);
+    g_autoptr(GArray) nodes = edit_level_nodes(e);
     for (guint i = 0; i < nodes->len; i++) {
         if (strcmp(edit_name(e, g_array_index(nodes, uint32_t, i)), name) == 0)
             return g_array_index(nodes, uint32_t, i);

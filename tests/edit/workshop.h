@@ -6,6 +6,7 @@
 #include "edit/ground/terrain.h"
 #include "edit/paint/stroke.h"
 #include "edit/palette/use.h"
+#include "edit/prefab/copy.h"
 #include "edit/saving.h"
 #include "edit/selection.h"
 #include "support/files.h"

@@ -10,7 +10,7 @@ static bool link_start(workbench *w)
 
 static bool pick_link(const workbench *w, edit_hit *hit)
 {
-    return edit_pick(w->editor, workbench_ray(w), EDIT_SKIP_INSTANCES | EDIT_SKIP_SELECTED, hit);
+    return edit_pick(w->editor, workbench_ray(w), EDIT_SKIP_INSTANCES | EDIT_SKIP_COPIES | EDIT_SKIP_SELECTED, hit);
 }
 
 static void link_release(workbench *w, bool keep)

@@ -87,7 +87,7 @@ void mark_player(sketch *s, vec feet, vec3s forward)
 // From the document, which follows a drag.
 static void mark_keep_out(const editor *e, sketch *s, const epi_keep_out *shape)
 {
-    const sketch_pen pen = {edit_is_selected(e, EDIT_NODE(shape->node)) ? COLOR_SELECTED : 0xe8d36ac0u, SKETCH_XRAY,
+    const sketch_pen pen = {edit_is_selected(e, EDIT_NODE(shape->node)) ? COLOR_SELECTED : 0xe8d36ac0u, SKETCH_ON_TOP,
                             1.6f};
     g_autoptr(GArray) nodes = epi_document_children(e->document, shape->node);
     for (guint i = 0; i + !shape->is_area < nodes->len; i++) {
@@ -132,8 +132,7 @@ typedef struct allowance {
 
 static void mark_one(workbench *w, sketch *s, edit_item item, sketch_color color, allowance *left)
 {
-    const epi_level_rider *rider = edit_rider(w->editor, item.node);
-    const epi_mesh *mesh = rider && rider->model ? rider->model->lods[0] : NULL;
+    const epi_mesh *mesh = edit_drawn_mesh(w->editor, item.node, &(uint32_t){0});
     epi_transform world = edit_world(w->editor, item);
     if (mesh && mesh->index_count / 3 <= left->triangles) {
         left->triangles -= mesh->index_count / 3;
@@ -153,24 +152,24 @@ static void mark_one(workbench *w, sketch *s, edit_item item, sketch_color color
 static void mark_item(workbench *w, sketch *s, edit_item item, sketch_color color, allowance *left)
 {
     const editor *e = w->editor;
-    const epi_level_rider *rider = edit_rider(e, item.node);
+    uint32_t count;
+    const epi_mesh *mesh = edit_drawn_mesh(e, item.node, &count);
     if (epi_level_subjects(e->level, item.node) & EPI_ON_COVER)
         return;
-    if (rider && item.instance == EPI_NONE && epi_document_is_instanced(e->document, item.node)) {
+    if (mesh && item.instance == EPI_NONE && epi_document_is_instanced(e->document, item.node)) {
         allowance only_dots = {0, left->dots};
-        for (uint32_t i = 0; i < rider->count && only_dots.dots > 0; i += rider->count / MOST_DOTS + 1)
+        for (uint32_t i = 0; i < count && only_dots.dots > 0; i += count / MOST_DOTS + 1)
             mark_one(w, s, (edit_item){item.node, i}, color, &only_dots);
         left->dots = only_dots.dots;
     } else {
         mark_one(w, s, item, color, left);
     }
-    if (rider && rider->model)
+    if (mesh)
         return;
     g_autoptr(GArray) nodes = epi_document_subtree(e->document, item.node);
     for (guint i = 1; i < nodes->len && left->dots > 0; i++) {
         uint32_t node = g_array_index(nodes, uint32_t, i);
-        rider = edit_rider(e, node);
-        if (rider && rider->model && !epi_document_is_instanced(e->document, node))
+        if (edit_drawn_mesh(e, node, &count) && !epi_document_is_instanced(e->document, node))
             mark_one(w, s, EDIT_NODE(node), color, left);
     }
 }

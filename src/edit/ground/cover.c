@@ -13,7 +13,7 @@ static void set_range(editor *e, uint32_t node, epi_key key, float low, float hi
     epi_document_set_vector(e->document, node, key, (const float[]){low, high, 0});
 }
 
-static uint32_t add_rule(editor *e, const edit_species *species, float share, uint32_t body_node, epi_error *error)
+static uint32_t add_rule(editor *e, const edit_species *species, float density, uint32_t body_node, epi_error *error)
 {
     const edit_brush *brush = &species->brush;
     const epi_scatter_settings *scatter = &brush->scatter;
@@ -22,9 +22,9 @@ static uint32_t add_rule(editor *e, const edit_species *species, float share, ui
     const epi_transform world = edit_model_at(species->model, origin, 1);
     if (node == EPI_NONE || !epi_document_set_world(e->document, node, &world, error))
         return EPI_NONE;
-    edit_use_model(e, node, species->model, brush);
+    edit_use_mesh(e, node, species->model, brush);
     epi_document_set_key(e->document, node, EPI_KEY_DIVIDE, NULL);
-    epi_document_set_number(e->document, node, EPI_KEY_COVER, scatter->density * share);
+    epi_document_set_number(e->document, node, EPI_KEY_COVER, density);
     epi_document_set_number(e->document, node, EPI_KEY_ALIGN, scatter->align);
     set_range(e, node, EPI_KEY_SCALE, brush->scale * (1 - brush->variation), brush->scale * (1 + brush->variation));
     set_range(e, node, EPI_KEY_SLOPE, scatter->min_slope, scatter->max_slope);
@@ -48,7 +48,7 @@ bool edit_add_cover(editor *e, const GArray *mix, uint32_t surface, epi_error *e
     edit_select_none(e);
     uint32_t node = 0;
     for (guint i = 0; node != EPI_NONE && i < mix->len; i++) {
-        node = add_rule(e, &g_array_index(mix, edit_species, i), edit_share_of(mix, i), body_node, error);
+        node = add_rule(e, &g_array_index(mix, edit_species, i), edit_density_of(mix, i), body_node, error);
         edit_select(e, &EDIT_NODE(node), 1, EDIT_ADD);
     }
     return edit_finish(e, node != EPI_NONE, error);

@@ -110,6 +110,11 @@ bool edit_make_ground(editor *e, epi_error *error)
     return edit_finish(e, ok, error);
 }
 
+bool edit_is_ground_sized(vec size)
+{
+    return fmin(size.x, size.z) > fmax(NARROWEST_GROUND, 2 * size.y);
+}
+
 bool edit_looks_like_ground(const editor *e, uint32_t node)
 {
     const epi_level_rider *rider = edit_rider(e, node);
@@ -120,6 +125,5 @@ bool edit_looks_like_ground(const editor *e, uint32_t node)
     edit_bounds bounds = EDIT_NO_BOUNDS;
     if (!edit_add_own_bounds(e, EDIT_NODE(node), &bounds) && bodies->len == 0 && edit_note(e, node, EDIT_PLACED_FROM))
         edit_add_bounds(e, EDIT_NODE(node), &bounds);
-    const vec size = vec_sub(vec_of(bounds.max), vec_of(bounds.min));
-    return fmin(size.x, size.z) > fmax(NARROWEST_GROUND, 2 * size.y);
+    return edit_is_ground_sized(vec_sub(vec_of(bounds.max), vec_of(bounds.min)));
 }

@@ -13,7 +13,8 @@ bool edit_add_hills(editor *e, epi_error *error);
 // Makes each selected mesh a static body that collides by its triangles.
 bool edit_make_ground(editor *e, epi_error *error);
 
-// Whether a node is decor that is so wide and flat that it is probably meant as ground.
+// Whether bounds of this size, or a node that is decor, are so wide and flat that they are probably meant as ground.
+bool edit_is_ground_sized(vec size);
 bool edit_looks_like_ground(const editor *e, uint32_t node);
 
 #endif

@@ -5,10 +5,12 @@
 #include "edit/ground/surface.h"
 #include "edit/nodes.h"
 #include "edit/palette/use.h"
+#include "edit/prefab/copy.h"
 #include "edit/selection.h"
 #include "edit/visibility.h"
 #include "gltf/json.h"
 #include "level/keep_out.h"
+#include "level/keys.h"
 
 #define RADIANS(degrees) ((degrees) * (G_PI / 180))
 
@@ -16,6 +18,7 @@ enum { LUCK_STAY = 1, LUCK_SCALE, LUCK_TURN, LUCK_TINT, LUCK_SEEDS };
 
 typedef struct pass {
     const edit_species *species;
+    float density;
     const GArray *keep_outs;
     epi_spacing *taken;
     edit_surface *surface; // that the set is on, or NULL
@@ -73,7 +76,7 @@ static bool reapply_set(editor *e, pass *p, uint32_t set, size_t *total, epi_err
 {
     const edit_brush *brush = &p->species->brush;
     const double old_density = json_number_value(edit_note(e, set, EDIT_PAINTED_DENSITY));
-    const double ratio = old_density > 0 ? brush->scatter.density / old_density : 1;
+    const double ratio = old_density > 0 ? p->density / old_density : 1;
     uint32_t count;
     const epi_instance *instances = epi_document_instances(e->document, set, &count);
     if (count * ratio > 2e6 && ratio > 1)
@@ -99,8 +102,9 @@ static bool reapply_set(editor *e, pass *p, uint32_t set, size_t *total, epi_err
     if (ratio > 1.001 && surface)
         thicken(p, feet, ratio, old_density, added);
     epi_document_add_instances(e->document, set, (epi_instance *)added->data, added->len);
-    edit_use_brush(e, set, brush);
-    edit_set_note(e, set, EDIT_PAINTED_DENSITY, epi_json_float(brush->scatter.density));
+    if (!edit_copied(e, set))
+        edit_use_brush(e, set, brush);
+    edit_set_note(e, set, EDIT_PAINTED_DENSITY, epi_json_float(p->density));
     edit_erase_instances(e, set, gone);
     *total += feet->len + added->len;
     return true;
@@ -117,7 +121,7 @@ bool edit_reapply(editor *e, const GArray *mix, size_t *count, epi_error *error)
         const edit_species *species = &g_array_index(mix, edit_species, i);
         g_autoptr(GArray) uses = edit_list_uses(e, species->model);
         g_autoptr(epi_spacing) taken = epi_spacing_new(fmax(species->brush.scatter.spacing * 0.999, 1e-3), 1024);
-        pass p = {species, keep_outs, .taken = taken};
+        pass p = {species, edit_density_of(mix, i), keep_outs, .taken = taken};
         for (guint k = 0; ok && k < uses->len; k++) {
             const uint32_t node = g_array_index(uses, uint32_t, k);
             if (epi_document_is_instanced(e->document, node) && !edit_is_locked(e, node)) {
@@ -125,6 +129,12 @@ bool edit_reapply(editor *e, const GArray *mix, size_t *count, epi_error *error)
                 any = true;
             }
         }
+        g_autoptr(GArray) patterns = edit_list_patterns(e, species->model);
+        for (guint k = 0; k < patterns->len; k++)
+            if (edit_mesh_of(e, g_array_index(patterns, uint32_t, k)) != EPI_NONE)
+                epi_document_set_number(e->document, g_array_index(patterns, uint32_t, k), EPI_KEY_SWAY,
+                                        species->brush.sway);
+        ok = ok && edit_renew_prefabs(e, uses, error);
     }
     return edit_finish(e, ok && (any || EPI_FAIL(error, "None of it has been painted yet")), error);
 }

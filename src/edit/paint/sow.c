@@ -1,12 +1,15 @@
 // Each dab looks only at the surface and the instances under the brush.
 #include "edit/paint/sow.h"
 
+#include "author/solids.h"
 #include "author/spacing.h"
 #include "edit/nodes.h"
 #include "edit/palette/use.h"
 #include "edit/pick.h"
+#include "edit/prefab/copy.h"
 #include "gltf/json.h"
 #include "level/keep_out.h"
+#include "level/keys.h"
 #include "mesh/random.h"
 #include "mesh/triangle.h"
 
@@ -38,6 +41,16 @@ float edit_share_of(const GArray *mix, guint index)
     return g_array_index(mix, edit_species, index).brush.weight / sum;
 }
 
+float edit_density_of(const GArray *mix, guint index)
+{
+    double room = 0;
+    for (guint i = 0; i < mix->len; i++) {
+        const edit_brush *brush = &g_array_index(mix, edit_species, i).brush;
+        room += (double)brush->weight / brush->scatter.density;
+    }
+    return (float)(g_array_index(mix, edit_species, index).brush.weight / room);
+}
+
 double edit_falloff(float radius, float softness, double distance)
 {
     const double depth = clamp((radius - distance) / fmax(radius * softness, 1e-9), 0, 1);
@@ -62,6 +75,7 @@ GArray *edit_find_plants(const editor *e, const edit_model *model, uint32_t surf
     query.by_bounds = true;
     g_autoptr(GArray) hits = edit_find_decor(e, &query);
     GArray *plants = g_array_new(FALSE, FALSE, sizeof(edit_plant));
+    g_autoptr(GHashTable) copies = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     uint32_t last_node = EPI_NONE;
     const edit_model *own = NULL;
     for (guint i = 0; i < hits->len; i++) {
@@ -70,10 +84,15 @@ GArray *edit_find_plants(const editor *e, const edit_model *model, uint32_t surf
         if (item.instance == EPI_NONE ||
             (surface != EPI_NONE && !EPI_IS_NULL(decor.body) && !EPI_SAME(decor.body, body)))
             continue;
+        // A copy is found once for each of its parts.
+        const bool is_copy = epi_level_subjects(e->level, item.node) & EPI_ON_COPY;
+        if (is_copy && !g_hash_table_add(copies, g_memdup2(&decor.user, sizeof decor.user)))
+            continue;
         if (item.node != last_node)
             own = !model ? edit_model_of(e, item.node) : edit_is_use(e, item.node, model) ? model : NULL;
         last_node = item.node;
-        const edit_plant plant = {item, transform_point(&decor.transform, own ? own->foot : (vec){0})};
+        const epi_transform world = is_copy ? edit_world(e, item) : decor.transform;
+        const edit_plant plant = {item, transform_point(&world, own ? own->foot : (vec){0})};
         if ((own || !model) && vec_distance(plant.foot, center) <= radius)
             g_array_append_val(plants, plant);
     }
@@ -92,7 +111,10 @@ static uint32_t find_set(const editor *e, const edit_model *model, uint32_t carr
         if (!epi_document_is_instanced(e->document, node) || !edit_is_use(e, node, model))
             continue;
         const epi_level_rider *rider = edit_rider(e, node);
-        if (rider && !rider->nearest && !rider->hidden &&
+        if (edit_copied(e, node) && epi_document_parent(e->document, node) == carrier &&
+            !epi_document_is_concealed(e->document, node))
+            return node;
+        if (rider && !model->prefab && !rider->nearest && !rider->hidden &&
             (body != EPI_NONE ? rider->body == body : rider->rider == carrying))
             return node;
     }
@@ -114,18 +136,20 @@ bool edit_make_instance(const edit_model *model, const epi_transform *frame, con
     return true;
 }
 
-static bool store(editor *e, const edit_species *species, uint32_t surface, const GArray *placements, epi_error *error)
+static bool store(editor *e, const GArray *mix, guint index, uint32_t surface, const GArray *placements,
+                  epi_error *error)
 {
+    const edit_species *species = &g_array_index(mix, edit_species, index);
     const uint32_t carrier = edit_carrier_of(e, surface);
     uint32_t set = find_set(e, species->model, carrier);
     if (set == EPI_NONE) {
         // It is unscaled in the world, so that no instance needs shear.
         const vec origin = vec_of(epi_level_node_at(e->level, carrier)->world.position);
-        if ((set = edit_add_node_at(e, carrier, species->model->name, origin, error)) == EPI_NONE)
+        set = edit_add_node_at(e, carrier, species->model->name, origin, error);
+        if (set == EPI_NONE || !edit_use_model(e, set, species->model, &species->brush, error))
             return false;
-        edit_use_model(e, set, species->model, &species->brush);
     }
-    edit_set_note(e, set, EDIT_PAINTED_DENSITY, epi_json_float(species->brush.scatter.density));
+    edit_set_note(e, set, EDIT_PAINTED_DENSITY, epi_json_float(edit_density_of(mix, index)));
     const epi_transform frame = epi_document_world(e->document, set);
     g_autofree epi_instance *instances = g_new(epi_instance, placements->len);
     for (guint i = 0; i < placements->len; i++) {
@@ -148,6 +172,7 @@ typedef struct sowing {
     GPtrArray *chosen; // for each species, an array of the epi_placement that are not yet stored
     float spacing;     // between species: the least of those that have one
     epi_random random;
+    epi_solids *solids; // only for a fill, since listing them reads the whole level
 } sowing;
 
 // The sphere that one dab fills.
@@ -217,7 +242,7 @@ static void propose(sowing *s, guint index, dab at, epi_spacing *taken, GArray *
 {
     const edit_brush *brush = &g_array_index(s->mix, edit_species, index).brush;
     epi_scatter_settings settings = brush->scatter;
-    settings.density *= edit_share_of(s->mix, index);
+    settings.density = edit_density_of(s->mix, index);
     settings.min_scale = brush->scale * (1 - brush->variation);
     settings.max_scale = brush->scale * (1 + brush->variation);
     const float neighbourhood = at.softness > 0 ? sqrtf(NEIGHBOURS / ((float)G_PI * settings.density)) : 0;
@@ -247,6 +272,9 @@ static void sow_dab(sowing *s, dab at)
         const bool keeps_away =
             s->mix->len > 1 && g_array_index(s->mix, edit_species, next.species).brush.scatter.spacing > 0;
         if (epi_is_kept_out(s->keep_outs, point) || (keeps_away && epi_spacing_count(taken, point, 1)))
+            continue;
+        if (s->solids && epi_solids_hold(s->solids, vec_add(point, (vec){0, 1e-3, 0}),
+                                         edit_body(s->editor, edit_carrier_of(s->editor, s->node))))
             continue;
         if (keeps_away)
             epi_spacing_add(taken, point);
@@ -278,7 +306,7 @@ static bool check_count(const sowing *s, bool is_fill, epi_error *error)
 {
     double density = 0;
     for (guint i = 0; i < s->mix->len; i++)
-        density += g_array_index(s->mix, edit_species, i).brush.scatter.density * edit_share_of(s->mix, i);
+        density += edit_density_of(s->mix, i);
     const double radius = g_array_index(s->mix, edit_species, 0).brush.radius;
     if (is_fill && density * area_of(&s->surface) > MOST_PER_FILL)
         return EPI_FAIL(error, "That would be over %.0f; lower the density, or grow it as cover", MOST_PER_FILL);
@@ -293,7 +321,8 @@ bool edit_sow(editor *e, const GArray *mix, uint32_t surface, const vec *centers
     g_autoptr(GPtrArray) chosen = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     const epi_scatter_surface on = {edit_rider(e, surface)->model->lods[0],
                                     affine_of_transform(&epi_level_node_at(e->level, surface)->world)};
-    sowing s = {e, mix, surface, on, keep_outs, chosen, 1e3f, {e->revision}};
+    g_autoptr(epi_solids) solids = center_count == 0 ? epi_solids_new(e->level) : NULL;
+    sowing s = {e, mix, surface, on, keep_outs, chosen, 1e3f, {e->revision}, solids};
     if (!check_count(&s, center_count == 0, error))
         return false;
     for (guint i = 0; i < mix->len; i++) {
@@ -308,7 +337,7 @@ bool edit_sow(editor *e, const GArray *mix, uint32_t surface, const vec *centers
         sow_dab(&s, (dab){centers[i], lead->radius, lead->softness});
     for (guint i = 0; i < mix->len; i++) {
         const GArray *placements = chosen->pdata[i];
-        if (placements->len > 0 && !store(e, &g_array_index(mix, edit_species, i), surface, placements, error))
+        if (placements->len > 0 && !store(e, mix, i, surface, placements, error))
             return false;
         *count += placements->len;
     }

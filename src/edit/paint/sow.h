@@ -6,7 +6,7 @@
 
 typedef struct edit_species {
     const edit_model *model;
-    edit_brush brush; // in a mix, it is painted at its density times its fraction of all the weights
+    edit_brush brush;
 } edit_species;
 
 // A new array of them: the chosen model and, if that is in the mix, the others that are. The first one's brush gives a
@@ -15,6 +15,9 @@ GArray *edit_chosen_mix(const editor *e);
 
 // The fraction of a mix that one of its species is.
 float edit_share_of(const GArray *mix, guint index);
+
+// How densely that one is painted: their numbers go by their weights, and each takes the room that it would alone.
+float edit_density_of(const GArray *mix, guint index);
 
 // How much of its effect a brush has at this distance from its centre: from 1 down to 0 at its rim.
 double edit_falloff(float radius, float softness, double distance);
@@ -41,7 +44,7 @@ GArray *edit_find_plants(const editor *e, const edit_model *model, uint32_t surf
 bool edit_make_instance(const edit_model *model, const epi_transform *frame, const epi_placement *placement,
                         epi_instance *instance);
 
-// The note on a set that holds its brush's density when it was last painted.
+// The note on a set that holds its density when it was last painted.
 #define EDIT_PAINTED_DENSITY "editor_density"
 
 #endif

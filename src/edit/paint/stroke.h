@@ -22,7 +22,7 @@ size_t edit_stroke_count(const edit_stroke *stroke);
 
 bool edit_end_stroke(edit_stroke *stroke, bool keep, epi_error *error);
 
-// Paints all of a surface. `count` receives how many that added.
+// Paints all of a surface that is not inside another body. `count` receives how many that added.
 bool edit_fill(editor *e, const GArray *mix, uint32_t surface, size_t *count, epi_error *error);
 
 enum { EDIT_MOST_DABS = 16 };

@@ -4,10 +4,13 @@
 #include "author/tree.h"
 #include "edit/nodes.h"
 #include "edit/palette/use.h"
+#include "edit/prefab/copy.h"
+#include "edit/prefab/make.h"
+#include "edit/prefab/opening.h"
 #include "gltf/art.h"
 #include "gltf/change.h"
 #include "gltf/json.h"
-#include "level/keys.h"
+#include "level/prefabs.h"
 
 enum { MOST_ADOPTED = 64, MOST_SAMPLES = 32 };
 
@@ -73,6 +76,7 @@ const edit_model *edit_read_entry(editor *e, uint32_t node)
     read.variant = text_of(about, "variant");
     read.checksum = text_of(about, "checksum");
     read.prefab = text_of(about, "prefab");
+    read.is_picture = json_is_true(json_object_get(about, "picture"));
     read.brush = edit_read_brush(json_object_get(about, "brush"));
 
     edit_model *model = g_hash_table_lookup(e->models, GUINT_TO_POINTER(node));
@@ -139,7 +143,13 @@ bool edit_rename_model(editor *e, const edit_model *model, const char *name, epi
 
 bool edit_remove_model(editor *e, const edit_model *model, epi_error *error)
 {
+    g_autoptr(GArray) uses = edit_list_uses(e, model);
+    bool is_needed = edit_opened_copy(e) != EPI_NONE;
+    for (guint i = 0; i < uses->len; i++)
+        is_needed |= edit_copied(e, g_array_index(uses, uint32_t, i)) != NULL;
     edit_begin(e, "Remove from Palette");
+    if (!is_needed)
+        epi_document_delete(e->document, edit_find_prefab(e, model->prefab));
     epi_document_delete(e->document, model->node);
     return edit_finish(e, true, error);
 }
@@ -162,7 +172,8 @@ bool edit_set_pivot(editor *e, const edit_model *model, const float pivot[3], ep
     edit_begin(e, "Pivot");
     edit_describe_entry(e, model->node, "pivot", epi_json_floats(pivot, 3));
     edit_read_entry(e, model->node);
-    return edit_finish(e, edit_restand(e, uses, &before, &model->stance, error), error);
+    return edit_finish(e, edit_restand(e, uses, &before, &model->stance, error) && edit_renew_prefabs(e, uses, error),
+                       error);
 }
 
 // --- Meshes that the level has ---
@@ -221,6 +232,9 @@ static uint32_t adopt(editor *e, const epi_level_rider *rider)
 
 static void adopt_decor(editor *e)
 {
+    const epi_prefab *prefab;
+    for (uint32_t i = 0; i < MOST_ADOPTED && (prefab = epi_prefab_at(e->level, i)); i++)
+        edit_adopt_prefab(e, prefab->node, NULL);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (int painted = 1; painted >= 0; painted--) {
         const epi_level_rider *rider;
@@ -240,10 +254,13 @@ bool edit_add_selection_to_palette(editor *e, epi_error *error)
     for (guint i = 0; i < e->selection->len; i++) {
         const uint32_t node = g_array_index(e->selection, edit_item, i).node;
         const epi_level_rider *rider = edit_rider(e, node);
-        if (!edit_model_of(e, node) && rider && rider->model && rider->count > 0) {
+        if (i > 0 && g_array_index(e->selection, edit_item, i - 1).node == node)
+            continue;
+        if (!edit_model_of(e, node) && epi_level_subjects(e->level, node) & EPI_ON_COPY)
+            edit_adopt_prefab(e, edit_find_prefab(e, edit_copied(e, node)), NULL);
+        else if (!edit_model_of(e, node) && rider && rider->model && rider->count > 0)
             adopt(e, rider);
-            edit_read_palette(e);
-        }
+        edit_read_palette(e);
         last = edit_model_of(e, node) ? edit_model_of(e, node) : last;
     }
     if (!edit_finish(e, last || EPI_FAIL(error, "Select a mesh to add to the palette"), error))

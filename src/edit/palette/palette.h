@@ -15,10 +15,11 @@ struct edit_model {
     const epi_mesh *mesh; // that mesh
     uint32_t parts;       // a hierarchy that is placed instead of the mesh, or EPI_NONE
     char *name;
-    char *source;   // the file that it came from, or NULL
-    char *variant;  // the node of that file that it is, or NULL for all of it
-    char *checksum; // of what was read, or NULL
-    char *prefab;   // the name of the prefab that it places, or NULL
+    char *source;    // the file that it came from, or NULL
+    char *variant;   // the node of that file that it is, or NULL for all of it
+    char *checksum;  // of what was read, or NULL
+    char *prefab;    // the name of the prefab that it places, or NULL
+    bool is_picture; // the mesh only shows that prefab, and is no part of it
     edit_brush brush;
     float pivot[3];       // in metres from the mesh's origin: the point that is put on a surface
     epi_transform stance; // stands the mesh upright, with the pivot at the origin
@@ -29,7 +30,7 @@ void edit_free_model(edit_model *model);
 
 bool edit_rename_model(editor *e, const edit_model *model, const char *name, epi_error *error);
 
-// What was placed or painted stays.
+// What was placed or painted stays, and a prefab that has no copies goes.
 bool edit_remove_model(editor *e, const edit_model *model, epi_error *error);
 
 // `subject` tells one setting from another: changes of one in a row are one step.

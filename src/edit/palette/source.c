@@ -6,7 +6,10 @@
 #include "author/save.h"
 #include "author/tree.h"
 #include "edit/ground/seat.h"
+#include "edit/ground/terrain.h"
 #include "edit/palette/use.h"
+#include "edit/prefab/copy.h"
+#include "edit/prefab/make.h"
 #include "gltf/change.h"
 #include "gltf/json.h"
 #include "level/keys.h"
@@ -18,6 +21,7 @@ typedef struct source {
     char *path, *checksum;
     epi_document *document;
     GArray *variants; // of uint32_t; empty if it is one model
+    bool has_bodies;
 } source;
 
 static void clear_source(source *file)
@@ -104,6 +108,7 @@ static bool open_source(const editor *e, const char *path, source *file, epi_err
     if (!level)
         return false;
     file->checksum = g_compute_checksum_for_bytes(G_CHECKSUM_SHA1, bytes);
+    file->has_bodies = epi_level_about(level)->body_count > 0;
     file->variants = unwrapped_roots(file->document);
     if (file->variants->len < 2 || file->variants->len > MOST_VARIANTS || epi_level_about(level)->joint_count > 0 ||
         !stand_apart(level, file->variants))
@@ -261,7 +266,12 @@ static const edit_model *import_one(editor *e, const source *file, uint32_t vari
         }
     }
     g_autofree char *name = variant == EPI_NONE ? name_of_file(file->path) : variant_name(file, variant);
-    return fill_entry(e, edit_add_entry(e, name), file, variant, error);
+    const edit_model *model = fill_entry(e, edit_add_entry(e, name), file, variant, error);
+    // Terrain stays ordinary nodes, since nothing can be put on a copy.
+    const bool is_prefab =
+        model && file->has_bodies && model->parts != EPI_NONE &&
+        !edit_is_ground_sized(vec_sub(vec_of_floats(model->mesh->max), vec_of_floats(model->mesh->min)));
+    return !is_prefab || edit_make_prefab_of_parts(e, model, error) ? model : NULL;
 }
 
 uint32_t edit_import(editor *e, const char *path, bool whole, epi_error *error)
@@ -297,13 +307,20 @@ static bool find_variant(const edit_model *model, const source *file, uint32_t *
 
 static bool swap(editor *e, const edit_model *model, const source *file, uint32_t variant, epi_error *error)
 {
+    if (model->is_picture)
+        return EPI_FAIL(error, "\"%s\" is a prefab of this level, with no file; use Edit Prefab, or Replace With",
+                        model->name);
     g_autoptr(GArray) uses = edit_list_uses(e, model);
+    g_autoptr(GArray) patterns = edit_list_patterns(e, model);
     const epi_transform before = model->stance;
     g_autofree char *old_name = model->source ? name_of_file(model->source) : NULL, *name = name_of_file(file->path);
     if (g_strcmp0(old_name, model->name) == 0)
         epi_document_rename(e->document, model->node, name);
-    return fill_entry(e, model->node, file, variant, error) && edit_restand(e, uses, &before, &model->stance, error) &&
-           edit_retarget(e, uses, model, error) && edit_seat_sets_on(e, uses, error);
+    if (!fill_entry(e, model->node, file, variant, error) || !edit_restand(e, uses, &before, &model->stance, error))
+        return false;
+    g_array_append_vals(uses, patterns->data, patterns->len);
+    return edit_retarget(e, uses, model, false, error) && edit_seat_sets_on(e, uses, error) &&
+           edit_renew_prefabs(e, uses, error);
 }
 
 bool edit_swap_file(editor *e, const edit_model *model, const char *path, epi_error *error)

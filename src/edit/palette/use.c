@@ -2,8 +2,10 @@
 #include "edit/palette/use.h"
 
 #include "author/import.h"
+#include "author/prefab.h"
 #include "author/tree.h"
 #include "edit/nodes.h"
+#include "edit/prefab/copy.h"
 #include "edit/selection.h"
 #include "gltf/art.h"
 #include "level/keys.h"
@@ -11,17 +13,45 @@
 bool edit_is_use(const editor *e, uint32_t node, const edit_model *model)
 {
     const char *from = json_string_value(edit_note(e, node, EDIT_PLACED_FROM));
-    return from ? g_strcmp0(from, model->checksum) == 0 : edit_mesh_of(e, node) == model->index;
+    if (edit_is_copy_of(e, node, model->prefab))
+        return true;
+    return (from ? g_strcmp0(from, model->checksum) == 0 : edit_mesh_of(e, node) == model->index) &&
+           !edit_copied(e, node);
+}
+
+static GArray *list_uses(const editor *e, const edit_model *model, bool in_own_prefab)
+{
+    const uint32_t prefab = edit_find_prefab(e, model->prefab);
+    GArray *nodes = epi_document_subtree(e->document, EPI_NONE);
+    guint kept = 0;
+    for (guint i = 0; i < nodes->len; i++) {
+        const uint32_t node = g_array_index(nodes, uint32_t, i);
+        if (edit_is_use(e, node, model) && (prefab != EPI_NONE && edit_is_within(e, node, prefab)) == in_own_prefab)
+            g_array_index(nodes, uint32_t, kept++) = node;
+    }
+    return g_array_set_size(nodes, kept);
 }
 
 GArray *edit_list_uses(const editor *e, const edit_model *model)
 {
-    GArray *nodes = epi_document_subtree(e->document, EPI_NONE);
-    guint kept = 0;
-    for (guint i = 0; i < nodes->len; i++)
-        if (edit_is_use(e, g_array_index(nodes, uint32_t, i), model))
-            g_array_index(nodes, uint32_t, kept++) = g_array_index(nodes, uint32_t, i);
-    return g_array_set_size(nodes, kept);
+    return list_uses(e, model, false);
+}
+
+GArray *edit_list_patterns(const editor *e, const edit_model *model)
+{
+    return list_uses(e, model, true);
+}
+
+bool edit_can_be_copy(const editor *e, uint32_t node)
+{
+    const epi_level_node *known = epi_level_node_at(e->level, node);
+    if (!known || !known->used || epi_level_subjects(e->level, node) & (EPI_ON_BODY | EPI_ON_SURFACE | EPI_ON_COVER))
+        return false;
+    g_autoptr(GArray) nodes = epi_document_subtree(e->document, node);
+    for (guint i = 1; !edit_copied(e, node) && i < nodes->len; i++)
+        if (!edit_note(e, g_array_index(nodes, uint32_t, i), EDIT_PART))
+            return false;
+    return true;
 }
 
 // --- New uses ---
@@ -52,14 +82,32 @@ void edit_show_model(editor *e, uint32_t node, const edit_model *model)
         edit_set_note(e, node, "MSFT_screencoverage", NULL);
 }
 
-void edit_use_model(editor *e, uint32_t node, const edit_model *model, const edit_brush *brush)
+void edit_use_mesh(editor *e, uint32_t node, const edit_model *model, const edit_brush *brush)
 {
     edit_show_model(e, node, model);
     edit_copy_looks(e->document, node, e->document, model->node);
     edit_use_brush(e, node, brush);
 }
 
-static bool add_parts(editor *e, uint32_t root, const edit_model *model, epi_error *error)
+static bool make_copy(editor *e, uint32_t node, const edit_model *model, epi_error *error)
+{
+    const uint32_t prefab = edit_find_prefab(e, model->prefab);
+    if (prefab == EPI_NONE)
+        return EPI_FAIL(error, "The level has no prefab \"%s\"; remove \"%s\" from the palette", model->prefab,
+                        model->name);
+    epi_document_set_key(e->document, node, EPI_KEY_SWAY, NULL);
+    epi_document_set_key(e->document, node, EPI_KEY_VIEW_DISTANCE, NULL);
+    return epi_document_set_copy(e->document, node, prefab, error);
+}
+
+bool edit_use_model(editor *e, uint32_t node, const edit_model *model, const edit_brush *brush, epi_error *error)
+{
+    if (!model->prefab)
+        edit_use_mesh(e, node, model, brush);
+    return !model->prefab || make_copy(e, node, model, error);
+}
+
+bool edit_add_parts(editor *e, uint32_t root, const edit_model *model, epi_error *error)
 {
     g_autoptr(GHashTable) used = edit_used_names(e);
     const uint32_t holder = epi_document_duplicate(e->document, model->parts);
@@ -73,7 +121,8 @@ static bool add_parts(editor *e, uint32_t root, const edit_model *model, epi_err
     for (guint i = 0; i < children->len; i++) {
         if (!epi_document_reparent(e->document, g_array_index(children, uint32_t, i), root, error))
             return false;
-        edit_name_all_apart(e, used, g_array_index(children, uint32_t, i));
+        if (edit_prefab_around(e, root) == EPI_NONE)
+            edit_name_all_apart(e, used, g_array_index(children, uint32_t, i));
     }
     epi_document_delete(e->document, holder);
     edit_set_note(e, root, EDIT_PLACED_FROM, json_string(model->checksum));
@@ -92,14 +141,12 @@ bool edit_place(editor *e, const edit_model *model, vec point, uint32_t surface,
     const uint32_t node = edit_add_node_at(e, edit_carrier_of(e, surface), model->name, point, error);
     const epi_transform world = edit_model_at(model, point, model->brush.scale);
     bool ok = node != EPI_NONE && epi_document_set_world(e->document, node, &world, error);
-    if (ok && model->parts != EPI_NONE) {
-        ok = add_parts(e, node, model, error);
+    if (ok && model->parts != EPI_NONE && !model->prefab) {
+        ok = edit_add_parts(e, node, model, error);
     } else if (ok) {
-        edit_use_model(e, node, model, &model->brush);
-        const uint8_t *tint = model->brush.scatter.tints[1];
-        if (tint[0] + tint[1] + tint[2] < 3 * 255)
-            epi_document_set_vector(e->document, node, EPI_KEY_TINT,
-                                    (const float[]){(float)tint[0] / 255, (float)tint[1] / 255, (float)tint[2] / 255});
+        ok = edit_use_model(e, node, model, &model->brush, error);
+        if (memcmp(model->brush.scatter.tints[1], (const uint8_t[]){255, 255, 255}, 3) != 0)
+            epi_document_set_tint(e->document, node, model->brush.scatter.tints[1]);
     }
     if (ok)
         edit_select_node(e, node);
@@ -168,7 +215,7 @@ static bool remove_parts(editor *e, uint32_t root, epi_error *error)
     return true;
 }
 
-bool edit_retarget(editor *e, const GArray *uses, const edit_model *model, epi_error *error)
+bool edit_retarget(editor *e, const GArray *uses, const edit_model *model, bool as_copies, epi_error *error)
 {
     bool ok = true;
     for (guint i = 0; ok && i < uses->len; i++) {
@@ -176,9 +223,18 @@ bool edit_retarget(editor *e, const GArray *uses, const edit_model *model, epi_e
         const bool had_parts = edit_note(e, node, EDIT_PLACED_FROM) != NULL;
         if (!epi_document_item(e->document, EPI_LIST_NODES, node)) // it was a part of an earlier one
             continue;
+        const bool was_copy = edit_copied(e, node) != NULL,
+                   is_copy = as_copies && model->prefab && edit_can_be_copy(e, node);
+        if (was_copy && !as_copies)
+            continue;
         ok = !had_parts || remove_parts(e, node, error);
-        if (ok && had_parts && model->parts != EPI_NONE) {
-            ok = add_parts(e, node, model, error);
+        if (ok && is_copy) {
+            ok = make_copy(e, node, model, error);
+        } else if (ok && was_copy) {
+            epi_document_set_key(e->document, node, EPI_KEY_COPY, NULL);
+            edit_use_mesh(e, node, model, &model->brush);
+        } else if (ok && had_parts && model->parts != EPI_NONE) {
+            ok = edit_add_parts(e, node, model, error);
         } else if (ok) {
             epi_document_set_key(e->document, node, EPI_KEY_ANCHOR, NULL); // it was a point of the old mesh
             edit_show_model(e, node, model);
@@ -196,5 +252,7 @@ bool edit_replace_everywhere(editor *e, const edit_model *model, const edit_mode
     const epi_transform before = edit_model_at(model, (vec){0}, model->brush.scale);
     const epi_transform after = edit_model_at(with, (vec){0}, with->brush.scale);
     edit_begin(e, "Replace Everywhere");
-    return edit_finish(e, edit_restand(e, uses, &before, &after, error) && edit_retarget(e, uses, with, error), error);
+    const bool ok = edit_restand(e, uses, &before, &after, error) && edit_retarget(e, uses, with, true, error) &&
+                    edit_renew_prefabs(e, uses, error);
+    return edit_finish(e, ok, error);
 }

@@ -1,4 +1,5 @@
-// The uses of a model in the level: nodes that were placed from it, sets of its instances, and cover.
+// The uses of a model in the level: nodes that were placed from it, sets of its instances, cover, and
+// copies of its prefab.
 #ifndef EPI_EDIT_PALETTE_USE_H
 #define EPI_EDIT_PALETTE_USE_H
 
@@ -19,8 +20,12 @@ bool edit_replace_everywhere(editor *e, const edit_model *model, const edit_mode
 
 bool edit_is_use(const editor *e, uint32_t node, const edit_model *model);
 
-// A new array of uint32_t.
+// New arrays of uint32_t: its uses but for those in its own prefab, and those alone.
 GArray *edit_list_uses(const editor *e, const edit_model *model);
+GArray *edit_list_patterns(const editor *e, const edit_model *model);
+
+// Whether a use would lose nothing by becoming a copy: it is plain decor, and nothing was hung on it.
+bool edit_can_be_copy(const editor *e, uint32_t node);
 
 // --- Within a step ---
 
@@ -28,7 +33,14 @@ GArray *edit_list_uses(const editor *e, const edit_model *model);
 void edit_show_model(editor *e, uint32_t node, const edit_model *model);
 
 // The same for a new node, with the keys of the model and of the brush.
-void edit_use_model(editor *e, uint32_t node, const edit_model *model, const edit_brush *brush);
+void edit_use_mesh(editor *e, uint32_t node, const edit_model *model, const edit_brush *brush);
+
+// That, or if the model has a prefab, makes the node a copy of it.
+bool edit_use_model(editor *e, uint32_t node, const edit_model *model, const edit_brush *brush, epi_error *error);
+
+// Puts the model's hierarchy beneath a node.
+bool edit_add_parts(editor *e, uint32_t root, const edit_model *model, epi_error *error);
+
 void edit_use_brush(editor *e, uint32_t node, const edit_brush *brush);
 
 // Copies the keys that say how a mesh looks and breaks off, wherever it is.
@@ -38,7 +50,8 @@ void edit_copy_looks(epi_document *document, uint32_t node, const epi_document *
 bool edit_restand(editor *e, const GArray *uses, const epi_transform *before, const epi_transform *after,
                   epi_error *error);
 
-// Makes uses of another model, or of this one as it was, show it as it is.
-bool edit_retarget(editor *e, const GArray *uses, const edit_model *model, epi_error *error);
+// Makes uses of another model, or of this one as it was, show it as it is. With `as_copies`, those that can become
+// copies of its prefab.
+bool edit_retarget(editor *e, const GArray *uses, const edit_model *model, bool as_copies, epi_error *error);
 
 #endif
