@@ -118,8 +118,8 @@ static gboolean on_render(editor_window *win)
     viewport *v = win->viewport;
     workbench *w = &win->bench;
     show_scene(v, w);
-    view_frame frame = {w->lens.camera, w->lens.width, w->lens.height, .alpha = 1, .overlays = win->overlays,
-                        .bakes = true};
+    view_frame frame = {w->lens.camera,     w->lens.width, w->lens.height, .alpha = 1, .overlays = win->overlays,
+                        .is_calm = !w->sim, .bakes = true};
     if (w->sim) {
         view_follow_sim(v->view, NULL);
         step_clock_show(&v->clock, w->sim, &frame);

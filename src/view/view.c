@@ -225,7 +225,7 @@ static epi_scene compose_scene(view *v, const view_frame *frame)
     if (v->stage) {
         const epi_level_wind *wind = epi_level_about(epi_stage_level(v->stage))->wind;
         scene.wind = (epi_wind){{wind->direction[0], wind->direction[1], wind->direction[2]},
-                                wind->strength,
+                                frame->is_calm ? 0 : wind->strength,
                                 wind->gusts,
                                 wind->gust_speed,
                                 wind->gust_size};

@@ -1,11 +1,24 @@
 // Seeded random edits undo to the identical document and redo to the identical result. EPI_SEEDS sets how many runs,
 // and EPI_SAVE_TO names a folder for their results, which CI gives to the glTF validator.
+#include "edit/clipboard.h"
+#include "edit/ground/cover.h"
+#include "edit/ground/mask.h"
+#include "edit/ground/sculpt.h"
+#include "edit/ground/seat.h"
 #include "edit/link.h"
+#include "edit/merge.h"
 #include "edit/nodes.h"
+#include "edit/paint/reapply.h"
+#include "edit/palette/material.h"
+#include "edit/palette/source.h"
+#include "edit/prefab/make.h"
+#include "edit/prefab/opening.h"
 #include "edit/rig.h"
 #include "edit/setting.h"
 #include "edit/split.h"
+#include "edit/start.h"
 #include "edit/transform.h"
+#include "edit/visibility.h"
 #include "edit/workshop.h"
 #include "mesh/random.h"
 
@@ -14,7 +27,6 @@ enum { EDITS = 120, MOST_NODES = 80 };
 typedef struct run {
     editor *editor;
     epi_random random;
-    const edit_model *models[2];
     edit_brush brush;
 } run;
 
@@ -30,12 +42,17 @@ static float within(run *r, float size)
 
 static uint32_t random_node(run *r)
 {
-    g_autoptr(GArray) nodes = epi_document_subtree(r->editor->document, EPI_NONE);
+    g_autoptr(GArray) nodes = edit_level_nodes(r->editor);
     if (nodes->len == 0) {
         fail_msg("the level is empty");
         abort();
     }
     return g_array_index(nodes, uint32_t, below(r, nodes->len));
+}
+
+static const edit_model *random_model(run *r)
+{
+    return r->editor->palette->pdata[below(r, r->editor->palette->len)];
 }
 
 static void select_at_random(run *r)
@@ -68,7 +85,7 @@ static void drag_at_random(run *r)
 static void stroke_at_random(run *r, bool erasing)
 {
     r->brush.one_surface = below(r, 2);
-    g_autoptr(GArray) mix = mix_of(r->models[1], &r->brush);
+    g_autoptr(GArray) mix = mix_of(random_model(r), &r->brush);
     edit_stroke *stroke = edit_begin_stroke(r->editor, mix, erasing);
     bool ok = true;
     for (int i = 0; ok && i < 3; i++) {
@@ -88,23 +105,94 @@ static void set_at_random(run *r)
     edit_set_setting(r->editor, key, &value, &why);
 }
 
+static void change_palette_at_random(run *r, uint32_t node)
+{
+    editor *e = r->editor;
+    const edit_model *model = random_model(r);
+    g_autoptr(GArray) mix = mix_of(model, &r->brush);
+    g_autoptr(GArray) materials = edit_list_materials(e, model->index);
+    g_autoptr(edit_clipboard) clipboard = NULL;
+    const uint32_t choice = below(r, 9);
+    if (choice == 0)
+        edit_make_fellable(e, model, &why);
+    else if (choice == 1)
+        edit_replace_everywhere(e, model, random_model(r), &why);
+    else if (choice == 2)
+        edit_swap_file(e, model, below(r, 2) ? palm_path() : berry_path(), &why);
+    else if (choice == 3)
+        edit_set_pivot(e, model, (float[]){0, within(r, 0.2f), 0}, &why);
+    else if (choice == 4)
+        edit_reapply(e, mix, &(size_t){0}, &why);
+    else if (choice == 5 && materials->len > 0)
+        edit_set_material(e, g_array_index(materials, uint32_t, 0), &(edit_material){.color = {0.5f}, .roughness = 1},
+                          &why);
+    else if (choice == 6 && e->palette->len > 2)
+        edit_remove_model(e, model, &why);
+    else if (choice > 6 && (clipboard = edit_copy(e, &why)))
+        edit_paste(e, clipboard, &(vec){1, 0, 2}, choice == 7 ? node : EPI_NONE, &why);
+}
+
+static void change_ground_at_random(run *r)
+{
+    editor *e = r->editor;
+    const double x = within(r, 4);
+    edit_hit hit;
+    if (!edit_pick(e, ray_down(x, within(r, 4)), EDIT_SURFACES, &hit))
+        return;
+    g_autoptr(GArray) mix = mix_of(random_model(r), &r->brush);
+    const uint32_t choice = below(r, 7);
+    edit_sculpting *sculpting = choice == 0 ? edit_begin_sculpting(e, &hit, below(r, 4), 2, 1, &why) : NULL;
+    edit_masking *masking = choice == 1 ? edit_begin_masking(e, &hit, 2, 0.5f, 0, &why) : NULL;
+    if (sculpting)
+        edit_end_sculpting(sculpting, below(r, 5), &why);
+    else if (masking)
+        edit_end_masking(masking, below(r, 5), &why);
+    else if (choice == 2)
+        edit_add_cover(e, mix, hit.item.node, &why);
+    else if (choice == 3)
+        edit_seat(e, &(size_t){0}, &why);
+    else if (choice == 4)
+        edit_set_start(e, hit.point, hit.item.node, 1, &why);
+    else
+        edit_add_keep_out_point(e, choice == 5, 1, hit.point, hit.item.node, &why);
+}
+
+static void change_whole_level_at_random(run *r, uint32_t node)
+{
+    static bool (*const plain[])(editor *, epi_error *) = {edit_hide,        edit_isolate,
+                                                           edit_show_all,    edit_lock,
+                                                           edit_unlock_all,  edit_merge,
+                                                           edit_make_ground, edit_add_selection_to_palette,
+                                                           edit_make_prefab, edit_make_selection_fellable,
+                                                           edit_unpack,      edit_open_prefab};
+    const uint32_t choice = below(r, 28);
+    if (choice < G_N_ELEMENTS(plain))
+        plain[choice](r->editor, &why);
+    else if (choice < 14)
+        edit_close_prefab(r->editor, choice == 12, &why);
+    else if (choice < 22)
+        change_palette_at_random(r, node);
+    else
+        change_ground_at_random(r);
+}
+
 // Many are refused, which must change nothing.
 static void edit_at_random(run *r)
 {
     static bool (*const plain[])(editor *, epi_error *) = {edit_delete, edit_unlink,    edit_drop,  edit_remove_bodies,
                                                            edit_unjoin, edit_duplicate, edit_group, edit_add_ground};
     editor *e = r->editor;
-    g_autoptr(GArray) nodes = epi_document_subtree(e->document, EPI_NONE);
+    g_autoptr(GArray) nodes = edit_level_nodes(e);
     if (nodes->len == 0) {
         must(edit_add_ground(e, &why));
         return;
     }
     select_at_random(r);
-    uint32_t node = random_node(r), choice = nodes->len > MOST_NODES ? 0 : below(r, 25), option = below(r, 6);
+    uint32_t node = random_node(r), choice = nodes->len > MOST_NODES ? 0 : below(r, 45), option = below(r, 6);
     if (choice < G_N_ELEMENTS(plain))
         plain[choice](e, &why);
     else if (choice < 10)
-        edit_place(e, r->models[option % 2], (vec){option, 0, within(r, 3)}, option < 4 ? EPI_NONE : node, &why);
+        edit_place(e, random_model(r), (vec){option, 0, within(r, 3)}, option < 4 ? EPI_NONE : node, &why);
     else if (choice < 13)
         edit_link(e, node, option % 2, &why);
     else if (choice < 15)
@@ -121,8 +209,10 @@ static void edit_at_random(run *r)
         edit_join(e, node, &why);
     else if (choice == 23)
         edit_set_channel(e, option % 3, (int)below(r, 3), 1.5, &why);
-    else
+    else if (choice == 24)
         edit_rename(e, node, "<b>&amp;\"é", &why);
+    else
+        change_whole_level_at_random(r, node);
 }
 
 // The stage that has followed every edit must show what one made afresh shows.
@@ -135,6 +225,7 @@ static void assert_stage_is_current(const editor *e)
         epi_load_level_memory(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), NULL, &why);
     must(saved);
     assert_int_equal(epi_level_about(saved)->body_count, epi_level_about(e->level)->body_count);
+    assert_int_equal(epi_level_about(saved)->copy_count, epi_level_about(e->level)->copy_count);
     assert_int_equal(epi_level_about(saved)->joint_count, epi_level_about(e->level)->joint_count);
     epi_stage *fresh = epi_create_stage(e->level, world, &why);
     must(fresh);
@@ -164,8 +255,9 @@ static void assert_state(const editor *e, const GPtrArray *states)
 static void try_seed(uint64_t seed, editor *e)
 {
     run r = {e, {seed}, .brush = edit_default_brush()};
-    r.models[0] = import(e, palm_path());
-    r.models[1] = import(e, berry_path());
+    r.brush.scatter.density = 2;
+    import(e, palm_path());
+    import(e, berry_path());
     guint first = e->done;
     g_autoptr(GPtrArray) states = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     while (states->len <= first)

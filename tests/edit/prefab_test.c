@@ -129,7 +129,6 @@ TEST(a_swapped_file_changes_every_copy_and_keeps_its_moss_on_the_trunk)
     const size_t tufts = paint_moss(e, import(e, berry_path()), ray_at_trunk(e, EDIT_NODE(edit_opened_copy(e))));
     must(edit_close_prefab(e, true, &why));
     must(edit_swap_file(e, palm, box_path("Pole.glb", 1, 9, 1), &why));
-    assert_string_equal(palm->name, "Pole");
     assert_int_equal(count_copies(e), trees);
 
     epi_level_copy copy;

@@ -35,7 +35,7 @@ void importing_add(editor_window *win, GFile *file, bool whole)
         workbench_say(w, "Imported %u variants. Tick them to paint them together", count);
     else
         workbench_say(w, "Imported %s. %s", w->editor->chosen->name,
-                      w->tool == TOOL_PLACE ? "Click to place it, or press B to paint it" : "It is chosen");
+                      w->tool == TOOL_PLACE ? "Click to place it, or press B to paint it" : workbench_tool(w)->hint);
 }
 
 static void on_import_response(GtkFileChooser *chooser, int response, editor_window *win)

@@ -70,6 +70,7 @@ static void sculpt_draw(workbench *w, sketch *s)
 const tool sculpt_tool = {
     .hint = "Drag over ground to shape it. Ctrl lowers and Shift smooths. [ and ] change the radius",
     .state_size = sizeof(sculpting),
+    .sweeps = true,
     .press = sculpt_press,
     .move = sculpt_move,
     .release = sculpt_release,
@@ -142,6 +143,7 @@ static void mask_draw(workbench *w, sketch *s)
 const tool mask_tool = {
     .hint = "Drag to thin the selected cover, or all of it. Shift grows it back, and Ctrl+click takes the whole ground",
     .state_size = sizeof(edit_masking *),
+    .sweeps = true,
     .press = mask_press,
     .move = mask_move,
     .release = mask_release,

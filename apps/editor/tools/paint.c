@@ -70,10 +70,10 @@ static void paint_draw(workbench *w, sketch *s)
         mark_pointer(w, s, 0, "on %s", edit_name(w->editor, hit.item.node));
 }
 
-#define STROKE_TOOL(text, paints)                                                                           \
-    {                                                                                                       \
-        .hint = (text), .state_size = sizeof(edit_stroke *), .needs_model = (paints), .press = paint_press, \
-        .move = paint_move, .release = paint_release, .draw = paint_draw                                    \
+#define STROKE_TOOL(text, paints)                                                                     \
+    {                                                                                                 \
+        .hint = (text), .state_size = sizeof(edit_stroke *), .needs_model = (paints), .sweeps = true, \
+        .press = paint_press, .move = paint_move, .release = paint_release, .draw = paint_draw        \
     }
 
 const tool paint_tool = STROKE_TOOL(

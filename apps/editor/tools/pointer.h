@@ -6,6 +6,7 @@
 
 typedef struct pointer_state {
     double at[2], from[2]; // `from` is where the button went down
+    double last[2];        // where the tool last saw it
     bool inside, down;
     bool dragged; // it has moved too far to be a click
     bool twice;   // a double click

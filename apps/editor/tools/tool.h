@@ -34,6 +34,7 @@ typedef struct tool {
     const char *hint;
     size_t state_size;           // of the workbench's `state` while it is in hand, which starts as zeros
     bool needs_model;            // of the palette
+    bool sweeps;                 // a drag must leave no gap, however far the pointer leaps between two frames
     bool (*start)(workbench *w); // on being taken up. False, with a report, if it cannot be used now
     void (*stop)(workbench *w, void *state);
     void (*press)(workbench *w);

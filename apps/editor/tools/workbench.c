@@ -6,6 +6,7 @@
 #include "navigation.h"
 
 #define CLICK_PIXELS 4
+#define SWEEP_PIXELS 24
 
 static const tool *const tools[TOOL_COUNT] = {&select_tool, &move_tool,  &rotate_tool, &scale_tool, &place_tool,
                                               &paint_tool,  &erase_tool, &fill_tool,   &cover_tool, &mask_tool,
@@ -65,16 +66,34 @@ void workbench_take_tool(workbench *w, tool_id id)
 void workbench_press(workbench *w)
 {
     memcpy(w->pointer.from, w->pointer.at, sizeof w->pointer.from);
+    memcpy(w->pointer.last, w->pointer.at, sizeof w->pointer.last);
     w->pointer.down = true;
     w->pointer.dragged = false;
     if (tools[w->tool]->press)
         tools[w->tool]->press(w);
 }
 
+// Shows the tool the places between the last and the present one.
+static void fill_leap(workbench *w)
+{
+    pointer_state *p = &w->pointer;
+    const double to[2] = {p->at[0], p->at[1]};
+    const int steps = (int)fmin(hypot(to[0] - p->last[0], to[1] - p->last[1]) / (SWEEP_PIXELS * w->lens.scale), 200);
+    for (int i = 1; i < steps && p->down; i++) {
+        for (int k = 0; k < 2; k++)
+            p->at[k] = p->last[k] + (to[k] - p->last[k]) * i / steps;
+        tools[w->tool]->move(w);
+    }
+    memcpy(p->at, to, sizeof to);
+    memcpy(p->last, to, sizeof to);
+}
+
 bool workbench_move(workbench *w)
 {
     pointer_state *p = &w->pointer;
     p->dragged |= p->down && hypot(p->at[0] - p->from[0], p->at[1] - p->from[1]) > CLICK_PIXELS;
+    if (p->down && tools[w->tool]->sweeps)
+        fill_leap(w);
     return !tools[w->tool]->move || tools[w->tool]->move(w);
 }
 

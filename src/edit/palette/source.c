@@ -314,7 +314,7 @@ static bool swap(editor *e, const edit_model *model, const source *file, uint32_
     g_autoptr(GArray) patterns = edit_list_patterns(e, model);
     const epi_transform before = model->stance;
     g_autofree char *old_name = model->source ? name_of_file(model->source) : NULL, *name = name_of_file(file->path);
-    if (g_strcmp0(old_name, model->name) == 0)
+    if (g_strcmp0(old_name, model->name) == 0 && !model->prefab) // whose copies go by its name
         epi_document_rename(e->document, model->node, name);
     if (!fill_entry(e, model->node, file, variant, error) || !edit_restand(e, uses, &before, &model->stance, error))
         return false;
