@@ -117,7 +117,8 @@ static int run_until(job *j, uint32_t step)
 static int draw(job *j)
 {
     const request *r = j->request;
-    view_frame frame = {j->camera, (int)r->size[0], (int)r->size[1], 1, current_step(j) / 60.0, r->overlays, false};
+    view_frame frame = {j->camera, (int)r->size[0],        (int)r->size[1],
+                        1,         current_step(j) / 60.0, .overlays = r->overlays};
     for (float done = 0; done < 1;)
         print_progress("Baking impostors", done = view_bake(j->view, &frame, 0.1));
     epi_error error;

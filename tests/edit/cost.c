@@ -1,8 +1,10 @@
 // Measures what strokes and drags cost in a level, beside opening it: `edit-cost LEVEL`.
 #include "edit/drag.h"
 #include "edit/paint/stroke.h"
+#include "edit/saving.h"
 #include "edit/selection.h"
 
+#include <glib/gstdio.h>
 #include <stdio.h>
 #include <time.h>
 
@@ -21,16 +23,17 @@ static void check(bool ok, const epi_error *error)
     }
 }
 
-// Ends a row with the records that a renderer would upload again, and the cost of undoing the step.
-static void report(editor *e, const char *what, size_t touched, clock_t start)
+// Ends a row with the records that a renderer would upload again, and the cost of undoing the step. The button went
+// down at `start`, and up at `release`.
+static void report(editor *e, const char *what, size_t touched, clock_t start, clock_t release)
 {
-    double each = milliseconds_since(start) / MOTIONS;
+    double ending = milliseconds_since(release), each = (milliseconds_since(start) - ending) / MOTIONS;
     uint32_t records = 0;
     for (epi_range range = {0}; epi_next_changed_records(e->world, &range);)
         records += range.count;
     start = clock();
     edit_undo(e);
-    printf("%-22s %9zu %12.2f %9u %9.2f\n", what, touched, each, records, milliseconds_since(start));
+    printf("%-22s %9zu %12.3f %9.2f %9u %9.2f\n", what, touched, each, ending, records, milliseconds_since(start));
     epi_clear_changes(e->world, &(epi_frame){.alpha = 1});
 }
 
@@ -63,8 +66,9 @@ static void time_stroke(editor *e, const edit_model *model, bool erasing, vec fr
     for (int i = 0; i < MOTIONS; i++)
         check(edit_stroke_to(stroke, ray_down(from, 0.3 * i), &error), &error);
     size_t count = edit_stroke_count(stroke);
+    clock_t release = clock();
     check(edit_end_stroke(stroke, true, &error), &error);
-    report(e, erasing ? "erase" : "paint", count, start);
+    report(e, erasing ? "erase" : "paint", count, start, release);
 }
 
 static void time_drag(editor *e, const char *what, edit_item item, size_t touched)
@@ -77,8 +81,25 @@ static void time_drag(editor *e, const char *what, edit_item item, size_t touche
         epi_transform shift = edit_translation((vec){0.05 * i, 0, 0});
         check(edit_drag_to(drag, &shift, &error), &error);
     }
+    clock_t release = clock();
     check(edit_end_drag(drag, true, &error), &error);
-    report(e, what, touched, start);
+    report(e, what, touched, start, release);
+}
+
+// In real time, since most of it is on another thread.
+static void time_save(editor *e)
+{
+    epi_error error = {"cannot make a temporary folder"};
+    g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
+    check(folder, &error);
+    g_autofree char *path = g_build_filename(folder, "level.glb", NULL);
+    g_autoptr(GTimer) timer = g_timer_new();
+    edit_saving *saving = edit_start_save(e, path, true, NULL, NULL);
+    const double held = g_timer_elapsed(timer, NULL);
+    check(edit_finish_save(e, saving, &error), &error);
+    printf("Saving holds the editor for %.0f ms of %.0f\n", 1000 * held, 1000 * g_timer_elapsed(timer, NULL));
+    g_unlink(path);
+    g_rmdir(folder);
 }
 
 static size_t decor_within(const editor *e, uint32_t node)
@@ -108,8 +129,8 @@ int main(int argc, char **argv)
     uint32_t ground = epi_level_node_at(e->level, largest->node)->body;
     vec from = edit_pivot(e, instance);
 
-    printf("%-22s %9s %12s %9s %9s\n", "gesture", "decor", "ms a motion", "records", "undo, ms");
-    time_stroke(e, e->chosen, false, from);
+    printf("%-22s %9s %12s %9s %9s %9s\n", "gesture", "decor", "ms a motion", "end, ms", "records", "undo, ms");
+    time_stroke(e, edit_model_of(e, largest->node), false, from);
     time_stroke(e, NULL, true, from);
     time_drag(e, "drag one instance", instance, 1);
     if (epi_level_about(e->level)->joint_count > 0) {
@@ -123,5 +144,6 @@ int main(int argc, char **argv)
         uint32_t node = epi_level_body_at(e->level, ground)->node;
         time_drag(e, "drag the ground", EDIT_NODE(node), decor_within(e, node));
     }
+    time_save(e);
     return EXIT_SUCCESS;
 }

@@ -109,14 +109,19 @@ static bool has_imported(test_window *window, void *message)
     return false;
 }
 
-static void import_through_dialog(const desk *d, const char *path, const char *message)
+static void choose_file(const desk *d, const char *keys, const char *title, const char *path, const char *message)
 {
-    xdotool(d->window, "key ctrl+i");
-    focus_window(d->window, "Import Models");
+    xdotool(d->window, "key %s", keys);
+    focus_window(d->window, title);
     xdotool(d->window, "key ctrl+l sleep 0.5 type --delay 2 %s", path);
     wait_until(d->window, message, has_imported, (void *)message);
-    wait_for_no_window(d->window, "Import Models");
+    wait_for_no_window(d->window, title);
     focus_window(d->window, MAIN_TITLE);
+}
+
+static void import_through_dialog(const desk *d, const char *path, const char *message)
+{
+    choose_file(d, "ctrl+i", "Import Models", path, message);
 }
 
 // How many decor of this name ride the body of that name.
@@ -361,6 +366,63 @@ TEST(a_selected_crown_is_outlined_and_not_filled_in)
     close_window(d.window);
 }
 
+TEST(a_wood_with_a_meadow_is_made_reopened_changed_for_all_its_trees_and_felled)
+{
+    g_autoptr(editor) empty = open_level(NULL);
+    desk d = open_desk(empty, "wood.glb");
+    press(&d, "shift+g", "Added a ground");
+    xdotool(d.window, "key u");
+    drag(&d, (double[]){-12, 0, -16}, (double[]){12, 0, -16}, "Sculpted");
+    import_through_dialog(&d, palm_path(), "Imported Palm");
+    press(&d, "t", "Made fellable");
+    click(&d, 0, 0, 0, "Placed Palm");
+    press(&d, "ctrl+c", "Copied");
+    point_at(&d, -4, 0, -2);
+    press(&d, "ctrl+v", "Pasted");
+    xdotool(d.window, "key n");
+    click(&d, 3, 0, 3, "Added a point");
+    click(&d, 3, 0, -3, "Added a point");
+    import_through_dialog(&d, berry_path(), "Imported Berry");
+    xdotool(d.window, "key g");
+    click(&d, -2, 0, 3, "Cover grows on Ground");
+    xdotool(d.window, "key m");
+    drag(&d, (double[]){-3, 0, 3}, (double[]){-2, 0, 3}, "Masked 1 cover");
+    xdotool(d.window, "key ctrl+s ctrl+q");
+    assert_int_equal(wait_for_exit(d.window), 0);
+    assert_gtk_had_no_complaint(&d);
+    close_window(d.window);
+
+    d.window = OPEN_WINDOW(MAIN_TITLE, EDITOR_PATH, empty->path);
+    wait_until(d.window, "the viewport to be drawn", find_viewport, &d);
+    point_at(&d, 0, 1, 0.2);
+    xdotool(d.window, "click 1");
+    press(&d, "shift+i", "Chose it");
+    choose_file(&d, "ctrl+shift+r", "Swap File", box_path("Pole.glb", 0.6f, 5, 0.6f), "Read Pole.glb");
+    xdotool(d.window, "key F5");
+    wait_for_title(d.window, "(playing)");
+    point_at(&d, 0, 4.5, 0.3);
+    xdotool(d.window, "keydown shift click 1 keyup shift");
+    wait_for_output(d.window, "Shot Palm, and it broke");
+    xdotool(d.window, "key Escape");
+    point_at(&d, 0, 2, 0.3);
+    xdotool(d.window, "click 1");
+    press(&d, "o", "Opened this copy");
+    import_through_dialog(&d, berry_path(), "Imported Berry");
+    xdotool(d.window, "key b mousemove %d %d click 1", d.corner[0] + d.lens.width / 2, d.corner[1] + d.lens.height / 2);
+    wait_for_output(d.window, "Painted");
+    press(&d, "ctrl+Return", "Applied to all copies");
+    press(&d, "ctrl+s", "Saved wood.glb");
+    assert_gtk_had_no_complaint(&d);
+    close_window(d.window);
+
+    g_autoptr(editor) e = open_level(empty->path);
+    epi_level_copy copy;
+    require(epi_level_about(e->level)->copy_count == 2 && epi_level_read_copy(e->level, 1, &copy, sizeof copy));
+    assert_true(epi_level_about(copy.prefab)->rider_count == 2 && epi_level_rider_at(copy.prefab, 1)->count > 0);
+    assert_true(edit_rider(e, node_named(e, "Ground"))->model->lods[0]->max[1] > 0.5f);
+    assert_int_equal(epi_level_about(e->level)->warning_count, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -372,6 +434,7 @@ int main(void)
         cmocka_unit_test(no_shortcut_fires_from_a_field),
         cmocka_unit_test(a_search_selects_only_its_matches),
         cmocka_unit_test(a_selected_crown_is_outlined_and_not_filled_in),
+        cmocka_unit_test(a_wood_with_a_meadow_is_made_reopened_changed_for_all_its_trees_and_felled),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

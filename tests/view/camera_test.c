@@ -71,6 +71,26 @@ TEST(it_looks_straight_down_and_no_further)
     assert_near(up[2], -1, 1e-6);
 }
 
+TEST(with_no_perspective_rays_are_parallel_and_size_does_not_change_with_depth)
+{
+    camera c = askew();
+    c.flat = 20;
+    float direction[3], forward[3];
+    double from[3], pixel[2];
+    camera_axes(&c, NULL, NULL, forward);
+    camera_ray(&c, 200, 100, 31, 77, direction);
+    camera_ray_origin(&c, 200, 100, 31, 77, from);
+    for (int i = 0; i < 3; i++)
+        assert_near(direction[i], forward[i], 1e-6);
+    for (int depth = 1; depth < 200; depth *= 10) {
+        const double point[3] = {from[0] + (double)depth * forward[0], from[1] + (double)depth * forward[1],
+                                 from[2] + (double)depth * forward[2]};
+        assert_true(camera_project(&c, 200, 100, point, pixel));
+        assert_near(pixel[0], 31, 1e-3);
+        assert_near(pixel[1], 77, 1e-3);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -78,6 +98,7 @@ int main(void)
         cmocka_unit_test(a_point_on_a_pixels_ray_lands_on_that_pixel),
         cmocka_unit_test(a_framed_box_of_any_size_is_whole_and_nearly_fills_the_picture),
         cmocka_unit_test(it_looks_straight_down_and_no_further),
+        cmocka_unit_test(with_no_perspective_rays_are_parallel_and_size_does_not_change_with_depth),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,9 +3,11 @@
 
 #include "gl/studio.h"
 
+#include "level/keys.h"
 #include "sim/sim.h"
 #include "stage/stage.h"
 #include "support/files.h"
+#include "view/daylight.h"
 #include "view/picture.h"
 #include "view/view.h"
 
@@ -132,6 +134,23 @@ TEST(a_picture_is_written_through_a_link_which_stays)
     close(reader);
 }
 
+TEST(a_levels_keys_place_the_sun_and_set_the_haze)
+{
+    const epi_daylight usual = EPI_SCENE_DEFAULTS.daylight;
+    epi_daylight light = usual;
+    g_autoptr(epi_document) document = epi_document_new(NULL);
+    daylight_read(document, &light);
+    assert_memory_equal(&light, &usual, sizeof light);
+    epi_document_set_number(document, EPI_NONE, EPI_KEY_SUN_HEIGHT, 5);
+    epi_document_set_number(document, EPI_NONE, EPI_KEY_SUN_BEARING, 90);
+    epi_document_set_number(document, EPI_NONE, EPI_KEY_HAZE, 50);
+    daylight_read(document, &light);
+    assert_near(light.to_sun[0], 0.9962, 1e-4);
+    assert_near(light.to_sun[1], 0.0872, 1e-4);
+    assert_near(light.haze_distance, 50, 0);
+    assert_true(light.sun[2] < usual.sun[2] / 1.5);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -139,6 +158,7 @@ int main(void)
         cmocka_unit_test(a_stage_looks_like_its_sim_and_either_may_replace_the_other),
         cmocka_unit_test(walking_uploads_no_poses_until_the_eye_has_gone_far),
         cmocka_unit_test(a_picture_is_written_through_a_link_which_stays),
+        cmocka_unit_test(a_levels_keys_place_the_sun_and_set_the_haze),
     };
     return cmocka_run_group_tests(tests, open_context, close_context);
 }
