@@ -3,9 +3,10 @@
 #include "edit/drag.h"
 
 #include "edit/pick.h"
+#include "edit/prefab/copy.h"
 #include "edit/selection.h"
 #include "edit/visibility.h"
-#include "level/keys.h"
+#include "level/prefabs.h"
 
 typedef struct carried {
     epi_decor decor;
@@ -29,26 +30,16 @@ static void carry(edit_drag *drag, epi_decor decor)
                             &(carried){decor, edit_read_decor(drag->editor, decor).transform, on_body.transform}, 1);
 }
 
-// The parts of a copy are known only by their user values, so they are looked for around it.
 static void carry_copies(edit_drag *drag, edit_item item)
 {
     const editor *e = drag->editor;
-    const bool is_set = item.instance == EPI_NONE && epi_document_is_instanced(e->document, item.node);
-    edit_bounds bounds = EDIT_NO_BOUNDS;
-    epi_query query = EPI_QUERY_DEFAULTS;
-    query.radius = INFINITY;
-    if (!is_set && edit_add_own_bounds(e, item, &bounds)) {
-        vec_store(vec_mix(vec_of(bounds.min), vec_of(bounds.max), 0.5), query.point);
-        query.radius = (float)vec_distance(vec_of(bounds.min), vec_of(bounds.max));
-    }
-    g_autoptr(GArray) hits = edit_find_decor(e, &query);
-    for (guint i = 0; i < hits->len; i++) {
-        const epi_decor id = g_array_index(hits, epi_hit, i).decor;
-        const epi_decor_desc decor = edit_read_decor(e, id);
-        const edit_item own = edit_item_of(e, decor.user);
-        if (own.node == item.node && (is_set || own.instance == item.instance) && EPI_IS_NULL(decor.parent))
-            carry(drag, id);
-    }
+    const epi_copy_group *group = edit_copy_group(e, item.node);
+    g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(epi_decor));
+    for (uint32_t i = 0; group && i < (item.instance == EPI_NONE ? group->count : 1); i++)
+        epi_stage_list_parts(e->stage, group->first + (item.instance == EPI_NONE ? i : item.instance), parts);
+    for (guint i = 0; i < parts->len; i++)
+        if (EPI_IS_NULL(edit_read_decor(e, g_array_index(parts, epi_decor, i)).parent))
+            carry(drag, g_array_index(parts, epi_decor, i));
 }
 
 static bool is_copy(const editor *e, uint32_t node)

@@ -115,8 +115,8 @@ void epi_keep_parts(epi_stage *stage, uint32_t copy, const epi_decor *ids)
     g_hash_table_add(placed->apart, list);
 }
 
-// Appends the ids of a copy's parts, and forgets them. False if it had none.
-static bool take_parts(const epi_placed_group *placed, uint32_t instance, guint count, GArray *ids)
+// Appends the ids of a copy's parts. False if it has none.
+static bool list_parts(const epi_placed_group *placed, uint32_t instance, guint count, GArray *ids)
 {
     epi_decor *first = instance < placed->firsts->len ? &g_array_index(placed->firsts, epi_decor, instance) : NULL;
     if (!first || EPI_IS_NULL(*first))
@@ -124,9 +124,23 @@ static bool take_parts(const epi_placed_group *placed, uint32_t instance, guint 
     const epi_id_list *list = g_hash_table_lookup(placed->apart, &instance);
     for (guint i = 0; i < count; i++)
         g_array_append_vals(ids, list ? &list->ids[i] : &(epi_decor){first->index + i, first->generation}, 1);
-    g_hash_table_remove(placed->apart, &instance);
-    *first = (epi_decor){0};
     return true;
+}
+
+// The same, and forgets them.
+static bool take_parts(const epi_placed_group *placed, uint32_t instance, guint count, GArray *ids)
+{
+    if (!list_parts(placed, instance, count, ids))
+        return false;
+    g_hash_table_remove(placed->apart, &instance);
+    g_array_index(placed->firsts, epi_decor, instance) = (epi_decor){0};
+    return true;
+}
+
+void epi_stage_list_parts(const epi_stage *stage, uint32_t copy, GArray *ids)
+{
+    const epi_copy_group *group = epi_group_of_copy(stage->level, copy);
+    list_parts(placed_group_of(stage, group), copy - group->first, epi_likeness_of_copy(stage, copy)->parts->len, ids);
 }
 
 void epi_remove_parts(epi_stage *stage, uint32_t copy)

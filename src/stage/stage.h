@@ -24,6 +24,9 @@ GArray *epi_stage_list_covers(const epi_stage *stage);
 // The copies, dormant or not, whose bounds a sweep meets, in no set order.
 void epi_stage_find_copies(const epi_stage *stage, const epi_sweep *sweep, epi_item_visit *visit, void *context);
 
+// Appends the decor of a dormant copy to an array of epi_decor.
+void epi_stage_list_parts(const epi_stage *stage, uint32_t copy, GArray *ids);
+
 // Around all the copies, of which there must be some.
 epi_bounds epi_stage_copy_bounds(const epi_stage *stage);
 

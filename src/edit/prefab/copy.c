@@ -59,6 +59,14 @@ uint32_t edit_find_prefab(const editor *e, const char *name)
     return EPI_NONE;
 }
 
+const epi_copy_group *edit_copy_group(const editor *e, uint32_t node)
+{
+    const epi_copy_group *group;
+    for (uint32_t i = 0; (group = epi_copy_group_at(e->level, i)) && group->node != node; i++)
+        continue;
+    return group;
+}
+
 GArray *edit_level_nodes(const editor *e)
 {
     GArray *nodes = epi_document_subtree(e->document, EPI_NONE);

@@ -16,6 +16,9 @@ uint32_t edit_find_prefab(const editor *e, const char *name);
 const char *edit_copied(const editor *e, uint32_t node);
 bool edit_is_copy_of(const editor *e, uint32_t node, const char *name);
 
+// The level's copies at a node, or NULL.
+const struct epi_copy_group *edit_copy_group(const editor *e, uint32_t node);
+
 // A new array of the scene's nodes, depth first, but for those of prefabs.
 GArray *edit_level_nodes(const editor *e);
 

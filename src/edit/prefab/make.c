@@ -168,14 +168,6 @@ bool edit_make_selection_fellable(editor *e, epi_error *error)
 
 // --- Unpacking ---
 
-static const epi_copy_group *group_of(const editor *e, uint32_t node)
-{
-    const epi_copy_group *group;
-    for (uint32_t i = 0; (group = epi_copy_group_at(e->level, i)) && group->node != node; i++)
-        continue;
-    return group;
-}
-
 static bool unpack_group(editor *e, const epi_copy_group *group, GArray *indices, GHashTable *used, epi_error *error)
 {
     for (uint32_t i = 0, count = indices->len > 0 ? 0 : group->count; i < count; i++)
@@ -209,7 +201,7 @@ bool edit_unpack(editor *e, epi_error *error)
     edit_select_none(e);
     bool ok = true;
     for (guint i = 0, run; ok && i < items->len; i += MAX(run, 1)) {
-        const epi_copy_group *group = group_of(e, g_array_index(items, edit_item, i).node);
+        const epi_copy_group *group = edit_copy_group(e, g_array_index(items, edit_item, i).node);
         run = edit_instance_run(items, i, indices);
         ok = !group || unpack_group(e, group, indices, used, error);
     }
