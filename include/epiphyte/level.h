@@ -250,11 +250,26 @@ typedef struct epi_stage epi_stage;
 // A body's or a cover's user value is its node, and a decor's is its node and instance.
 EPI_API epi_stage *epi_create_stage(const epi_level *level, epi_world *world, epi_error *error);
 
+// The same, with the level's frame at a pose in the world, or with NULL at the origin. One level may be placed any
+// number of times. `sibling` is NULL, or a stage of this level in this world. Siblings share their kinds, so they are
+// drawn together, and any of them gives all of the kinds. They may go in any order, but must not be used on two
+// threads at once.
+// A level's own numbers stay in its frame, as do those of a copy that is woken: read a body's pose from its id, and
+// turn its velocities, and the frame of a joint that holds to the world, by `pose`.
+EPI_API epi_stage *epi_place_level(const epi_level *level, epi_world *world, const epi_pose *pose,
+                                   const epi_stage *sibling, epi_error *error);
+
 #define EPI_USER_NODE(user) ((uint32_t)(user))
 #define EPI_USER_INSTANCE(user) ((uint32_t)((uint64_t)(user) >> 32))
 
 // Frees the stage, and leaves the world as it is, but for the level's cover, whose masks go with the stage.
 EPI_API void epi_destroy_stage(epi_stage *stage);
+
+// Frees the stage, and takes out of the world all that it brought, wherever that is by now: its bodies with all that
+// they carry, its authored pieces, decor, shares of crowns, cover and copies. Pieces that the host added are left,
+// bare. The last of its siblings takes the kinds too, with any decor that still has them. It makes no events, and
+// cannot fail.
+EPI_API void epi_remove_stage(epi_stage *stage);
 
 EPI_API const epi_level *epi_stage_level(const epi_stage *stage);
 
@@ -277,7 +292,8 @@ EPI_API bool epi_stage_divide(epi_stage *stage, epi_body body, const epi_body *p
 // Each starts dormant: static decor with no bodies, whose user value is the copy's node and instance.
 
 // Lists the copies, dormant or not, whose bounds a query's sphere, box or ray meets. They are in order of distance from
-// its point, or along its ray, and the first `capacity` are kept. Returns how many there are.
+// its point, or along its ray, and the first `capacity` are kept. Returns how many there are. On a stage that is
+// turned, a box may find some that are only near it.
 EPI_API size_t epi_find_copies(const epi_stage *stage, const epi_query *query, uint32_t *copies, size_t capacity);
 
 // Replaces a copy's decor by bodies and riders that look the same, and returns the stage that they are on; NULL on

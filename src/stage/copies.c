@@ -87,6 +87,12 @@ static bool are_alike(const epi_likeness *one, const epi_likeness *other)
 
 // --- One copy ---
 
+static epi_transform transform_in_world(const epi_stage *stage, uint32_t copy)
+{
+    const epi_transform transform = epi_copy_transform(stage->level, copy);
+    return epi_shifted(stage->shift, &transform);
+}
+
 const epi_likeness *epi_likeness_of_copy(const epi_stage *stage, uint32_t copy)
 {
     return likeness_at(stage->copies, epi_group_of_copy(stage->level, copy)->prefab);
@@ -156,7 +162,7 @@ void epi_describe_copy(const epi_stage *stage, uint32_t copy, uint32_t first, ep
 {
     const epi_copy_group *group = epi_group_of_copy(stage->level, copy);
     const GArray *patterns = likeness_at(stage->copies, group->prefab)->parts;
-    const epi_transform transform = epi_copy_transform(stage->level, copy);
+    const epi_transform transform = transform_in_world(stage, copy);
     const epi_copy_look look = epi_copy_look_of(stage->level, copy);
     for (guint i = 0; i < patterns->len; i++) {
         epi_decor_desc *part = &parts[i];
@@ -190,7 +196,7 @@ typedef struct newcomer {
 // A hash, since two cells that share one only share a batch.
 static newcomer newcomer_of(const epi_stage *stage, uint32_t copy)
 {
-    const epi_transform transform = epi_copy_transform(stage->level, copy);
+    const epi_transform transform = transform_in_world(stage, copy);
     float cell[3];
     for (int i = 0; i < 3; i++)
         cell[i] = (float)floor(transform.position[i] / CELL_SIZE + 0.5);

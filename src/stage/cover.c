@@ -17,6 +17,7 @@ typedef struct ground {
 typedef struct placed_cover {
     GBytes *key; // equal for a cover that would be placed alike
     epi_cover id;
+    epi_shape surface; // which the covers of its pieces name too, and no other does
     epi_kind kind;
     GArray *mask_values; // which the core reads for as long as the cover or a piece's lives
 } placed_cover;
@@ -147,7 +148,7 @@ static GArray *parts_to_keep_out_of(const epi_level *level, const epi_level_cove
 // --- Placing ---
 
 static epi_status add_cover(epi_world *world, epi_cover_desc desc, const ground *on, const GArray *keep_out,
-                            epi_cover *id, const char **fault)
+                            placed_cover *placed, const char **fault)
 {
     epi_part mesh = EPI_PART_DEFAULTS;
     mesh.type = EPI_PART_MESH;
@@ -160,7 +161,8 @@ static epi_status add_cover(epi_world *world, epi_cover_desc desc, const ground 
     epi_status status = epi_add_shape(world, &mesh, 1, &desc.surface);
     if (status == EPI_OK && keep_out->len > 0)
         status = epi_add_shape(world, (const epi_part *)keep_out->data, keep_out->len, &desc.keep_out);
-    status = status == EPI_OK ? epi_add_cover(world, &desc, id) : status;
+    status = status == EPI_OK ? epi_add_cover(world, &desc, &placed->id) : status;
+    placed->surface = desc.surface;
     epi_failure failure;
     epi_read_failure(world, &failure, sizeof failure);
     *fault = failure.list;
@@ -240,7 +242,7 @@ static bool place_cover(epi_stage *stage, const epi_level_cover *cover, const GA
     g_auto(ground) on = make_ground(cover);
     placed->mask_values = g_array_ref(on.mask_values);
     const char *fault = "";
-    const epi_status status = on.area > 0 ? add_cover(stage->world, desc, &on, keep_out, &placed->id, &fault) : EPI_OK;
+    const epi_status status = on.area > 0 ? add_cover(stage->world, desc, &on, keep_out, placed, &fault) : EPI_OK;
     return status == EPI_OK || refuse(stage->level, cover, status, fault, error);
 }
 
@@ -269,8 +271,17 @@ bool epi_place_covers(epi_stage *stage, uint32_t piece, epi_error *error)
     return ok;
 }
 
+static gboolean is_same_shape(gconstpointer a, gconstpointer b)
+{
+    return EPI_SAME(*(const epi_shape *)a, *(const epi_shape *)b);
+}
+
 GArray *epi_stage_list_covers(const epi_stage *stage)
 {
+    g_autoptr(GHashTable) surfaces = g_hash_table_new(g_int_hash, is_same_shape);
+    g_autoptr(GList) all = stage->covers ? g_hash_table_get_values(stage->covers) : NULL;
+    for (const GList *at = all; at; at = at->next)
+        g_hash_table_add(surfaces, &((placed_cover *)at->data)->surface);
     GArray *covers = g_array_new(FALSE, FALSE, sizeof(epi_cover));
     g_array_set_size(covers, (guint)epi_list_covers(stage->world, (epi_body){0}, NULL, 0));
     epi_cover *ids = (epi_cover *)covers->data;
@@ -279,8 +290,8 @@ GArray *epi_stage_list_covers(const epi_stage *stage)
     for (guint i = 0; i < covers->len; i++) {
         epi_cover_desc desc;
         ids[kept] = ids[i];
-        kept +=
-            epi_read_cover(stage->world, ids[i], &desc, sizeof desc) == EPI_OK && epi_stage_entry(stage, desc.kinds[0]);
+        kept += epi_read_cover(stage->world, ids[i], &desc, sizeof desc) == EPI_OK &&
+                g_hash_table_contains(surfaces, &desc.surface);
     }
     return g_array_set_size(covers, kept);
 }
@@ -310,7 +321,7 @@ static double count_plants(epi_cover_desc desc, const ground *on, const GArray *
     const bool is_counted = epi_create_world(NULL, &world) == EPI_OK &&
                             epi_add_kind(world, &kind, desc.kinds) == EPI_OK &&
                             epi_add_body(world, (epi_body_desc[]){EPI_BODY_DEFAULTS}, &desc.body) == EPI_OK &&
-                            add_cover(world, desc, on, keep_out, &(epi_cover){0}, &fault) == EPI_OK &&
+                            add_cover(world, desc, on, keep_out, &(placed_cover){0}, &fault) == EPI_OK &&
                             epi_find_plants(world, &everywhere, NULL, 0, 0, &count) == EPI_OK;
     epi_destroy_world(world);
     return is_counted ? (double)count : -1;

@@ -13,6 +13,14 @@ epi_transform epi_shifted(const epi_shift *shift, const epi_transform *transform
     return epi_transform_multiply(&shift->to, &local);
 }
 
+epi_pose epi_shifted_pose(const epi_shift *shift, const epi_pose *pose)
+{
+    if (!shift)
+        return *pose;
+    const epi_transform frame = epi_transform_of_pose(pose), shifted = epi_shifted(shift, &frame);
+    return epi_transform_to_pose(&shifted);
+}
+
 static void clear_job(void *memory)
 {
     epi_job *job = memory;

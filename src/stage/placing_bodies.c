@@ -40,12 +40,7 @@ bool epi_place_bodies(epi_stage *stage, epi_range range, uint32_t piece, const e
             continue;
         epi_body_desc desc = EPI_BODY_DEFAULTS;
         desc.user = body->node;
-        desc.pose = body->pose;
-        if (shift) {
-            epi_transform frame = epi_transform_of_pose(&body->pose);
-            frame = epi_shifted(shift, &frame);
-            desc.pose = epi_transform_to_pose(&frame);
-        }
+        desc.pose = epi_shifted_pose(shift, &body->pose);
         ok = find_shape(stage, body, shapes, &desc.shape, error) &&
              epi_stage_check(stage, epi_add_body(stage->world, &desc, &stage->bodies[i]), error);
     }

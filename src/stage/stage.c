@@ -1,4 +1,5 @@
 // A stage's life, its look-ups and its table of kinds.
+#include "core/numbers.h"
 #include "stage/copies.h"
 
 static void free_entry(void *memory)
@@ -202,42 +203,88 @@ static void free_stage(epi_stage *stage)
     g_hash_table_unref(stage->kinds_by_key);
     g_ptr_array_unref(stage->kinds);
     g_array_unref(stage->shares);
+    if (stage->sibling_count) {
+        --*stage->sibling_count;
+        g_rc_box_release(stage->sibling_count);
+    }
     g_free(stage);
 }
 
-// `root` is NULL for a stage of its own.
-static epi_stage *create_stage(epi_stage *root, const epi_level *level, epi_world *world, const epi_copy_look *look,
-                               epi_error *error)
+// With nothing placed. It has the kinds of `kin`, or with NULL its own.
+static epi_stage *new_stage(const epi_level *level, epi_world *world, const epi_stage *kin)
 {
     epi_stage *stage = g_new(epi_stage, 1);
-    *stage = (epi_stage){.root = root ? root : stage,
-                         .look = look ? *look : (epi_copy_look){.tint = {255, 255, 255}},
+    *stage = (epi_stage){.root = stage,
+                         .look.tint = {255, 255, 255},
                          .level = level,
                          .world = world,
+                         .pose = EPI_POSE_IDENTITY,
                          .bodies = g_new0(epi_body, level->info.body_count + 1),
                          .riders = g_new0(epi_placed_rider, level->info.rider_count + 1),
                          .rider_count = level->info.rider_count,
-                         .kinds = root ? g_ptr_array_ref(root->kinds) : g_ptr_array_new_with_free_func(free_entry),
+                         .kinds = kin ? g_ptr_array_ref(kin->kinds) : g_ptr_array_new_with_free_func(free_entry),
                          .shares = g_array_new(FALSE, FALSE, sizeof(epi_kind)),
-                         .kinds_by_key = root ? g_hash_table_ref(root->kinds_by_key)
-                                              : g_hash_table_new(g_bytes_hash, g_bytes_equal)};
-    if ((root || epi_place_copies(stage, error)) &&
-        place_range(stage, epi_bodies_within(level, EPI_NONE), (epi_range){0, level->info.rider_count}, EPI_NONE, NULL,
-                    error))
+                         .kinds_by_key =
+                             kin ? g_hash_table_ref(kin->kinds_by_key) : g_hash_table_new(g_bytes_hash, g_bytes_equal)};
+    return stage;
+}
+
+// Frees the stage if that fails.
+static epi_stage *place_all(epi_stage *stage, epi_error *error)
+{
+    const epi_level *level = stage->level;
+    if ((stage->root != stage || epi_place_copies(stage, error)) &&
+        place_range(stage, epi_bodies_within(level, EPI_NONE), (epi_range){0, level->info.rider_count}, EPI_NONE,
+                    stage->shift, error))
         return stage;
     epi_remove_copies(stage);
     free_stage(stage);
     return NULL;
 }
 
+static bool check_placing(const epi_level *level, const epi_world *world, const epi_pose *pose,
+                          const epi_stage *sibling, epi_error *error)
+{
+    if (pose && !is_pose(pose))
+        return EPI_FAIL(error,
+                        "%s: cannot place it at a pose that is not finite, or whose rotation is not of unit length",
+                        level->info.name);
+    return !sibling || (sibling->level == level && sibling->world == world && sibling->root == sibling) ||
+           EPI_FAIL(error, "%s: cannot place it: its sibling must be a stage of the same level, in the same world",
+                    level->info.name);
+}
+
+epi_stage *epi_place_level(const epi_level *level, epi_world *world, const epi_pose *pose, const epi_stage *sibling,
+                           epi_error *error)
+{
+    if (!check_placing(level, world, pose, sibling, error))
+        return NULL;
+    epi_stage *stage = new_stage(level, world, sibling);
+    stage->sibling_count = sibling ? g_rc_box_acquire(sibling->sibling_count) : g_rc_box_new0(guint);
+    ++*stage->sibling_count;
+    if (pose) {
+        stage->pose = *pose;
+        stage->placing = (epi_shift){EPI_POSE_IDENTITY, epi_transform_of_pose(pose)};
+        stage->shift = &stage->placing;
+    }
+    return place_all(stage, error);
+}
+
 epi_stage *epi_create_stage(const epi_level *level, epi_world *world, epi_error *error)
 {
-    return create_stage(NULL, level, world, NULL, error);
+    return epi_place_level(level, world, NULL, NULL, error);
 }
 
 epi_stage *epi_create_inner_stage(epi_stage *root, const epi_level *level, const epi_copy_look *look, epi_error *error)
 {
-    return create_stage(root, level, root->world, look, error);
+    epi_stage *stage = new_stage(level, root->world, root);
+    stage->root = root;
+    if (look) {
+        stage->look = *look;
+        stage->shift = root->shift;
+        stage->pose = root->pose;
+    }
+    return place_all(stage, error);
 }
 
 bool epi_stage_pieces(epi_stage *stage, uint32_t body, epi_error *error)
@@ -269,12 +316,18 @@ void epi_empty_stage(epi_stage *stage)
             epi_remove_bodies(stage->world, &stage->bodies[i], 1);
 }
 
-void epi_free_inner_stage(epi_stage *stage)
+void epi_release_rider_kinds(epi_stage *stage)
 {
-    for (uint32_t i = 0; stage->root && i < stage->rider_count; i++) {
+    for (uint32_t i = 0; i < stage->rider_count; i++) {
         epi_stage_release_kind(stage, stage->riders[i].kind);
         epi_stage_release_kind(stage, stage->riders[i].kind_on_surface);
     }
+}
+
+void epi_free_inner_stage(epi_stage *stage)
+{
+    if (stage->root)
+        epi_release_rider_kinds(stage);
     free_stage(stage);
 }
 

@@ -21,7 +21,7 @@ void epi_stage_remove_surface(epi_stage *stage, epi_decor surface);
 // An array of epi_cover: the level's, on its bodies and on their pieces. Each one's user value is its node.
 GArray *epi_stage_list_covers(const epi_stage *stage);
 
-// The copies, dormant or not, whose bounds a sweep meets, in no set order.
+// The copies, dormant or not, whose bounds a sweep in the level's frame meets, in no set order.
 void epi_stage_find_copies(const epi_stage *stage, const epi_sweep *sweep, epi_item_visit *visit, void *context);
 
 // Appends the decor of a dormant copy to an array of epi_decor.
@@ -38,7 +38,7 @@ double epi_count_cover(const epi_level *level);
 
 // Brings the stage from its level to a newer one of the same document, and changes in the world only
 // the bodies, riders and instances that differ. The old level may be destroyed afterwards. Nothing in
-// the stage may have been moved, broken or woken by other means.
+// the stage may have been moved, broken or woken by other means, and it must have no pose and no sibling.
 // After a failure the stage is fit only to be destroyed.
 bool epi_stage_update(epi_stage *stage, const epi_level *newer, epi_error *error);
 

@@ -24,11 +24,21 @@ typedef struct epi_kind_entry {
     epi_decor share;
 } epi_kind_entry;
 
+// Takes what lay in one pose to where it would be in another.
+typedef struct epi_shift {
+    epi_pose from;
+    epi_transform to;
+} epi_shift;
+
 struct epi_stage {
     epi_stage *root;    // itself, unless it is a copy's, which shares the kinds of that
     epi_copy_look look; // of all that is on it
     const epi_level *level;
     epi_world *world;
+    const epi_shift *shift; // from the level's frame to the world: NULL, or the root's `placing`
+    epi_shift placing;
+    epi_pose pose;            // the same
+    guint *sibling_count;     // of the roots that share the kinds, itself included; a GRcBox. NULL on a copy's stage
     epi_body *bodies;         // by the level's index
     epi_placed_rider *riders; // likewise
     uint32_t rider_count;
@@ -41,21 +51,17 @@ struct epi_stage {
     struct epi_copies *copies; // see copies.h; likewise, and on a copy's stage
 };
 
-// A stage for a copy or a prefab, in the world of `root`. NULL on failure.
+// A stage for a copy, in the world of `root`. With no look it is for a prefab, and stays in that one's frame. NULL on
+// failure.
 epi_stage *epi_create_inner_stage(epi_stage *root, const epi_level *level, const epi_copy_look *look, epi_error *error);
 
 // Takes its bodies and decor out of the world. The second call frees it, and gives up its kinds if it still has a root.
 void epi_empty_stage(epi_stage *stage);
 void epi_free_inner_stage(epi_stage *stage);
+void epi_release_rider_kinds(epi_stage *stage);
 
 // Removes from the world those that are still in it, and overwrites the array.
 void epi_remove_living_decor(epi_world *world, epi_decor *decor, size_t count);
-
-// Takes what lay in one pose to where it would be in another.
-typedef struct epi_shift {
-    epi_pose from;
-    epi_transform to;
-} epi_shift;
 
 // Instances of one rider that have no decor yet.
 typedef struct epi_job {
@@ -98,6 +104,7 @@ bool epi_place_covers(epi_stage *stage, uint32_t piece, epi_error *error);
 void epi_remove_covers(epi_stage *stage);
 
 epi_transform epi_shifted(const epi_shift *shift, const epi_transform *transform);
+epi_pose epi_shifted_pose(const epi_shift *shift, const epi_pose *pose);
 
 static inline uint32_t epi_job_size(const epi_stage *stage, const epi_job *job)
 {

@@ -63,6 +63,15 @@ static gint nearest_first(gconstpointer a, gconstpointer b)
                : (first->copy > second->copy) - (first->copy < second->copy);
 }
 
+static epi_sweep sweep_in_level(const epi_stage *stage, epi_sweep sweep, bool is_box)
+{
+    const affine frame = affine_of_pose(&stage->pose);
+    const vec half = {vec_dot(vec_abs(frame.x), sweep.half), vec_dot(vec_abs(frame.y), sweep.half),
+                      vec_dot(vec_abs(frame.z), sweep.half)};
+    return (epi_sweep){rigid_local_point(&frame, sweep.from), is_box ? half : sweep.half,
+                       rigid_local_direction(&frame, sweep.motion)};
+}
+
 size_t epi_find_copies(const epi_stage *stage, const epi_query *query, uint32_t *copies, size_t capacity)
 {
     if (!is_description(query))
@@ -77,6 +86,8 @@ size_t epi_find_copies(const epi_stage *stage, const epi_query *query, uint32_t 
     else
         list.sweep.half = ours.type == EPI_QUERY_BOX ? vec_of_floats(ours.half_extents)
                                                      : (vec){ours.radius, ours.radius, ours.radius};
+    if (stage->shift)
+        list.sweep = sweep_in_level(stage, list.sweep, ours.type == EPI_QUERY_BOX);
     if (vec_is_finite(list.sweep.from) && vec_is_finite(list.sweep.motion))
         epi_stage_find_copies(stage, &list.sweep, list_copy, &list);
     g_array_sort(found, nearest_first);
@@ -136,15 +147,18 @@ static bool read_poses(const epi_stage *own, const epi_bounds *bounds, epi_pose 
 {
     for (uint32_t i = 0; i < own->level->info.body_count; i++) {
         const epi_level_body *body = epi_level_body_at(own->level, i);
-        epi_body_state state = {.pose = body->pose};
+        const epi_pose first = epi_shifted_pose(own->shift, &body->pose);
+        epi_body_state state = {.pose = first};
         if (body->piece != EPI_NONE ? !EPI_IS_NULL(own->bodies[i])
                                     : epi_read_body(own->world, own->bodies[i], &state, sizeof state) != EPI_OK)
             return false;
         poses[i] = state.pose;
-        if (!has_moved(&state.pose, &body->pose))
+        if (!has_moved(&state.pose, &first))
             continue;
         *moved = true;
-        const affine frame = affine_of_pose(&state.pose);
+        const epi_transform in_world = epi_transform_of_pose(&state.pose);
+        const epi_transform in_level = epi_transform_in_pose(&own->pose, &in_world);
+        const affine frame = affine_of_transform(&in_level);
         const epi_bounds now = epi_body_bounds(own->level, i, &frame);
         if (vec_most(vec_max(vec_sub(bounds->min, now.min), vec_sub(now.max, bounds->max))) > 0)
             return false;
