@@ -93,7 +93,8 @@ static bool read_value(const cli_option *option, const char *text)
         return read_choice(option, text, option->choice);
     if (option->choices)
         return read_choices(option, text, option->choices);
-    *option->text = g_intern_string(text);
+    if (option->text)
+        *option->text = g_intern_string(text);
     return *text != '\0';
 }
 
@@ -143,7 +144,7 @@ static int store_option(const cli_option *option, finding *found)
         *option->texts = g_steal_pointer(&found->texts);
         if (g_strv_contains((const char *const *)*option->texts, ""))
             return wrong_usage("--%s is \"\"; use a %s", option->name, option->placeholder);
-    } else if (!read_value(option, found->text)) {
+    } else if (found->text && !read_value(option, found->text)) {
         g_autofree char *expected = describe_value(option);
         return wrong_usage("--%s is \"%s\"; use %s", option->name, found->text, expected);
     }

@@ -171,7 +171,8 @@ static epi_placement place(scattering *s, const epi_sample *sample)
     memset(&placement, 0, sizeof placement);
     memcpy(placement.position, &sample->position, sizeof placement.position);
     placement.surface = sample->tag;
-    epi_orient(sample->normal, settings->align, RADIANS(settings->turn) * epi_random_unit(&s->random), placement.rotation);
+    epi_orient(sample->normal, settings->align, RADIANS(settings->turn) * epi_random_unit(&s->random),
+               placement.rotation);
     placement.scale = epi_random_between(&s->random, settings->min_scale, settings->max_scale);
     double mix = epi_random_unit(&s->random);
     for (int i = 0; i < 3; i++)

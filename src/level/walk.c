@@ -353,7 +353,7 @@ static epi_level *make_level(epi_document *document, const epi_extract *extract,
     g_autoptr(GArray) pending_joints = g_array_new(FALSE, FALSE, sizeof(epi_pending_joint));
     g_autofree epi_foot *feet = g_new0(epi_foot, 2 * (size_t)mesh_settings->len + 1);
     epi_outcome outcome = {.error = error};
-    walk state = {.build = {level, epi_reader_of(document, &outcome), extract, pending_joints, feet},
+    walk state = {.build = {level, epi_reader_of(document, &outcome), extract, pending_joints, .feet = feet},
                   .scene = {.node = {.body = EPI_NONE, .used = true},
                             .frame = EPI_TRANSFORM_IDENTITY,
                             .owner = EPI_NONE,

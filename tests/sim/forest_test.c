@@ -68,8 +68,7 @@ TEST(a_felled_tree_stays_felled_through_a_save_with_its_tint_and_the_rest_stay_c
     assert_string_equal(carrier_of(&s, "Crown", 0), "Trunk/1");
     assert_string_equal(carrier_of(&s, "Nest", 0), "Trunk/1");
     assert_string_equal(carrier_of(&s, "Moss", 0), "Trunk/0");
-    const epi_level_rider *rider;
-    for (uint32_t i = 1; (rider = epi_level_rider_at(s.level, i)); i++) {
+    for (uint32_t i = 1; epi_level_rider_at(s.level, i); i++) {
         epi_decor_desc decor;
         require(sim_read_instance(&s.sim->own, i, 0, &decor));
         assert_int_equal(decor.tint[1], 128);
