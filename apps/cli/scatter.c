@@ -9,6 +9,7 @@
 #include "author/save.h"
 #include "author/scatter_nodes.h"
 #include "author/solids.h"
+#include "level/prefabs.h"
 #include "mesh/random.h"
 
 #include <math.h>
@@ -112,6 +113,13 @@ static uint32_t find_node(const epi_level *level, const request *r)
                 g_string_append_printf(indices, ", %u", i);
         }
     }
+    const epi_prefab *prefab;
+    for (uint32_t i = 0; matches == 0 && (prefab = epi_prefab_at(level, i)); i++) {
+        if (strcmp(epi_level_node_at(level, prefab->node)->name, r->on) == 0) {
+            failure("%s: \"%s\" is a prefab; scatter on its model before it becomes one", r->level, r->on);
+            return EPI_NONE;
+        }
+    }
     guint64 index;
     if (matches == 0 && g_ascii_string_to_unsigned(r->on, 10, 0, UINT32_MAX, &index, NULL) && index < count &&
         epi_level_node_at(level, (uint32_t)index)->used)
@@ -151,7 +159,8 @@ static GArray *choose_places(const request *r, const epi_scatter_settings *setti
 {
     const GArray *surfaces = targets->surfaces;
     if (surfaces->len == 0) {
-        failure("%s: there is no mesh at or below \"%s\" to scatter over; give --on another node", r->level, r->on);
+        failure("%s: there is no mesh at or below \"%s\" to scatter over%s; give --on another node", r->level, r->on,
+                epi_level_about(level)->copy_count > 0 ? ", and copies of prefabs do not count" : "");
         return NULL;
     }
     g_autoptr(epi_solids) solids = epi_solids_new(level);

@@ -5,6 +5,7 @@
 #include "author/merge.h"
 #include "author/tree.h"
 #include "gltf/art.h"
+#include "gltf/json.h"
 #include "level/keys.h"
 #include "level/prefabs.h"
 
@@ -182,6 +183,28 @@ static void give_look(const epi_level *prefab, uint32_t pattern, uint32_t node, 
         epi_document_set_number(prefab->document, node, EPI_KEY_PHASE, desc.phase);
 }
 
+// A mark within a prefab meant nothing there, and would outside it.
+static void unmark(epi_document *document, uint32_t node)
+{
+    if (is_prefab(document, node))
+        epi_document_set_key(document, node, EPI_KEY_PREFAB, NULL);
+    if (is_prefab(document, node)) // by its mesh's keys
+        epi_document_set_number(document, node, EPI_KEY_PREFAB, 0);
+}
+
+// What a game has noted on the copy's node.
+static void take_foreign_extras(epi_document *document, uint32_t from, uint32_t to)
+{
+    json_t *extras = json_object_get(epi_document_item(document, EPI_LIST_NODES, from), "extras"), *value;
+    const char *name;
+    json_object_foreach(extras, name, value)
+    {
+        if (epi_is_foreign_key(name))
+            json_object_set_new(epi_json_open(epi_document_edit(document, EPI_LIST_NODES, to), "extras"), name,
+                                json_deep_copy(value));
+    }
+}
+
 uint32_t epi_document_unpack_copy(const epi_level *level, uint32_t copy, uint32_t parent, epi_error *error)
 {
     epi_document *document = level->document;
@@ -189,14 +212,14 @@ uint32_t epi_document_unpack_copy(const epi_level *level, uint32_t copy, uint32_
     const epi_transform world = epi_copy_transform(level, copy);
     const epi_copy_look look = epi_copy_look_of(level, copy);
     const uint32_t top = epi_document_duplicate(document, prefab->node);
-    epi_document_set_key(document, top, EPI_KEY_PREFAB, NULL);
-    if (is_prefab(document, top)) // by its mesh's keys
-        epi_document_set_number(document, top, EPI_KEY_PREFAB, 0);
+    take_foreign_extras(document, epi_group_of_copy(level, copy)->node, top);
     epi_document_set_visible(document, top, !look.hidden);
     g_autoptr(GArray) patterns = epi_document_subtree(document, prefab->node);
     g_autoptr(GArray) nodes = epi_document_subtree(document, top);
-    for (guint i = 0; i < nodes->len; i++)
+    for (guint i = 0; i < nodes->len; i++) {
+        unmark(document, g_array_index(nodes, uint32_t, i));
         give_look(prefab->level, g_array_index(patterns, uint32_t, i), g_array_index(nodes, uint32_t, i), &look);
+    }
     epi_document_set_local(document, top, &EPI_TRANSFORM_IDENTITY);
     const bool stays = epi_document_link_parent(document, top) == parent;
     return (stays || epi_document_reparent(document, top, parent, error)) &&

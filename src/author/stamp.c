@@ -189,8 +189,7 @@ static void add_others(const epi_level *level, const epi_rider_data *data, json_
     for (size_t i = 0; i < G_N_ELEMENTS(sources); i++) {
         json_object_foreach(sources[i], name, value)
         {
-            g_autofree char *plain = g_strstrip(g_ascii_strdown(name, -1));
-            if (!g_str_has_prefix(plain, "epi_") && !g_str_has_prefix(plain, "msft_") && !json_object_get(others, name))
+            if (epi_is_foreign_key(name) && !json_object_get(others, name))
                 json_object_set(others, name, value);
         }
     }

@@ -392,3 +392,9 @@ void epi_document_set_tint(epi_document *document, uint32_t node, const uint8_t 
         value.vector[i] = (float)tint[i] / 255;
     epi_document_set_key(document, node, EPI_KEY_TINT, &value);
 }
+
+bool epi_is_foreign_key(const char *name)
+{
+    g_autofree char *plain = g_strstrip(g_ascii_strdown(name, -1));
+    return !g_str_has_prefix(plain, "epi_") && !g_str_has_prefix(plain, "msft_");
+}

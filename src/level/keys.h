@@ -105,6 +105,9 @@ typedef struct epi_key_info {
 
 const epi_key_info *epi_key_about(epi_key key);
 
+// Whether a member of a node's extras belongs to another program, however it is spelt.
+bool epi_is_foreign_key(const char *name);
+
 // How many numbers of a value's vector it uses.
 static inline int epi_key_components(const epi_key_info *info)
 {

@@ -196,6 +196,8 @@ static void check_copies(const epi_reader *at, const epi_copy_group *group, cons
         const affine place = affine_of_transform(&world);
         if (affine_determinant(&place) == 0)
             epi_reader_fail(at, "copy %u is scaled flat; give it a size, or remove it", i);
+        else if (size >= EPI_MAX_NUMBER)
+            epi_reader_fail(at, "its prefab has a collider with no bounds, such as a plane; use a box");
         else if (!epi_is_in_range(&world) ||
                  !vec_within(affine_extents(&place, (vec){size, size, size}), EPI_MAX_NUMBER))
             epi_reader_fail(at, "the position or size of copy %u is beyond the limit of %g m", i, EPI_MAX_NUMBER);

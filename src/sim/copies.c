@@ -2,6 +2,7 @@
 #include "sim/copies.h"
 
 #define CONTACT_MARGIN 0.1 // metres around a moving body, within which the engine may make contacts
+#define SETTLING 0.03      // metres that a loose part may sink or slide once it is woken, and still be in its place
 #define MOST_RESTS_IN_A_STEP 16
 #define FIRST_STRETCH 32.0 // metres of a ray that are searched for copies; each later stretch is twice as long
 
@@ -62,12 +63,35 @@ void sim_leave_site(sim *s, sim_site *site)
     g_queue_insert_after_link(&s->forest->idle, before, &site->turn);
 }
 
+static bool is_in_place(const sim_body *body, const epi_bounds *bounds)
+{
+    const epi_pose pose = sim_body_pose(body);
+    const affine frame = affine_of_pose(&pose);
+    const epi_bounds now = epi_body_bounds(body->site->level, body->id - body->site->first, &frame);
+    if (vec_most(vec_max(vec_sub(bounds->min, now.min), vec_sub(now.max, bounds->max))) > 0)
+        return false;
+    const vec center = vec_of(body->mass.center);
+    return body->joints ||
+           vec_distance(pose_world_point(&pose, center), pose_world_point(&body->source->pose, center)) <= SETTLING;
+}
+
+bool sim_is_whole(const sim *s, const sim_site *site)
+{
+    const epi_bounds bounds = epi_copy_bounds(s->level, site->copy);
+    bool whole = !site->is_damaged;
+    for (uint32_t i = 0; whole && i < epi_level_about(site->level)->body_count; i++) {
+        const sim_body *body = sim_find(s, sim_id_in(site, i));
+        whole = !body || body->motion != EPI_MOTION_DYNAMIC || is_in_place(body, &bounds);
+    }
+    return whole;
+}
+
 static bool is_still(const sim *s, const sim_site *site)
 {
     bool still = true;
     for (uint32_t i = 0; i < epi_level_about(site->level)->body_count; i++) {
         const sim_body *body = sim_find(s, sim_id_in(site, i));
-        still = still && (!body || physics_read_body(body->physics).asleep);
+        still = still && (!body || (physics_read_body(body->physics).asleep && body->id != s->held));
     }
     return still;
 }
@@ -98,9 +122,11 @@ static bool try_next(sim *s, uint32_t idle_steps)
     if (!site || s->stats.step - site->reached < idle_steps)
         return false;
     const epi_level_info about = *epi_level_about(site->level);
+    const bool still = !site->is_damaged && is_still(s, site);
+    site->is_damaged |= still && !sim_is_whole(s, site);
     if (site->is_damaged)
         g_queue_pop_head_link(&s->forest->idle)->data = NULL;
-    else if (is_still(s, site) && epi_rest_copy(s->stage, site->copy))
+    else if (still && epi_rest_copy(s->stage, site->copy))
         close_site(s, site, about.body_count, about.joint_count);
     else
         sim_reach_site(s, site);
@@ -209,6 +235,28 @@ void sim_wake_within(sim *s, const epi_bounds *box, bool must_block)
     const epi_sweep sweep = epi_sweep_of_box(box->min, box->max);
     epi_stage_find_copies(s->stage, &sweep, reach_copy, &(search){s, dormant});
     wake_all(s, (const uint32_t *)dormant->data, dormant->len, must_block);
+}
+
+typedef struct footing {
+    search find;
+    double floor;
+} footing;
+
+static void reach_if_beneath(uint32_t copy, void *context)
+{
+    footing *under = context;
+    const epi_bounds bounds = epi_copy_bounds(under->find.s->level, copy);
+    if ((bounds.min.y + bounds.max.y) / 2 < under->floor)
+        reach_copy(copy, &under->find);
+}
+
+void sim_wake_beneath(sim *s, const epi_bounds *box)
+{
+    g_autoptr(GArray) dormant = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    const double floor = box->min.y + CONTACT_MARGIN;
+    const epi_sweep sweep = epi_sweep_of_box(box->min, (vec){box->max.x, floor, box->max.z});
+    epi_stage_find_copies(s->stage, &sweep, reach_if_beneath, &(footing){{s, dormant}, floor});
+    wake_all(s, (const uint32_t *)dormant->data, dormant->len, false);
 }
 
 GArray *sim_list_dormant(sim *s, vec center, float radius)

@@ -20,6 +20,9 @@ sim_site *sim_site_of(const sim *s, uint32_t copy);
 // A new array of all the sites, in the order of their ids, and so with the sim's own first.
 GPtrArray *sim_list_sites(const sim *s);
 
+// Whether a copy is still what its prefab is: nothing broken, no loose part shifted, and none out of its bounds.
+bool sim_is_whole(const sim *s, const sim_site *site);
+
 // Waking or making room may lay any idle copy to rest, but for those that were reached in this step. Leaving one
 // undoes that.
 void sim_reach_site(sim *s, sim_site *site);
@@ -32,6 +35,8 @@ bool sim_promise_room(sim *s, uint32_t bodies);
 sim_site *sim_wake(sim *s, uint32_t copy);
 // With `must_block`, those that the budget refuses join the barrier.
 void sim_wake_within(sim *s, const epi_bounds *box, bool must_block);
+// Only those that meet the box's floor and lie mostly below it: what it may stand on, and not what stands on it.
+void sim_wake_beneath(sim *s, const epi_bounds *box);
 // A new array of the indices of those whose bounds are within a sphere, nearest first.
 GArray *sim_list_dormant(sim *s, vec center, float radius);
 // physics_cast_ray, which wakes only the copy that it hits.

@@ -34,6 +34,11 @@ static bool write_damaged(const sim_wreck *whole, const sim_site *site, GHashTab
         pair[0] = g_array_index(patterns, uint32_t, i);
         pair[1] = g_array_index(nodes, uint32_t, i);
         g_hash_table_insert(unpacked, pair, pair + 1);
+        // These were left out of the prefab, and would come to life outside it.
+        if (epi_level_subjects(site->level, pair[0]) & EPI_ON_COPY)
+            g_array_append_vals(wreck.doomed, &pair[1], 1);
+        else if (epi_level_subjects(site->level, pair[0]) & EPI_ON_COVER)
+            sim_wreck_retire(&wreck, pair[1]);
     }
     if (!g_hash_table_contains(erased, group))
         g_hash_table_insert(erased, (gpointer)group, g_array_new(FALSE, FALSE, sizeof(uint32_t)));
@@ -47,7 +52,7 @@ bool sim_wreck_copies(sim_wreck *wreck)
     g_autoptr(GPtrArray) sites = sim_list_sites(s);
     g_autoptr(GHashTable) erased = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     for (guint i = 1; i < sites->len; i++)
-        if (((const sim_site *)sites->pdata[i])->is_damaged && !write_damaged(wreck, sites->pdata[i], erased))
+        if (!sim_is_whole(s, sites->pdata[i]) && !write_damaged(wreck, sites->pdata[i], erased))
             return false;
     const epi_prefab *prefab;
     for (uint32_t i = 0; (prefab = epi_prefab_at(s->level, i)); i++) {

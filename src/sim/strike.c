@@ -90,7 +90,7 @@ static void blast_copies(sim *s, const sim_burst *burst, const GArray *copies)
     for (guint i = 0; i < copies->len; i++) {
         sim_site *site = sim_wake(s, g_array_index(copies, uint32_t, i));
         if (!site)
-            return;
+            continue;
         g_array_set_size(ids, 0);
         for (uint32_t k = 0; k < epi_level_about(site->level)->body_count; k++)
             if (sim_find(s, sim_id_in(site, k)))

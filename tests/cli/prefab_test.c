@@ -101,6 +101,20 @@ TEST(a_copy_that_cannot_be_placed_is_refused_with_the_cure)
     }
 }
 
+TEST(scatter_says_why_it_takes_no_prefab_or_copy_as_ground_and_no_plane_in_a_model)
+{
+    const char *tuft = write_level("Tuft.gltf", "0", "{'mesh': 2}"), *output = scratch_path("none.glb");
+    const char *const CASES[][3] = {{"Tree", tuft, "is a prefab"},
+                                    {"Near", tuft, "copies of prefabs do not count"},
+                                    {"Ground", source_path("tests/levels/rigs.gltf"), "such as a plane"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
+        g_auto(test_run) run =
+            EPIPHYTE("scatter", WOOD, "--on", CASES[i][0], "--model", CASES[i][1], "--count", "1", "-o", output);
+        assert_exit(run, 1);
+        assert_contains(run.err, CASES[i][2]);
+    }
+}
+
 // After a blast that reaches all, and wakes what the budget allows.
 static test_picture picture_of(const char *level, const char *budget)
 {
@@ -288,6 +302,7 @@ int main(void)
         cmocka_unit_test(a_copy_is_dormant_until_it_is_shot_and_its_parts_then_have_their_names_in_the_prefab),
         cmocka_unit_test(a_duplicate_with_epi_copy_is_one_copy_whatever_else_it_kept_and_however_it_names_the_prefab),
         cmocka_unit_test(a_copy_that_cannot_be_placed_is_refused_with_the_cure),
+        cmocka_unit_test(scatter_says_why_it_takes_no_prefab_or_copy_as_ground_and_no_plane_in_a_model),
         cmocka_unit_test(waking_a_wood_changes_no_pixel),
         cmocka_unit_test(a_scattered_rig_is_held_once_and_any_viewer_has_all_of_it_at_each_instance),
         cmocka_unit_test(several_models_share_the_places_by_their_weights_and_a_plain_one_can_be_made_fellable),

@@ -264,6 +264,8 @@ TEST(a_blast_larger_than_the_budget_fells_the_nearest)
     start(&s);
     act(&s, "'do': 'blast', 'at': [42, 1, 42], 'radius': 500, 'impulse': 1000");
     assert_int_equal(sim_read_stats(s.sim).breaks, 4);
+    const char *warning = sim_take_warning(s.sim);
+    assert_true(warning && strstr(warning, "396 copies were left dormant"));
     sim_body_info body;
     for (sim_id id = 1; id < sim_id_limit(s.sim); id++)
         assert_true(!sim_read_body(s.sim, id, &body) || hypot(body.center[0] - 42, body.center[2] - 42) < 3);
@@ -300,6 +302,90 @@ TEST(a_dormant_tree_falls_when_the_ledge_under_it_goes)
     assert_true(body_named(&s, "Trunk").center[1] < 3.1);
 }
 
+TEST(felling_a_tree_on_wide_breakable_ground_wakes_no_other)
+{
+    g_auto(scene) s = new_scene();
+    CHOOSE(&s, add_box(&s, EPI_NONE, "Island", "static", (vec){20, -0.5, 20}, (vec){50, 1, 50}), BREAK, "shatter");
+    plant_grid(&s, add_tree(&s), 10);
+    start(&s);
+    act(&s, "'do': 'shoot', 'from': [0, 2, 1], 'direction': [0, 0, -1], 'impulse': 300");
+    assert_true(has_body(&s, "Trunk/1"));
+    assert_int_equal(dormant(&s), 99);
+}
+
+TEST(a_wood_falls_with_the_wide_ground_under_it_when_its_pillar_goes)
+{
+    g_auto(scene) s = new_scene();
+    add_box(&s, EPI_NONE, "Floor", "static", (vec){0, -5.5, 0}, (vec){90, 1, 90});
+    CHOOSE(&s, add_box(&s, EPI_NONE, "Pillar", "static", (vec){2, -3, 2}, (vec){1, 4, 1}), BREAK, "vanish");
+    CHOOSE(&s, add_box(&s, EPI_NONE, "Island", "static", (vec){4, -0.5, 4}, (vec){30, 1, 30}), BREAK, "shatter");
+    plant_grid(&s, add_tree(&s), 3);
+    start(&s);
+    act(&s, "'do': 'break', 'body': 'Pillar'");
+    uint32_t falling = 0;
+    sim_body_info body;
+    for (sim_id id = 0; id < sim_id_limit(s.sim); id++)
+        falling += sim_read_body(s.sim, id, &body) && body.motion == EPI_MOTION_DYNAMIC;
+    assert_int_equal(falling, 1 + 9);
+}
+
+// Two slabs of ground, 4 m wide and `apart` from each other along X, with their tops at y = 0.
+static void lay_tiles(scene *s, double apart)
+{
+    const uint32_t tile =
+        add_mesh(s, EPI_NONE, "Tile", "static", (vec){0}, box_between((vec){-2, -1, -2}, (vec){2, 0, 2}));
+    plant(s, tile, EPI_NONE, (epi_instance[]){standing_at(0, 0, 0, 1), standing_at(apart, 0, 0, 1)}, 2);
+}
+
+TEST(dormant_ground_holds_up_a_beam_of_any_length_by_its_other_post)
+{
+    static const double LENGTHS[] = {5, 40};
+    for (size_t i = 0; i < G_N_ELEMENTS(LENGTHS); i++) {
+        g_auto(scene) s = new_scene();
+        const double length = LENGTHS[i];
+        lay_tiles(&s, length);
+        CHOOSE(&s, add_box(&s, EPI_NONE, "Near", "static", (vec){0, 1, 0}, (vec){0.4, 2, 0.4}), BREAK, "vanish");
+        CHOOSE(&s, add_box(&s, EPI_NONE, "Far", "static", (vec){length, 1, 0}, (vec){0.4, 2, 0.4}), BREAK, "vanish");
+        CHOOSE(&s, add_box(&s, EPI_NONE, "Beam", "static", (vec){length / 2, 2.2, 0}, (vec){length + 0.4, 0.4, 0.4}),
+               BREAK, "cut");
+        start(&s);
+        act(&s, "'do': 'break', 'body': 'Near'");
+        assert_int_equal(body_named(&s, "Beam").motion, EPI_MOTION_STATIC);
+        act(&s, "'do': 'break', 'body': 'Far'");
+        assert_int_equal(body_named(&s, "Beam").motion, EPI_MOTION_DYNAMIC);
+    }
+}
+
+TEST(a_post_that_is_chipped_off_dormant_ground_falls)
+{
+    g_auto(scene) s = new_scene();
+    lay_tiles(&s, 9);
+    CHOOSE(&s, add_box(&s, EPI_NONE, "Post", "static", (vec){0, 3, 0}, (vec){0.3, 6, 0.3}), BREAK, "chip");
+    start(&s);
+    act(&s, "'do': 'shoot', 'from': [-5, 2.5, 0], 'direction': [1, 0, 0], 'impulse': 200");
+    uint32_t standing = 0;
+    sim_body_info body;
+    for (sim_id id = 0; id < sim_id_limit(s.sim); id++)
+        if (sim_read_body(s.sim, id, &body) && g_str_has_prefix(body.name, "Post") && body.motion == EPI_MOTION_STATIC)
+            standing += body.center[1] < 2.5 ? 1 : 100;
+    assert_int_equal(standing, 1);
+}
+
+TEST(a_copy_that_is_held_stays_awake_however_still_it_is)
+{
+    g_auto(scene) s = new_scene();
+    plant(&s, add_palm(&s), EPI_NONE, (epi_instance[]){standing_at(0, 0, 0, 1)}, 1);
+    start(&s);
+    sim_hit hit;
+    require(sim_cast_ray(s.sim, (double[]){1.7, 9, 0}, (float[]){0, -1, 0}, 99, &hit));
+    assert_true(sim_grab(s.sim, hit.body, hit.point));
+    run(&s, 2 * TO_SLEEP);
+    assert_int_equal(dormant(&s), 0);
+    sim_release(s.sim);
+    run(&s, 3 * TO_SLEEP);
+    assert_int_equal(dormant(&s), 1);
+}
+
 TEST(authored_pieces_appear_where_the_copy_is)
 {
     g_auto(scene) s = new_scene();
@@ -328,6 +414,11 @@ int main(void)
         cmocka_unit_test(a_blast_larger_than_the_budget_fells_the_nearest),
         cmocka_unit_test(a_copy_that_nothing_holds_is_ordinary_bodies_and_counts_against_the_budget),
         cmocka_unit_test(a_dormant_tree_falls_when_the_ledge_under_it_goes),
+        cmocka_unit_test(felling_a_tree_on_wide_breakable_ground_wakes_no_other),
+        cmocka_unit_test(a_wood_falls_with_the_wide_ground_under_it_when_its_pillar_goes),
+        cmocka_unit_test(dormant_ground_holds_up_a_beam_of_any_length_by_its_other_post),
+        cmocka_unit_test(a_post_that_is_chipped_off_dormant_ground_falls),
+        cmocka_unit_test(a_copy_that_is_held_stays_awake_however_still_it_is),
         cmocka_unit_test(authored_pieces_appear_where_the_copy_is),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,8 @@
 // Forests through saves, and a soak of random shots, blasts, saves and reloads.
+#include "level/cover.h"
 #include "mesh/random.h"
 #include "sim/copies.h"
+#include "sim/models.h"
 #include "sim/save.h"
 #include "sim/wood.h"
 #include "support/files.h"
@@ -93,6 +95,57 @@ TEST(copies_outlive_the_ground_that_they_were_stored_under)
     }
 }
 
+TEST(a_loose_part_that_was_knocked_off_stays_off_through_a_save)
+{
+    static const int STEPS[] = {20, 900}; // in flight, and long at rest
+    for (size_t i = 0; i < G_N_ELEMENTS(STEPS); i++) {
+        g_auto(scene) s = new_scene();
+        add_ground(&s);
+        const uint32_t post =
+            add_mesh(&s, EPI_NONE, "Post", "static", (vec){0}, box_between((vec){-1, 0, -1}, (vec){1, 2, 1}));
+        SET(&s, add_box(&s, post, "Can", "dynamic", (vec){0, 2.15, 0}, (vec){0.3, 0.3, 0.3}), ASLEEP, 1);
+        plant(&s, post, EPI_NONE, (epi_instance[]){standing_at(5, 0, 0, 1), standing_at(5, 9, 0, 1)}, 2);
+        start(&s);
+        act(&s, "'do': 'shoot', 'from': [0, 2.15, 0], 'direction': [1, 0, 0], 'impulse': 30");
+        const sim_id can = body_named(&s, "Can").id;
+        act(&s, "'do': 'shoot', 'from': [0, 2.15, 9], 'direction': [1, 0, 0], 'impulse': 0.1");
+        run(&s, STEPS[i]);
+        sim_body_info before;
+        require(sim_read_body(s.sim, can, &before));
+        assert_true(before.center[0] > 5.1);
+        reload(&s);
+        assert_int_equal(dormant(&s), 1);
+        assert_near(vec_distance(vec_of(body_named(&s, "Can").center), vec_of(before.center)), 0, 1e-3);
+    }
+}
+
+TEST(a_felled_copy_is_saved_with_its_notes_and_with_no_more_and_no_less_than_its_prefab_showed)
+{
+    g_auto(scene) s = new_scene();
+    add_ground(&s);
+    const uint32_t tree = add_tree(&s), trunk = tree + 1, crown = tree + 2;
+    SET(&s, crown, PREFAB, 1);
+    SET(&s, add_tuft(&s, trunk, "Lichen", (vec){0}), COVER, 10);
+    epi_document_set_key(s.document, epi_document_add_node(s.document, tree, "Sapling"), EPI_KEY_COPY,
+                         &(epi_key_value){.given = true, .name = "Tree"});
+    const uint32_t wood = plant(&s, tree, EPI_NONE, (epi_instance[]){standing_at(0, 0, 0, 1)}, 1);
+    json_object_set_new(json_object_get(epi_document_edit(s.document, EPI_LIST_NODES, wood), "extras"), "loot",
+                        json_integer(7));
+    start(&s);
+    act(&s, "'do': 'shoot', 'from': [0, 2, 1], 'direction': [0, 0, -1], 'impulse': 300");
+    require(sim_save(s.sim, scratch_path("felled.glb"), NULL));
+    g_auto(scene) saved = open_scene(scratch_path("felled.glb"));
+    start(&saved);
+    assert_string_equal(carrier_of(&saved, "Crown", 0), "Trunk/1");
+    assert_int_equal(dormant(&saved), 0);
+    assert_null(epi_level_cover_at(saved.level, 0));
+    uint32_t noted = 0;
+    char extras[256];
+    for (uint32_t node = 0; node < epi_level_about(saved.level)->node_count; node++)
+        noted += epi_level_extras(saved.level, node, extras, sizeof extras) > 0 && strstr(extras, "loot");
+    assert_int_equal(noted, 1);
+}
+
 static void soak(uint64_t seed, sim_options options)
 {
     g_auto(scene) s = new_scene();
@@ -135,6 +188,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_felled_tree_stays_felled_through_a_save_with_its_tint_and_the_rest_stay_copies),
         cmocka_unit_test(copies_outlive_the_ground_that_they_were_stored_under),
+        cmocka_unit_test(a_loose_part_that_was_knocked_off_stays_off_through_a_save),
+        cmocka_unit_test(a_felled_copy_is_saved_with_its_notes_and_with_no_more_and_no_less_than_its_prefab_showed),
         cmocka_unit_test(a_soak_loses_no_tree_doubles_none_and_keeps_within_the_budget),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -53,6 +53,7 @@ epi_plane sim_aim_cut(sim *s, const sim_body *body, vec at);
 // Whether a solid in a body's place touches ground: another static body that is unbreakable or only chips.
 bool sim_is_grounded(sim *s, const sim_body *body, const sim_solid *solid);
 // Whether it touches ground that is wide enough to hold it. A terrain does not hang from a post that stands on it.
+// It wakes the copies beneath the body.
 bool sim_rests_on_ground(sim *s, const sim_body *body);
 
 // Makes static those of a static body's pieces that stay where they are. Those at `hit` do not, unless it is NULL.

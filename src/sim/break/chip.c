@@ -90,8 +90,8 @@ static GArray *take_out(sim *s, sim_body *body, GArray *solids, epi_chip chip)
     g_autoptr(GPtrArray) pieces = sim_make_pieces(s, body, remains + 1, solids->len - 1);
     GArray *ids = NULL;
     if (pieces) {
-        settle_pieces(s, body, remains, pieces, chip.radius / EPI_CRATER_REACH);
         const bool is_cut_off = sim_rests_on_ground(s, body) && !sim_is_grounded(s, body, remains);
+        settle_pieces(s, body, remains, pieces, chip.radius / EPI_CRATER_REACH);
         chip.radius = (float)fmax(chip.radius, reach_of(body, pieces, vec_of(chip.center)));
         const vec reach = {chip.radius, chip.radius, chip.radius};
         const epi_bounds near = {vec_sub(vec_of(chip.center), reach), vec_add(vec_of(chip.center), reach)};

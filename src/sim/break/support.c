@@ -7,6 +7,8 @@
 #define DEEPEST_FLOOR 1000 // metres below a piece, within which it has somewhere to land
 // A structure of more bodies than this is taken to stand, which bounds the search for its ground.
 #define LARGEST_STRUCTURE 4096
+// Metres across. A wider body may have a whole forest on it, which a search for its ground must not wake.
+#define WIDEST_PROP 20.0
 
 static bool is_ground(const sim_body *body)
 {
@@ -61,11 +63,6 @@ bool sim_is_grounded(sim *s, const sim_body *body, const sim_solid *solid)
     return touches(solid, (search){s, body, .wanted = is_ground});
 }
 
-bool sim_rests_on_ground(sim *s, const sim_body *body)
-{
-    return touches(&body->solid, (search){s, body, .wanted = is_ground, .least_span = span_of(body) / 2});
-}
-
 // The smaller is tested against the larger, which may be a whole terrain.
 static bool are_in_contact(const sim *s, const sim_body *a, const sim_body *b)
 {
@@ -80,18 +77,25 @@ static epi_bounds surroundings_of(const sim_body *body)
     return (epi_bounds){vec_sub(vec_of(state.min), gap), vec_add(vec_of(state.max), gap)};
 }
 
-// The ids of the breakable static bodies that touch it.
-static GArray *list_neighbours(sim *s, const sim_body *body, const epi_bounds *near, GHashTable *left_out)
+bool sim_rests_on_ground(sim *s, const sim_body *body)
 {
-    const epi_bounds box = near ? *near : surroundings_of(body);
-    sim_wake_within(s, &box, false);
-    GArray *ids = sim_find_in_box(s, box.min, box.max);
+    const epi_bounds around = surroundings_of(body);
+    sim_wake_beneath(s, &around);
+    return touches(&body->solid, (search){s, body, .wanted = is_ground, .least_span = span_of(body) / 2});
+}
+
+// The ids of the breakable static bodies in a box that touch it. They are reached, so that no later waking frees them.
+static GArray *list_neighbours(sim *s, const sim_body *body, const epi_bounds *box, GHashTable *left_out)
+{
+    GArray *ids = sim_find_in_box(s, box->min, box->max);
     guint kept = 0;
     for (guint i = 0; i < ids->len; i++) {
         const sim_body *other = sim_find(s, g_array_index(ids, sim_id, i));
         if (other != body && is_static(other) && !is_ground(other) &&
-            !(left_out && g_hash_table_contains(left_out, other)) && are_in_contact(s, body, other))
+            !(left_out && g_hash_table_contains(left_out, other)) && are_in_contact(s, body, other)) {
+            sim_reach_site(s, other->site);
             g_array_index(ids, sim_id, kept++) = other->id;
+        }
     }
     return g_array_set_size(ids, kept);
 }
@@ -161,10 +165,23 @@ static gint lowest_first(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointe
     return (first > second) - (first < second);
 }
 
-// Walks from body to touching body, downwards where it can. `structure` gets those that it came to.
-// Those in `standing`, which may be NULL, are known to reach the ground.
-static bool reaches_ground(sim *s, sim_body *from, GHashTable *standing, GPtrArray *structure)
+// Wakes the copies that might hold it up, and returns whether there were any.
+static bool wake_supports(sim *s, const sim_body *body, bool wakes_forests)
 {
+    const sim_id known = sim_id_limit(s);
+    const epi_bounds around = surroundings_of(body);
+    if (wakes_forests || span_of(body) <= WIDEST_PROP)
+        sim_wake_within(s, &around, false);
+    else
+        sim_wake_beneath(s, &around);
+    return sim_id_limit(s) > known;
+}
+
+// Walks from body to touching body, downwards where it can. `structure` gets those that it came to, and no others.
+// Those in `standing`, which may be NULL, are known to reach the ground.
+static bool reaches_ground(sim *s, sim_body *from, GHashTable *standing, bool wakes_forests, GPtrArray *structure)
+{
+    g_ptr_array_set_size(structure, 0);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     g_autoptr(GSequence) frontier = g_sequence_new(NULL);
     g_hash_table_add(seen, from);
@@ -174,9 +191,11 @@ static bool reaches_ground(sim *s, sim_body *from, GHashTable *standing, GPtrArr
         g_sequence_remove(g_sequence_get_begin_iter(frontier));
         g_ptr_array_add(structure, body);
         if (is_ground(body) || (standing && g_hash_table_contains(standing, body)) ||
-            structure->len > LARGEST_STRUCTURE || sim_is_grounded(s, body, &body->solid))
+            structure->len > LARGEST_STRUCTURE || sim_is_grounded(s, body, &body->solid) ||
+            (wake_supports(s, body, wakes_forests) && sim_is_grounded(s, body, &body->solid)))
             return true;
-        g_autoptr(GArray) ids = list_neighbours(s, body, NULL, seen);
+        const epi_bounds around = surroundings_of(body);
+        g_autoptr(GArray) ids = list_neighbours(s, body, &around, seen);
         for (guint i = 0; i < ids->len; i++) {
             sim_body *next = sim_find(s, g_array_index(ids, sim_id, i));
             g_hash_table_add(seen, next);
@@ -191,9 +210,12 @@ GArray *sim_list_dependants(sim *s, const sim_body *body, const epi_bounds *near
 {
     if (!is_static(body))
         return NULL;
-    g_autoptr(GArray) ids = list_neighbours(s, body, near, NULL);
+    const epi_bounds box = near ? *near : surroundings_of(body);
+    sim_wake_within(s, &box, false);
+    g_autoptr(GArray) ids = list_neighbours(s, body, &box, NULL);
     g_autoptr(GPtrArray) structure = g_ptr_array_new();
-    return ids->len > 0 && reaches_ground(s, sim_find(s, body->id), NULL, structure) ? g_steal_pointer(&ids) : NULL;
+    return ids->len > 0 && reaches_ground(s, sim_find(s, body->id), NULL, false, structure) ? g_steal_pointer(&ids)
+                                                                                            : NULL;
 }
 
 void sim_loosen(sim *s, sim_body *body)
@@ -212,7 +234,9 @@ void sim_drop_unsupported(sim *s, GArray *dependants)
         if (!body || !is_static(body))
             continue;
         g_autoptr(GPtrArray) structure = g_ptr_array_new();
-        const bool stands = reaches_ground(s, body, standing, structure);
+        // Only what is about to fall is worth waking all that stands on it, which may yet hold it or else falls too.
+        const bool stands = reaches_ground(s, body, standing, false, structure) ||
+                            (s->stats.dormant > 0 && reaches_ground(s, body, standing, true, structure));
         for (guint k = 0; k < structure->len; k++) {
             if (stands)
                 g_hash_table_add(standing, structure->pdata[k]);
