@@ -300,7 +300,7 @@ static void show_summary(const inspector *in, const editor *e)
         g_string_append(text, " (locked)");
     gtk_label_set_text(GTK_LABEL(in->about), text->str);
     gtk_widget_set_visible(in->ground, is_terrain);
-    gtk_widget_set_visible(in->prefab, epi_level_subjects(e->level, shown_node(e)) & EPI_ON_COPY);
+    gtk_widget_set_visible(in->prefab, (epi_level_subjects(e->level, shown_node(e)) & EPI_ON_COPY) != 0);
     gtk_widget_set_visible(in->name, count == 1);
     gtk_widget_set_visible(in->split,
                            count == 1 && rider && rider->model && !epi_document_is_instanced(e->document, rider->node));

@@ -190,7 +190,7 @@ TEST(published_variants_are_told_from_published_parts)
                      1);
     // Its origin is 12 m away.
     const epi_mesh *rock = import(e, shared_path("gltf/art/pmndrs-market-draco/formation-rock/model.gltf"))->mesh;
-    assert_near(rock->min[0] + rock->max[0], 0, 1e-3);
+    assert_true(rock->min[0] < 0 && rock->max[0] > 0 && rock->min[2] < 0 && rock->max[2] > 0);
 }
 
 TEST(a_new_brush_suits_its_model)

@@ -87,8 +87,9 @@ void mark_player(sketch *s, vec feet, vec3s forward)
 // From the document, which follows a drag.
 static void mark_keep_out(const editor *e, sketch *s, const epi_keep_out *shape)
 {
-    const sketch_pen pen = {edit_is_selected(e, EDIT_NODE(shape->node)) ? COLOR_SELECTED : 0xe8d36ac0u, SKETCH_ON_TOP,
-                            1.6f};
+    const sketch_pen pen = edit_is_selected(e, EDIT_NODE(shape->node))
+                               ? (sketch_pen){COLOR_SELECTED, SKETCH_ON_TOP, 1.6f}
+                               : (sketch_pen){0xe8d36ac0u, SKETCH_XRAY, 1.6f};
     g_autoptr(GArray) nodes = epi_document_children(e->document, shape->node);
     for (guint i = 0; i + !shape->is_area < nodes->len; i++) {
         const vec from = vec_of(epi_document_world(e->document, g_array_index(nodes, uint32_t, i)).position);

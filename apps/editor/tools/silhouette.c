@@ -20,7 +20,7 @@ static bool is_solid(const epi_material *material, double u, double v)
     if (!image)
         return true;
     const size_t x = (size_t)((u - floor(u)) * (image->width - 1)), y = (size_t)((v - floor(v)) * (image->height - 1));
-    return image->rgba[4 * (y * image->width + x) + 3] >= 255 * material->alpha_cutoff;
+    return (float)image->rgba[4 * (y * image->width + x) + 3] >= 255 * material->alpha_cutoff;
 }
 
 static double cross(const double a[2], const double b[2], double x, double y)
@@ -107,10 +107,11 @@ void draw_silhouette(const workbench *w, sketch *s, const epi_mesh *mesh, const 
         return;
     grid g = {(int)low[0] - MARGIN, (int)low[1] - MARGIN, (int)(high[0] - low[0]) + 2 * MARGIN + 2,
               .height = (int)(high[1] - low[1]) + 2 * MARGIN + 2};
-    g_autofree uint8_t *cells = g.cells = g_new0(uint8_t, (size_t)(g.width * g.height));
+    g.cells = g_new0(uint8_t, (size_t)(g.width * g.height));
     for (const epi_section *section = mesh->sections; section < mesh->sections + mesh->section_count; section++)
         for (uint32_t i = section->first_index; i < section->first_index + section->index_count; i += 3)
             fill_triangle(&g, mesh, section->material, &mesh->indices[i], corners);
     grow(&g);
     trace(&g, s, color, (float)pixels);
+    g_free(g.cells);
 }

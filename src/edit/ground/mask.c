@@ -110,14 +110,15 @@ static bool choose_channels(const edit_masking *stroke, mixing *m, epi_error *er
     if (!json_is_integer(edit_note(e, stroke->draft.node, FIRST_SET)))
         edit_set_note(e, stroke->draft.node, FIRST_SET,
                       json_integer(epi_count_color_sets(e->document, stroke->draft.index)));
-    int next = 4 * (int)clamp(json_number_value(edit_note(e, stroke->draft.node, FIRST_SET)), 1, CHANNELS);
+    unsigned next = 4 * (unsigned)clamp(json_number_value(edit_note(e, stroke->draft.node, FIRST_SET)), 1, CHANNELS);
     for (guint i = 0; i < stroke->covers->len; i++) {
         const uint32_t cover = g_array_index(stroke->covers, uint32_t, i);
         int channel = channel_of(e, cover);
-        if (channel == NO_MASK) {
+        if (channel < 0) {
             while (next < CHANNELS && used >> next & 1)
                 next++;
-            if ((channel = next++) >= CHANNELS)
+            channel = (int)(next % CHANNELS);
+            if (next++ >= CHANNELS)
                 return EPI_FAIL(error, "\"%s\" has no channel left for another mask", edit_name(e, stroke->draft.node));
             g_autofree char *name = g_strdup_printf("COLOR_%d.%c", channel / 4, letters[channel % 4]);
             epi_document_set_key(e->document, cover, EPI_KEY_MASK, &(epi_key_value){.given = true, .name = name});

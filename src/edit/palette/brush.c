@@ -34,8 +34,8 @@ static bool is_leaf(const epi_mesh *mesh, const epi_material *material, uint32_t
     for (int i = 0; i < 3; i++)
         color[i] = (double)material->color[i] * corner->color[i];
     if (image) {
-        const size_t x = (size_t)((corner->uv[0] - floor(corner->uv[0])) * (image->width - 1));
-        const size_t y = (size_t)((corner->uv[1] - floor(corner->uv[1])) * (image->height - 1));
+        const size_t x = (size_t)((corner->uv[0] - floorf(corner->uv[0])) * (float)(image->width - 1));
+        const size_t y = (size_t)((corner->uv[1] - floorf(corner->uv[1])) * (float)(image->height - 1));
         for (size_t i = 0; i < 3; i++)
             color[i] *= pow(image->rgba[4 * (y * image->width + x) + i] / 255.0, 2.2);
     }
@@ -88,7 +88,7 @@ edit_brush edit_suit_brush(const epi_mesh *mesh, const affine *upright)
         scatter->spacing = to_one_digit(sqrt(footprint));
     }
     scatter->density = fmaxf(scatter->density, 0.001f);
-    brush.radius = to_one_digit(clamp(2 / sqrt(scatter->density), 0.2, EDIT_LARGEST_BRUSH));
+    brush.radius = to_one_digit(clamp(2 / sqrtf(scatter->density), 0.2, EDIT_LARGEST_BRUSH));
     return brush;
 }
 

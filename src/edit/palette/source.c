@@ -4,6 +4,7 @@
 #include "author/import.h"
 #include "author/merge.h"
 #include "author/save.h"
+#include "author/stamp.h"
 #include "author/tree.h"
 #include "edit/ground/seat.h"
 #include "edit/ground/terrain.h"
@@ -139,14 +140,7 @@ static bool single_out(const source *file, uint32_t variant, epi_error *error)
     if (variant != EPI_NONE)
         g_array_append_vals(g_array_set_size(kept, 0), &g_array_index(file->variants, uint32_t, variant), 1);
     g_autoptr(GArray) old_roots = epi_document_children(document, EPI_NONE);
-    g_autoptr(epi_level) level = epi_document_level(document, error);
-    if (!level)
-        return false;
-    const uint32_t top = variant == EPI_NONE ? EPI_NONE : g_array_index(kept, uint32_t, 0);
-    const epi_box bounds = bounds_within(level, top);
-    vec origin = vec_of(epi_document_world(document, top).position);
-    if (!is_empty_box(&bounds) && sqrt(box_distance_squared(&bounds, origin)) > vec_length(box_half(&bounds)) / 2)
-        origin = (vec){box_center(&bounds).x, bounds.min[1], box_center(&bounds).z};
+    const vec origin = vec_of(epi_document_world(document, variant == EPI_NONE ? EPI_NONE : g_array_index(kept, uint32_t, 0)).position);
 
     const uint32_t holder = epi_document_add_node(document, EPI_NONE, NULL);
     epi_document_set_trs(document, holder, &(epi_trs){{origin.x, origin.y, origin.z}, {0, 0, 0, 1}, {1, 1, 1}});
@@ -159,7 +153,7 @@ static bool single_out(const source *file, uint32_t variant, epi_error *error)
             (variant != EPI_NONE || epi_document_count(document, EPI_LIST_SKINS) == 0))
             epi_document_delete(document, g_array_index(old_roots, uint32_t, i));
     epi_document_set_trs(document, holder, &EPI_TRS_IDENTITY);
-    return true;
+    return epi_document_stand_on_foot(document, error);
 }
 
 // --- Filling an entry ---
@@ -177,9 +171,14 @@ static bool add_parts(editor *e, uint32_t entry, epi_document *from, epi_error *
     const uint32_t outer = epi_document_import(e->document, from, entry, NULL, error);
     if (outer == EPI_NONE)
         return false;
+    // The holder that singled the model out has done its work.
     g_autoptr(GArray) holders = epi_document_children(e->document, outer);
-    if (holders->len == 1 && epi_document_reparent(e->document, g_array_index(holders, uint32_t, 0), entry, NULL))
-        epi_document_delete(e->document, outer);
+    const uint32_t holder = g_array_index(holders, uint32_t, holders->len - 1);
+    g_autoptr(GArray) parts = epi_document_children(e->document, holder);
+    for (guint i = 0; i < parts->len; i++)
+        if (!epi_document_reparent(e->document, g_array_index(parts, uint32_t, i), outer, error))
+            return false;
+    epi_document_delete(e->document, holder);
     return true;
 }
 
@@ -343,7 +342,7 @@ bool edit_reload_all(editor *e, uint32_t *count, epi_error *error)
         const edit_model *model = e->palette->pdata[i];
         if (!model->source)
             continue;
-        if (g_strcmp0(model->source, file.path) != 0) {
+        if (!file.variants || !g_str_equal(model->source, file.path)) {
             clear_source(&file);
             file = (source){0};
             ok = open_source(e, model->source, &file, error);
