@@ -140,7 +140,8 @@ static bool single_out(const source *file, uint32_t variant, epi_error *error)
     if (variant != EPI_NONE)
         g_array_append_vals(g_array_set_size(kept, 0), &g_array_index(file->variants, uint32_t, variant), 1);
     g_autoptr(GArray) old_roots = epi_document_children(document, EPI_NONE);
-    const vec origin = vec_of(epi_document_world(document, variant == EPI_NONE ? EPI_NONE : g_array_index(kept, uint32_t, 0)).position);
+    const vec origin = vec_of(
+        epi_document_world(document, variant == EPI_NONE ? EPI_NONE : g_array_index(kept, uint32_t, 0)).position);
 
     const uint32_t holder = epi_document_add_node(document, EPI_NONE, NULL);
     epi_document_set_trs(document, holder, &(epi_trs){{origin.x, origin.y, origin.z}, {0, 0, 0, 1}, {1, 1, 1}});
