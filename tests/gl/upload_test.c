@@ -133,6 +133,19 @@ TEST(one_body_or_a_twentieth_of_16000_take_a_few_calls_and_none_can_wait)
     draw_under_watch(&s, bodies, SIDE * SIDE, 20);
 }
 
+TEST(the_poses_that_lie_between_crowds_of_moving_bodies_are_not_uploaded)
+{
+    enum { SIDE = 127, CROWDS = 20, APART = 800, MOVING = 20, EVERY = 5 };
+    g_auto(studio) s = open_studio(EPI_QUALITY_LOW);
+    g_autofree epi_body *bodies = add_heaps(&s, add_kind(&s, card(&s, 0.1f, 0.1f, &unlit_white), NULL), SIDE, 1);
+    take_picture(&s);
+    epi_begin_step(s.world, 1 / 60.0f);
+    for (int i = 0; i < CROWDS * MOVING; i++)
+        shift(&s, bodies[i / MOVING * APART + i % MOVING * EVERY], 0.01);
+    take_picture(&s);
+    assert_in_range(s.stats.pose_bytes / sizeof(epi_draw_pose), CROWDS * MOVING, CROWDS * MOVING * EVERY);
+}
+
 TEST(adding_decor_uploads_only_that_even_as_the_tables_grow)
 {
     g_auto(studio) s = open_studio(EPI_QUALITY_LOW);
@@ -178,6 +191,7 @@ int main(void)
         cmocka_unit_test(a_moving_body_uploads_one_pose_and_none_of_its_decor),
         cmocka_unit_test(thousands_of_scattered_changes_all_arrive),
         cmocka_unit_test(one_body_or_a_twentieth_of_16000_take_a_few_calls_and_none_can_wait),
+        cmocka_unit_test(the_poses_that_lie_between_crowds_of_moving_bodies_are_not_uploaded),
         cmocka_unit_test(adding_decor_uploads_only_that_even_as_the_tables_grow),
         cmocka_unit_test(decor_that_changes_body_follows_the_new_one),
         cmocka_unit_test(kinds_that_share_a_mesh_upload_it_once),
