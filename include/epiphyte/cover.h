@@ -95,6 +95,9 @@ EPI_API epi_status epi_remove_cover(epi_world *world, epi_cover cover);
 // The covers on a body, or with a null one, all.
 EPI_API size_t epi_list_covers(const epi_world *world, epi_body body, epi_cover *covers, size_t capacity);
 
+// The covers that first grew on a shape, those of pieces included, even once the shape has been removed.
+EPI_API size_t epi_list_surface_covers(const epi_world *world, epi_shape surface, epi_cover *covers, size_t capacity);
+
 // Gives its body and pose as they are now, the surface that it first had, and no saved bytes.
 EPI_API epi_status epi_read_cover(const epi_world *world, epi_cover cover, epi_cover_desc *desc, size_t size);
 
@@ -115,9 +118,9 @@ typedef struct epi_growth {
     const double *viewers; // xyz, in world space
     float distance_scale;  // as in epi_view, but not 0
     float lead;            // metres past their view distance that plants are grown to, so that they are ready in time
-    // The most plants that the call may grow, from 256 up; or 0. Bare ground uses some of it too, and convex parts
-    // much. What was in range and has been changed by a break, a clearing, an update or a rollback is grown again
-    // outside it.
+    // The most plants that the call may grow, from 256 up. 0 is none, and UINT32_MAX all. Bare ground uses some of it
+    // too, and convex parts much. What was in range and has been changed by a break, a clearing, an update or a
+    // rollback is grown again outside it.
     uint32_t budget;
     epi_run_jobs *run_jobs; // NULL: all on this thread
     void *user;

@@ -271,37 +271,33 @@ bool epi_place_covers(epi_stage *stage, uint32_t piece, epi_error *error)
     return ok;
 }
 
-static gboolean is_same_shape(gconstpointer a, gconstpointer b)
+static gint by_index(gconstpointer a, gconstpointer b)
 {
-    return EPI_SAME(*(const epi_shape *)a, *(const epi_shape *)b);
+    const epi_cover *first = a, *second = b;
+    return (first->index > second->index) - (first->index < second->index);
 }
 
 GArray *epi_stage_list_covers(const epi_stage *stage)
 {
-    g_autoptr(GHashTable) surfaces = g_hash_table_new(g_int_hash, is_same_shape);
-    g_autoptr(GList) all = stage->covers ? g_hash_table_get_values(stage->covers) : NULL;
-    for (const GList *at = all; at; at = at->next)
-        g_hash_table_add(surfaces, &((placed_cover *)at->data)->surface);
     GArray *covers = g_array_new(FALSE, FALSE, sizeof(epi_cover));
-    g_array_set_size(covers, (guint)epi_list_covers(stage->world, (epi_body){0}, NULL, 0));
-    epi_cover *ids = (epi_cover *)covers->data;
-    epi_list_covers(stage->world, (epi_body){0}, ids, covers->len);
-    guint kept = 0;
-    for (guint i = 0; i < covers->len; i++) {
-        epi_cover_desc desc;
-        ids[kept] = ids[i];
-        kept += epi_read_cover(stage->world, ids[i], &desc, sizeof desc) == EPI_OK &&
-                g_hash_table_contains(surfaces, &desc.surface);
+    g_autoptr(GList) all = stage->covers ? g_hash_table_get_values(stage->covers) : NULL;
+    for (const GList *at = all; at; at = at->next) {
+        const epi_shape surface = ((const placed_cover *)at->data)->surface;
+        const guint first = covers->len, count = (guint)epi_list_surface_covers(stage->world, surface, NULL, 0);
+        g_array_set_size(covers, first + count);
+        if (count > 0)
+            epi_list_surface_covers(stage->world, surface, &g_array_index(covers, epi_cover, first), count);
     }
-    return g_array_set_size(covers, kept);
+    g_array_sort(covers, by_index); // since the table's order differs from run to run
+    return covers;
 }
 
 void epi_remove_covers(epi_stage *stage)
 {
     if (!stage->covers)
         return;
-    g_autoptr(GArray) covers = g_hash_table_size(stage->covers) > 0 ? epi_stage_list_covers(stage) : NULL;
-    for (guint i = 0; covers && i < covers->len; i++)
+    g_autoptr(GArray) covers = epi_stage_list_covers(stage);
+    for (guint i = 0; i < covers->len; i++)
         epi_remove_cover(stage->world, g_array_index(covers, epi_cover, i));
     free_all(stage, g_steal_pointer(&stage->covers));
 }

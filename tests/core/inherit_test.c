@@ -194,6 +194,40 @@ TEST(of_a_billion_orphans_only_those_that_are_grown_and_may_fall_become_decor)
     }
 }
 
+TEST(a_surface_lists_the_covers_of_its_pieces_after_it_is_removed_and_never_a_strangers)
+{
+    epi_world *world = new_world();
+    const epi_body whole = add_box(world, pose_xyz(0, 0, 0), 2, 1, 1);
+    const epi_body halves[] = {add_box(world, pose_xyz(-1, 0, 0), 1, 1, 1), add_box(world, pose_xyz(1, 0, 0), 1, 1, 1)};
+    epi_cover_desc desc = cover_desc(world, whole, 12), other = desc;
+    desc.surface = add_box_shape(world, (float[]){0, 0, 0}, (float[]){2, 1, 1});
+    epi_cover found[4] = {add_cover(world, &desc), add_cover(world, &desc), add_cover(world, &desc)};
+    add_cover(world, &other);
+    ok(epi_remove_cover(world, found[1]));
+    ok(epi_remove_shape(world, desc.surface));
+    ok(epi_break_body(world, whole, halves, 2));
+    validate(world);
+    assert_int_equal(epi_list_covers(world, NO_BODY, NULL, 0), 6);
+    assert_int_equal(epi_list_surface_covers(world, desc.surface, found, COUNT(found)), 4);
+    for (size_t i = 0; i < COUNT(found); i++) {
+        epi_cover_desc read;
+        ok(epi_read_cover(world, found[i], &read, sizeof read));
+        assert_same(read.surface, desc.surface);
+        ok(epi_remove_cover(world, found[i]));
+        validate(world);
+    }
+    assert_int_equal(epi_list_surface_covers(world, desc.surface, NULL, 0), 0);
+
+    other.body = halves[0];
+    other.surface = add_box_shape(world, (float[]){0, 0, 0}, (float[]){1, 1, 1});
+    add_cover(world, &other);
+    assert_int_equal(other.surface.index, desc.surface.index);
+    assert_int_equal(epi_list_surface_covers(world, other.surface, NULL, 0), 1);
+    assert_int_equal(epi_list_surface_covers(world, desc.surface, NULL, 0), 0);
+    assert_int_equal(epi_list_surface_covers(world, (epi_shape){0}, NULL, 0), 0);
+    epi_destroy_world(world);
+}
+
 TEST(a_clod_from_a_height_field_keeps_its_plants_when_the_ground_is_dug)
 {
     meadow *field = new_meadow(new_world(), 0);
@@ -237,6 +271,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(after_any_breaks_chips_saves_and_rollbacks_each_plant_is_where_its_twin_is),
         cmocka_unit_test(of_a_billion_orphans_only_those_that_are_grown_and_may_fall_become_decor),
+        cmocka_unit_test(a_surface_lists_the_covers_of_its_pieces_after_it_is_removed_and_never_a_strangers),
         cmocka_unit_test(a_clod_from_a_height_field_keeps_its_plants_when_the_ground_is_dug),
         cmocka_unit_test(a_piece_that_is_a_height_field_keeps_the_plants_on_it_when_it_is_dug),
     };

@@ -80,8 +80,9 @@ typedef struct rule_kind {
 typedef struct rule {
     uint32_t first_bed;         // the living ones are a list
     uint32_t surface, keep_out; // shapes, which it is a user of. The first is NONE in a free row, and the second may be
-    uint32_t first_mark;        // of what is cleared
-    epi_cover_desc desc;        // with `up` of unit length
+    uint32_t previous_on_surface, next_on_surface;
+    uint32_t first_mark; // of what is cleared
+    epi_cover_desc desc; // with `up` of unit length
     rule_kind kinds[EPI_MAX_COVER_KINDS];
     double cell_size;
     float upness[2];       // the cosines of its slopes, the lower first

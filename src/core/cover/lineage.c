@@ -65,9 +65,31 @@ static void release_bed(epi_world *world, uint32_t index)
     }
 }
 
+uint32_t epi_take_rule(epi_world *world, const rule *made)
+{
+    const uint32_t index = epi_take_row(world, TABLE_RULES), next = world->shapes.at[made->surface].first_rule;
+    rule *taken = edit_rule(world, index);
+    *taken = *made;
+    taken->previous_on_surface = NONE;
+    taken->next_on_surface = next;
+    if (next != NONE)
+        edit_rule(world, next)->previous_on_surface = index;
+    edit_shape(world, made->surface)->first_rule = index;
+    epi_use_shape(world, made->surface);
+    epi_use_shape(world, made->keep_out);
+    for (uint32_t i = 0; i < made->desc.kind_count; i++)
+        edit_kind(world, made->kinds[i].kind)->rule_count++;
+    return index;
+}
+
 static void free_rule(epi_world *world, uint32_t index)
 {
     rule *freed = edit_rule(world, index);
+    const uint32_t previous = freed->previous_on_surface, next = freed->next_on_surface;
+    if (next != NONE)
+        edit_rule(world, next)->previous_on_surface = previous;
+    *(previous != NONE ? &edit_rule(world, previous)->next_on_surface
+                       : &edit_shape(world, freed->surface)->first_rule) = next;
     epi_free_marks(world, index | OF_RULE);
     for (uint32_t i = 0; i < freed->desc.kind_count; i++)
         edit_kind(world, freed->kinds[i].kind)->rule_count--;

@@ -6,6 +6,9 @@
 
 epi_status epi_make_room_for_beds(epi_world *world, size_t count);
 
+// There must be room. It needs a bed at once, and goes with its last.
+uint32_t epi_take_rule(epi_world *world, const rule *made);
+
 // A bed with no parent, that has every place in `region`.
 uint32_t epi_take_bed(epi_world *world, uint32_t rule_index, uint32_t body, const epi_pose *pose,
                       const epi_box *region);

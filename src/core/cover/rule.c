@@ -102,7 +102,7 @@ static rule make_rule(const epi_world *world, const epi_cover_desc *desc)
                  .first_mark = NONE,
                  .desc = *desc,
                  .cell_size = TILE_SIDE / sqrt((double)STEEPEST * desc->density)};
-    made.desc.surface = (epi_shape){made.surface, (world->shapes.at[made.surface].generation - 1) | 1};
+    made.desc.surface = first_shape_id(world, made.surface);
     made.desc.saved = NULL;
     made.desc.saved_size = 0;
     made.desc.mask.stride = max_count(desc->mask.stride, 1);
@@ -155,12 +155,7 @@ epi_status epi_add_cover(epi_world *world, const epi_cover_desc *desc, epi_cover
     TRY(epi_make_room(world, TABLE_RULES, 1));
     TRY(epi_make_room_for_marks(world, saved_tiles));
 
-    const uint32_t rule_index = epi_take_row(world, TABLE_RULES);
-    *edit_rule(world, rule_index) = made;
-    epi_use_shape(world, made.surface);
-    epi_use_shape(world, made.keep_out);
-    for (uint32_t i = 0; i < ours.kind_count; i++)
-        edit_kind(world, ours.kinds[i].index)->rule_count++;
+    const uint32_t rule_index = epi_take_rule(world, &made);
     *cover = cover_id(world, epi_take_bed(world, rule_index, ours.body.index, &ours.pose, &region));
     if (ours.saved)
         epi_load_cover(world, cover->index, &ours);
@@ -186,6 +181,22 @@ size_t epi_list_covers(const epi_world *world, epi_body body, epi_cover *covers,
          at = lists_all ? at + 1 : world->beds.at[at].next_on_body) {
         if (is_living_bed(world, at) && count++ < capacity && covers)
             covers[count - 1] = cover_id(world, at);
+    }
+    return count;
+}
+
+size_t epi_list_surface_covers(const epi_world *world, epi_shape surface, epi_cover *covers, size_t capacity)
+{
+    if (!world || surface.index >= table_length(world, TABLE_SHAPES) ||
+        !EPI_SAME(first_shape_id(world, surface.index), surface))
+        return 0;
+    size_t count = 0;
+    for (uint32_t of = world->shapes.at[surface.index].first_rule; of != NONE;
+         of = world->rules.at[of].next_on_surface) {
+        for (uint32_t at = world->rules.at[of].first_bed; at != NONE; at = world->beds.at[at].next_of_rule) {
+            if (count++ < capacity && covers)
+                covers[count - 1] = cover_id(world, at);
+        }
     }
     return count;
 }
@@ -254,9 +265,7 @@ epi_status epi_update_heights(epi_world *world, epi_shape shape, uint32_t column
                                 {min_count(column + columns, field->columns), min_count(row + rows, field->rows)}};
     epi_remeasure_geometry(ground, changed);
     const epi_box box = epi_box_of_cells(field, changed);
-    for (const rule *of = world->rules.at; of && of < world->rules.at + table_length(world, TABLE_RULES); of++) {
-        if (of->surface == shape.index)
-            outdate_rule(world, of, &box, true);
-    }
+    for (uint32_t of = world->shapes.at[shape.index].first_rule; of != NONE; of = world->rules.at[of].next_on_surface)
+        outdate_rule(world, &world->rules.at[of], &box, true);
     return EPI_OK;
 }

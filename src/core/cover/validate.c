@@ -61,7 +61,12 @@ static const char *check_bed(const epi_world *world, uint32_t index, cover_tally
 static const char *check_rule(const epi_world *world, uint32_t index, cover_tally *sum)
 {
     const rule *of = &world->rules.at[index];
+    const uint32_t previous = of->previous_on_surface, next = of->next_on_surface;
     HOLDS(of->first_bed != NONE);
+    HOLDS(index ==
+          (previous == NONE ? world->shapes.at[of->surface].first_rule : world->rules.at[previous].next_on_surface));
+    HOLDS(next == NONE ||
+          (world->rules.at[next].previous_on_surface == index && world->rules.at[next].surface == of->surface));
     for (uint32_t before = NONE, at = of->first_bed; at != NONE; before = at, at = world->beds.at[at].next_of_rule) {
         const bed *one = &world->beds.at[at];
         HOLDS(is_living_bed(world, at) && one->rule == index && one->previous_of_rule == before);

@@ -4,12 +4,6 @@
 #include "core/description.h"
 #include "core/store/table.h"
 
-static shape_entry *edit_shape(epi_world *world, uint32_t index)
-{
-    stamp_row(world, TABLE_SHAPES, index);
-    return &world->shapes.edit[index];
-}
-
 epi_status epi_add_shape(epi_world *world, const epi_part *parts, size_t count, epi_shape *shape)
 {
     TRY(enter(world, shape && count > 0 && is_description(parts)));
@@ -22,7 +16,8 @@ epi_status epi_add_shape(epi_world *world, const epi_part *parts, size_t count, 
 
     *shape = (epi_shape){.generation = NEXT_GENERATION(world, TABLE_SHAPES, shapes) + 1};
     shape->index = epi_take_row(world, TABLE_SHAPES);
-    *edit_shape(world, shape->index) = (shape_entry){.users = 1, .generation = shape->generation, .geometry = made};
+    *edit_shape(world, shape->index) =
+        (shape_entry){.users = 1, .generation = shape->generation, .first_rule = NONE, .geometry = made};
     world->state.shape_bytes += made->bytes;
     return EPI_OK;
 }

@@ -8,8 +8,21 @@
 typedef struct shape_entry {
     uint32_t users; // its bodies and covers, and the host until it gives up the id
     uint32_t generation;
-    geometry *geometry; // NULL in a free row
+    uint32_t first_rule; // of the covers that grow on it, or NONE
+    geometry *geometry;  // NULL in a free row
 } shape_entry;
+
+static inline shape_entry *edit_shape(epi_world *world, uint32_t index)
+{
+    stamp_row(world, TABLE_SHAPES, index);
+    return &world->shapes.edit[index];
+}
+
+// The id that a shape has, or had until the host gave it up.
+static inline epi_shape first_shape_id(const epi_world *world, uint32_t index)
+{
+    return (epi_shape){index, (world->shapes.at[index].generation - 1) | 1};
+}
 
 static inline bool has_shape(const epi_world *world, epi_shape id)
 {
