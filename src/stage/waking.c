@@ -104,6 +104,26 @@ const epi_pose *epi_stage_rest_poses(const epi_stage *stage, uint32_t copy)
     return rest ? rest->poses : NULL;
 }
 
+// The game may have tinted, scorched or removed parts of a copy while it was dormant.
+static void hand_on_looks(const epi_stage *stage, uint32_t copy, const epi_stage *own)
+{
+    const GArray *sources = epi_likeness_of_copy(stage, copy)->sources;
+    g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(epi_decor));
+    epi_stage_list_parts(stage, copy, parts);
+    for (guint i = 0; i < parts->len; i++) {
+        const epi_part_source *source = &g_array_index(sources, epi_part_source, i);
+        const epi_decor heir = epi_stage_decor(own, source->rider, source->instance);
+        const epi_decor id = g_array_index(parts, epi_decor, i);
+        epi_decor_desc part;
+        if (epi_read_decor(stage->world, &id, 1, EPI_SPACE_BODY, &part, sizeof part) == EPI_OK) {
+            epi_set_decor_tints(stage->world, &heir, part.tint, 1);
+            epi_set_decor_values(stage->world, &heir, &part.value, 1);
+        } else {
+            epi_remove_decor(stage->world, &heir, 1);
+        }
+    }
+}
+
 epi_stage *epi_wake_copy(epi_stage *stage, uint32_t copy, epi_error *error)
 {
     if (copy >= stage->level->info.copy_count) {
@@ -126,6 +146,7 @@ epi_stage *epi_wake_copy(epi_stage *stage, uint32_t copy, epi_error *error)
     g_hash_table_remove(stage->copies->rests, &copy);
     g_hash_table_add(stage->copies->awake,
                      g_memdup2(&(epi_awake_copy){copy, g_steal_pointer(&level), own}, sizeof(epi_awake_copy)));
+    hand_on_looks(stage, copy, own);
     epi_remove_parts(stage, copy);
     return own;
 }
@@ -166,7 +187,7 @@ static bool read_poses(const epi_stage *own, const epi_bounds *bounds, epi_pose 
     return true;
 }
 
-// Gives the parts the places that they have on the copy's stage. False if one is gone or divided.
+// Gives the parts the places, tints and values that they have on the copy's stage. False if one is gone or divided.
 static bool read_parts(const epi_stage *own, const epi_likeness *likeness, epi_decor_desc *parts)
 {
     for (guint i = 0; i < likeness->parts->len; i++) {
@@ -177,6 +198,8 @@ static bool read_parts(const epi_stage *own, const epi_likeness *likeness, epi_d
             !EPI_SAME(now.kind, parts[i].kind))
             return false;
         parts[i].transform = now.transform;
+        parts[i].value = now.value;
+        memcpy(parts[i].tint, now.tint, sizeof now.tint);
     }
     return true;
 }

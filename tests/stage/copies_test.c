@@ -132,11 +132,52 @@ TEST(a_stage_follows_edits_of_copies_and_leaves_them_alone_otherwise)
     assert_all_are_drawn(&in);
 }
 
+// Gives each decor a value and a tint that tell its height, after checking those of the round before.
+static void scorch(const scene *in, int round)
+{
+    epi_decor ids[2];
+    require(epi_list_decor(in->world, (epi_body){0}, ids, 2) == 2);
+    for (int i = 0; i < 2; i++) {
+        epi_decor_desc part;
+        epi_read_decor(in->world, &ids[i], 1, EPI_SPACE_WORLD, &part, sizeof part);
+        const int mark = round + 10 * (int)lround(part.transform.position[1]);
+        assert_true(round == 0 || (part.value == (float)mark && part.tint[1] == mark));
+        require(epi_set_decor_values(in->world, &ids[i], &(float){(float)mark + 1}, 1) == EPI_OK);
+        require(epi_set_decor_tints(in->world, &ids[i], (uint8_t[]){0, (uint8_t)(mark + 1), 0}, 1) == EPI_OK);
+    }
+}
+
+TEST(a_copy_keeps_the_games_values_and_tints_as_it_wakes_and_rests)
+{
+    g_auto(scene) in = plant_posts(1);
+    scorch(&in, 0);
+    require(epi_wake_copy(in.stage, 0, NULL));
+    scorch(&in, 1);
+    require(epi_rest_copy(in.stage, 0));
+    scorch(&in, 2);
+}
+
+TEST(a_part_that_the_game_removed_from_a_dormant_copy_does_not_come_back)
+{
+    g_auto(scene) in = plant_posts(1);
+    epi_decor ids[2];
+    epi_decor_desc part;
+    require(epi_list_decor(in.world, (epi_body){0}, ids, 2) == 2);
+    epi_read_decor(in.world, ids, 1, EPI_SPACE_WORLD, &part, sizeof part);
+    const epi_decor flag = ids[part.transform.position[1] < 1];
+    require(epi_remove_decor(in.world, &flag, 1) == EPI_OK && epi_wake_copy(in.stage, 0, NULL));
+    assert_int_equal(epi_list_decor(in.world, (epi_body){0}, ids, 2), 1);
+    epi_read_decor(in.world, ids, 1, EPI_SPACE_WORLD, &part, sizeof part);
+    assert_near(part.transform.position[1], 0, 1e-4);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_query_finds_the_copies_that_looking_at_each_would_nearest_first),
         cmocka_unit_test(a_copy_rests_only_if_it_is_whole_and_within_its_bounds),
+        cmocka_unit_test(a_copy_keeps_the_games_values_and_tints_as_it_wakes_and_rests),
+        cmocka_unit_test(a_part_that_the_game_removed_from_a_dormant_copy_does_not_come_back),
         cmocka_unit_test(a_stage_follows_edits_of_copies_and_leaves_them_alone_otherwise),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
