@@ -2,13 +2,16 @@
 #   make        the programs and libraries, in build/
 #   make run    the sandbox, or with no display, pictures of it
 #   make test   every test
+#   make web        the npm package, in build/
+#   make web-demo   serves its demo
+#   make web-bench  times it against three.js's own instancing
 BUILD ?= build
 CMAKE_FLAGS ?=
 export CMAKE_GENERATOR ?= Ninja
 
 configure = cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS)
 
-.PHONY: all run test clean
+.PHONY: all run test web web-demo web-bench clean
 .NOTPARALLEL:
 
 all:
@@ -25,5 +28,15 @@ test:
 	cmake --build $(BUILD)
 	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error --parallel $$(getconf _NPROCESSORS_ONLN)
 
+web:
+	@scripts/make-web $(BUILD)
+
+web-demo: web
+	cd web && npx vite demo
+
+web-bench: web
+	@scripts/install-packages browser
+	cd web && npx tsx bench/run.ts
+
 clean:
-	rm -rf $(BUILD)
+	rm -rf $(BUILD) build-web web/dist web/src/generated

@@ -124,6 +124,9 @@ TEST(a_piece_far_from_its_frame_turns_in_place_about_its_pivot)
 
 TEST(a_debug_build_warns_of_a_piece_with_no_shape)
 {
+#ifdef __wasm__
+    skip(); // there is no file to catch stderr in
+#else
     epi_world *world = new_world();
     epi_body whole = add_box(world, pose_xyz(0, 0, 0), 1, 1, 1), piece;
     epi_decor tuft = add_decor(world, add_kind(world, tuft_desc()), whole, 0, 1, 0);
@@ -148,6 +151,7 @@ TEST(a_debug_build_warns_of_a_piece_with_no_shape)
     fclose(said);
     close(usual);
     epi_destroy_world(world);
+#endif
 }
 
 TEST(where_two_chips_of_a_body_meet_decor_goes_to_the_piece_under_it_in_either_order)

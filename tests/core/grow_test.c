@@ -4,7 +4,7 @@
 #ifdef _WIN32
 #define WIN32_LEAN_AND_MEAN
 #include <windows.h>
-#else
+#elif !defined(__wasm__)
 #include <pthread.h>
 #endif
 
@@ -36,6 +36,9 @@ static void run_on_two_threads(void *user, size_t count, void (*job)(void *conte
     HANDLE other = CreateThread(NULL, 0, run_half_on_windows, &halves[1], 0, NULL);
     run_half(&halves[0]);
     require(other && WaitForSingleObject(other, INFINITE) == WAIT_OBJECT_0 && CloseHandle(other));
+#elif defined(__wasm__) // no threads, but the jobs still run out of order
+    run_half(&halves[1]);
+    run_half(&halves[0]);
 #else
     pthread_t other;
     require(pthread_create(&other, NULL, run_half, &halves[1]) == 0);

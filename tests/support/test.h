@@ -3,7 +3,9 @@
 #define EPI_TESTS_TEST_H
 
 #include <math.h>
+#ifndef __wasm__ // which has none. Only the real cmocka needs it
 #include <setjmp.h>
+#endif
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>

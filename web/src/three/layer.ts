@@ -1,0 +1,245 @@
+// The object that draws a world in a three.js scene.
+import { LOD, Matrix4, Mesh, Vector3 } from 'three';
+import type { Camera, Intersection, IUniform, Object3D, Raycaster, WebGLRenderer } from 'three';
+import type { KindOptions } from '../descriptions.js';
+import { EPI_MAX_LODS } from '../generated/core.js';
+import { Body, idOf, type Decor, type Kind } from '../handles.js';
+import { EpiphyteError, number, refuse, vector, type Vector } from '../input.js';
+import { World, type Plant } from '../world.js';
+import { Draw } from './draw.js';
+import { Frame, type Jolt, type Pusher, type Wind } from './frame.js';
+import { MAX_DISTURBANCES } from './material.js';
+import { boundsOf, partsOf, type Model, type ModelPart } from './model.js';
+
+export interface LookOptions extends Omit<KindOptions, 'bounds' | 'lodSizes'> {
+  /** Coarser models, each for where the decor covers less than the fraction `below` of the view's height. */
+  lods?: readonly { model: Model; below: number }[];
+  /** Both are true by default. */
+  castShadow?: boolean;
+  receiveShadow?: boolean;
+}
+
+/** What a `Raycaster` finds on a layer: one decor, or one plant of cover. */
+export interface DecorIntersection extends Intersection<DecorLayer> {
+  kind: Kind;
+  decor?: Decor;
+  plant?: Plant;
+}
+
+interface Look {
+  kind: Kind;
+  levels: Required<ModelPart>[][];
+  uniforms: Record<string, IUniform>;
+  shadows: { castShadow: boolean; receiveShadow: boolean };
+  firstSlot: IUniform<number>;
+  draws: Draw[];
+  /** 1, or 2 once it has draws for mirrored decor too. */
+  hands: number;
+}
+
+const drawn = new WeakSet<World>();
+
+/**
+ * Add it to a scene, and the renderer draws all the decor and cover of its world. It is a `LOD` because that is what
+ * three.js calls with the camera before it lists what to draw.
+ */
+export class DecorLayer extends LOD {
+  readonly wind: Wind = { direction: new Vector3(1, 0, 0.4), strength: 0.25, gusts: 0.6, gustSpeed: 6, gustSize: 30 };
+  /** The first 8 are heeded. */
+  pushers: Pusher[] = [];
+  /** Where the frame is between the last two steps, from 0 to 1. */
+  alpha = 1;
+  /** The wind's clock, in seconds. */
+  clock = (): number => performance.now() / 1000;
+  /** Multiplies every view distance. */
+  distanceScale = 1;
+  /** The fraction of a level of detail's distance over which it fades into the next. */
+  lodFade = 0.1;
+  /** The most plants that a frame may grow, but for the first, which grows all. */
+  growthBudget = 5000;
+  /** What cover grows around. With none, it is the camera being rendered, so list them if you render several. */
+  viewers: Object3D[] = [];
+  /** How far along a ray plants of cover are picked. That costs as much as growing them. */
+  plantPickDistance = 0;
+  /** Of the last render: instances in view, and the milliseconds that the layer took on the CPU. */
+  readonly info = { instances: 0, milliseconds: 0 };
+
+  readonly #frame: Frame;
+  readonly #looks = new Map<Kind, Look>();
+  readonly #placement = new Matrix4();
+  #firstSlots = new Uint32Array();
+  #slots = 0;
+  #jolts: Jolt[] = [];
+  #culledFor?: Camera;
+  readonly #culledFrom = new Matrix4();
+  #disposed = false;
+
+  constructor(readonly world: World) {
+    super();
+    if (!(world instanceof World)) refuse('DecorLayer: world', world, 'what `await createWorld()` gives');
+    if (drawn.has(world)) throw new EpiphyteError('DecorLayer: this world has a layer; dispose of that one first');
+    drawn.add(world);
+    this.#frame = new Frame(world.core);
+  }
+
+  /** Adds a kind to the world, drawn as this model. Later changes to its materials show, but not those to geometry. */
+  addKind(model: Model, options: LookOptions = {}): Kind {
+    const { lods = [], castShadow = true, receiveShadow = true, ...rest } = options;
+    const levels = this.world.core.scope('addKind', () => {
+      if (this.#disposed) throw new EpiphyteError('this layer has been disposed of');
+      return [model, ...lods.map((lod) => lod.model)].map(partsOf);
+    });
+    const bounds = boundsOf(levels.flat());
+    const kind = this.world.addKind({ ...rest, bounds, lodSizes: lods.map((lod) => lod.below) });
+    const anchor = rest.anchor
+      ? new Vector3(...vector(rest.anchor, 'anchor'))
+      : new Vector3().clamp(bounds.min, bounds.max);
+    const firstSlot = { value: 0 };
+    const uniforms = {
+      ...this.#frame.uniforms,
+      epiFirstSlot: firstSlot,
+      epiAnchor: { value: anchor },
+      epiCenter: { value: bounds.getCenter(new Vector3()) },
+    };
+    const look = { kind, levels, uniforms, shadows: { castShadow, receiveShadow }, firstSlot, draws: [], hands: 0 };
+    this.#looks.set(kind, look);
+    this.#addDraws(look);
+    return kind;
+  }
+
+  /** Shakes what sways on a body, as a sudden change in its velocity would. The last 8 are heeded. */
+  jolt(body: Body, velocityChange: Vector): void {
+    this.world.core.scope('jolt', () => {
+      idOf(this.world.core, body, Body, 'body');
+      const jolt = { body, velocityChange: vector(velocityChange, 'velocityChange'), time: this.clock() };
+      this.#jolts = [jolt, ...this.#jolts].slice(0, MAX_DISTURBANCES);
+    });
+  }
+
+  /** The renderer calls this. */
+  override update(camera: Camera): void {
+    const { world } = this;
+    if (this.#disposed) return;
+    const start = performance.now();
+    world.core.scope('DecorLayer', () => {
+      const locate = (object: Object3D) => this.worldToLocal(new Vector3().setFromMatrixPosition(object.matrixWorld));
+      const eye = locate(camera);
+      const { alpha, wind, pushers, lodFade } = this;
+      const distanceScale = number(this.distanceScale, 'distanceScale', 0.001);
+      const budget = this.#slots > 0 ? this.growthBudget : Infinity;
+      world.growCover(this.viewers.length > 0 ? this.viewers.map(locate) : [eye], { budget, distanceScale });
+      const lodScale = 'isOrthographicCamera' in camera ? 0 : Math.abs(camera.projectionMatrix.elements[5]);
+      this.#frame.begin({
+        time: this.clock(),
+        alpha,
+        wind,
+        pushers,
+        jolts: this.#jolts,
+        distanceScale,
+        lodFade,
+        eye,
+        lodScale,
+      });
+    });
+    this.#placement.makeTranslation(this.#frame.origin).premultiply(this.matrixWorld);
+    this.#assignSlots();
+    for (const look of this.#looks.values()) {
+      if (look.hands === 1 && look.kind.mirrored) this.#addDraws(look);
+      for (const draw of look.draws) {
+        draw.place(this.#placement);
+        draw.layers.mask = this.layers.mask;
+        draw.renderOrder = this.renderOrder;
+      }
+    }
+    this.#culledFor = undefined;
+    this.info.instances = 0;
+    this.info.milliseconds = performance.now() - start;
+  }
+
+  /** Tests the triangles of the finest level, at rest. Each hit is a `DecorIntersection`. */
+  override raycast(raycaster: Raycaster, intersects: Intersection[]): void {
+    if (this.#disposed) return;
+    const { origin, direction } = raycaster.ray.clone().applyMatrix4(this.matrixWorld.clone().invert());
+    const probe = new Mesh();
+    const test = (matrix: number[], found: Pick<DecorIntersection, 'kind' | 'decor' | 'plant'>) => {
+      for (const part of this.#looks.get(found.kind)?.levels[0] ?? []) {
+        const hits: Intersection[] = [];
+        probe.geometry = part.geometry;
+        probe.material = part.material;
+        probe.matrixWorld.fromArray(matrix).premultiply(this.matrixWorld).multiply(part.matrix);
+        probe.raycast(raycaster, hits);
+        for (const hit of hits) intersects.push({ ...hit, ...found, object: this });
+      }
+    };
+    const far = raycaster.far / this.matrixWorld.getMaxScaleOnAxis();
+    for (const { decor } of this.world.findDecor({ origin, direction, far })) {
+      const { kind, matrix } = this.world.getDecor(decor);
+      test(matrix, { kind, decor });
+    }
+    if (this.plantPickDistance <= 0) return;
+    for (const plant of this.world.findPlants({ origin, direction, far: Math.min(far, this.plantPickDistance) })) {
+      test(plant.matrix, { kind: plant.kind, plant });
+    }
+  }
+
+  /** Frees all that it made, and leaves the scene. The world, and the models that it was given, are still yours. */
+  override dispose(): void {
+    if (this.#disposed) return;
+    this.#disposed = true;
+    for (const look of this.#looks.values()) for (const draw of look.draws) draw.dispose();
+    this.#looks.clear();
+    this.#frame.dispose();
+    this.removeFromParent();
+    drawn.delete(this.world);
+    super.dispose();
+  }
+
+  #addDraws(look: Look): void {
+    const hand = look.hands++;
+    look.levels.forEach((parts, level) => {
+      const slot = 2 * level + hand;
+      for (const part of parts) {
+        const draw = new Draw(part, slot, look.uniforms, look.levels.length > 1, (renderer, camera, shadow) => {
+          this.#prepare(renderer, camera, shadow);
+          return this.#frame.counts[look.firstSlot.value + slot];
+        });
+        look.draws.push(Object.assign(draw, look.shadows));
+        this.add(draw);
+      }
+    });
+  }
+
+  /** Also drops the looks of kinds that have been removed. Kinds with no look share slots that nothing draws. */
+  #assignSlots(): void {
+    const { kinds } = this.world;
+    let indices = 0;
+    for (const index of kinds.keys()) indices = Math.max(indices, index + 1);
+    if (this.#firstSlots.length !== indices) this.#firstSlots = new Uint32Array(indices);
+    this.#firstSlots.fill(0);
+    this.#slots = 2 * EPI_MAX_LODS;
+    for (const [kind, look] of this.#looks) {
+      if (kinds.get(kind.index) === kind) {
+        this.#firstSlots[kind.index] = look.firstSlot.value = this.#slots;
+        this.#slots += 2 * look.levels.length;
+      } else {
+        for (const draw of look.draws) draw.dispose();
+        this.#looks.delete(kind);
+      }
+    }
+  }
+
+  // A point light uses one camera for six passes, so the camera alone does not tell passes apart.
+  #prepare(renderer: WebGLRenderer, camera: Camera, shadow: boolean): void {
+    if (camera !== this.#culledFor || !camera.matrixWorldInverse.equals(this.#culledFrom)) {
+      const start = performance.now();
+      this.#culledFor = camera;
+      this.#culledFrom.copy(camera.matrixWorldInverse);
+      this.world.core.scope('DecorLayer', () => {
+        this.#frame.cull(camera, this.#placement, this.#firstSlots, this.#slots, shadow);
+      });
+      if (!shadow) this.info.instances = this.#frame.counts.reduce((sum, count) => sum + count, 0);
+      this.info.milliseconds += performance.now() - start;
+    }
+    this.#frame.prepare(renderer);
+  }
+}

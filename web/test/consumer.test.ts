@@ -1,0 +1,67 @@
+// The packed file as a user meets it: installed outside the checkout, under the README's example.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { after, test } from 'node:test';
+import { build, preview } from 'vite';
+import { visit } from '../tools/browser.js';
+
+const web = new URL('..', import.meta.url).pathname;
+const root = mkdtempSync(join(tmpdir(), 'epiphyte-'));
+after(() => rmSync(root, { recursive: true }));
+
+const read = (name: string) => readFileSync(join(web, name), 'utf8');
+const exampleOf = (name: string) => /```js\n([^]*?)```/.exec(read(name))?.[1] ?? '';
+const npm = (cwd: string, ...words: string[]) =>
+  execFileSync('npm', [...words, '--silent'], { cwd, encoding: 'utf8' }).trim();
+const { version, devDependencies } = JSON.parse(read('package.json')) as {
+  version: string;
+  devDependencies: { three: string };
+};
+
+writeFileSync(join(root, 'package.json'), '{ "type": "module" }');
+npm(
+  root,
+  'install',
+  '--prefer-offline',
+  `./${npm(web, 'pack', '--pack-destination', root)}`,
+  `three@${devDependencies.three}`,
+);
+
+void test("the package has the core's version, and the READMEs one example of under 40 lines", () => {
+  assert.ok(read('../include/epiphyte/epiphyte.h').includes(`#define EPI_VERSION "${version}"`));
+  assert.equal(exampleOf('README.md'), exampleOf('../README.md'));
+  assert.ok(exampleOf('README.md').split('\n').length < 40);
+});
+
+void test("Vite builds the README's example, which draws grass; and a script tag needs no bundler", async (t) => {
+  writeFileSync(join(root, 'main.js'), exampleOf('README.md'));
+  writeFileSync(join(root, 'index.html'), '<!doctype html><body><script type="module" src="/main.js"></script>');
+  // The example awaits at the top level, which Vite 6 allows only for a newer target.
+  await build({ root, logLevel: 'error', build: { target: 'es2022' } });
+  writeFileSync(
+    join(root, 'plain.html'),
+    `<!doctype html><body><script type="module">
+      import { createWorld } from './node_modules/epiphyte/dist/index.js';
+      document.title = 'Body ' + (await createWorld()).addBody().index;
+    </script>`,
+  );
+
+  // This server sends the folder's files as they are.
+  const options = { root, logLevel: 'silent', preview: { host: '127.0.0.1', port: 0 } } as const;
+  const [built, plain] = await Promise.all([preview(options), preview({ ...options, build: { outDir: '.' } })]);
+  t.after(() => Promise.all([built.close(), plain.close()]));
+  const opened = await visit(built.resolvedUrls?.local[0] ?? '', { viewport: { width: 320, height: 240 } });
+  t.after(() => opened.close());
+  await opened.page.waitForFunction(`(() => {
+    const canvas = document.querySelector('canvas'), copy = new OffscreenCanvas(320, 240).getContext('2d');
+    if (canvas) copy.drawImage(canvas, 0, 0);
+    const { data } = copy.getImageData(0, 0, 320, 240);
+    return data.filter((green, i) => i % 4 === 1 && green > data[i - 1] + 20).length > 2000;
+  })()`);
+  await opened.page.goto(`${plain.resolvedUrls?.local[0]}plain.html`);
+  await opened.page.waitForFunction(`/^Body \\d/.test(document.title)`);
+  assert.deepEqual(opened.problems, []);
+});

@@ -1,0 +1,182 @@
+// Runs in the browser: draws one scene with a layer and with stock meshes, and counts the pixels that differ.
+import * as THREE from 'three';
+import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
+import { createWorld } from 'epiphyte';
+import { adopt, DecorLayer, type DecorIntersection } from 'epiphyte/three';
+
+const [WIDTH, HEIGHT] = [400, 300];
+const renderer = new THREE.WebGLRenderer({ preserveDrawingBuffer: true });
+renderer.setSize(WIDTH, HEIGHT);
+renderer.shadowMap.enabled = true;
+document.body.append(renderer.domElement);
+const camera = new THREE.PerspectiveCamera(50, WIDTH / HEIGHT, 0.1, 200);
+
+export interface Difference {
+  /** Pixels that are not as in the stock picture. */
+  wrong: number;
+  /** Pixels that the decor changes at all. */
+  covered: number;
+}
+
+function stage(light: 'sun' | 'lamp' = 'sun', size = 1): THREE.Scene {
+  const source = light === 'sun' ? new THREE.DirectionalLight(0xffffff, 2) : new THREE.PointLight(0xffffff, 150);
+  source.position.set(3, 8, 2).multiplyScalar(size);
+  source.castShadow = true;
+  const floor = new THREE.Mesh(new THREE.PlaneGeometry(30, 30).rotateX(-Math.PI / 2), new THREE.MeshLambertMaterial());
+  floor.receiveShadow = true;
+  camera.position.set(0, 5, 9).multiplyScalar(size);
+  camera.lookAt(0, size, 0);
+  return new THREE.Scene().add(source, floor, new THREE.AmbientLight(0xffffff, 0.5));
+}
+
+function shoot(scene: THREE.Scene, ...objects: THREE.Object3D[]): Uint8Array {
+  for (const object of objects) scene.add(object);
+  renderer.render(scene, camera);
+  for (const object of objects) scene.remove(object);
+  const gl = renderer.getContext();
+  const pixels = new Uint8Array(4 * WIDTH * HEIGHT);
+  gl.readPixels(0, 0, WIDTH, HEIGHT, gl.RGBA, gl.UNSIGNED_BYTE, pixels);
+  return pixels;
+}
+
+function differ(a: Uint8Array, b: Uint8Array): number {
+  let count = 0;
+  for (let i = 0; i < a.length; i += 4) count += Number([0, 1, 2].some((k) => Math.abs(a[i + k] - b[i + k]) > 4));
+  return count;
+}
+
+function compare(scene: THREE.Scene, ours: THREE.Object3D[], stock: THREE.Object3D[]): Difference {
+  const expected = shoot(scene, ...stock);
+  return { covered: differ(expected, shoot(scene)), wrong: differ(expected, shoot(scene, ...ours)) };
+}
+
+const shadowed = <T extends THREE.Object3D>(object: T) =>
+  Object.assign(object, { castShadow: true, receiveShadow: true });
+
+/** 150 tinted shapes, of which half ride a body that has moved since. */
+async function field(material: THREE.Material, mirror = 1) {
+  const world = await createWorld();
+  const layer = new DecorLayer(world);
+  const geometry = new THREE.ConeGeometry(0.2, 0.7, 5).rotateZ(0.4).translate(0.1, 0.4, 0);
+  const kind = layer.addKind({ geometry, material });
+  const body = world.addBody();
+  const carrier = new THREE.Object3D().translateY(1).rotateY(0.7).rotateX(0.2);
+  carrier.updateMatrix();
+  const stock = shadowed(new THREE.InstancedMesh(geometry, material, 150));
+  stock.scale.x = mirror;
+  const flip = new THREE.Matrix4().makeScale(mirror, 1, 1);
+  const decor = Array.from({ length: 150 }, (_, i) => {
+    const matrix = new THREE.Matrix4().makeRotationY(i).scale(new THREE.Vector3(mirror, 1 + (i % 3) / 2, 1));
+    matrix.setPosition((i % 15) * 0.6 - 4, 0, Math.floor(i / 15) * 0.7 - 3);
+    const tint = new THREE.Color(new THREE.Color().setHSL(i / 37, 0.8, 0.6).getHex());
+    stock.setMatrixAt(i, (i % 2 ? carrier.matrix.clone().multiply(matrix) : matrix.clone()).premultiply(flip));
+    stock.setColorAt(i, tint);
+    return world.addDecor({ kind, body: i % 2 ? body : undefined, matrix, tint });
+  });
+  const move = () => {
+    world.step(1 / 60);
+    world.moveBody(body, carrier.position, carrier.quaternion);
+  };
+  return { world, layer, kind, stock, decor, move };
+}
+
+export async function stockPicture(type: 'Standard' | 'Phong' | 'Basic', light: 'sun' | 'lamp', mirror: number) {
+  const material = new THREE[`Mesh${type}Material`]();
+  const { layer, stock, move } = await field(material, mirror);
+  const scene = stage(light);
+  shoot(scene, layer);
+  move();
+  material.color.set(0xffe0c0);
+  return compare(scene, [layer], [stock]);
+}
+
+export async function afterGrowthAndLoss(): Promise<Difference[]> {
+  const { world, layer, kind, stock, decor, move } = await field(new THREE.MeshLambertMaterial());
+  const scene = stage();
+  shoot(scene, layer);
+  world.addDecor(Array.from({ length: 40_000 }, (_, i) => ({ kind, position: [i % 200, 0, 500 + i / 200] })));
+  move();
+  const grown = compare(scene, [layer], [stock]);
+
+  const event = (name: string) =>
+    new Promise((resolve) => renderer.domElement.addEventListener(name, () => setTimeout(resolve)));
+  const [lost, restored] = [event('webglcontextlost'), event('webglcontextrestored')];
+  renderer.forceContextLoss();
+  await lost;
+  world.tintDecor(decor[0], 0xff0000);
+  stock.setColorAt(0, new THREE.Color(0xff0000));
+  renderer.forceContextRestore();
+  await restored;
+  return [grown, compare(scene, [layer], [stock])];
+}
+
+export async function heldAfterDispose() {
+  const scene = stage();
+  const held = () => [renderer.info.memory.geometries, renderer.info.memory.textures, renderer.info.programs?.length];
+  shoot(scene);
+  const before = held();
+  const { layer } = await field(new THREE.MeshToonMaterial());
+  shoot(scene, layer);
+  const during = held();
+  layer.dispose();
+  return { before, during, after: held() };
+}
+
+export async function levelsOfDetail(): Promise<Difference> {
+  const world = await createWorld();
+  const layer = Object.assign(new DecorLayer(world), { lodFade: 0 });
+  const [fine, coarse] = [0xff0000, 0x0000ff].map((color) =>
+    shadowed(new THREE.Mesh(new THREE.BoxGeometry(), new THREE.MeshLambertMaterial({ color }))),
+  );
+  const kind = layer.addKind(fine, { lods: [{ model: coarse, below: 0.15 }] });
+  fine.position.set(0, 2, 4);
+  coarse.position.set(2, 1, -14);
+  for (const { position } of [fine, coarse]) world.addDecor({ kind, position, body: world.addBody() });
+  return compare(stage(), [layer], [fine, coarse]);
+}
+
+export async function coverInWind() {
+  const world = await createWorld();
+  const layer = new DecorLayer(world);
+  const blade = new THREE.Mesh(
+    new THREE.ConeGeometry(0.05, 1, 3).translate(0, 0.5, 0),
+    new THREE.MeshLambertMaterial({ color: 0x008000 }),
+  );
+  const body = world.addBody({ shape: { type: 'box', halfExtents: [3, 0.01, 3] } });
+  world.addCover({ body, kinds: layer.addKind(blade, { sway: 1, viewDistance: 40 }), density: 10, slope: [0, 10] });
+  const scene = stage();
+  const at = (seconds: number, strength: number) => {
+    layer.clock = () => seconds;
+    layer.wind.strength = strength;
+    return shoot(scene, layer);
+  };
+  const [still, windy] = [0, 1].map((strength) => differ(at(0, strength), at(0.7, strength)));
+  return { still, windy, plants: layer.info.instances };
+}
+
+export async function picks() {
+  const { layer, stock, decor, move } = await field(new THREE.MeshBasicMaterial());
+  move();
+  shoot(stage(), layer, stock);
+  const raycaster = new THREE.Raycaster();
+  return Array.from({ length: 200 }, (_, i) => {
+    raycaster.setFromCamera(new THREE.Vector2((i % 20) / 17 - 0.6, Math.floor(i / 20) / 14 - 0.4), camera);
+    const [ours] = raycaster.intersectObject<DecorLayer>(layer) as (DecorIntersection | undefined)[];
+    return [decor.indexOf(ours?.decor ?? 0), raycaster.intersectObject(stock).at(0)?.instanceId ?? -1];
+  });
+}
+
+/** A file as it is adopted, against itself as it is loaded. */
+export async function adopted(url: string) {
+  const [ours, stock] = await Promise.all([0, 1].map(() => new GLTFLoader().loadAsync(url)));
+  for (const { scene } of [ours, stock]) {
+    const bounds = new THREE.Box3().setFromObject(scene);
+    scene.scale.setScalar(7 / bounds.getSize(new THREE.Vector3()).length());
+    scene.position.copy(bounds.getCenter(new THREE.Vector3())).multiplyScalar(-scene.scale.x).y += 2;
+    scene.traverse(shadowed);
+  }
+  const layer = new DecorLayer(await createWorld());
+  const { warnings } = adopt(layer, ours, { warn: () => undefined });
+  layer.wind.strength = 0;
+  return { ...compare(stage(), [layer, ours.scene], [stock.scene]), warnings, ...layer.world.stats };
+}
