@@ -7,8 +7,9 @@
 
 struct epi_solids {
     const epi_level *level;
-    epi_box_index index; // of its bodies, and then its copies
-    GHashTable *shells;  // by the points of a hull or mesh
+    epi_box_index bodies, copies;
+    GArray *heeded;     // the level's number for each of those copies; NULL if they are all
+    GHashTable *shells; // by the points of a hull or mesh
 };
 
 // A collider's triangles, if they are closed.
@@ -112,18 +113,24 @@ typedef struct probe {
     bool is_held;
 } probe;
 
-static void try_item(uint32_t item, void *context)
+static void try_body(uint32_t body, void *context)
 {
     probe *at = context;
-    const epi_level *level = at->solids->level;
-    if (at->is_held || item == at->but)
+    at->is_held = at->is_held || (body != at->but && body_holds(at->solids, at->solids->level, body, at->point));
+}
+
+static uint32_t copy_at(const epi_solids *solids, uint32_t item)
+{
+    return solids->heeded ? g_array_index(solids->heeded, uint32_t, item) : item;
+}
+
+static void try_copy(uint32_t item, void *context)
+{
+    probe *at = context;
+    if (at->is_held)
         return;
-    if (item < level->info.body_count) {
-        at->is_held = body_holds(at->solids, level, item, at->point);
-        return;
-    }
-    const epi_prefab *prefab = epi_prefab_of_copy(level, item - level->info.body_count);
-    const epi_transform transform = epi_copy_transform(level, item - level->info.body_count);
+    const epi_prefab *prefab = epi_prefab_of_copy(at->solids->level, copy_at(at->solids, item));
+    const epi_transform transform = epi_copy_transform(at->solids->level, copy_at(at->solids, item));
     const affine place = affine_of_transform(&transform);
     affine inverse;
     if (!affine_invert(&place, &inverse))
@@ -136,32 +143,53 @@ static void try_item(uint32_t item, void *context)
 bool epi_solids_hold(epi_solids *solids, vec point, uint32_t but)
 {
     probe at = {solids, point, but, false};
-    epi_box_index_find(&solids->index, &(epi_sweep){.from = point}, try_item, &at);
+    epi_box_index_find(&solids->bodies, &(epi_sweep){.from = point}, try_body, &at);
+    epi_box_index_find(&solids->copies, &(epi_sweep){.from = point}, try_copy, &at);
     return at.is_held;
 }
 
-static epi_bounds bounds_of_item(uint32_t item, const void *context)
+static epi_bounds bounds_of_body(uint32_t body, const void *level)
 {
-    const epi_level *level = context;
-    if (item >= level->info.body_count)
-        return epi_copy_bounds(level, item - level->info.body_count);
-    const affine frame = affine_of_pose(&epi_level_body_at(level, item)->pose);
-    const epi_bounds bounds = epi_body_bounds(level, item, &frame);
+    const affine frame = affine_of_pose(&epi_level_body_at(level, body)->pose);
+    const epi_bounds bounds = epi_body_bounds(level, body, &frame);
     return bounds.min.x <= bounds.max.x ? bounds : (epi_bounds){frame.position, frame.position};
+}
+
+static epi_bounds bounds_of_copy(uint32_t item, const void *context)
+{
+    const epi_solids *solids = context;
+    return epi_copy_bounds(solids->level, copy_at(solids, item));
+}
+
+epi_solids *epi_solids_of_bodies(const epi_level *level)
+{
+    epi_solids *solids = g_new(epi_solids, 1);
+    *solids = (epi_solids){level, epi_box_index_of(level->info.body_count, bounds_of_body, level),
+                           epi_box_index_of(0, bounds_of_copy, solids),
+                           .shells = g_hash_table_new_full(NULL, NULL, NULL, free_shell)};
+    return solids;
+}
+
+void epi_solids_heed(epi_solids *solids, GArray *copies)
+{
+    g_clear_pointer(&solids->heeded, g_array_unref);
+    solids->heeded = copies ? g_array_ref(copies) : NULL;
+    epi_box_index_clear(&solids->copies);
+    solids->copies = epi_box_index_of(copies ? copies->len : solids->level->info.copy_count, bounds_of_copy, solids);
 }
 
 epi_solids *epi_solids_new(const epi_level *level)
 {
-    epi_solids *solids = g_new(epi_solids, 1);
-    *solids =
-        (epi_solids){level, epi_box_index_of(level->info.body_count + level->info.copy_count, bounds_of_item, level),
-                     g_hash_table_new_full(NULL, NULL, NULL, free_shell)};
+    epi_solids *solids = epi_solids_of_bodies(level);
+    epi_solids_heed(solids, NULL);
     return solids;
 }
 
 void epi_solids_free(epi_solids *solids)
 {
-    epi_box_index_clear(&solids->index);
+    epi_box_index_clear(&solids->bodies);
+    epi_box_index_clear(&solids->copies);
+    g_clear_pointer(&solids->heeded, g_array_unref);
     g_hash_table_unref(solids->shells);
     g_free(solids);
 }

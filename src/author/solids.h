@@ -12,6 +12,11 @@ epi_solids *epi_solids_new(const epi_level *level);
 void epi_solids_free(epi_solids *solids);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(epi_solids, epi_solids_free)
 
+// For a few places in a large level: the bodies alone, and then the copies that matter, as an array of their uint32_t
+// numbers, or NULL for all. Instances may be edited if the copies are given again afterwards.
+epi_solids *epi_solids_of_bodies(const epi_level *level);
+void epi_solids_heed(epi_solids *solids, GArray *copies);
+
 // Whether a point is inside a collider of any body but one, which may be EPI_NONE. A mesh has an inside if it is
 // closed.
 bool epi_solids_hold(epi_solids *solids, vec point, uint32_t but);

@@ -3,7 +3,7 @@ epi_add_part(edit
           selection.c setting.c split.c start.c transform.c visibility.c
           ground/cover.c ground/draft.c ground/mask.c ground/sculpt.c ground/seat.c ground/surface.c ground/terrain.c
           paint/reapply.c paint/sow.c paint/stroke.c
-          palette/brush.c palette/material.c palette/palette.c palette/source.c palette/use.c
+          palette/brush.c palette/material.c palette/palette.c palette/parts.c palette/source.c palette/use.c
           prefab/copy.c prefab/make.c prefab/opening.c
   PUBLIC epiphyte-author epiphyte-stage epiphyte-sim epiphyte-view PkgConfig::cglm)
 target_compile_definitions(epiphyte-edit PRIVATE _POSIX_C_SOURCE=200809L)

@@ -1,5 +1,6 @@
 // Painting and erasing.
 #include "edit/paint/reapply.h"
+#include "edit/prefab/make.h"
 #include "edit/rig.h"
 #include "edit/transform.h"
 #include "edit/workshop.h"
@@ -262,6 +263,28 @@ TEST(a_fill_stays_out_of_other_bodies)
         assert_true(vec_most(vec_abs(g_array_index(places, vec, i))) > 4.999);
 }
 
+TEST(a_stroke_stays_out_of_bodies_and_copies)
+{
+    g_autoptr(editor) e = open_level(NULL);
+    const edit_model *berry = import(e, berry_path()), *house = import(e, box_path("House.glb", 4, 9, 4));
+    must(edit_add_ground(e, &why));
+    for (int x = -6; x <= 6; x += 12) {
+        place(e, house, x, 0, 0);
+        must(edit_make_bodies(e, EPI_MOTION_STATIC, &why));
+    }
+    must(edit_make_prefab(e, &why));
+    assert_int_equal(epi_level_about(e->level)->copy_count, 1);
+    edit_brush brush = edit_default_brush();
+    brush.radius = 7;
+    brush.scatter.max_slope = 30;
+    assert_true(sweep(e, &brush, berry, false, ray_down(-6, 3), ray_down(6, 3)) > 1000);
+    g_autoptr(GArray) places = places_of(e, "Berry");
+    for (guint i = 0; i < places->len; i++) {
+        const vec at = g_array_index(places, vec, i);
+        assert_true(fmax(fabs(fabs(at.x) - 6), fabs(at.z)) > 1.999);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -275,6 +298,7 @@ int main(void)
         cmocka_unit_test(a_fill_covers_what_is_within_the_limits_once),
         cmocka_unit_test(a_changed_brush_is_applied_to_what_is_painted),
         cmocka_unit_test(a_fill_stays_out_of_other_bodies),
+        cmocka_unit_test(a_stroke_stays_out_of_bodies_and_copies),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

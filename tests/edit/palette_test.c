@@ -2,6 +2,7 @@
 #include "author/save.h"
 #include "edit/palette/material.h"
 #include "edit/palette/source.h"
+#include "edit/rig.h"
 #include "edit/transform.h"
 #include "edit/workshop.h"
 #include "gltf/art.h"
@@ -182,6 +183,37 @@ TEST(variants_side_by_side_are_models_and_stacked_parts_are_one)
     assert_int_equal(epi_level_about(e->level)->rider_count, 3);
 }
 
+TEST(a_rig_outlasts_reloading_a_model_of_several_meshes)
+{
+    g_autoptr(editor) e = open_level(NULL);
+    const edit_model *tower = import(e, boxes_path("Mast.glb", (vec[]){{0, 0, 0}, {0, 1, 0}}, 2));
+    place(e, tower, 5, 0, 0);
+    const uint32_t placed = place(e, tower, 0, 0, 0);
+    select_named(e, "Box B.1");
+    must(edit_join(e, node_named(e, "Box A.1"), &why));
+    for (int again = 0; again < 2; again++) {
+        must(edit_swap_file(e, tower, boxes_path("Mast.glb", (vec[]){{0, 0, 0}, {0, 1, 0}, {0, 2, 0}}, 3), &why));
+        assert_near(height_of(e, EDIT_NODE(placed)), 3.02, 1e-5);
+        assert_int_equal(epi_level_about(e->level)->body_count, 2);
+        assert_int_equal(epi_level_about(e->level)->joint_count, 1);
+        assert_true(edit_is_within(e, node_named(e, "Box B.1"), node_named(e, "Box A.1")));
+    }
+}
+
+TEST(a_missing_file_does_not_keep_the_others_from_reloading)
+{
+    g_autoptr(editor) e = open_level(NULL);
+    import(e, box_path("Gone.glb", 2, 1, 1));
+    const uint32_t placed = place(e, import(e, box_path("Here.glb", 1, 1, 1)), 0, 0, 0);
+    require(g_unlink(scratch_path("Gone.glb")) == 0);
+    box_path("Here.glb", 1, 3, 1);
+    uint32_t changed;
+    assert_false(edit_reload_all(e, &changed, &why));
+    assert_non_null(strstr(why.message, "Gone.glb"));
+    assert_int_equal(changed, 1);
+    assert_near(height_of(e, EDIT_NODE(placed)), 3, 1e-5);
+}
+
 TEST(published_variants_are_told_from_published_parts)
 {
     g_autoptr(editor) e = open_level(NULL);
@@ -262,6 +294,8 @@ int main(void)
         cmocka_unit_test(a_reloaded_file_changes_every_use_in_its_place),
         cmocka_unit_test(replacing_everywhere_keeps_feet_on_the_ground_and_removing_keeps_what_was_painted),
         cmocka_unit_test(variants_side_by_side_are_models_and_stacked_parts_are_one),
+        cmocka_unit_test(a_rig_outlasts_reloading_a_model_of_several_meshes),
+        cmocka_unit_test(a_missing_file_does_not_keep_the_others_from_reloading),
         cmocka_unit_test(published_variants_are_told_from_published_parts),
         cmocka_unit_test(a_new_brush_suits_its_model),
         cmocka_unit_test(and_suits_published_models),

@@ -96,5 +96,6 @@ void importing_reload_all(editor_window *win)
     if (edit_reload_all(win->bench.editor, &count, &error))
         workbench_say(&win->bench, "Reloaded %u changed model%s", count, count == 1 ? "" : "s");
     else
-        show_failure(win, "No model was changed.", &error);
+        show_failure(win, count > 0 ? "Only some of the models were reloaded." : "No model was changed.", &error);
+    window_refresh(win);
 }

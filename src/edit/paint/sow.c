@@ -1,15 +1,16 @@
 // Each dab looks only at the surface and the instances under the brush.
 #include "edit/paint/sow.h"
 
-#include "author/solids.h"
 #include "author/spacing.h"
 #include "edit/nodes.h"
 #include "edit/palette/use.h"
 #include "edit/pick.h"
 #include "edit/prefab/copy.h"
+#include "edit/selection.h"
 #include "gltf/json.h"
 #include "level/keep_out.h"
 #include "level/keys.h"
+#include "level/prefabs.h"
 #include "mesh/random.h"
 #include "mesh/triangle.h"
 
@@ -172,7 +173,7 @@ typedef struct sowing {
     GPtrArray *chosen; // for each species, an array of the epi_placement that are not yet stored
     float spacing;     // between species: the least of those that have one
     epi_random random;
-    epi_solids *solids; // only for a fill, since listing them reads the whole level
+    epi_solids *solids;
 } sowing;
 
 // The sphere that one dab fills.
@@ -257,6 +258,34 @@ static void propose(sowing *s, guint index, dab at, epi_spacing *taken, GArray *
         g_array_append_vals(candidates, &(candidate){g_array_index(placements, epi_placement, i), index}, 1);
 }
 
+static void heed_copies_near(const sowing *s, dab at)
+{
+    const editor *e = s->editor;
+    if (epi_level_about(e->level)->copy_count == 0)
+        return;
+    epi_query query = EPI_QUERY_DEFAULTS;
+    vec_store(at.center, query.point);
+    query.radius = at.radius;
+    query.by_bounds = true;
+    g_autoptr(GArray) hits = edit_find_decor(e, &query);
+    g_autoptr(GArray) items = g_array_new(FALSE, FALSE, sizeof(edit_item));
+    for (guint i = 0; i < hits->len; i++) {
+        const edit_item item = edit_item_of(e, edit_read_decor(e, g_array_index(hits, epi_hit, i).decor).user);
+        if (epi_level_subjects(e->level, item.node) & EPI_ON_COPY)
+            g_array_append_val(items, item);
+    }
+    edit_sort_items(items);
+    g_autoptr(GArray) copies = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    const epi_copy_group *group = NULL;
+    for (guint i = 0; i < items->len; i++) {
+        const edit_item item = g_array_index(items, edit_item, i);
+        group = group && group->node == item.node ? group : edit_copy_group(e, item.node);
+        if (group)
+            g_array_append_vals(copies, &(uint32_t){group->first + (item.instance == EPI_NONE ? 0 : item.instance)}, 1);
+    }
+    epi_solids_heed(s->solids, copies);
+}
+
 // The species compete for room in a random order, so that none crowds out the rest.
 static void sow_dab(sowing *s, dab at)
 {
@@ -264,6 +293,8 @@ static void sow_dab(sowing *s, dab at)
     g_autoptr(epi_spacing) taken = epi_spacing_new(s->spacing, 1024);
     for (guint i = 0; i < s->mix->len; i++)
         propose(s, i, at, taken, candidates);
+    if (candidates->len > 0)
+        heed_copies_near(s, at);
     while (candidates->len > 0) {
         const guint index = epi_random_below(&s->random, candidates->len);
         const candidate next = g_array_index(candidates, candidate, index);
@@ -273,8 +304,7 @@ static void sow_dab(sowing *s, dab at)
             s->mix->len > 1 && g_array_index(s->mix, edit_species, next.species).brush.scatter.spacing > 0;
         if (epi_is_kept_out(s->keep_outs, point) || (keeps_away && epi_spacing_count(taken, point, 1)))
             continue;
-        if (s->solids && epi_solids_hold(s->solids, vec_add(point, (vec){0, 1e-3, 0}),
-                                         edit_body(s->editor, edit_carrier_of(s->editor, s->node))))
+        if (epi_solids_hold(s->solids, vec_add(point, (vec){0, 1e-3, 0}), edit_rider(s->editor, s->node)->body))
             continue;
         if (keeps_away)
             epi_spacing_add(taken, point);
@@ -314,14 +344,13 @@ static bool check_count(const sowing *s, bool is_fill, epi_error *error)
            EPI_FAIL(error, "This brush would paint over %.0f at a touch; lower its radius or density", MOST_PER_DAB);
 }
 
-bool edit_sow(editor *e, const GArray *mix, uint32_t surface, const vec *centers, int center_count, size_t *count,
-              epi_error *error)
+bool edit_sow(editor *e, const GArray *mix, uint32_t surface, epi_solids *solids, const vec *centers, int center_count,
+              size_t *count, epi_error *error)
 {
     g_autoptr(GArray) keep_outs = epi_list_keep_outs(e->level);
     g_autoptr(GPtrArray) chosen = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     const epi_scatter_surface on = {edit_rider(e, surface)->model->lods[0],
                                     affine_of_transform(&epi_level_node_at(e->level, surface)->world)};
-    g_autoptr(epi_solids) solids = center_count == 0 ? epi_solids_new(e->level) : NULL;
     sowing s = {e, mix, surface, on, keep_outs, chosen, 1e3f, {e->revision}, solids};
     if (!check_count(&s, center_count == 0, error))
         return false;

@@ -2,6 +2,7 @@
 #ifndef EPI_EDIT_PAINT_SOW_H
 #define EPI_EDIT_PAINT_SOW_H
 
+#include "author/solids.h"
 #include "edit/palette/palette.h"
 
 typedef struct edit_species {
@@ -28,8 +29,9 @@ double edit_luck_at(vec point, uint64_t salt);
 // --- Within a step ---
 
 // Fills the brush's sphere at each centre up to the density, or with none the whole surface. Adds to `count`.
-bool edit_sow(editor *e, const GArray *mix, uint32_t surface, const vec *centers, int center_count, size_t *count,
-              epi_error *error);
+// `solids` are those of the level's bodies, and it finds the copies that it must stay out of too.
+bool edit_sow(editor *e, const GArray *mix, uint32_t surface, epi_solids *solids, const vec *centers, int center_count,
+              size_t *count, epi_error *error);
 
 // A new array of the instances that stand within a sphere. `model` may be NULL, for any. Unless `surface` is EPI_NONE,
 // it leaves out those that ride some other body than that node does.

@@ -13,6 +13,7 @@ struct edit_stroke {
     uint32_t surface; // the node that the last dab was on; EPI_NONE before the first
     vec last;
     size_t count;
+    epi_solids *solids; // of the editor's level, or NULL until they are needed
 };
 
 edit_stroke *edit_begin_stroke(editor *e, GArray *mix, bool erasing)
@@ -91,11 +92,18 @@ bool edit_stroke_to(edit_stroke *stroke, edit_ray ray, epi_error *error)
     stroke->surface = hit.item.node;
     stroke->last = hit.point;
     const size_t before = stroke->count;
+    editor *e = stroke->editor;
+    if (!stroke->erasing && !stroke->solids)
+        stroke->solids = epi_solids_of_bodies(e->level);
     if (stroke->erasing)
         erase_dabs(stroke, centers, count);
-    else if (!edit_sow(stroke->editor, stroke->mix, stroke->surface, centers, count, &stroke->count, error))
+    else if (!edit_sow(e, stroke->mix, stroke->surface, stroke->solids, centers, count, &stroke->count, error))
         return false;
-    return stroke->count == before || edit_refresh(stroke->editor, error);
+    const uintptr_t level = (uintptr_t)e->level;
+    const bool ok = stroke->count == before || edit_refresh(e, error);
+    if (level != (uintptr_t)e->level)
+        g_clear_pointer(&stroke->solids, epi_solids_free);
+    return ok;
 }
 
 size_t edit_stroke_count(const edit_stroke *stroke)
@@ -105,6 +113,7 @@ size_t edit_stroke_count(const edit_stroke *stroke)
 
 bool edit_end_stroke(edit_stroke *stroke, bool keep, epi_error *error)
 {
+    g_clear_pointer(&stroke->solids, epi_solids_free);
     keep = edit_finish(stroke->editor, keep, error);
     g_array_unref(stroke->mix);
     g_free(stroke);
@@ -114,6 +123,7 @@ bool edit_end_stroke(edit_stroke *stroke, bool keep, epi_error *error)
 bool edit_fill(editor *e, const GArray *mix, uint32_t surface, size_t *count, epi_error *error)
 {
     *count = 0;
+    g_autoptr(epi_solids) solids = epi_solids_of_bodies(e->level);
     edit_begin(e, "Fill");
-    return edit_finish(e, edit_sow(e, mix, surface, NULL, 0, count, error), error);
+    return edit_finish(e, edit_sow(e, mix, surface, solids, NULL, 0, count, error), error);
 }

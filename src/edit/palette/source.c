@@ -336,25 +336,29 @@ bool edit_swap_file(editor *e, const edit_model *model, const char *path, epi_er
 bool edit_reload_all(editor *e, uint32_t *count, epi_error *error)
 {
     g_auto(source) file = {0};
-    bool ok = true;
+    bool ok = true, are_all_read = true;
     *count = 0;
     edit_begin(e, "Reload");
     for (guint i = 0; ok && i < e->palette->len; i++) {
         const edit_model *model = e->palette->pdata[i];
         if (!model->source)
             continue;
-        if (!file.variants || !g_str_equal(model->source, file.path)) {
+        bool is_read = file.variants && g_str_equal(model->source, file.path);
+        if (!is_read) {
             clear_source(&file);
             file = (source){0};
-            ok = open_source(e, model->source, &file, error);
+            is_read = open_source(e, model->source, &file, error);
         }
         uint32_t variant = EPI_NONE;
-        ok = ok && find_variant(model, &file, &variant, error);
-        g_autofree char *checksum = ok ? checksum_of(&file, variant) : NULL;
-        if (ok && g_strcmp0(checksum, model->checksum) != 0) {
+        is_read = is_read && find_variant(model, &file, &variant, error);
+        are_all_read &= is_read;
+        g_autofree char *checksum = is_read ? checksum_of(&file, variant) : NULL;
+        if (is_read && g_strcmp0(checksum, model->checksum) != 0) {
             ok = swap(e, model, &file, variant, error);
             ++*count;
         }
     }
-    return edit_finish(e, ok, error);
+    ok = edit_finish(e, ok, error);
+    *count = ok ? *count : 0;
+    return ok && are_all_read;
 }

@@ -11,7 +11,8 @@ uint32_t edit_import(editor *e, const char *path, bool whole, epi_error *error);
 // Reads a model from this file, which may be its own again. It keeps its brush, and all its uses follow.
 bool edit_swap_file(editor *e, const edit_model *model, const char *path, epi_error *error);
 
-// The same for each model whose file has changed. `count` receives how many those were.
+// The same for each model whose file has changed. `count` receives how many those were. One that cannot be read
+// stays as it is and makes this fail, but the others still follow.
 bool edit_reload_all(editor *e, uint32_t *count, epi_error *error);
 
 #endif

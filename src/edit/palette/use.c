@@ -5,6 +5,7 @@
 #include "author/prefab.h"
 #include "author/tree.h"
 #include "edit/nodes.h"
+#include "edit/palette/parts.h"
 #include "edit/prefab/copy.h"
 #include "edit/selection.h"
 #include "gltf/art.h"
@@ -107,28 +108,6 @@ bool edit_use_model(editor *e, uint32_t node, const edit_model *model, const edi
     return !model->prefab || make_copy(e, node, model, error);
 }
 
-bool edit_add_parts(editor *e, uint32_t root, const edit_model *model, epi_error *error)
-{
-    g_autoptr(GHashTable) used = edit_used_names(e);
-    const uint32_t holder = epi_document_duplicate(e->document, model->parts);
-    if (!epi_document_reparent(e->document, holder, root, error))
-        return false;
-    epi_document_set_local(e->document, holder, &EPI_TRANSFORM_IDENTITY);
-    g_autoptr(GArray) nodes = epi_document_subtree(e->document, holder);
-    for (guint i = 1; i < nodes->len; i++)
-        edit_set_note(e, g_array_index(nodes, uint32_t, i), EDIT_PART, json_true());
-    g_autoptr(GArray) children = epi_document_children(e->document, holder);
-    for (guint i = 0; i < children->len; i++) {
-        if (!epi_document_reparent(e->document, g_array_index(children, uint32_t, i), root, error))
-            return false;
-        if (edit_prefab_around(e, root) == EPI_NONE)
-            edit_name_all_apart(e, used, g_array_index(children, uint32_t, i));
-    }
-    epi_document_delete(e->document, holder);
-    edit_set_note(e, root, EDIT_PLACED_FROM, json_string(model->checksum));
-    return true;
-}
-
 epi_transform edit_model_at(const edit_model *model, vec point, float scale)
 {
     epi_transform frame = {{point.x, point.y, point.z}, {scale, 0, 0, 0, scale, 0, 0, 0, scale}};
@@ -191,30 +170,6 @@ bool edit_restand(editor *e, const GArray *uses, const epi_transform *before, co
     return true;
 }
 
-// What was hung on the parts goes to their root, and rides the nearest of the new ones.
-static bool remove_parts(editor *e, uint32_t root, epi_error *error)
-{
-    g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    g_array_append_val(parts, root);
-    for (guint i = 0; i < parts->len; i++) {
-        g_autoptr(GArray) children = epi_document_children(e->document, g_array_index(parts, uint32_t, i));
-        for (guint k = 0; k < children->len; k++) {
-            const uint32_t child = g_array_index(children, uint32_t, k);
-            const epi_level_rider *rider = edit_rider(e, child);
-            if (edit_note(e, child, EDIT_PART))
-                g_array_append_val(parts, child);
-            else if (i > 0 && !epi_document_reparent(e->document, child, root, error))
-                return false;
-            else if (i > 0 && rider && rider->role == EPI_ROLE_DECOR && rider->body != EPI_NONE)
-                epi_document_set_choice(e->document, child, EPI_KEY_ATTACH, "nearest");
-        }
-    }
-    for (guint i = 1; i < parts->len; i++)
-        epi_document_delete(e->document, g_array_index(parts, uint32_t, i));
-    edit_set_note(e, root, EDIT_PLACED_FROM, NULL);
-    return true;
-}
-
 bool edit_retarget(editor *e, const GArray *uses, const edit_model *model, bool as_copies, epi_error *error)
 {
     bool ok = true;
@@ -227,14 +182,15 @@ bool edit_retarget(editor *e, const GArray *uses, const edit_model *model, bool 
                    is_copy = as_copies && model->prefab && edit_can_be_copy(e, node);
         if (was_copy && !as_copies)
             continue;
-        ok = !had_parts || remove_parts(e, node, error);
+        json_auto_t *changes = had_parts ? edit_list_part_changes(e, node) : NULL;
+        ok = !had_parts || edit_remove_parts(e, node, error);
         if (ok && is_copy) {
             ok = make_copy(e, node, model, error);
         } else if (ok && was_copy) {
             epi_document_set_key(e->document, node, EPI_KEY_COPY, NULL);
             edit_use_mesh(e, node, model, &model->brush);
         } else if (ok && had_parts && model->parts != EPI_NONE) {
-            ok = edit_add_parts(e, node, model, error);
+            ok = edit_add_parts(e, node, model, error) && edit_repeat_part_changes(e, node, changes, error);
         } else if (ok) {
             epi_document_set_key(e->document, node, EPI_KEY_ANCHOR, NULL); // it was a point of the old mesh
             edit_show_model(e, node, model);

@@ -38,9 +38,6 @@ void edit_use_mesh(editor *e, uint32_t node, const edit_model *model, const edit
 // That, or if the model has a prefab, makes the node a copy of it.
 bool edit_use_model(editor *e, uint32_t node, const edit_model *model, const edit_brush *brush, epi_error *error);
 
-// Puts the model's hierarchy beneath a node.
-bool edit_add_parts(editor *e, uint32_t root, const edit_model *model, epi_error *error);
-
 void edit_use_brush(editor *e, uint32_t node, const edit_brush *brush);
 
 // Copies the keys that say how a mesh looks and breaks off, wherever it is.

@@ -5,6 +5,7 @@
 #include "author/stamp.h"
 #include "author/tree.h"
 #include "edit/nodes.h"
+#include "edit/palette/parts.h"
 #include "edit/palette/use.h"
 #include "edit/prefab/copy.h"
 #include "edit/selection.h"
