@@ -7,6 +7,7 @@
 #include "edit/palette/use.h"
 #include "edit/prefab/copy.h"
 #include "edit/selection.h"
+#include "edit/visibility.h"
 
 // A note with the checksum of a node's model, by which it is found again in a palette.
 #define MODEL "editor_model"
@@ -124,6 +125,7 @@ bool edit_paste(editor *e, const edit_clipboard *clipboard, const vec *point, ui
             g_array_append_val(prefabs, root);
         g_array_remove_index(roots, i);
     }
+    const bool is_isolating = edit_is_isolating(e);
     edit_begin(e, "Paste");
     g_array_unref(epi_document_import_nodes(e->document, from, prefabs, EPI_NONE));
     g_autoptr(GArray) copies = epi_document_import_nodes(e->document, from, roots, edit_carrier_of(e, surface));
@@ -136,7 +138,8 @@ bool edit_paste(editor *e, const edit_clipboard *clipboard, const vec *point, ui
             vec_store(vec_add(vec_of(world.position), vec_sub(*point, clipboard->foot)), world.position);
         ok = epi_document_set_world(e->document, node, &world, error);
         find_models(e, node);
-        edit_name_all_apart(e, used, node);
+        edit_set_duplicate_apart(e, used, node);
+        edit_fit_isolation(e, node, is_isolating);
         edit_select(e, &EDIT_NODE(node), 1, EDIT_ADD);
     }
     return edit_finish(e, ok, error);

@@ -3,7 +3,9 @@
 
 #include "author/import.h"
 #include "author/tree.h"
+#include "edit/palette/use.h"
 #include "edit/prefab/copy.h"
+#include "edit/prefab/opening.h"
 #include "edit/selection.h"
 #include "edit/visibility.h"
 #include "gltf/art.h"
@@ -121,6 +123,18 @@ bool edit_rename(editor *e, uint32_t node, const char *name, epi_error *error)
     return edit_finish(e, true, error);
 }
 
+void edit_set_duplicate_apart(editor *e, GHashTable *used, uint32_t node)
+{
+    g_autoptr(GArray) nodes = epi_document_subtree(e->document, node);
+    for (guint i = 0; i < nodes->len; i++) {
+        const uint32_t each = g_array_index(nodes, uint32_t, i), parent = epi_document_link_parent(e->document, each);
+        edit_set_note(e, each, EDIT_OPENED, NULL);
+        if (i == 0 || !(edit_note(e, parent, EDIT_PART) || edit_note(e, parent, EDIT_PLACED_FROM)))
+            edit_set_note(e, each, EDIT_PART, NULL);
+    }
+    edit_name_all_apart(e, used, node);
+}
+
 bool edit_duplicate(editor *e, epi_error *error)
 {
     g_autoptr(GArray) items = edit_selected_roots(e);
@@ -131,7 +145,7 @@ bool edit_duplicate(editor *e, epi_error *error)
         edit_item *item = &g_array_index(items, edit_item, i);
         if (edit_instance_run(items, i, indices) == 0) {
             item->node = epi_document_duplicate(e->document, item->node);
-            edit_name_all_apart(e, used, item->node);
+            edit_set_duplicate_apart(e, used, item->node);
             continue;
         }
         uint32_t first;

@@ -23,6 +23,9 @@ void edit_name_apart(editor *e, GHashTable *used, uint32_t node, const char *wan
 // The same for a node and all beneath it, by the names that they have.
 void edit_name_all_apart(editor *e, GHashTable *used, uint32_t node);
 
+// The same for a duplicate, which is also no open prefab, and no part that reloading the original's model replaces.
+void edit_set_duplicate_apart(editor *e, GHashTable *used, uint32_t node);
+
 // A new node beneath `parent`, unturned and unscaled at a point of the world. EPI_NONE means failure.
 uint32_t edit_add_node_at(editor *e, uint32_t parent, const char *name, vec point, epi_error *error);
 

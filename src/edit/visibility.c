@@ -62,6 +62,13 @@ void edit_show_only(editor *e, uint32_t node)
                       g_array_index(nodes, uint32_t, i) == node ? json_true() : NULL);
 }
 
+void edit_fit_isolation(editor *e, uint32_t node, bool is_isolating)
+{
+    g_autoptr(GArray) nodes = epi_document_subtree(e->document, node);
+    for (guint i = 0; i < nodes->len; i++)
+        edit_set_note(e, g_array_index(nodes, uint32_t, i), ISOLATED, i == 0 && is_isolating ? json_true() : NULL);
+}
+
 bool edit_is_isolating(const editor *e)
 {
     g_autoptr(GArray) nodes = epi_document_subtree(e->document, EPI_NONE);

@@ -18,6 +18,9 @@ bool edit_toggle_hidden(editor *e, uint32_t node, epi_error *error);
 // Within a step: isolates one node, or with EPI_NONE ends any isolation.
 void edit_show_only(editor *e, uint32_t node);
 
+// Within a step: makes a node that came from elsewhere join an isolation, or start none.
+void edit_fit_isolation(editor *e, uint32_t node, bool is_isolating);
+
 bool edit_is_isolating(const editor *e);
 
 // Whether it, or a group that it is in, is locked. What rides a locked body is not.

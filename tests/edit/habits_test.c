@@ -2,6 +2,8 @@
 #include "edit/clipboard.h"
 #include "edit/merge.h"
 #include "edit/nodes.h"
+#include "edit/prefab/make.h"
+#include "edit/prefab/opening.h"
 #include "edit/start.h"
 #include "edit/transform.h"
 #include "edit/visibility.h"
@@ -156,6 +158,20 @@ TEST(a_drag_shows_at_once_and_makes_no_level_until_it_ends)
         assert_same_place(edit_read_decor(e, edit_decor(e, items[i])).transform, starts[i]);
 }
 
+TEST(pasting_neither_isolates_nor_opens_a_prefab)
+{
+    g_autoptr(editor) e = rigged_palm();
+    select_named(e, "Palm");
+    must(edit_make_prefab(e, &why) && edit_open_prefab(e, &why));
+    edit_clipboard *clipboard = edit_copy(e, &why);
+    must(clipboard && edit_duplicate(e, &why) && edit_close_prefab(e, false, &why));
+    assert_int_equal(edit_opened_copy(e), EPI_NONE);
+    must(edit_paste(e, clipboard, NULL, EPI_NONE, &why));
+    assert_int_equal(edit_opened_copy(e), EPI_NONE);
+    assert_false(edit_is_isolating(e));
+    edit_free_clipboard(clipboard);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -163,6 +179,7 @@ int main(void)
         cmocka_unit_test(hiding_and_isolating_are_for_the_editor_alone_and_are_saved),
         cmocka_unit_test(what_is_locked_is_not_picked_moved_or_erased_but_can_be_painted_on),
         cmocka_unit_test(a_rig_and_some_instances_are_pasted_here_and_into_another_level),
+        cmocka_unit_test(pasting_neither_isolates_nor_opens_a_prefab),
         cmocka_unit_test(merged_parts_are_one_body_that_breaks_as_they_did_and_carries_their_riders),
         cmocka_unit_test(there_is_one_start_point_which_faces_as_it_was_told),
         cmocka_unit_test(a_drag_shows_at_once_and_makes_no_level_until_it_ends),

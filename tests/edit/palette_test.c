@@ -1,5 +1,6 @@
 // The palette: what it keeps, and changing a model everywhere.
 #include "author/save.h"
+#include "edit/nodes.h"
 #include "edit/palette/material.h"
 #include "edit/palette/source.h"
 #include "edit/rig.h"
@@ -200,6 +201,17 @@ TEST(a_rig_outlasts_reloading_a_model_of_several_meshes)
     }
 }
 
+TEST(a_duplicated_part_outlasts_reloading)
+{
+    g_autoptr(editor) e = open_level(NULL);
+    const char *path = boxes_path("Stack.glb", (vec[]){{0, 0, 0}, {0, 1, 0}}, 2);
+    const edit_model *tower = import(e, path);
+    place(e, tower, 0, 0, 0);
+    select_named(e, "Box B");
+    must(edit_duplicate(e, &why) && edit_swap_file(e, tower, path, &why));
+    assert_int_equal(epi_level_about(e->level)->rider_count, 3);
+}
+
 TEST(a_missing_file_does_not_keep_the_others_from_reloading)
 {
     g_autoptr(editor) e = open_level(NULL);
@@ -295,6 +307,7 @@ int main(void)
         cmocka_unit_test(replacing_everywhere_keeps_feet_on_the_ground_and_removing_keeps_what_was_painted),
         cmocka_unit_test(variants_side_by_side_are_models_and_stacked_parts_are_one),
         cmocka_unit_test(a_rig_outlasts_reloading_a_model_of_several_meshes),
+        cmocka_unit_test(a_duplicated_part_outlasts_reloading),
         cmocka_unit_test(a_missing_file_does_not_keep_the_others_from_reloading),
         cmocka_unit_test(published_variants_are_told_from_published_parts),
         cmocka_unit_test(a_new_brush_suits_its_model),

@@ -11,9 +11,6 @@
 #include "gltf/json.h"
 #include "level/keys.h"
 
-// The note on its top node: the prefab's name, and the copy's own, its tint and whether it was an instance.
-#define OPENED "editor_opened"
-
 uint32_t edit_opened_copy(const editor *e)
 {
     for (uint32_t node = 0; node < epi_document_count(e->document, EPI_LIST_NODES); node++)
@@ -24,7 +21,7 @@ uint32_t edit_opened_copy(const editor *e)
 
 const char *edit_opened_name(const editor *e, uint32_t top)
 {
-    return json_string_value(json_object_get(edit_note(e, top, OPENED), "prefab"));
+    return json_string_value(json_object_get(edit_note(e, top, EDIT_OPENED), "prefab"));
 }
 
 static json_t *describe_copy(const editor *e, edit_item copy, uint32_t prefab)
@@ -63,7 +60,7 @@ bool edit_open_prefab(editor *e, epi_error *error)
     const uint32_t top = epi_document_duplicate(e->document, prefab);
     epi_document_set_key(e->document, top, EPI_KEY_PREFAB, NULL);
     epi_document_set_visible(e->document, top, true);
-    edit_set_note(e, top, OPENED, describe_copy(e, copy, prefab));
+    edit_set_note(e, top, EDIT_OPENED, describe_copy(e, copy, prefab));
     const bool ok = epi_document_reparent(e->document, top, epi_document_link_parent(e->document, copy.node), error) &&
                     epi_document_set_world(e->document, top, &world, error);
     g_autoptr(GArray) indices = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(uint32_t)), &copy.instance, 1);
@@ -110,12 +107,12 @@ bool edit_close_prefab(editor *e, bool apply, epi_error *error)
         return EPI_FAIL(error, "No prefab is being edited");
     if (apply && !edit_check_prefab_contents(e, top, error))
         return false;
-    json_auto_t *about = json_deep_copy(edit_note(e, top, OPENED));
+    json_auto_t *about = json_deep_copy(edit_note(e, top, EDIT_OPENED));
     const uint32_t prefab = edit_find_prefab(e, edit_opened_name(e, top)),
                    parent = epi_document_link_parent(e->document, top);
     const epi_transform world = epi_document_world(e->document, top);
     edit_begin(e, apply ? "Apply to All Copies" : "Discard Prefab Changes");
-    edit_set_note(e, top, OPENED, NULL);
+    edit_set_note(e, top, EDIT_OPENED, NULL);
     edit_show_only(e, EPI_NONE);
     if (prefab == EPI_NONE) // it has been removed, so these stay ordinary nodes
         return edit_finish(e, true, error);

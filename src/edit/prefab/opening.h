@@ -5,6 +5,9 @@
 
 #include "edit/item.h"
 
+// The note on its top node: the prefab's name, and the copy's own, its tint and whether it was an instance.
+#define EDIT_OPENED "editor_opened"
+
 // Opens the first selected copy, and isolates and selects it.
 bool edit_open_prefab(editor *e, epi_error *error);
 
