@@ -4,7 +4,7 @@ epi_add_part(core EXACT
     store/chain.c store/changes.c store/decor.c store/group.c store/map.c store/records.c store/run.c store/snapshot.c
     store/stretch.c store/table.c store/tree.c store/validate.c
     space/cull.c space/cull_cover.c space/cull_run.c space/cull_spans.c space/cull_tree.c space/export.c
-    space/index.c space/kernels.c space/kernels_avx2.c space/kernels_sse2.c space/query.c
+    space/index.c space/kernels.c space/kernels_avx2.c space/kernels_sse2.c space/kernels_wasm.c space/query.c
     shape/bvh.c shape/convex.c shape/distance.c shape/geometry.c shape/heights.c shape/nearest.c shape/shape.c
     change/batch.c change/body.c change/break.c change/carrier.c change/cloud.c change/decor_add.c
     change/decor_edit.c change/decor_remove.c change/kind.c change/link.c change/pack.c change/settle.c

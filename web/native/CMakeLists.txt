@@ -13,13 +13,13 @@ enable_testing()
 add_subdirectory(../.. epiphyte)
 
 # The module is downloaded, so only what culls, moves and grows is built for speed.
-set(hot space/cull.c space/cull_run.c space/cull_spans.c space/kernels.c
+set(hot space/cull.c space/cull_run.c space/cull_spans.c space/cull_tree.c space/kernels_wasm.c
   cover/plants.c)
 list(TRANSFORM hot PREPEND ${epiphyte_SOURCE_DIR}/src/core/)
 set_source_files_properties(${hot} TARGET_DIRECTORY epiphyte-core PROPERTIES COMPILE_OPTIONS -O2)
 set_source_files_properties(draw_list.c PROPERTIES COMPILE_OPTIONS -O2)
 
-add_executable(module draw_list.c $<TARGET_OBJECTS:epiphyte-core>)
+add_executable(module draw_list.c lean.c "$<FILTER:$<TARGET_OBJECTS:epiphyte-core>,EXCLUDE,/kernels[.]c>")
 epi_configure(module)
 target_include_directories(module PRIVATE ../../include)
 set_target_properties(module PROPERTIES OUTPUT_NAME epiphyte SUFFIX .wasm)
@@ -39,5 +39,5 @@ endforeach()
 target_link_options(module PRIVATE -mexec-model=reactor
   LINKER:--strip-all,--compress-relocations,--max-memory=2147483648)
 add_custom_command(TARGET module POST_BUILD
-  COMMAND wasm-opt -Os --enable-bulk-memory --enable-nontrapping-float-to-int --enable-sign-ext
+  COMMAND wasm-opt -Os -ocimfs 0 --enable-simd --enable-bulk-memory --enable-nontrapping-float-to-int --enable-sign-ext
     $<TARGET_FILE:module> -o $<TARGET_FILE:module>)

@@ -183,8 +183,13 @@ export function setTransform(core: Core, at: number, transform: Transform, kind:
   kind.mirrored ||= volume < 0;
 }
 
+const DECOR_OPTIONS = new Set(
+  'kind body parent position quaternion scale matrix space tint phase rank hidden'.split(' '),
+);
+
 /** @internal */
 export function setDecor(core: Core, at: number, options: DecorOptions): void {
+  for (const key in options) if (!DECOR_OPTIONS.has(key)) noOthers({ [key]: true }, 'decor');
   const is = c.epi_decor_desc;
   core.setId(at + is.kind, idOf(core, options.kind, Kind, 'kind'));
   if (options.body !== undefined) core.setId(at + is.body, idOf(core, options.body, Body, 'body'));
@@ -226,8 +231,13 @@ export interface CoverOptions {
   clumpSize?: number;
   /** Applied to the mesh first, to stand it up along Y. */
   stance?: Matrix;
-  /** Scales the density by an image of bytes, or its red if it is RGBA, between two corners `[x, z, x, z]`. */
-  mask?: { data: ArrayLike<number>; width: number; height: number; area: readonly [number, number, number, number] };
+  /**
+   * Scales the density by an image of bytes, or its red if it is RGBA. It lies between two corners `[x, z, x, z]`, or is
+   * placed by two `uvs` for each point of a surface of meshes.
+   */
+  mask?: { data: ArrayLike<number>; width: number; height: number } & (
+    { area: readonly [number, number, number, number] } | { uvs: ArrayLike<number> }
+  );
   /** Scales the density by a number from 0 to 1 for each point of a surface of meshes. */
   vertexMask?: ArrayLike<number>;
 }
@@ -256,19 +266,26 @@ export function describeCover(core: Core, options: CoverOptions, lasting: (addre
   core.setNumber(at + is.clump_size, clumpSize, 'clumpSize', 0);
   if (tints) core.bytes.set([...tint(tints[0], 'tints[0]'), ...tint(tints[1], 'tints[1]')], at + is.tints);
   if (stance) core.setFloats(at + is.stance, affine(stance, 'stance'));
+  const perPoint = (values: ArrayLike<number>, each: number, name: string) => {
+    const points = list(surface ?? []).reduce((sum, part) => sum + ('points' in part ? part.points.length / 3 : 0), 0);
+    if (values.length !== each * points)
+      refuse(`${name}.length`, values.length, `${each * points}, to fit \`surface\``);
+    return lasting(core.copy(Float32Array.from(values)));
+  };
   if (mask) {
     const stride = countRows(mask.data, Math.floor(mask.width) * Math.floor(mask.height), 'mask.data');
     core.setU32(at + is.mask + c.epi_mask.texels, lasting(core.copy(Uint8Array.from(mask.data))));
     core.setU32(at + is.mask + c.epi_mask.width, number(mask.width, 'mask.width', 1));
     core.setU32(at + is.mask + c.epi_mask.height, number(mask.height, 'mask.height', 1));
     core.setU32(at + is.mask + c.epi_mask.stride, stride);
-    for (let i = 0; i < 4; i++) core.setFloats(at + is.mask + c.epi_mask.area + 4 * i, [number(mask.area[i], 'area')]);
+    if ('uvs' in mask) core.setU32(at + is.mask + c.epi_mask.uvs, perPoint(mask.uvs, 2, 'mask.uvs'));
+    else
+      core.setFloats(
+        at + is.mask + c.epi_mask.area,
+        [0, 1, 2, 3].map((i) => number(mask.area[i], 'mask.area')),
+      );
   }
-  if (vertexMask) {
-    const points = list(surface ?? []).reduce((sum, part) => sum + ('points' in part ? part.points.length / 3 : 0), 0);
-    if (vertexMask.length !== points) refuse('vertexMask.length', vertexMask.length, `${points}, as \`surface\` has`);
-    core.setU32(at + is.mask + c.epi_mask.weights, lasting(core.copy(Float32Array.from(vertexMask))));
-  }
+  if (vertexMask) core.setU32(at + is.mask + c.epi_mask.weights, perPoint(vertexMask, 1, 'vertexMask'));
   if (keepOut && list(keepOut).length === 0) refuse('keepOut', keepOut, 'one part or more');
   return at;
 }

@@ -57,7 +57,7 @@ async function compile(url: URL | string): Promise<WebAssembly.Module> {
 /** Each world has a memory of its own, which `dispose` lets go of. */
 export async function createWorld(options: WorldOptions = {}): Promise<World> {
   const { gravity, fallSeconds, wasm = new URL('./epiphyte.wasm', import.meta.url), ...others } = options;
-  const core = new Core(await WebAssembly.instantiate(await compile(wasm)));
+  const core = new Core(await WebAssembly.instantiate(await compile(wasm), { Math: { sin: Math.sin, exp: Math.exp } }));
   return core.scope('createWorld', () => {
     noOthers(others, 'a world');
     const is = c.epi_world_desc;

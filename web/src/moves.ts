@@ -2,11 +2,15 @@
 import type { Core } from './core.js';
 import * as c from './generated/core.js';
 import type { Body } from './handles.js';
+import type { Quaternion, Vector } from './input.js';
 
 const CAPACITY = 256;
 const { SIZE } = c.epi_move;
+const BODY = c.epi_move.body;
 const POSITION = c.epi_move.pose + c.epi_pose.position;
 const ROTATION = c.epi_move.pose + c.epi_pose.rotation;
+
+const isNumber = (value: unknown) => typeof value === 'number';
 
 /** @internal */
 export class Moves {
@@ -21,13 +25,25 @@ export class Moves {
     this.#address = core.allocate(this.#bytes.length);
   }
 
-  /** Takes only a move of a living body that the core is sure to accept, and says whether it did. */
-  add(body: Body, x: number, y: number, z: number, i: number, j: number, k: number, w: number): boolean {
-    const isSure = x * x + y * y + z * z < 1e16 && Math.abs(i * i + j * j + k * k + w * w - 1) < 0.1;
+  /**
+   * Takes only a move of a living body that the core is sure to accept, and says whether it did. It reads the numbers
+   * itself, since each that is passed to a function may be put on the heap.
+   */
+  add(body: Body, to: Vector, turn: Quaternion): boolean {
+    let x, y, z, i, j, k, w;
+    if ('x' in to) ({ x, y, z } = to);
+    else if (to.length === 3) ({ 0: x, 1: y, 2: z } = to);
+    else return false;
+    if ('x' in turn) ({ x: i, y: j, z: k, w } = turn);
+    else if (turn.length === 4) ({ 0: i, 1: j, 2: k, 3: w } = turn);
+    else return false;
+    const areNumbers =
+      isNumber(x) && isNumber(y) && isNumber(z) && isNumber(i) && isNumber(j) && isNumber(k) && isNumber(w);
+    const isSure = areNumbers && x * x + y * y + z * z < 1e16 && Math.abs(i * i + j * j + k * k + w * w - 1) < 0.1;
     if (!isSure) return false;
     if (this.#count === CAPACITY) this.flush();
     const at = this.#count++ * SIZE;
-    const id = (at + c.epi_move.body) >> 2;
+    const id = (at + BODY) >> 2;
     const position = (at + POSITION) >> 3;
     const rotation = (at + ROTATION) >> 2;
     this.#words[id] = body.index;

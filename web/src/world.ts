@@ -170,13 +170,12 @@ export class World {
 
   /** It costs the same however much the body carries. */
   moveBody(body: Body, position: Vector, quaternion: Quaternion): void {
-    if (body instanceof Body && body.world === this && position && quaternion) {
-      const p = position as Record<string | number, number>;
-      const q = quaternion as Record<string | number, number>;
-      const { moves } = this.core;
-      if (moves.add(body, p.x ?? p[0], p.y ?? p[1], p.z ?? p[2], q.x ?? q[0], q.y ?? q[1], q.z ?? q[2], q.w ?? q[3]))
-        return;
-    }
+    const isPlain = body instanceof Body && body.world === this && isObject(position) && isObject(quaternion);
+    if (!isPlain || !this.core.moves.add(body, position, quaternion)) this.#moveChecked(body, position, quaternion);
+  }
+
+  // Apart, because a function with a closure in it allocates on every call.
+  #moveChecked(body: Body, position: Vector, quaternion: Quaternion): void {
     this.#change('moveBody', (core) =>
       core.call.epi_move_bodies(core.world, this.#describeMove(body, position, quaternion), 1),
     );
@@ -496,6 +495,8 @@ export class World {
     return events;
   }
 }
+
+const isObject = (value: unknown) => typeof value === 'object' && value !== null;
 
 function limitOf({ limit = Infinity }: Query): number {
   return limit === Infinity ? limit : Math.floor(number(limit, 'limit', 0));

@@ -33,7 +33,18 @@ for (const [type, light, mirror] of [
   });
 }
 
-void test('far decor is drawn with its coarse model', async () => assertSame(await run('levelsOfDetail')));
+void test('far decor is drawn with its coarse model, whether or not that shares its material', async () => {
+  for (const sharing of [false, true]) assertSame(await run('levelsOfDetail', sharing));
+});
+
+void test('adopted cover heeds a mask that is an image', async () => {
+  const text = readFileSync(new URL('../../tests/levels/meadow.gltf', import.meta.url), 'utf8');
+  const result = await run('masked', text);
+  assert.ok(
+    result.west === 0 && result.east > 40 && !result.warnings.join().includes('epi_mask'),
+    JSON.stringify(result),
+  );
+});
 
 void test('cover grows at its density, and moves only in wind', async () => {
   const { still, windy, plants } = await run('coverInWind');

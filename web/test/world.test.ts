@@ -8,7 +8,7 @@ import { Matrix4 } from 'three';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import { createWorld, type World } from 'epiphyte';
 import { RapierLink } from 'epiphyte/rapier';
-import { adopt, DecorLayer } from 'epiphyte/three';
+import { adopt, DecorLayer, type AdoptOptions } from 'epiphyte/three';
 
 await RAPIER.init();
 
@@ -90,6 +90,9 @@ void test('bad input names its cause, and changes nothing', async () => {
     [() => world.addBody({ shape: { type: 'mesh', points: [0, 0, 0], indices: [0, 1, 2] } }), /addBody: .*parts/],
     [() => world.moveBody(body, [0, NaN, 0], still), /moveBody: position.y is NaN/],
     [() => world.moveBody(body, [0, 0, 0], [0, 0, 0, 0]), /unit length/],
+    [() => world.moveBody(body, still, still), /position is \[0, 0, 0, 1\]/],
+    [() => world.moveBody(body, { x: null as never, y: 0, z: 0 }, still), /position.x is null/],
+    [() => world.addDecor({ kind, rotation: [0, 1, 0] } as never), /decor has no option "rotation"/],
     [() => world.moveBody(gone, [0, 0, 0], still), /has been removed/],
     [() => world.moveBody(foreign, [0, 0, 0], still), /another world/],
     [() => world.addDecor({ kind: body as never }), /kind is an object \(Body\); it must be a Kind/],
@@ -113,7 +116,7 @@ async function level(name: string, edit = (text: string) => text) {
 
 void test('adoption grows cover by its keys, follows nodes, and warns of the rest', async () => {
   const { gltf, layer } = await level('meadow');
-  const { bodies, covers, warnings, sync } = adopt(layer, gltf, { warn: () => undefined });
+  const { bodies, covers, warnings, sync } = await adopt(layer, gltf, { warn: () => undefined });
   assert.deepEqual([bodies.size, covers.size], [4, 5]);
   assert.match(warnings.join('\n'), /"Reeds": epi_mask "East"[^]*"Slab": not read here: epi_break/);
   const onCliff = (y: number) => layer.world.findPlants({ center: [12, y, 8], halfExtents: [4, 0.1, 4] }).length;
@@ -124,9 +127,74 @@ void test('adoption grows cover by its keys, follows nodes, and warns of the res
   assert.ok(onCliff(2) === 0 && onCliff(12) > 600);
 });
 
+/** The meadow, once `edit` has changed its nodes: Ground, Grass, Poppies, Reeds, Rock, Slab, Moss, Cliff, Thrift. */
+async function meadow(edit: (nodes: Record<string, unknown>[]) => void, options?: AdoptOptions) {
+  const { gltf, layer } = await level('meadow', (text) => {
+    const file = JSON.parse(text) as { nodes: Record<string, unknown>[]; scenes: { nodes: number[] }[] };
+    edit(file.nodes);
+    file.scenes[0].nodes.push(...file.nodes.flatMap((node, i) => (node.name === 'Added' ? [i] : [])));
+    return JSON.stringify(file);
+  });
+  const { warnings } = await adopt(layer, gltf, { warn: () => undefined, ...options });
+  const near = (x: number, z: number, half = 0.9, y = 0) =>
+    layer.world.findPlants({ center: [x, y, z], halfExtents: [half, 0.6, half] });
+  return { near, warnings, layer };
+}
+
+void test('adopted cover keeps out of static bodies, paths and areas', async () => {
+  const { near } = await meadow((nodes) => {
+    const outline = (shape: string, ...points: number[][]) => {
+      const children = points.map(([x, z]) => nodes.push({ translation: [x, 0, z] }) - 1);
+      nodes.push({ name: 'Added', children, extras: { epi_keep_out: shape } });
+    };
+    outline('path', [0, 2], [4, 6]);
+    outline('area', [-8, 4], [-2, 4], [-2, 6], [-6, 6], [-6, 9], [-8, 9]);
+  });
+  for (const [x, z] of [
+    [-9.5, 0],
+    [9, 8],
+    [2, 4],
+    [-4, 5],
+    [-7, 8],
+  ])
+    assert.equal(near(x, z, 0.45).length, 0, `at ${x}, ${z}`);
+  for (const [x, z] of [
+    [-6, 0],
+    [4, 2],
+    [-4, 8],
+    [0, -6],
+  ])
+    assert.ok(near(x, z).length > 15, `at ${x}, ${z}`);
+});
+
+void test('adopted covers of one name grow apart, and scale does not tilt them', async () => {
+  const { near } = await meadow((nodes) => {
+    nodes[1] = nodes[2] = { mesh: 2, extras: { epi_cover: 10 } };
+    Object.assign(nodes[6], { scale: [2, 2, 2], extras: { epi_cover: 40, epi_slope: [0, 30] } });
+  });
+  const places = near(0, 0).map(({ matrix }) => matrix.slice(12).join());
+  assert.ok(places.length > 40 && new Set(places).size === places.length);
+  const moss = near(0, -6, 0.9, 3.5);
+  assert.ok(moss.length > 40);
+  for (const { matrix } of moss) assertNear([matrix[4], matrix[6]], [0, 0]);
+});
+
+void test('adoption asks for levels of detail, unless epi_lod is none', async () => {
+  const edit = (nodes: Record<string, unknown>[]) => {
+    nodes[1].extras = { epi_cover: 1, epi_lod: 'mesh' };
+    nodes[2].extras = { epi_cover: 1, epi_lod: 'none' };
+  };
+  const asked: string[] = [];
+  const given = await meadow(edit, { lods: (model, node) => (asked.push(node.name), [{ model, below: 0.1 }]) });
+  const bare = await meadow(edit);
+  assert.ok(asked.includes('Grass') && !asked.includes('Poppies') && !given.warnings.join().includes('epi_lod'));
+  assert.equal(given.layer.children.length, bare.layer.children.length + asked.length);
+  assert.match(bare.warnings.filter((text) => text.includes('epi_lod')).join('\n'), /^node "Grass".*$/);
+});
+
 void test('adoption links riders to the nearest body', async () => {
   const { gltf, layer } = await level('palm');
-  const { decor } = adopt(layer, gltf, { warn: () => undefined });
+  const { decor } = await adopt(layer, gltf, { warn: () => undefined });
   const nearest = [...decor].filter(([node]) => node.userData.epi_attach === 'nearest').flatMap(([, ids]) => ids);
   const carriers = new Set(nearest.map((id) => layer.world.getDecor(id).body));
   assert.ok(carriers.size > 1 && !carriers.has(undefined));
@@ -134,7 +202,7 @@ void test('adoption links riders to the nearest body', async () => {
 
 void test('a bad key names its node, and leaves the world empty', async () => {
   const { gltf, layer } = await level('meadow', (text) => text.replace('"epi_slope": 0', '"epi_orphan": "drop"'));
-  assert.throws(() => adopt(layer, gltf), /node "Thrift": epi_orphan is "drop"; it must be one of delete, stay, fall/);
+  await assert.rejects(adopt(layer, gltf), /node "Thrift": epi_orphan is "drop"; it must be one of delete, stay, fall/);
   assert.deepEqual([layer.world.stats.kinds, layer.world.stats.bodies], [0, 0]);
 });
 

@@ -12,7 +12,7 @@ interface Declaration {
 
 function clang(...flags: string[]): string {
   const source = ['-I../include', '-include', 'epiphyte/cover.h', '-include', 'epiphyte/draw.h', 'native/draw_list.c'];
-  return execFileSync('clang', ['--target=wasm32-wasi', '--sysroot=/usr', ...flags, ...source], {
+  return execFileSync('clang-19', ['--target=wasm32-wasi', '--sysroot=/usr', ...flags, ...source], {
     encoding: 'utf8',
     maxBuffer: 1 << 28,
   });

@@ -1,32 +1,11 @@
 // The portable kernels, which are the reference for the others, and the choice among them.
 #include "core/space/kernels.h"
 
+#include "core/space/kernels_plain.h"
+
 #ifdef EPI_X86_KERNELS
 #include <cpuid.h>
 #endif
-
-static size_t make_first_moves(move_table to, const epi_move *moves, size_t count)
-{
-    size_t made = 0;
-    while (made < count && is_pose(&moves[made].pose) && make_first_move(&to, moves, made, count))
-        made++;
-    return made;
-}
-
-static void transform(const float pose[12], const float *matrices, uint32_t count, float *out, bool stream)
-{
-    (void)stream;
-    for (uint32_t axis = 0; axis < 4 * count; axis++, matrices += 3, out += 3) {
-        for (int row = 0; row < 3; row++) {
-            float turned = pose[row] * matrices[0] + pose[3 + row] * matrices[1] + pose[6 + row] * matrices[2];
-            out[row] = axis % 4 == 3 ? turned + pose[9 + row] : turned;
-        }
-    }
-}
-
-static void finish_streaming(void)
-{
-}
 
 // --- One lane ---
 
@@ -124,6 +103,9 @@ const kernels *epi_choose_kernels(epi_simd most)
         return &epi_avx2_kernels;
     if (most >= EPI_SIMD_SSE2)
         return &epi_sse2_kernels;
+#elif defined(__wasm_simd128__)
+    if (most >= EPI_SIMD_SSE2)
+        return &epi_wasm_kernels;
 #endif
     (void)most;
     return &epi_portable_kernels;

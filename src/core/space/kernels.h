@@ -115,7 +115,7 @@ static inline bool make_first_move(const move_table *to, const epi_move *moves, 
     return true;
 }
 
-extern const kernels epi_portable_kernels, epi_sse2_kernels, epi_avx2_kernels;
+extern const kernels epi_portable_kernels, epi_sse2_kernels, epi_avx2_kernels, epi_wasm_kernels;
 
 const kernels *epi_choose_kernels(epi_simd most);
 

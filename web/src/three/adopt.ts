@@ -6,12 +6,21 @@ import type { Body, Cover, Decor, Kind } from '../handles.js';
 import { list } from '../input.js';
 import { Keys } from './keys.js';
 import type { DecorLayer, LookOptions } from './layer.js';
+import { loadMasks, maskOf, type ImageParser, type Images } from './masks.js';
 import { boundsOf, isMesh, pointsOf, type ModelPart } from './model.js';
+import { areaSolids, bodySolids, partsNear, pathSolids, type Solid } from './solids.js';
 
 /** What `GLTFLoader` gives. */
 interface Gltf {
   scene: Object3D;
   parser: { associations: Map<unknown, { nodes?: number } | undefined> };
+}
+
+export interface AdoptOptions {
+  /** Gives a model's coarser levels, unless its `epi_lod` is `none`. Without this, all is drawn in full detail. */
+  lods?: (parts: readonly ModelPart[], node: Object3D) => LookOptions['lods'];
+  /** By default `console.warn`. */
+  warn?: (text: string) => void;
 }
 
 export interface Adoption {
@@ -32,6 +41,8 @@ interface Carrier {
   surfaces: Required<ModelPart>[];
   colliders: Part[];
   dynamic: boolean;
+  /** Of its colliders, once cover has asked. */
+  solids?: Solid[];
 }
 
 interface Rider {
@@ -74,6 +85,23 @@ function tintOf(keys: Keys): Color {
   return new Color().setRGB(...(keys.vector('epi_tint') ?? [1, 1, 1]), SRGBColorSpace);
 }
 
+// FNV-1a, as in the C library.
+function seedOfName(name: string): number {
+  return new TextEncoder().encode(name).reduce((seed, byte) => Math.imul(seed ^ byte, 16777619), 2166136261) >>> 0;
+}
+
+/** A node with no turn or scale beside its body's gives none, and one that is only scaled gives no tilt. */
+function stanceOf(node: Object3D, body: Object3D): Matrix4 | undefined {
+  const local = body.matrixWorld.clone().invert().multiply(node.matrixWorld);
+  const sizes = new Vector3().setFromMatrixScale(local);
+  if ([sizes.x, sizes.y, sizes.z].every((size, i) => local.elements[5 * i] > 0.99999 * size)) {
+    if (sizes.subScalar(1).length() < 1e-4) return undefined;
+    return new Matrix4().scale(sizes.setFromMatrixScale(node.matrixWorld));
+  }
+  const stance = node.matrixWorld.clone().setPosition(0, 0, 0);
+  return stance.scale(new Vector3(Math.sign(stance.determinant()), 1, 1));
+}
+
 class Adopter {
   readonly bodies = new Map<Object3D, Body>();
   readonly decor = new Map<Object3D, Decor[]>();
@@ -84,10 +112,14 @@ class Adopter {
   readonly #riders: Rider[] = [];
   readonly #keys: Keys[] = [];
   readonly #leftOut: Object3D[] = [];
+  readonly #keepOuts: Solid[] = [];
+  readonly #namesakes = new Map<string, number>();
 
   constructor(
     private readonly layer: DecorLayer,
     private readonly gltf: Gltf,
+    private readonly images: Images,
+    private readonly lods: AdoptOptions['lods'],
   ) {}
 
   run(): void {
@@ -148,6 +180,12 @@ class Adopter {
     }
     this.#keys.push(keys);
     keys.flag('epi_shear');
+    const keepOut = keys.word('epi_keep_out', 'path', 'area');
+    if (keepOut) {
+      const points = node.children.map(({ matrixWorld }) => new Vector3().setFromMatrixPosition(matrixWorld));
+      const width = keys.number('epi_width', 0) ?? 2;
+      this.#keepOuts.push(...(keepOut === 'path' ? pathSolids(points, width) : areaSolids(points)));
+    }
 
     const extensions = (node.userData.gltfExtensions ?? {}) as Record<string, Record<string, unknown> | undefined>;
     const physics = PHYSICS.map((name) => extensions[name]).find(Boolean);
@@ -184,7 +222,7 @@ class Adopter {
     for (const child of node.children) if (isNode(child)) this.#visit(child, carrier, parent);
   }
 
-  #kindOf({ keys, meshes }: Rider, viewDistance?: number): Kind {
+  #kindOf({ node, keys, meshes }: Rider, viewDistance?: number): Kind {
     const options: LookOptions = {
       anchor: keys.vector('epi_anchor'),
       sway: keys.number('epi_sway', 0, 1),
@@ -193,17 +231,25 @@ class Adopter {
       orphan: keys.word('epi_orphan', 'delete', 'stay', 'fall'),
     };
     const plain = keys.flag('epi_vertex_colors') === false;
+    const lod = keys.word('epi_lod', 'auto', 'mesh', 'none');
+    if (lod && lod !== 'none' && !this.lods)
+      this.warnings.push(
+        `${keys.place}: epi_lod is "${lod}", but adopt was given no \`lods\`, so it keeps full detail`,
+      );
     const name = JSON.stringify([
       options,
       plain,
+      lod === 'none',
       meshes.map((m) => [m.geometry.id, list(m.material).map((each) => each.uuid)]),
     ]);
+    const known = this.#kinds.get(name);
+    if (known) return known;
     const uncolored = (material: Material) => Object.assign(material.clone(), { vertexColors: false });
     const parts = meshes.map(({ geometry, material }) => ({
       geometry,
       material: plain ? uncolored(list(material)[0]) : material,
     }));
-    const kind = this.#kinds.get(name) ?? this.layer.addKind(parts, options);
+    const kind = this.layer.addKind(parts, { ...options, lods: lod === 'none' ? [] : this.lods?.(parts, node) });
     this.#kinds.set(name, kind);
     return kind;
   }
@@ -261,16 +307,18 @@ class Adopter {
     }
     const { position, quaternion } = poseOf(carrier.frame);
     const tint = tintOf(keys);
-    const turned = !node.matrix.clone().setPosition(0, 0, 0).equals(new Matrix4()) || node.parent !== carrier.node;
+    const others = this.#carriers.filter((other) => other !== carrier && !other.dynamic);
+    const solids = others.flatMap((other) => (other.solids ??= bodySolids(other.colliders, other.frame)));
+    const keepOut = partsNear([...solids, ...this.#keepOuts], boundsOf(carrier.surfaces), carrier.frame);
     const options: CoverOptions = {
       body,
       density,
       kinds: this.#kindOf(rider, 60),
       surface: carrier.surfaces.map(meshPart),
-      seed:
-        keys.number('epi_seed') ?? Array.from(node.name).reduce((hash, c) => Math.imul(hash, 31) + c.charCodeAt(0), 0),
+      keepOut: keepOut.length > 0 ? keepOut : undefined,
+      seed: keys.number('epi_seed') ?? this.#seedOf(node, body),
       up: new Vector3(0, 1, 0).applyQuaternion(quaternion.invert()),
-      stance: turned ? node.matrixWorld.clone().setPosition(0, 0, 0) : undefined,
+      stance: stanceOf(node, carrier.node),
       slope: keys.span('epi_slope', 0, 180),
       height: keys.span('epi_height')?.map((y) => y - position.y) as [number, number] | undefined,
       scale: keys.span('epi_scale', 0),
@@ -278,32 +326,37 @@ class Adopter {
       clumping: keys.number('epi_clumping', 0, 1),
       clumpSize: keys.number('epi_clump_size', 0),
       tints: [tint, tint],
-      vertexMask: this.#maskOf(keys, carrier),
+      ...this.#maskOf(keys, carrier),
     };
+    if (density === 0 || !node.visible) return;
     this.covers.set(
       node,
       this.layer.world.core.scope(keys.place, () => this.layer.world.addCover(options)),
     );
   }
 
-  #maskOf(keys: Keys, { surfaces }: Carrier): number[] | undefined {
-    const mask = keys.text('epi_mask');
-    if (mask === undefined) return undefined;
-    const [, set, channel] = /^color_(\d)\.([rgba])$/.exec(mask.toLowerCase()) ?? [];
-    const name = set === '0' ? 'color' : `color_${set}`;
-    if (!channel || !surfaces.every(({ geometry }) => geometry.hasAttribute(name))) {
-      this.warnings.push(
-        `${keys.place}: epi_mask "${mask}" is not a vertex colour of the surface, so there is no mask`,
-      );
-      return undefined;
+  // Nodes of one body with the same name, or none, would otherwise grow in the same places.
+  #seedOf(node: Object3D, body: Body): number {
+    // The loader changes names, and keeps the file's here.
+    const seed = seedOfName((node.userData.name as string | undefined) ?? '');
+    const earlier = this.#namesakes.get(`${body.index} ${seed}`) ?? 0;
+    this.#namesakes.set(`${body.index} ${seed}`, earlier + 1);
+    return (seed + Math.imul(earlier, 0x9e3779b1)) >>> 0;
+  }
+
+  #maskOf(keys: Keys, { surfaces }: Carrier): ReturnType<typeof maskOf> {
+    const name = keys.text('epi_mask');
+    if (!name) return undefined;
+    const mask = maskOf(
+      name,
+      surfaces.map(({ geometry }) => geometry),
+      this.images,
+    );
+    if (!mask) {
+      const expected = 'a vertex colour of the surface nor an image that can be read by its UVs';
+      this.warnings.push(`${keys.place}: epi_mask "${name}" is neither ${expected}, so there is no mask`);
     }
-    return surfaces.flatMap(({ geometry }) => {
-      const colors = geometry.getAttribute(name);
-      const index = 'rgba'.indexOf(channel);
-      return Array.from({ length: colors.count }, (_, i) =>
-        index < colors.itemSize ? colors.getComponent(i, index) : 1,
-      );
-    });
+    return mask;
   }
 }
 
@@ -311,12 +364,9 @@ class Adopter {
  * Adopts a loaded scene where it stands, into a layer that is not itself moved. Add `gltf.scene` to your scene too:
  * bodies' own meshes, lights and cameras stay in it. A bad key throws, and leaves the world and the scene as they were.
  */
-export function adopt(
-  layer: DecorLayer,
-  gltf: Gltf,
-  { warn = console.warn }: { warn?: (text: string) => void } = {},
-): Adoption {
-  const adopter = new Adopter(layer, gltf);
+export async function adopt(layer: DecorLayer, gltf: Gltf, options: AdoptOptions = {}): Promise<Adoption> {
+  const { lods, warn = console.warn } = options;
+  const adopter = new Adopter(layer, gltf, await loadMasks(gltf.scene, gltf.parser as unknown as ImageParser), lods);
   layer.world.core.scope('adopt', () => {
     try {
       adopter.run();

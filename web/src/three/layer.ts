@@ -6,7 +6,7 @@ import { EPI_MAX_LODS } from '../generated/core.js';
 import { Body, idOf, type Decor, type Kind } from '../handles.js';
 import { EpiphyteError, number, refuse, vector, type Vector } from '../input.js';
 import { World, type Plant } from '../world.js';
-import { Draw } from './draw.js';
+import { Coat, Draw } from './draw.js';
 import { Frame, type Jolt, type Pusher, type Wind } from './frame.js';
 import { MAX_DISTURBANCES } from './material.js';
 import { boundsOf, partsOf, type Model, type ModelPart } from './model.js';
@@ -173,8 +173,8 @@ export class DecorLayer extends LOD {
     };
     const far = raycaster.far / this.matrixWorld.getMaxScaleOnAxis();
     for (const { decor } of this.world.findDecor({ origin, direction, far })) {
-      const { kind, matrix } = this.world.getDecor(decor);
-      test(matrix, { kind, decor });
+      const { kind, matrix, hidden } = this.world.getDecor(decor);
+      if (!hidden) test(matrix, { kind, decor });
     }
     if (this.plantPickDistance <= 0) return;
     for (const plant of this.world.findPlants({ origin, direction, far: Math.min(far, this.plantPickDistance) })) {
@@ -196,10 +196,13 @@ export class DecorLayer extends LOD {
 
   #addDraws(look: Look): void {
     const hand = look.hands++;
+    const coats: Coat[] = [];
     look.levels.forEach((parts, level) => {
       const slot = 2 * level + hand;
       for (const part of parts) {
-        const draw = new Draw(part, slot, look.uniforms, look.levels.length > 1, (renderer, camera, shadow) => {
+        let coat = coats.find((each) => each.fits(part));
+        if (!coat) coats.push((coat = new Coat(part, hand === 1, look.uniforms, look.levels.length > 1)));
+        const draw = new Draw(part.geometry, coat, slot, (renderer, camera, shadow) => {
           this.#prepare(renderer, camera, shadow);
           return this.#frame.counts[look.firstSlot.value + slot];
         });
@@ -238,8 +241,8 @@ export class DecorLayer extends LOD {
         this.#frame.cull(camera, this.#placement, this.#firstSlots, this.#slots, shadow);
       });
       if (!shadow) this.info.instances = this.#frame.counts.reduce((sum, count) => sum + count, 0);
+      this.#frame.prepare(renderer);
       this.info.milliseconds += performance.now() - start;
     }
-    this.#frame.prepare(renderer);
   }
 }

@@ -122,12 +122,12 @@ export async function heldAfterDispose() {
   return { before, during, after: held() };
 }
 
-export async function levelsOfDetail(): Promise<Difference> {
+export async function levelsOfDetail(sharing: boolean): Promise<Difference> {
   const world = await createWorld();
   const layer = Object.assign(new DecorLayer(world), { lodFade: 0 });
-  const [fine, coarse] = [0xff0000, 0x0000ff].map((color) =>
-    shadowed(new THREE.Mesh(new THREE.BoxGeometry(), new THREE.MeshLambertMaterial({ color }))),
-  );
+  const [red, blue] = [0xff0000, 0x0000ff].map((color) => new THREE.MeshLambertMaterial({ color }));
+  const fine = shadowed(new THREE.Mesh(new THREE.BoxGeometry(), red));
+  const coarse = shadowed(new THREE.Mesh(new THREE.BoxGeometry(0.4, 1, 1), sharing ? red : blue));
   const kind = layer.addKind(fine, { lods: [{ model: coarse, below: 0.15 }] });
   fine.position.set(0, 2, 4);
   coarse.position.set(2, 1, -14);
@@ -176,7 +176,19 @@ export async function adopted(url: string) {
     scene.traverse(shadowed);
   }
   const layer = new DecorLayer(await createWorld());
-  const { warnings } = adopt(layer, ours, { warn: () => undefined });
+  const { warnings } = await adopt(layer, ours, { warn: () => undefined });
   layer.wind.strength = 0;
   return { ...compare(stage(), [layer, ours.scene], [stock.scene]), warnings, ...layer.world.stats };
+}
+
+/** A level with only its masked cover: its warnings, and how many plants are to the west and to the east. */
+export async function masked(text: string) {
+  const gltf = await new GLTFLoader().parseAsync(text, '');
+  for (const name of ['Grass', 'Poppies']) gltf.scene.getObjectByName(name)?.removeFromParent();
+  const layer = new DecorLayer(await createWorld());
+  const { warnings } = await adopt(layer, gltf, { warn: () => undefined });
+  const [west, east] = [-5, 5].map(
+    (x) => layer.world.findPlants({ center: [x, 0, 0], halfExtents: [2, 0.6, 9] }).length,
+  );
+  return { warnings, west, east };
 }
