@@ -31,11 +31,15 @@ gl.drawArraysInstanced = (_mode, _first, _vertices, count) => void (instances +=
 async function race(rivals: Rival[], advance: (frame: number) => void): Promise<Result[]> {
   const [TURNS, WARM_UP, FRAMES] = [9, 1, 6];
   const results = rivals.map(({ name }) => ({ name, instances: 0 }));
-  // Each first runs for as long, so that the browser compiles it as it would in a game.
-  for (const { scene, move } of rivals) {
-    for (const end = performance.now() + 4000; performance.now() < end;) {
-      move?.();
-      renderer.render(scene, camera);
+  // Each first runs for as long, on the motion that is timed, so that the browser compiles it as it would in a game. They
+  // take turns at this too, since a newcomer makes the browser throw away what it compiled of three.js for the others.
+  for (let turn = 0; turn < 4; turn++) {
+    for (const { scene, move } of rivals) {
+      for (let frame = 0, end = performance.now() + 1000; performance.now() < end; frame++) {
+        advance(frame % (TURNS * FRAMES));
+        move?.();
+        renderer.render(scene, camera);
+      }
     }
   }
   for (let turn = 0; turn < TURNS; turn++) {

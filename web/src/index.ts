@@ -49,7 +49,9 @@ async function compile(url: URL | string): Promise<WebAssembly.Module> {
     modules.set(String(url), module);
     return module;
   } catch (cause) {
-    const cure = 'If your bundler left it behind, pass the URL of epiphyte/epiphyte.wasm as `wasm`';
+    const cure = String(url).includes('/.vite/')
+      ? "Add optimizeDeps: { exclude: ['epiphyte'] } to Vite's configuration"
+      : 'If your bundler left it behind, pass the URL of epiphyte/epiphyte.wasm as `wasm`';
     throw new EpiphyteError(`createWorld: cannot load ${String(url)} (${String(cause)}). ${cure}`, { cause });
   }
 }

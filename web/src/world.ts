@@ -75,6 +75,8 @@ export class World {
   readonly core: Core;
   /** @internal By index. */
   readonly kinds = new Map<number, Kind>();
+  /** @internal Whether any was ever added. */
+  hasCover = false;
   readonly #bodies = new Map<number, Body>();
 
   /** @internal */
@@ -326,6 +328,7 @@ export class World {
             core.check(core.call.epi_add_cover(core.world, at, id));
           });
         });
+        this.hasCover = true;
         return new Cover(core, core.id(id));
       }),
     );

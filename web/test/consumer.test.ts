@@ -5,7 +5,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
-import { build, preview } from 'vite';
+import { build, createServer, preview } from 'vite';
 import { visit } from '../tools/browser.js';
 
 const web = new URL('..', import.meta.url).pathname;
@@ -64,4 +64,32 @@ void test("Vite builds the README's example, which draws grass; and a script tag
   await opened.page.goto(`${plain.resolvedUrls?.local[0]}plain.html`);
   await opened.page.waitForFunction(`/^Body \\d/.test(document.title)`);
   assert.deepEqual(opened.problems, []);
+});
+
+void test("Vite's development server runs it, once it is configured as the error says", async (t) => {
+  writeFileSync(
+    join(root, 'dev.html'),
+    `<!doctype html><script type="module">
+      import { createWorld } from 'epiphyte';
+      document.title = await createWorld().then(() => 'Loaded', String);
+    </script>`,
+  );
+  for (const [exclude, title] of [
+    [[], /Add optimizeDeps: { exclude: \['epiphyte'\] }/],
+    [['epiphyte'], /^Loaded$/],
+  ] as const) {
+    const optimizeDeps = { entries: 'dev.html', exclude: [...exclude] };
+    const server = await createServer({
+      root,
+      optimizeDeps,
+      logLevel: 'silent',
+      server: { host: '127.0.0.1', port: 0 },
+    });
+    t.after(() => server.close());
+    await server.listen();
+    const opened = await visit(`${server.resolvedUrls?.local[0]}dev.html`);
+    t.after(() => opened.close());
+    await opened.page.waitForFunction('document.title');
+    assert.match(await opened.page.title(), title);
+  }
 });

@@ -72,6 +72,10 @@ export class Draw extends Mesh<InstancedBufferGeometry> {
     this.geometry.instanceCount = this.prepare(renderer, shadowCamera, true);
   }
 
+  override updateMatrixWorld(): void {
+    // The layer places it.
+  }
+
   override raycast(): void {
     // The layer picks.
   }

@@ -127,7 +127,8 @@ export class DecorLayer extends LOD {
       const { alpha, wind, pushers, lodFade } = this;
       const distanceScale = number(this.distanceScale, 'distanceScale', 0.001);
       const budget = this.#slots > 0 ? this.growthBudget : Infinity;
-      world.growCover(this.viewers.length > 0 ? this.viewers.map(locate) : [eye], { budget, distanceScale });
+      if (world.hasCover)
+        world.growCover(this.viewers.length > 0 ? this.viewers.map(locate) : [eye], { budget, distanceScale });
       const lodScale = 'isOrthographicCamera' in camera ? 0 : Math.abs(camera.projectionMatrix.elements[5]);
       this.#frame.begin({
         time: this.clock(),
@@ -173,8 +174,8 @@ export class DecorLayer extends LOD {
     };
     const far = raycaster.far / this.matrixWorld.getMaxScaleOnAxis();
     for (const { decor } of this.world.findDecor({ origin, direction, far })) {
-      const { kind, matrix, hidden } = this.world.getDecor(decor);
-      if (!hidden) test(matrix, { kind, decor });
+      const { kind, matrix } = this.world.getDecor(decor);
+      test(matrix, { kind, decor });
     }
     if (this.plantPickDistance <= 0) return;
     for (const plant of this.world.findPlants({ origin, direction, far: Math.min(far, this.plantPickDistance) })) {
