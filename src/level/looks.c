@@ -18,7 +18,7 @@ void epi_describe_look(const epi_rider_data *data, const epi_instance *instance,
     desc->phase = phase >= 0 ? phase - floorf(phase) : own_phase;
     desc->rank = rank >= 0 ? fminf(rank, 1) : own_rank;
     for (int i = 0; i < 3; i++)
-        desc->tint[i] = instance ? (uint8_t)((instance->tint[i] * data->tint[i] + 127) / 255) : data->tint[i];
+        desc->tint[i] = instance ? epi_multiply_tints(instance->tint[i], data->tint[i]) : data->tint[i];
     desc->hidden = data->rider.hidden;
 }
 
@@ -29,6 +29,6 @@ void epi_vary_look(const epi_copy_look *look, epi_decor_desc *desc)
     desc->rank += (float)look->rank / 256;
     desc->rank -= look->rank > 0 ? floorf(desc->rank) : 0;
     for (int i = 0; i < 3; i++)
-        desc->tint[i] = (uint8_t)((desc->tint[i] * look->tint[i] + 127) / 255);
+        desc->tint[i] = epi_multiply_tints(desc->tint[i], look->tint[i]);
     desc->hidden |= look->hidden;
 }

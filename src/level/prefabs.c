@@ -326,7 +326,7 @@ epi_copy_look epi_copy_look_of(const epi_level *level, uint32_t copy)
     epi_copy_look look = {in_256ths(instance.phase, group->phase, phase), in_256ths(instance.rank, group->rank, rank),
                           .hidden = group->hidden};
     for (int i = 0; i < 3; i++)
-        look.tint[i] = (uint8_t)((instance.tint[i] * group->tint[i] + 127) / 255);
+        look.tint[i] = epi_multiply_tints(instance.tint[i], group->tint[i]);
     return look;
 }
 

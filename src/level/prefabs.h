@@ -23,6 +23,12 @@ typedef struct epi_copy_look {
 void epi_describe_look(const epi_rider_data *data, const epi_instance *instance, epi_decor_desc *desc);
 void epi_vary_look(const epi_copy_look *look, epi_decor_desc *desc);
 
+// One channel of a tint, through another.
+static inline uint8_t epi_multiply_tints(uint8_t a, uint8_t b)
+{
+    return (uint8_t)((a * b + 127) / 255);
+}
+
 // A node with epi_copy.
 typedef struct epi_copy_group {
     uint32_t node, prefab;

@@ -25,6 +25,11 @@ static inline vec epi_bounds_apart(const epi_bounds *a, const epi_bounds *b)
     return vec_max(vec_max(vec_sub(a->min, b->max), vec_sub(b->min, a->max)), (vec){0});
 }
 
+static inline bool epi_bounds_exceed(const epi_bounds *inner, const epi_bounds *outer)
+{
+    return vec_most(vec_max(vec_sub(outer->min, inner->min), vec_sub(inner->max, outer->max))) > 0;
+}
+
 static inline double epi_bounds_gap(const epi_bounds *a, const epi_bounds *b)
 {
     return vec_length(epi_bounds_apart(a, b));

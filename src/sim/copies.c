@@ -68,7 +68,7 @@ static bool is_in_place(const sim_body *body, const epi_bounds *bounds)
     const epi_pose pose = sim_body_pose(body);
     const affine frame = affine_of_pose(&pose);
     const epi_bounds now = epi_body_bounds(body->site->level, body->id - body->site->first, &frame);
-    if (vec_most(vec_max(vec_sub(bounds->min, now.min), vec_sub(now.max, bounds->max))) > 0)
+    if (epi_bounds_exceed(&now, bounds))
         return false;
     const vec center = vec_of(body->mass.center);
     return body->joints ||

@@ -7,11 +7,6 @@
 #define BATCH_SIZE 16384u
 #define CELL_SIZE 64.0
 
-static epi_decor stand_in(uint32_t place)
-{
-    return (epi_decor){place, UINT32_MAX};
-}
-
 static epi_likeness *likeness_at(const epi_copies *copies, uint32_t prefab)
 {
     return &g_array_index(copies->likenesses, epi_likeness, prefab);
@@ -35,7 +30,7 @@ static void add_parts(epi_likeness *likeness, uint32_t index, uint32_t *places)
         epi_read_decor(stage->world, &stage->riders[index].decor[i], 1, EPI_SPACE_WORLD, &part, sizeof part);
         if (epi_read_decor(stage->world, &part.parent, 1, EPI_SPACE_WORLD, &parent, sizeof parent) == EPI_OK) {
             const uint32_t place = places[epi_level_node_at(stage->level, EPI_USER_NODE(parent.user))->rider];
-            part.parent = g_array_index(likeness->parts, epi_decor_desc, place).id = stand_in(place);
+            part.parent = g_array_index(likeness->parts, epi_decor_desc, place).id = epi_stand_in(place);
         }
         part.id = (epi_decor){0};
         part.body = (epi_body){0};
@@ -67,11 +62,6 @@ static bool add_likeness(epi_stage *stage, const epi_level *prefab, epi_error *e
     return true;
 }
 
-static bool is_same_transform(const epi_transform *a, const epi_transform *b)
-{
-    return memcmp(a, b, offsetof(epi_transform, basis) + sizeof a->basis) == 0;
-}
-
 static bool are_alike(const epi_likeness *one, const epi_likeness *other)
 {
     bool alike = one->parts->len == other->parts->len;
@@ -79,7 +69,7 @@ static bool are_alike(const epi_likeness *one, const epi_likeness *other)
         const epi_decor_desc *a = &g_array_index(one->parts, epi_decor_desc, i);
         const epi_decor_desc *b = &g_array_index(other->parts, epi_decor_desc, i);
         alike = EPI_SAME(a->kind, b->kind) && EPI_SAME(a->parent, b->parent) &&
-                is_same_transform(&a->transform, &b->transform) && a->phase == b->phase && a->rank == b->rank &&
+                epi_is_same_transform(&a->transform, &b->transform) && a->phase == b->phase && a->rank == b->rank &&
                 memcmp(a->tint, b->tint, sizeof a->tint) == 0 && a->hidden == b->hidden;
     }
     return alike;
@@ -271,7 +261,7 @@ bool epi_catch_up_copies(epi_stage *stage, epi_error *error)
 
 static bool is_same_group(const epi_copy_group *a, const epi_copy_group *b)
 {
-    return a->instances == b->instances && is_same_transform(&a->world, &b->world) && a->phase == b->phase &&
+    return a->instances == b->instances && epi_is_same_transform(&a->world, &b->world) && a->phase == b->phase &&
            a->rank == b->rank && memcmp(a->tint, b->tint, sizeof a->tint) == 0 && a->hidden == b->hidden;
 }
 

@@ -70,12 +70,6 @@ static bool flush(pending_decor *pending, epi_error *error)
     return true;
 }
 
-// Stands for a rider that is earlier in the same batch.
-static epi_decor stand_in(uint32_t rider)
-{
-    return (epi_decor){rider, UINT32_MAX};
-}
-
 // What the instances of a job have in common.
 typedef struct decor_template {
     const epi_job *job;
@@ -90,7 +84,7 @@ static decor_template template_of(const epi_stage *stage, const epi_job *job, co
     const epi_level_rider *rider = &data->rider;
     epi_decor_desc desc = EPI_DECOR_DEFAULTS;
     desc.kind = stage->riders[job->rider].kind;
-    desc.id = data->is_ridden ? stand_in(job->rider) : desc.id;
+    desc.id = data->is_ridden ? epi_stand_in(job->rider) : desc.id;
     if (job->bodies || rider->body == EPI_NONE)
         return (decor_template){job, data, desc, epi_shifted(shift, &data->world)};
     desc.space = EPI_SPACE_BODY;
@@ -136,7 +130,7 @@ static bool add_member(pending_decor *pending, const decor_template *from, const
         desc->body = one->body;
     } else if (rider->rider != EPI_NONE) {
         epi_decor parent = epi_stage_decor(stage, rider->rider, 0);
-        desc->parent = EPI_IS_NULL(parent) ? stand_in(rider->rider) : parent;
+        desc->parent = EPI_IS_NULL(parent) ? epi_stand_in(rider->rider) : parent;
     }
     return true;
 }

@@ -133,7 +133,7 @@ epi_decor epi_stage_add_surface(epi_stage *stage, epi_body body, const epi_mesh 
     if (source && source->rider != EPI_NONE)
         memcpy(desc.tint, epi_rider_data_at(stage->level, source->rider)->tint, sizeof desc.tint);
     for (int i = 0; i < 3; i++)
-        desc.tint[i] = (uint8_t)((desc.tint[i] * stage->look.tint[i] + 127) / 255);
+        desc.tint[i] = epi_multiply_tints(desc.tint[i], stage->look.tint[i]);
     if (!epi_stage_check(stage, epi_add_decor(stage->world, &desc, 1, &surface), error))
         epi_stage_release_kind(stage, desc.kind);
     return surface;

@@ -60,6 +60,18 @@ void epi_empty_stage(epi_stage *stage);
 void epi_free_inner_stage(epi_stage *stage);
 void epi_release_rider_kinds(epi_stage *stage);
 
+// Stands for a decor that is earlier in the same batch, by a number that no other there has.
+static inline epi_decor epi_stand_in(uint32_t number)
+{
+    return (epi_decor){number, UINT32_MAX};
+}
+
+// To the last bit, without the padding.
+static inline bool epi_is_same_transform(const epi_transform *a, const epi_transform *b)
+{
+    return memcmp(a, b, offsetof(epi_transform, basis) + sizeof a->basis) == 0;
+}
+
 // Removes from the world those that are still in it, and overwrites the array.
 void epi_remove_living_decor(epi_world *world, epi_decor *decor, size_t count);
 

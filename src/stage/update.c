@@ -107,13 +107,13 @@ static bool is_same_link(const epi_stage *stage, const former *old, const uint64
         return false;
     if (rider->nearest &&
         (sum_within(stage->level, sums, now->scope) != sum_within(old->level, old->sums, was->scope) ||
-         memcmp(&now->world, &was->world, offsetof(epi_transform, basis) + sizeof(float[9])) != 0))
+         !epi_is_same_transform(&now->world, &was->world)))
         return false;
     if (rider->body != EPI_NONE)
         return EPI_SAME(stage->bodies[rider->body], old->bodies[was->rider.body]) &&
                epi_transform_near(&rider->transform, &was->rider.transform);
     if (rider->rider == EPI_NONE)
-        return memcmp(&now->world, &was->world, offsetof(epi_transform, basis) + sizeof(float[9])) == 0;
+        return epi_is_same_transform(&now->world, &was->world);
     epi_transform local, former_local;
     return matches[rider->rider] == was->rider.rider &&
            epi_transform_relative(&epi_rider_data_at(stage->level, rider->rider)->world, &now->world, &local) &&

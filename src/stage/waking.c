@@ -181,7 +181,7 @@ static bool read_poses(const epi_stage *own, const epi_bounds *bounds, epi_pose 
         const epi_transform in_level = epi_transform_in_pose(&own->pose, &in_world);
         const affine frame = affine_of_transform(&in_level);
         const epi_bounds now = epi_body_bounds(own->level, i, &frame);
-        if (vec_most(vec_max(vec_sub(bounds->min, now.min), vec_sub(now.max, bounds->max))) > 0)
+        if (epi_bounds_exceed(&now, bounds))
             return false;
     }
     return true;
