@@ -10,8 +10,9 @@
 
 enum { LINES = 1080, SHEET_CELL = 216 };
 
-// None is one that levels are measured or baked from. The last is from below, as a felled tree may be seen.
-static const vec sides[] = {{0.45, 0.1, 0.9}, {-0.75, 0.6, -0.35}, {0.5, -0.8, -0.2}};
+// None is one that levels are measured or baked from. The third is from below, as a felled tree may be seen, and the
+// last is against the sun.
+static const vec sides[] = {{0.45, 0.1, 0.9}, {-0.75, 0.6, -0.35}, {0.5, -0.8, -0.2}, {0.7, 0.05, -0.6}};
 
 typedef struct trial {
     studio studio;

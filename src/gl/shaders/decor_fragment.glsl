@@ -90,7 +90,7 @@ vec3 light(surface it, vec3 albedo, float noise)
     float sunlit = sunlight(position, sunny_side(it.outward, it.leaf), noise);
     vec3 lit = shade(albedo, it.facing, it.to_eye, sunlit, it.leaf, it.openness) + it.glow;
 #if PBR
-    lit += pbr.y * highlight(it.facing, it.to_eye, sunlit, it.openness, it.roughness, 0.0);
+    lit += pbr.y * highlight(it.facing, it.to_eye, sunlit, it.leaf, it.openness, it.roughness, 0.0);
 #endif
     return seen_through_haze(mix(lit, albedo, finish.w), position);
 }

@@ -14,39 +14,54 @@ flat in vec3 one_radius_back;
 flat in mat3 turn;
 flat in vec4 tint;
 
-// The normals within a pixel differ, so two stand for them all: one turned to the sun, and one away. They are averaged
-// as a mesh's samples are, after clipping and encoding. The more they differ, the fewer of them have the glint.
-vec3 shade_texel(epi_impostor_texel texel, vec3 albedo, vec3 mean, vec3 to_eye, float sunlit, float leaf, vec3 glint)
+struct surface {
+    vec3 point, to_eye, albedo, facing; // the last is the direction of the mean normal
+    float agreement, leaf;              // and its length
+};
+
+#if CASCADES > 0
+// A highlight is far from linear in the normal, so the mean normal would miss it. Instead two pairs of normals with that
+// mean stand for the pixel's: one close to it, in the plane of the highlight, and one far out across that. Each is lit,
+// clipped and encoded as a mesh's sample is.
+vec3 light_normals(epi_impostor_texel texel, surface it, vec3 lifted, float noise)
 {
-    float variance = max(1.0 - dot(mean, mean), 0.0), uneven = min(1.5 * variance, 0.8);
-    vec3 deviation = to_sun * (0.5 * sqrt(variance));
-    vec3 bright = shade(albedo, mean + deviation, to_eye, sunlit, leaf, texel.openness) + glint * (1.0 + uneven);
-    vec3 dim = shade(albedo, mean - deviation, to_eye, sunlit, leaf, texel.openness) + glint * (1.0 - uneven);
-    vec3 encoded = 0.5 * (sqrt(clamp(bright, 0.0, 1.0)) + sqrt(clamp(dim, 0.0, 1.0)));
-    return encoded * encoded;
+    float sunlit = sunlight(lifted, sunny_side(it.facing, it.leaf) * it.agreement, noise);
+    float spread = 0.05 * (1.0 - it.agreement * it.agreement); // which fills the gaps between the four
+    vec3 across = normalize(cross(it.facing, it.to_eye + to_sun + vec3(1e-4, 2e-4, 3e-4)) + 1e-9), sum = vec3(0.0);
+    for (int i = 0; i < 4; i++) {
+        // 1 ∓ ln 2: the means of the two halves of an exponential distribution.
+        float rise = 1.0 - (i < 2 ? 0.307 : 1.693) * (1.0 - it.agreement);
+        vec3 aside = (i < 2 ? cross(across, it.facing) : across) * (i % 2 == 0 ? 1.0 : -1.0);
+        vec3 normal = rise * it.facing + sqrt(max(1.0 - rise * rise, 0.0)) * aside;
+        vec3 lit = shade(it.albedo, normal, it.to_eye, sunlit, it.leaf, texel.openness) +
+                   highlight(normal, it.to_eye, sunlit, it.leaf, texel.openness, 1.0 - texel.gloss, spread);
+        sum += min(seen_through_haze(mix(lit, it.albedo, texel.glow), it.point), 1.0);
+    }
+    return 0.25 * sum;
 }
+#else
+// With no highlights, two normals stand for the pixel's: one turned to the sun, and one away.
+vec3 light_normals(epi_impostor_texel texel, surface it, vec3 lifted, float noise)
+{
+    float sunlit = host_sunlight(lifted, vec3(0.0));
+    vec3 mean = it.facing * it.agreement, deviation = to_sun * (0.5 * sqrt(1.0 - it.agreement * it.agreement));
+    vec3 bright = shade(it.albedo, mean + deviation, it.to_eye, sunlit, it.leaf, texel.openness);
+    vec3 dim = shade(it.albedo, mean - deviation, it.to_eye, sunlit, it.leaf, texel.openness);
+    vec3 root = 0.5 * (sqrt(clamp(bright, 0.0, 1.0)) + sqrt(clamp(dim, 0.0, 1.0)));
+    return mix(encode(mix(root * root, it.albedo, texel.glow)), encoded_haze,
+               haze_fraction(1.0 / (gl_FragCoord.w * gl_FragCoord.w)));
+}
+#endif
 
 vec3 light(epi_impostor_texel texel, vec3 point, float noise)
 {
-    float agreement = min(length(texel.normal), 1.0), spread = (1.0 - agreement * agreement) / 2.0;
-    float leaf = max(texel.leaf, finish.z);
-    vec3 albedo = texel.color * tint.rgb, to_eye = normalize(one_radius_back);
-    vec3 facing = normalize(turn * texel.normal + 1e-9);
+    surface it = surface(point, normalize(one_radius_back), texel.color * tint.rgb, normalize(turn * texel.normal + 1e-9),
+                         min(length(texel.normal), 1.0), max(texel.leaf, finish.z));
 #if VALUED
-    albedo = mix(albedo, stain.rgb, stain.a);
+    it.albedo = mix(it.albedo, stain.rgb, stain.a);
 #endif
     // The sun sees the same depths in other views, which agree only roughly. That would blotch what is solid.
-    vec3 lifted = point + to_sun * (mix(0.06, 0.035, leaf) * length(one_radius_back));
-#if CASCADES > 0
-    float sunlit = sunlight(lifted, sunny_side(facing, leaf) * agreement, noise);
-    vec3 glint = highlight(facing, to_eye, sunlit, texel.openness, 1.0 - texel.gloss, spread);
-    vec3 lit = shade_texel(texel, albedo, facing * agreement, to_eye, sunlit, leaf, glint);
-    return seen_through_haze(mix(lit, albedo, texel.glow), point);
-#else
-    float sunlit = host_sunlight(lifted, vec3(0.0));
-    vec3 lit = shade_texel(texel, albedo, facing * agreement, to_eye, sunlit, leaf, vec3(0.0));
-    return mix(encode(mix(lit, albedo, texel.glow)), encoded_haze, haze_fraction(1.0 / (gl_FragCoord.w * gl_FragCoord.w)));
-#endif
+    return light_normals(texel, it, point + to_sun * (mix(0.06, 0.035, it.leaf) * length(one_radius_back)), noise);
 }
 
 // Alpha to coverage. Each instance has a pattern of its own, so that one tree shows through the gaps of another.

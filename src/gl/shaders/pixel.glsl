@@ -61,17 +61,17 @@ vec3 sunny_side(vec3 normal, float leaf)
 
 // GGX for the sun, and a Fresnel sheen of the sky. Both are gone at a roughness of 1, which is then plain matte.
 // Both rise less at a grazing angle than a smooth surface's would, since leaves hide each other's rims.
-// `spread` is the variance of normals within the pixel.
-vec3 highlight(vec3 normal, vec3 to_eye, float sunlit, float openness, float roughness, float spread)
+// `spread` is the variance of the normals that this one stands for.
+vec3 highlight(vec3 normal, vec3 to_eye, float sunlit, float leaf, float openness, float roughness, float spread)
 {
     vec3 halfway = normalize(to_eye + to_sun + 1e-6);
     float squared = min(max(roughness * roughness * roughness * roughness, 2e-3) + 2.0 * spread, 1.0);
-    float facing = dot(normal, to_sun) * sqrt(1.0 - 2.0 * spread);
-    float lit = 0.5 * (facing + sqrt(facing * facing + 0.5 * spread));
-    float seen = abs(dot(normal, to_eye)) * sqrt(1.0 - 2.0 * spread), aligned = dot(normal, halfway);
+    float lit = max(dot(normal, to_sun), 0.0), seen = abs(dot(normal, to_eye)), aligned = dot(normal, halfway);
     float peak = aligned * aligned * (squared - 1.0) + 1.0;
     float visible = 0.5 / (mix(2.0 * lit * seen, lit + seen, sqrt(squared)) + 1e-4);
-    float grazing = 1.0 - max(dot(halfway, to_eye), 0.0), edge = (1.0 - seen) * (1.0 - seen) + spread;
+    // A normal that is turned from the eye mirrors nothing. Leaves' are often bent, and so are edge on over a whole card.
+    visible *= clamp(dot(normal, to_eye) * mix(20.0, 3.0, leaf), 0.0, 1.0);
+    float grazing = 1.0 - max(dot(halfway, to_eye), 0.0), edge = (1.0 - seen) * (1.0 - seen);
     float sun = squared / (peak * peak) * visible * lit * (0.04 + 0.2 * grazing * pow(grazing * grazing, 2.0));
     float sky = 0.03 + 0.15 * edge * edge * (1.0 - sqrt(squared));
     return min(3.0 * (1.0 - roughness), 1.0) *

@@ -59,7 +59,9 @@ static epi_lens aim_lens(const epi_mesh *mesh, int rung, int side)
     epi_lens lens = {.center = box_center(&box), .back = vec_unit(sides[side])};
     lens.right = vec_unit(vec_cross((vec){0.05, 1, 0}, lens.back));
     lens.up = vec_cross(lens.back, lens.right);
-    lens.sun = vec_unit(vec_add(vec_add(lens.back, lens.up), lens.right)); // over the viewer's shoulder
+    // Over the viewer's shoulder, or for some sides behind the model, where it lights only what is seen edge on.
+    lens.sun =
+        vec_unit(side % 4 == 1 ? vec_step(lens.up, lens.back, -1) : vec_add(vec_add(lens.back, lens.up), lens.right));
     lens.width = (int)(2 * vec_dot(vec_abs(lens.right), box_half(&box)) / pixel) + 4;
     lens.height = (int)(2 * vec_dot(vec_abs(lens.up), box_half(&box)) / pixel) + 4;
     lens.half_width = lens.width * pixel / 2;

@@ -241,7 +241,7 @@ static void add_view(const epi_impostor *impostor, const blended_view *view, con
     }
 }
 
-// Two normals stand for the pixel's, as in impostor_fragment.glsl.
+// Two normals stand for the pixel's, as at low quality in impostor_fragment.glsl. Matte light needs no more.
 static void light_pixel(epi_pixel *pixel, vec sun)
 {
     float each = 1 / max_float(pixel->coverage, 1e-6f);
