@@ -11,6 +11,14 @@
 #define HAS_GNU_EXTENSIONS 1
 #endif
 
+#ifdef HAS_GNU_EXTENSIONS
+#define UNLIKELY(test) __builtin_expect(test, 0)
+#define NOT_INLINED __attribute__((noinline))
+#else
+#define UNLIKELY(test) (test)
+#define NOT_INLINED
+#endif
+
 // No index: the end of a list, an empty tree, a missing key.
 #define NONE UINT32_MAX
 

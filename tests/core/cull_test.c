@@ -206,6 +206,53 @@ TEST(scattered_trees_each_get_the_level_for_their_size_on_screen)
     epi_destroy_world(world);
 }
 
+// A wall of `count` decor of many sizes, which reaches out of the view on both sides.
+static void check_wall(epi_simd simd, size_t count, uint32_t bias)
+{
+    epi_world *world = new_simd_world(simd);
+    const epi_kind kind = add_detailed_kind(world);
+    const epi_body wall = add_box(world, pose_xyz(0, 0, -12), 1, 1, 1);
+    epi_decor_desc descs[EPI_MAX_SPAN];
+    epi_decor ids[EPI_MAX_SPAN];
+    for (size_t i = 0; i < count; i++) {
+        descs[i] = decor_desc(kind, wall, 24.0 * (double)i / (double)(count - 1) - 12, 0, -12);
+        descs[i].space = EPI_SPACE_WORLD;
+        descs[i].transform.basis[4] = 0.2f + 0.3f * (float)(i % 5);
+    }
+    ok(epi_add_decor(world, descs, count, ids));
+    epi_view view = camera_view(0, 0, 0, 100);
+    view.lod_fade = 0.3f;
+    view.lod_bias = bias;
+    spans seen = cull(world, &view);
+    for (size_t i = 0; i < count; i++) {
+        const double x = fabs(descs[i].transform.position[0]), radius = descs[i].transform.basis[4];
+        const double radii = hypot(x, 12) / radius, end = radii < 10 ? 10 : 40, outside = x * sqrt(0.75) - 6;
+        const uint32_t lod = radii >= 40 ? 2 : (radii >= 10) + bias;
+        const double fade = lod < 2 ? fmax(256 * (radii / end - 0.7) / 0.3, 0) : 0;
+        size_t times = 0;
+        for (const epi_span *span = seen.at; span < seen.at + seen.count; span++) {
+            for (uint32_t record = span->first; record < span->first + span->count; record++) {
+                if (!EPI_SAME(epi_record_decor(world, record), ids[i]))
+                    continue;
+                assert_int_equal(span->lod, lod + times++);
+                assert_near(span->fade, fade, 1);
+            }
+        }
+        assert_int_equal(times, outside > radius ? 0 : 1 + (fade >= 1));
+    }
+    free(seen.at);
+    epi_destroy_world(world);
+}
+
+TEST(on_a_large_body_close_by_each_decor_is_cut_off_and_given_its_level_and_fade_by_itself)
+{
+    const size_t counts[] = {3, 8, 9, 16, 17, 63, 64};
+    for (epi_simd simd = EPI_SIMD_PORTABLE; simd <= EPI_SIMD_AVX2 && has_simd(simd); simd++) {
+        for (size_t i = 0; i < 2 * COUNT(counts); i++)
+            check_wall(simd, counts[i / 2], i % 2);
+    }
+}
+
 TEST(between_two_levels_decor_comes_in_both_with_a_fade)
 {
     epi_world *world = new_world();
@@ -333,6 +380,7 @@ int main(void)
         cmocka_unit_test(a_lawn_is_culled_in_parts_whether_static_on_one_body_or_added_singly),
         cmocka_unit_test(rows_of_bodies_are_culled_tightly_with_every_instruction_set_though_some_leap_or_lean_far),
         cmocka_unit_test(scattered_trees_each_get_the_level_for_their_size_on_screen),
+        cmocka_unit_test(on_a_large_body_close_by_each_decor_is_cut_off_and_given_its_level_and_fade_by_itself),
         cmocka_unit_test(between_two_levels_decor_comes_in_both_with_a_fade),
         cmocka_unit_test(decor_thins_out_evenly_towards_its_view_distance),
         cmocka_unit_test(the_order_of_thinning_survives_edits_breaks_and_saves_and_ignores_the_phase),

@@ -126,7 +126,11 @@ static void start_row(row *bodies, epi_simd simd)
 
 static void check_row(const row *bodies)
 {
+    epi_draw_pose halfway[ROW];
+    ok(epi_read_poses(bodies->world, &(epi_frame){.alpha = 0.5f}, (epi_range){0, ROW}, halfway));
+    validate(bodies->world);
     for (int i = 0; i < ROW; i++) {
+        assert_near(halfway[i].position[0], (bodies->poses[i].position[0] + bodies->previous[i].position[0]) / 2, 1e-5);
         epi_body_state state;
         ok(epi_read_body(bodies->world, bodies->moves[i].body, &state, sizeof state));
         assert_memory_equal(&state.pose, &bodies->poses[i], sizeof state.pose);
@@ -169,6 +173,39 @@ TEST(every_instruction_set_refuses_whole_a_batch_with_one_bad_move)
         epi_range changed = {0, 0};
         assert_true(epi_next_changed_poses(bodies.world, &frame, &changed));
         assert_true(changed.first == ROW - 1 && changed.count == 1);
+        epi_destroy_world(bodies.world);
+    }
+}
+
+TEST(every_instruction_set_keeps_the_poses_of_bodies_that_sat_out_steps_through_a_refusal_and_a_rollback)
+{
+    for (epi_simd simd = EPI_SIMD_PORTABLE; simd <= EPI_SIMD_AVX2 && has_simd(simd); simd++) {
+        row bodies;
+        start_row(&bodies, simd);
+        epi_snapshot *snapshot = NULL;
+        for (int steps = 1; steps <= 4; steps++) {
+            for (int i = 0; i < steps; i++)
+                ok(epi_begin_step(bodies.world, 0.1f));
+            memcpy(bodies.previous, bodies.poses, sizeof bodies.poses);
+            ok(epi_take_snapshot(bodies.world, &snapshot));
+            for (int i = 0; i < ROW; i++)
+                bodies.moves[i].pose = random_pose(40);
+            epi_move spoilt[ROW];
+            memcpy(spoilt, bodies.moves, sizeof spoilt);
+            const epi_status expected = spoil(&spoilt[ROW - 1], 0);
+            assert_int_equal(epi_move_bodies(bodies.world, spoilt, ROW), expected);
+            check_row(&bodies);
+
+            ok(epi_move_bodies(bodies.world, bodies.moves, ROW));
+            ok(epi_restore_snapshot(bodies.world, snapshot));
+            check_row(&bodies);
+
+            ok(epi_move_bodies(bodies.world, bodies.moves, ROW));
+            for (int i = 0; i < ROW; i++)
+                bodies.poses[i] = bodies.moves[i].pose;
+            check_row(&bodies);
+        }
+        epi_destroy_snapshot(snapshot);
         epi_destroy_world(bodies.world);
     }
 }
@@ -223,6 +260,8 @@ int main(void)
         cmocka_unit_test(sse2_draws_what_the_reference_draws),
         cmocka_unit_test(avx2_draws_what_the_reference_draws),
         cmocka_unit_test(every_instruction_set_refuses_whole_a_batch_with_one_bad_move),
+        cmocka_unit_test(
+            every_instruction_set_keeps_the_poses_of_bodies_that_sat_out_steps_through_a_refusal_and_a_rollback),
         cmocka_unit_test(every_instruction_set_refuses_a_row_of_destroyed_bodies_whatever_their_generation),
         cmocka_unit_test(every_instruction_set_keeps_the_last_pose_of_a_step_and_the_one_before_that_step),
     };

@@ -142,21 +142,23 @@ static void mark_moves(epi_world *world, const epi_move *moves, size_t count)
 epi_status epi_move_bodies(epi_world *world, const epi_move *moves, size_t count)
 {
     TRY(enter(world, count == 0 || moves));
-    const move_table to = {{world->poses[0].edit, world->poses[1].edit},
+    const uint32_t side = side_of_step(world->state.step);
+    const move_table to = {world->poses[side].edit,
+                           world->poses[!side].edit,
                            world->pose_states.edit,
                            world->scratch.edit,
                            table_length(world, TABLE_CARRIERS),
-                           world->state.step};
+                           stamp_of_step(world->state.step)};
     size_t made = world->kernels->make_first_moves(to, moves, count);
     epi_status status = check_moves(world, moves, made, count);
     if (status != EPI_OK) {
         for (size_t i = 0; i < made; i++)
-            to.states[moves[i].body.index].stamp = to.old_stamps[i];
+            undo_first_move(&to, moves[i].body.index, to.old_stamps[i]);
         mark_moves(world, moves, made); // a snapshot may still need the poses that were overwritten
         return status;
     }
     for (size_t i = made; i < count; i++)
-        to.sides[stamp_move(&to.states[moves[i].body.index], to.step)][moves[i].body.index] = moves[i].pose;
+        make_move(&to, moves[i].body.index, to.states[moves[i].body.index].stamp, &moves[i].pose);
     mark_moves(world, moves, count);
     for (size_t i = 0; world->state.resting_bodies > 0 && i < count; i++) {
         if (!is_awake(world, moves[i].body.index))

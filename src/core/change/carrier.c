@@ -24,7 +24,7 @@ uint32_t epi_take_carrier(epi_world *world, carrier_type type, const epi_pose *p
     *edit_cargo(world, index) = (cargo){.view_distance = -1};
     // As if it had moved in the step before, since most bodies are made in order to move.
     world->pose_states.edit[index] =
-        (pose_state){generation + (type == CARRIER_BODY), (world->state.step - 1) << STAMP_STEP_SHIFT};
+        (pose_state){generation + (type == CARRIER_BODY), stamp_of_step(world->state.step - 1)};
     world->poses[0].edit[index] = world->poses[1].edit[index] = *pose;
     world->centers.edit[index] = world->pivots.edit[index] = (local_point){{0}};
     world->state.bodies += type == CARRIER_BODY;
@@ -67,7 +67,8 @@ void epi_set_poses(epi_world *world, uint32_t index, epi_pose previous, epi_pose
 {
     epi_wake_carrier(world, index);
     mark_pose(world, index);
-    uint32_t side = stamp_move(&world->pose_states.edit[index], world->state.step);
+    const uint32_t side = side_of_step(world->state.step);
+    world->pose_states.edit[index].stamp = stamp_of_step(world->state.step);
     world->poses[side].edit[index] = current;
     world->poses[!side].edit[index] = previous;
 }

@@ -39,14 +39,18 @@ static void describe_kind(epi_world *world, uint32_t index, const epi_kind_desc 
     vec_store_floats(vec_add(vec_abs(vec_sub(center, vec_of_floats(entry->desc.anchor))), half), entry->anchor_extents);
 
     kind_view *view = &world->kind_views.edit[index];
-    *view = (kind_view){ENDLESS, ENDLESS, ENDLESS, .bands_per_metre = 1, .last_lod = desc->lod_count - 1};
+    *view = (kind_view){ENDLESS, ENDLESS, .bands_per_metre = -1, .last_lod = desc->lod_count - 1};
     if (has_view_distance(entry)) {
         view->view_distance = desc->view_distance;
         // Bands are never so narrow that rounding could take the end past the middle of the one after the last.
         float band = max_float(desc->view_distance * max_float(desc->thinning, 1e-3f) / BANDS, 1 / ENDLESS);
         view->thinning_start = desc->view_distance * (1 - desc->thinning);
-        view->thinning_end = view->thinning_start + (BANDS + 0.5f) * band;
-        view->bands_per_metre = 1 / band;
+        view->thinning_length = (BANDS + 0.5f) * band;
+        view->bands_per_metre = -1 / band;
+    }
+    for (uint8_t flags = 0; flags <= EPI_SPAN_MIRRORED; flags++) {
+        const epi_span span = {.lod = (uint8_t)view->last_lod, .flags = flags};
+        memcpy(view->last_tails[flags], (const char *)&span + offsetof(epi_span, count), sizeof *view->last_tails);
     }
     for (uint32_t lod = 0; lod < EPI_MAX_LODS; lod++)
         view->lod_distances[lod] =

@@ -51,8 +51,11 @@ static lens lens_of(const epi_view *view)
         }
     }
     for (uint32_t i = 0; i < EPI_MAX_PLANES; i++) {
-        for (int k = 0; k < 4; k++)
+        for (int k = 0; k < 4; k++) {
             made.columns[k][i] = i >= made.plane_count && k == 3 ? INFINITY : made.planes[i][k];
+            for (int lane = 0; lane < MOST_LANES; lane++)
+                made.wide_planes[i][k][lane] = made.planes[i][k];
+        }
     }
     return made;
 }
@@ -140,29 +143,22 @@ static bool cull_convoy(culling *cull, uint32_t page, bool is_likely)
     return true;
 }
 
+// After so many pages that were not settled as convoys, only one in as many is tried.
+#define CONVOY_PATIENCE 8
+
 // Parts take pages in turn, since neighbours in the table tend to be in view together.
 static void cull_awake(culling *cull, const epi_view *view, pipeline *line)
 {
     const epi_world *world = cull->world;
-    bool was_convoy = false;
+    uint32_t misses = 0; // pages since one was settled as a convoy
     for (uint32_t page = 0; (page = next_awake_page(world, page)) != NONE; page++) {
-        if (page % view->parts != view->part || (was_convoy = cull_convoy(cull, page, was_convoy)))
+        if (page % view->parts != view->part)
             continue;
-        uint64_t awake = awake_in_page(world, page);
-        uint32_t indices[PAGE_ROWS], count = 0;
-        if (awake == UINT64_MAX) {
-            for (; count < PAGE_ROWS; count++)
-                indices[count] = page * PAGE_ROWS + count;
-        } else {
-            for (; awake; awake &= awake - 1)
-                indices[count++] = page * PAGE_ROWS + lowest_bit(awake);
-            for (uint32_t i = count; i % MOST_LANES != 0; i++)
-                indices[i] = indices[0];
-        }
-        if (count == 0)
-            continue;
-        world->kernels->judge_awake(&cull->view, world, indices, count, line->next);
-        epi_advance_pipeline(cull, line, count);
+        const bool is_worth_trying = misses < CONVOY_PATIENCE || misses % CONVOY_PATIENCE == 0;
+        misses = is_worth_trying && cull_convoy(cull, page, misses == 0) ? 0 : misses + 1;
+        const uint64_t awake = misses > 0 ? awake_in_page(world, page) : 0;
+        if (awake)
+            epi_advance_pipeline(cull, line, world->kernels->judge_awake(&cull->view, world, page, awake, line->next));
     }
 }
 

@@ -1,10 +1,6 @@
 // Brings a view into a carrier's frame, and there chooses a run's level of detail and length.
 #include "core/space/cull_run.h"
 
-// A run is judged as one, unless its decor is spread over more than this fraction of the distance that
-// matters. Then each decor is judged by itself.
-#define LOOSE 0.25f
-
 bool epi_place_view(const culling *cull, uint32_t carrier_index, vec center, const extent *whole, bool is_inside,
                     carrier_view *placed)
 {
@@ -54,7 +50,7 @@ static bool has_mixed_detail(const group_view *seen, float distance, float sprea
 // How many of the run are in the bands that are still drawn at its nearest point, by a binary search.
 static uint32_t thinned_count(const group_view *seen, const run_view *run, float nearest)
 {
-    uint32_t bands = seen->thins ? bands_seen(seen->ranges, nearest * seen->cull->view.distance_factor) : BANDS;
+    size_t bands = seen->thins ? bands_seen(seen->ranges, nearest * seen->cull->view.distance_factor) : BANDS;
     if (bands == BANDS)
         return run->count;
     const uint8_t *ranks = run->ranks;
@@ -64,33 +60,35 @@ static uint32_t thinned_count(const group_view *seen, const run_view *run, float
     return kept;
 }
 
-// `shared` is the run's level of detail, or NULL if each decor has its own.
-static void cull_each(const group_view *seen, const run_view *run, uint32_t count, uint32_t planes,
-                      const detail *shared)
+// For a run of no more than a span. Neighbours that are in view and alike in detail share a span.
+static void cull_span(const group_view *seen, const run_view *run, uint32_t planes, const detail *shared)
 {
-    const lens *view = &seen->cull->view;
-    const carrier_view *placed = seen->placed;
-    const matrix *matrices = run->matrices;
-    const uint8_t *ranks = run->ranks;
-    detail current = {0, 0};
-    uint32_t start = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        float center[3];
-        matrix_point(&matrices[i], seen->kind->center, center);
-        float distance = distance_between(center, placed->eye), radius = matrix_radius(&matrices[i], seen->kind->half);
-        float reach = radius + placed->margin + view->bend * run->extent->sway;
-        bool visible = !seen->thins ||
-                       (distance - placed->margin) * view->distance_factor < view_distance_at(seen->kind, ranks[i]);
-        for (uint32_t left = planes; left; left &= left - 1)
-            visible &= dot3(placed->planes[lowest_bit(left)], center) + placed->planes[lowest_bit(left)][3] >= -reach;
-        detail chosen = shared ? *shared : detail_at(seen, distance, radius);
-        if (!visible || chosen.lod != current.lod || chosen.fade != current.fade) {
-            emit(seen, run->first + start, i - start, current);
-            start = visible ? i : i + 1;
-            current = chosen;
-        }
+    culling *cull = seen->cull;
+    decor_verdicts judged;
+    cull->world->kernels->judge_decor(seen, run, planes, !shared, &judged);
+    uint64_t kept = judged.seen;
+    for (uint64_t left = seen->thins ? kept & judged.thinned : 0; left; left &= left - 1) {
+        const uint32_t i = lowest_bit(left);
+        const float distance = (judged.distance[i] - seen->placed->margin) * cull->view.distance_factor;
+        kept ^= (uint64_t)(distance >= view_distance_at(seen->kind, run->ranks[i])) << i;
     }
-    emit(seen, run->first + start, count - start, current);
+    uint64_t starts = kept & (~(kept << 1) | judged.differs), ends = kept & (~kept | judged.differs) >> 1;
+    for (ends |= kept & (uint64_t)1 << 63; starts; starts &= starts - 1, ends &= ends - 1) {
+        const uint32_t start = lowest_bit(starts), own = shared ? 0 : (uint32_t)(int32_t)judged.details[1 + start];
+        emit_span(seen, run->first + start, lowest_bit(ends) + 1 - start,
+                  shared ? *shared : (detail){(uint8_t)(own / 256), (uint8_t)own});
+    }
+}
+
+void epi_cull_each(const group_view *seen, run_view run, uint32_t planes, const detail *shared)
+{
+    for (uint32_t left = run.count; left > 0; left -= run.count) {
+        run.count = min_count(left, EPI_MAX_SPAN);
+        cull_span(seen, &run, planes, shared);
+        run.matrices += run.count;
+        run.ranks += run.count;
+        run.first += run.count;
+    }
 }
 
 void epi_cull_run(const group_view *seen, const run_view *run, uint32_t planes, float nearest)
@@ -100,13 +98,14 @@ void epi_cull_run(const group_view *seen, const run_view *run, uint32_t planes, 
                              0.5f * (box->min[2] + box->max[2])};
     float distance = distance_between(center, seen->placed->eye), radius = run->extent->radius;
     float spread = max_float(distance_between(center, box->max) - radius, 0);
-    uint32_t count = thinned_count(seen, run, nearest);
+    run_view kept = *run;
+    kept.count = thinned_count(seen, run, nearest);
     detail chosen = detail_at(seen, distance, radius);
     bool is_cut_off = planes || (distance + spread) * seen->cull->view.distance_factor > seen->ranges->view_distance;
     if (has_mixed_detail(seen, distance, spread, radius))
-        cull_each(seen, run, count, planes, NULL);
+        epi_cull_each(seen, kept, planes, NULL);
     else if (is_cut_off && 2 * spread > LOOSE * distance)
-        cull_each(seen, run, count, planes, &chosen);
+        epi_cull_each(seen, kept, planes, &chosen);
     else
-        emit(seen, run->first, count, chosen);
+        emit(seen, kept.first, kept.count, chosen);
 }

@@ -59,17 +59,19 @@ static inline group_view view_of_group(culling *cull, const carrier_view *placed
                         .thins = has_view_distance(&world->kinds.at[kind]) && cull->view.distance_factor > 0};
 }
 
+static inline void emit_span(const group_view *seen, uint32_t first, uint32_t count, detail chosen)
+{
+    const epi_span span = {first,      seen->span.pose, seen->span.kind, (uint8_t)count,
+                           chosen.lod, chosen.fade,     seen->span.flags};
+    add_span(seen->cull, span);
+    if (chosen.fade > 0)
+        add_span(seen->cull, fading_in(span));
+}
+
 static inline void emit(const group_view *seen, uint32_t first, uint32_t count, detail chosen)
 {
-    epi_span span = seen->span;
-    span.lod = chosen.lod;
-    span.fade = chosen.fade;
-    for (span.first = first; span.first < first + count; span.first += span.count) {
-        span.count = (uint8_t)min_count(first + count - span.first, EPI_MAX_SPAN);
-        add_span(seen->cull, span);
-        if (chosen.fade > 0)
-            add_span(seen->cull, fading_in(span));
-    }
+    for (uint32_t done = 0; done < count; done += EPI_MAX_SPAN)
+        emit_span(seen, first + done, min_count(count - done, EPI_MAX_SPAN), chosen);
 }
 
 // Records of one kind that lie in a row, in the order of their bands.
@@ -82,5 +84,8 @@ typedef struct run_view {
 
 // `planes` are those that it may cross, and `nearest` is no more than its distance.
 void epi_cull_run(const group_view *seen, const run_view *run, uint32_t planes, float nearest);
+
+// Judges each decor by itself. `shared` is the level of detail of all, or NULL if each has its own.
+void epi_cull_each(const group_view *seen, run_view run, uint32_t planes, const detail *shared);
 
 #endif

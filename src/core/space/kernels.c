@@ -70,17 +70,16 @@ KERNEL void from_lanes(const lanes columns[4], quad rows[LANES])
     *rows = load_quad(columns);
 }
 
-KERNEL void store_pose(quad position, quad rotation, epi_draw_pose *out)
+KERNEL void store_position(quad position, epi_draw_pose *out)
 {
     memcpy(out->position, &position, sizeof out->position);
     out->opacity = 1;
-    memcpy(out->rotation, &rotation, sizeof out->rotation);
 }
 
 #include "core/space/lanes.h"
 
-const kernels epi_portable_kernels = {EPI_SIMD_PORTABLE, make_first_moves, transform,   finish_streaming,
-                                      draw_poses,        bound_positions,  judge_awake, judge_resting};
+const kernels epi_portable_kernels = {EPI_SIMD_PORTABLE, make_first_moves, transform,     finish_streaming, draw_poses,
+                                      bound_positions,   judge_awake,      judge_resting, judge_decor};
 
 #ifdef EPI_X86_KERNELS
 // __builtin_cpu_supports would need a runtime library that clang-cl does not link.

@@ -4,24 +4,23 @@
 #define EPI_CORE_SPACE_KERNELS_H
 
 #include "core/space/index.h"
+#include "core/space/moves.h"
+
+#include <float.h>
 
 #if defined(HAS_GNU_EXTENSIONS) && defined(__SSE2__)
 #define EPI_X86_KERNELS 1
 #endif
 
-// A body's first move in a step overwrites a pose that nothing reads, so its old stamp undoes it.
-typedef struct move_table {
-    epi_pose *sides[2];
-    pose_state *states;
-    uint32_t *old_stamps; // in the order of the moves
-    uint32_t length, step;
-} move_table;
+// The most lanes that any kernel has.
+#define MOST_LANES 8
 
 // A view, as the kernels read it.
 typedef struct lens {
     epi_frame frame;
-    float planes[EPI_MAX_PLANES][4];  // with normals of unit length
-    float columns[4][EPI_MAX_PLANES]; // the same, filled up with planes that hold everything
+    float planes[EPI_MAX_PLANES][4];                  // with normals of unit length
+    float wide_planes[EPI_MAX_PLANES][4][MOST_LANES]; // the same, with each number in every lane
+    float columns[4][EPI_MAX_PLANES];                 // the same, filled up with planes that hold everything
     uint32_t plane_count;
     float eye[3];
     float bend;
@@ -29,12 +28,13 @@ typedef struct lens {
     float detail_factor;   // 1 over its lod_scale, or 0
 } lens;
 
-// The most lanes that any kernel has.
-#define MOST_LANES 8
-
 // A group is judged by its carrier's distance, unless its decor may be further than this fraction of that from the
 // carrier's centre. A carrier so compact that has no trees is not cut by planes either.
 #define COMPACT 0.125f
+
+// A run is judged as one, unless its decor is spread over more than this fraction of the distance that matters. Then
+// each decor is judged by itself.
+#define LOOSE 0.25f
 
 // A length under this fraction of its distance is not worth a closer look.
 #define SLIGHT 0.03125f
@@ -49,6 +49,19 @@ typedef struct verdicts {
     float nearest[PAGE_ROWS];                    // to its sphere, times the distance factor
     uint32_t first[PAGE_ROWS], count[PAGE_ROWS]; // its summaries
 } verdicts;
+
+// Of up to a span's worth of a run's decor, likewise.
+typedef struct decor_verdicts {
+    uint64_t seen;    // its sphere is in view
+    uint64_t thinned; // it is far enough away for its rank to matter
+    float distance[EPI_MAX_SPAN];
+    // Only where levels are chosen decor by decor:
+    uint64_t differs;                // from the one before, in detail
+    float details[1 + EPI_MAX_SPAN]; // 256 times the level, plus the fade. They start at 1
+} decor_verdicts;
+
+struct group_view;
+struct run_view;
 
 typedef struct kernels {
     epi_simd simd;
@@ -68,52 +81,14 @@ typedef struct kernels {
     // The box around positions, less the frame's origin. The count is a multiple of MOST_LANES.
     void (*bound_positions)(const epi_pose *poses, uint32_t count, const epi_frame *frame, epi_box *box);
 
-    // The carriers are of one page, in order. The list goes on with real carriers up to a multiple of MOST_LANES.
-    void (*judge_awake)(const lens *view, const epi_world *world, const uint32_t *carriers, uint32_t count,
-                        verdicts *out);
+    // Of the carriers of a page that have a bit, in order. Returns how many they are.
+    uint32_t (*judge_awake)(const lens *view, const epi_world *world, uint32_t page, uint64_t bits, verdicts *out);
     void (*judge_resting)(const lens *view, const resting *const *entries, uint32_t count, verdicts *out);
+
+    // Against the planes that have a bit. The run has from 1 to EPI_MAX_SPAN decor.
+    void (*judge_decor)(const struct group_view *seen, const struct run_view *run, uint32_t planes, bool chooses_detail,
+                        decor_verdicts *out);
 } kernels;
-
-static inline bool is_unmoved(const move_table *to, uint32_t stamp)
-{
-    return stamp < to->step << STAMP_STEP_SHIFT;
-}
-
-static inline uint32_t stamp_after(const move_table *to, uint32_t stamp)
-{
-    return to->step << STAMP_STEP_SHIFT | STAMP_CHANGED | (~stamp & STAMP_SIDE);
-}
-
-// Physics engines report bodies in no order, so the memory for later moves is asked for in two stages: first a body's
-// state, and once that has come, the pose that it says will be overwritten.
-static inline void prefetch_moves(const move_table *to, const epi_move *moves, size_t left)
-{
-    if (left <= 3 * LOOK_AHEAD)
-        return;
-    prefetch(&to->states[min_count(moves[3 * LOOK_AHEAD].body.index, to->length)]);
-    uint32_t index = moves[LOOK_AHEAD].body.index;
-    if (index < to->length) {
-        const epi_pose *pose = &to->sides[!side_now(to->states[index])][index];
-        prefetch(pose);
-        prefetch(&pose->rotation[3]);
-    }
-}
-
-// False, with nothing done, unless it is a living body's first move in this step. The pose must be sound.
-static inline bool make_first_move(const move_table *to, const epi_move *moves, size_t at, size_t count)
-{
-    epi_body body = moves[at].body;
-    if (body.index >= to->length)
-        return false;
-    prefetch_moves(to, &moves[at], count - at);
-    pose_state state = to->states[body.index];
-    if (!is_alive(state.generation, body.generation) || !is_unmoved(to, state.stamp))
-        return false;
-    to->old_stamps[at] = state.stamp;
-    to->states[body.index].stamp = stamp_after(to, state.stamp);
-    to->sides[!side_now(state)][body.index] = moves[at].pose;
-    return true;
-}
 
 extern const kernels epi_portable_kernels, epi_sse2_kernels, epi_avx2_kernels, epi_wasm_kernels;
 

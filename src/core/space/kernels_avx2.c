@@ -75,7 +75,7 @@ TARGET static inline __m256i states_of(__m256i ids, uint32_t stamp)
 TARGET static inline bool move_row(const move_table *to, const epi_move *moves, uint32_t *old_stamps)
 {
     size_t first = moves->body.index;
-    if (moves[7].body.index != first + 7 || first + 7 >= to->length || !is_unmoved(to, to->states[first].stamp))
+    if (moves[7].body.index != first + 7 || first + 7 >= to->length || is_on_its_side(to, to->states[first].stamp))
         return false;
     uint32_t stamp = to->states[first].stamp;
     __m256i *states = (__m256i *)&to->states[first], ids[2] = {ids_of(moves), ids_of(moves + 4)};
@@ -95,8 +95,8 @@ TARGET static inline bool move_row(const move_table *to, const epi_move *moves, 
 
     _mm256_storeu_si256((__m256i *)old_stamps, _mm256_set1_epi32((int)stamp));
     for (int half = 0; half < 2; half++)
-        _mm256_storeu_si256(states + half, states_of(ids[half], stamp_after(to, stamp)));
-    epi_pose *poses = &to->sides[~stamp & STAMP_SIDE][first];
+        _mm256_storeu_si256(states + half, states_of(ids[half], to->stamp));
+    epi_pose *poses = &to->now[first];
     prefetch_lines_ahead(poses, 8 * sizeof *poses);
 #pragma GCC unroll 8
     for (size_t i = 0; i < 8; i++) {
@@ -113,9 +113,12 @@ TARGET static size_t make_first_moves(move_table to, const epi_move *moves, size
         prefetch_lines_ahead(&moves[made], 8 * sizeof *moves);
         if (move_row(&to, &moves[made], &to.old_stamps[made]))
             continue;
-        for (size_t at = made; at < made + 8; at++) {
-            if (!make_first_move(&to, moves, at, count))
-                return at;
+        const epi_move *row = &moves[made], *later = &moves[min_size(made + LOOK_AHEAD, count - 8)];
+#pragma GCC unroll 8
+        for (size_t i = 0; i < 8; i++) {
+            prefetch_move(&to, &later[i]);
+            if (!make_first_move(&to, &row[i], &to.old_stamps[made + i]))
+                return made + i;
         }
     }
     return made;
@@ -226,7 +229,7 @@ typedef __m128 quad;
 // The last lane is cleared, since what follows a position could be a denormal, which is slow.
 KERNEL __m256d load_position(const void *position)
 {
-    return _mm256_blend_pd(_mm256_loadu_pd(position), _mm256_setzero_pd(), 8);
+    return _mm256_and_pd(_mm256_loadu_pd(position), _mm256_castsi256_pd(_mm256_setr_epi64x(-1, -1, -1, 0)));
 }
 
 KERNEL quad position_between(const void *now, const void *before, float back, const double origin[3])
@@ -264,15 +267,14 @@ KERNEL void from_lanes(const lanes columns[4], quad rows[LANES])
     }
 }
 
-KERNEL void store_pose(quad position, quad rotation, epi_draw_pose *out)
+KERNEL void store_position(quad position, epi_draw_pose *out)
 {
     _mm_storeu_ps((float *)out, _mm_blend_ps(position, _mm_set1_ps(1), 8));
-    _mm_storeu_ps(out->rotation, rotation);
 }
 
 #include "core/space/lanes.h"
 
-const kernels epi_avx2_kernels = {EPI_SIMD_AVX2, make_first_moves, transform,   finish_streaming,
-                                  draw_poses,    bound_positions,  judge_awake, judge_resting};
+const kernels epi_avx2_kernels = {EPI_SIMD_AVX2,   make_first_moves, transform,     finish_streaming, draw_poses,
+                                  bound_positions, judge_awake,      judge_resting, judge_decor};
 
 #endif

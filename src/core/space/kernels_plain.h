@@ -7,8 +7,8 @@
 static inline size_t make_first_moves(move_table to, const epi_move *moves, size_t count)
 {
     size_t made = 0;
-    while (made < count && is_pose(&moves[made].pose) && make_first_move(&to, moves, made, count))
-        made++;
+    while (made < count && is_pose(&moves[made].pose) && make_first_move(&to, &moves[made], &to.old_stamps[made]))
+        prefetch_move(&to, &moves[min_size(++made + LOOK_AHEAD, count - 1)]);
     return made;
 }
 

@@ -29,8 +29,8 @@ static bool is_sound(const epi_pose *pose)
 static size_t make_first_moves(move_table to, const epi_move *moves, size_t count)
 {
     size_t made = 0;
-    while (made < count && is_sound(&moves[made].pose) && make_first_move(&to, moves, made, count))
-        made++;
+    while (made < count && is_sound(&moves[made].pose) && make_first_move(&to, &moves[made], &to.old_stamps[made]))
+        prefetch_move(&to, &moves[min_size(++made + LOOK_AHEAD, count - 1)]);
     return made;
 }
 
@@ -121,15 +121,14 @@ KERNEL void to_lanes(const quad rows[LANES], lanes columns[4])
 
 #define from_lanes to_lanes
 
-KERNEL void store_pose(quad position, quad rotation, epi_draw_pose *out)
+KERNEL void store_position(quad position, epi_draw_pose *out)
 {
     _mm_storeu_ps((float *)out, _mm_or_ps(position, _mm_setr_ps(0, 0, 0, 1)));
-    _mm_storeu_ps(out->rotation, rotation);
 }
 
 #include "core/space/lanes.h"
 
-const kernels epi_sse2_kernels = {EPI_SIMD_SSE2, make_first_moves, transform,   finish_streaming,
-                                  draw_poses,    bound_positions,  judge_awake, judge_resting};
+const kernels epi_sse2_kernels = {EPI_SIMD_SSE2,   make_first_moves, transform,     finish_streaming, draw_poses,
+                                  bound_positions, judge_awake,      judge_resting, judge_decor};
 
 #endif

@@ -58,16 +58,15 @@ KERNEL void to_lanes(const quad rows[LANES], lanes columns[4])
 
 #define from_lanes to_lanes
 
-KERNEL void store_pose(quad position, quad rotation, epi_draw_pose *out)
+KERNEL void store_position(quad position, epi_draw_pose *out)
 {
     position[3] = 1;
     wasm_v128_store(out, (v128_t)position);
-    wasm_v128_store(out->rotation, (v128_t)rotation);
 }
 
 #include "core/space/lanes.h"
 
-const kernels epi_wasm_kernels = {EPI_SIMD_SSE2, make_first_moves, transform,   finish_streaming,
-                                  draw_poses,    bound_positions,  judge_awake, judge_resting};
+const kernels epi_wasm_kernels = {EPI_SIMD_SSE2,   make_first_moves, transform,     finish_streaming, draw_poses,
+                                  bound_positions, judge_awake,      judge_resting, judge_decor};
 
 #endif

@@ -22,9 +22,11 @@ typedef struct kind_entry {
 
 // All that culling reads of a kind.
 typedef struct kind_view {
-    float view_distance; // or ENDLESS
-    float thinning_start, thinning_end, bands_per_metre;
+    float view_distance;                                    // or ENDLESS
+    float thinning_start, thinning_length, bands_per_metre; // the last is negative
     uint32_t last_lod;
+    uint8_t last_tails[2][4]; // how a span at that level ends, if it is not mirrored and if it is
+    uint32_t unused;          // brings this to a cache line
     // Where each level ends, in bounding radii at a lod_scale of 1. Infinite from the last on.
     float lod_distances[EPI_MAX_LODS];
 } kind_view;
@@ -41,16 +43,16 @@ static inline uint32_t band_of(uint8_t rank)
 }
 
 // How many bands may be seen at this distance, which is already divided by the view's distance_scale.
-static inline uint32_t bands_seen(const kind_view *kind, float distance)
+static inline size_t bands_seen(const kind_view *kind, float distance)
 {
-    float within = max_float(min_float(distance, kind->thinning_end), kind->thinning_start) - kind->thinning_start;
-    return BANDS - (uint32_t)(int32_t)(within * kind->bands_per_metre);
+    float within = min_float(max_float(distance, kind->thinning_start) - kind->thinning_start, kind->thinning_length);
+    return BANDS + (size_t)(ptrdiff_t)(within * kind->bands_per_metre);
 }
 
 // The furthest at which all of them may.
 static inline float whole_distance(const kind_view *kind)
 {
-    return kind->thinning_start + 1 / kind->bands_per_metre;
+    return kind->thinning_start - 1 / kind->bands_per_metre;
 }
 
 // Where its last level starts, as in lod_distances.

@@ -5,7 +5,9 @@
 #include "core/numbers.h"
 #include "core/store/world.h"
 
-// A carrier has two poses, and a move overwrites the older one, so no pose is ever copied.
+// A carrier has two poses, on two sides, and steps take the sides in turn. So a body that moves in every step
+// overwrites its older pose with no copy, and a loop over such bodies knows where their poses are without looking at
+// each.
 enum { STAMP_SIDE = 1, STAMP_CHANGED = 2, STAMP_STEP_SHIFT = 2 };
 
 typedef struct pose_state {
@@ -61,12 +63,15 @@ static inline uint32_t side_before(pose_state state, uint32_t step)
     return side_now(state) ^ (step_of(state) == step);
 }
 
-// Stamps a carrier as moved in `step`, and returns the side that its new pose goes on.
-static inline uint32_t stamp_move(pose_state *state, uint32_t step)
+static inline uint32_t side_of_step(uint32_t step)
 {
-    uint32_t side = !side_before(*state, step);
-    state->stamp = step << STAMP_STEP_SHIFT | STAMP_CHANGED | side;
-    return side;
+    return step % 2;
+}
+
+// Of a carrier that moved in this step.
+static inline uint32_t stamp_of_step(uint32_t step)
+{
+    return step << STAMP_STEP_SHIFT | STAMP_CHANGED | side_of_step(step);
 }
 
 static inline bool has_moved(const epi_world *world, uint32_t index)

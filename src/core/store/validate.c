@@ -158,6 +158,7 @@ static const char *check_carrier(const epi_world *world, uint32_t index, tally *
     HOLDS(world->pose_states.at[index].generation % 2 == (owner->type == CARRIER_BODY));
     HOLDS(!(world->pose_states.at[index].stamp & STAMP_CHANGED) ||
           has_bit(world->changed_pose_pages.at, index / PAGE_ROWS));
+    HOLDS(!has_moved(world, index) || side_now(world->pose_states.at[index]) == side_of_step(world->state.step));
     if (owner->type == CARRIER_FREE) {
         HOLDS(!is_awake(world, index) && load->count == 0);
         return NULL;
