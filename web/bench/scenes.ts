@@ -29,7 +29,7 @@ gl.drawArraysInstanced = (_mode, _first, _vertices, count) => void (instances +=
 
 /** Stamps the trace around each frame. A turn is a few frames, so that none is timed only on another's caches. */
 async function race(rivals: Rival[], advance: (frame: number) => void): Promise<Result[]> {
-  const [TURNS, WARM_UP, FRAMES] = [9, 1, 6];
+  const [TURNS, WARM_UP, FRAMES] = [25, 1, 6];
   const results = rivals.map(({ name }) => ({ name, instances: 0 }));
   // Each first runs for as long, on the motion that is timed, so that the browser compiles it as it would in a game. They
   // take turns at this too, since a newcomer makes the browser throw away what it compiled of three.js for the others.

@@ -37,6 +37,12 @@ void test('far decor is drawn with its coarse model, whether or not that shares 
   for (const sharing of [false, true]) assertSame(await run('levelsOfDetail', sharing));
 });
 
+for (const form of ['indexed', 'not indexed', 'unlike', 'quantised', 'partly drawn', 'grouped'] as const) {
+  void test(`levels of one material each keep their own shape: ${form}`, async () => {
+    assertSame(await run('levelsOfOneMaterial', form));
+  });
+}
+
 void test('adopted cover heeds a mask that is an image', async () => {
   const text = readFileSync(new URL('../../tests/levels/meadow.gltf', import.meta.url), 'utf8');
   const result = await run('masked', text);

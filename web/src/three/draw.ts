@@ -1,14 +1,8 @@
 // One instanced draw: a part of a kind's model, at one level of detail and of one handedness.
-import {
-  BufferAttribute,
-  InstancedBufferGeometry,
-  Matrix4,
-  Mesh,
-  MeshDepthMaterial,
-  MeshDistanceMaterial,
-} from 'three';
-import type { BufferGeometry, Camera, IUniform, Material, Object3D, WebGLRenderer } from 'three';
+import { Matrix4, Mesh, MeshDepthMaterial, MeshDistanceMaterial } from 'three';
+import type { Camera, InstancedBufferGeometry, IUniform, Material, Object3D, WebGLRenderer } from 'three';
 import { list } from '../input.js';
+import type { Section } from './geometry.js';
 import { deriveMaterial } from './material.js';
 import type { ModelPart } from './model.js';
 
@@ -44,16 +38,15 @@ export class Coat {
   }
 }
 
-/** A slot is two for each level of detail, of which the second is mirrored. */
 export class Draw extends Mesh<InstancedBufferGeometry> {
-  /** `prepare` readies the tables for a pass, and says how many instances it sees. */
+  /** `prepare` readies the tables for a pass, and gives the count of instances that it sees in each slot. */
   constructor(
-    geometry: BufferGeometry,
+    private readonly section: Section,
     private readonly coat: Coat,
-    slot: number,
-    private readonly prepare: (renderer: WebGLRenderer, camera: Camera, shadow: boolean) => number,
+    private readonly prepare: (renderer: WebGLRenderer, camera: Camera, shadow: boolean) => Uint32Array,
   ) {
-    super(ownGeometry(geometry, slot), coat.material);
+    super(section.geometry, coat.material);
+    this.geometry.instanceCount = 0;
     this.customDepthMaterial = coat.depth;
     this.customDistanceMaterial = coat.distance;
     this.frustumCulled = this.matrixAutoUpdate = this.matrixWorldAutoUpdate = false;
@@ -65,11 +58,11 @@ export class Draw extends Mesh<InstancedBufferGeometry> {
   }
 
   override onBeforeRender(renderer: WebGLRenderer, _scene: Object3D, camera: Camera): void {
-    this.geometry.instanceCount = this.prepare(renderer, camera, false);
+    this.#select(this.prepare(renderer, camera, false));
   }
 
   override onBeforeShadow(renderer: WebGLRenderer, _object: Object3D, _camera: Camera, shadowCamera: Camera): void {
-    this.geometry.instanceCount = this.prepare(renderer, shadowCamera, true);
+    this.#select(this.prepare(renderer, shadowCamera, true));
   }
 
   override updateMatrixWorld(): void {
@@ -86,17 +79,11 @@ export class Draw extends Mesh<InstancedBufferGeometry> {
     this.coat.dispose();
     super.dispose();
   }
-}
 
-// With attributes of its own, disposing of it leaves the source's buffers alone.
-function ownGeometry(source: BufferGeometry, slot: number): InstancedBufferGeometry {
-  const geometry = new InstancedBufferGeometry().copy(source as InstancedBufferGeometry);
-  geometry.morphAttributes = {};
-  for (const [name, attribute] of Object.entries(geometry.attributes)) {
-    if ('isInstancedBufferAttribute' in attribute) geometry.deleteAttribute(name);
+  // Other draws may share the geometry.
+  #select(counts: Uint32Array): void {
+    const { start, count, slot } = this.section;
+    this.geometry.setDrawRange(start, count);
+    this.geometry.instanceCount = counts[slot] ?? 0;
   }
-  const slots = new Float32Array(geometry.getAttribute('position').count).fill(slot);
-  geometry.setAttribute('epiSlot', new BufferAttribute(slots, 1));
-  geometry.instanceCount = 0;
-  return geometry;
 }

@@ -54,6 +54,10 @@ const ORIGIN_STEP = 256;
 const ROWS_AT_ONCE = 16384;
 const PAIR = 8;
 
+/** @internal Where the draw list has a kind's instances at a level of detail. A `hand` of 1 is for those that are mirrored. */
+export const slotOf = (kindIndex: number, level = 0, hand = 0): number =>
+  2 * (kindIndex * c.EPI_MAX_LODS + level) + hand;
+
 /** @internal */
 export class Frame {
   readonly origin = new Vector3();
@@ -109,7 +113,7 @@ export class Frame {
   }
 
   /** Lists what a camera sees. `placement` takes the frame's coordinates to the scene's. */
-  cull(camera: Camera, placement: Matrix4, firstSlots: Uint32Array, slots: number, shadow: boolean): void {
+  cull(camera: Camera, placement: Matrix4, slots: number, shadow: boolean): void {
     const { core } = this;
     const moment = this.#moment;
     if (!moment) return;
@@ -126,17 +130,11 @@ export class Frame {
 
     const list = this.#staging.reserve(PAIR * (2 * slots + 3 * spans + 1));
     const cursors = core.scratch(PAIR * slots);
-    const length = core.call.epi_pack_draw_list(
-      this.#spans.address,
-      spans,
-      core.copy(firstSlots),
-      slots,
-      cursors,
-      list,
-    );
+    const length = core.call.epi_pack_draw_list(this.#spans.address, spans, slots, cursors, list);
     this.#list.write(0, core.bytes.subarray(list, list + PAIR * (length + (length % 2))));
     if (this.counts.length !== slots) this.counts = new Uint32Array(slots);
-    for (let slot = 0; slot < slots; slot++) this.counts[slot] = core.u32(list + PAIR * slot + 4);
+    const { view: memory } = core;
+    for (let slot = 0; slot < slots; slot++) this.counts[slot] = memory.getUint32(list + PAIR * slot + 4, true);
   }
 
   prepare(renderer: WebGLRenderer): void {

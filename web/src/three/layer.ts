@@ -2,12 +2,12 @@
 import { LOD, Matrix4, Mesh, Vector3 } from 'three';
 import type { Camera, Intersection, IUniform, Object3D, Raycaster, WebGLRenderer } from 'three';
 import type { KindOptions } from '../descriptions.js';
-import { EPI_MAX_LODS } from '../generated/core.js';
 import { Body, idOf, type Decor, type Kind } from '../handles.js';
 import { EpiphyteError, number, refuse, vector, type Vector } from '../input.js';
 import { World, type Plant } from '../world.js';
 import { Coat, Draw } from './draw.js';
-import { Frame, type Jolt, type Pusher, type Wind } from './frame.js';
+import { Frame, slotOf, type Jolt, type Pusher, type Wind } from './frame.js';
+import { sectionsOf, type Source } from './geometry.js';
 import { MAX_DISTURBANCES } from './material.js';
 import { boundsOf, partsOf, type Model, type ModelPart } from './model.js';
 
@@ -31,7 +31,6 @@ interface Look {
   levels: Required<ModelPart>[][];
   uniforms: Record<string, IUniform>;
   shadows: { castShadow: boolean; receiveShadow: boolean };
-  firstSlot: IUniform<number>;
   draws: Draw[];
   /** 1, or 2 once it has draws for mirrored decor too. */
   hands: number;
@@ -67,7 +66,7 @@ export class DecorLayer extends LOD {
   readonly #frame: Frame;
   readonly #looks = new Map<Kind, Look>();
   readonly #placement = new Matrix4();
-  #firstSlots = new Uint32Array();
+  #hasGrown = false;
   #slots = 0;
   #jolts: Jolt[] = [];
   #culledFor?: Camera;
@@ -94,14 +93,12 @@ export class DecorLayer extends LOD {
     const anchor = rest.anchor
       ? new Vector3(...vector(rest.anchor, 'anchor'))
       : new Vector3().clamp(bounds.min, bounds.max);
-    const firstSlot = { value: 0 };
     const uniforms = {
       ...this.#frame.uniforms,
-      epiFirstSlot: firstSlot,
       epiAnchor: { value: anchor },
       epiCenter: { value: bounds.getCenter(new Vector3()) },
     };
-    const look = { kind, levels, uniforms, shadows: { castShadow, receiveShadow }, firstSlot, draws: [], hands: 0 };
+    const look = { kind, levels, uniforms, shadows: { castShadow, receiveShadow }, draws: [], hands: 0 };
     this.#looks.set(kind, look);
     this.#addDraws(look);
     return kind;
@@ -126,7 +123,7 @@ export class DecorLayer extends LOD {
       const eye = locate(camera);
       const { alpha, wind, pushers, lodFade } = this;
       const distanceScale = number(this.distanceScale, 'distanceScale', 0.001);
-      const budget = this.#slots > 0 ? this.growthBudget : Infinity;
+      const budget = this.#hasGrown ? this.growthBudget : Infinity;
       if (world.hasCover)
         world.growCover(this.viewers.length > 0 ? this.viewers.map(locate) : [eye], { budget, distanceScale });
       const lodScale = 'isOrthographicCamera' in camera ? 0 : Math.abs(camera.projectionMatrix.elements[5]);
@@ -143,7 +140,8 @@ export class DecorLayer extends LOD {
       });
     });
     this.#placement.makeTranslation(this.#frame.origin).premultiply(this.matrixWorld);
-    this.#assignSlots();
+    this.#hasGrown = true;
+    this.#followKinds();
     for (const look of this.#looks.values()) {
       if (look.hands === 1 && look.kind.mirrored) this.#addDraws(look);
       for (const draw of look.draws) {
@@ -197,53 +195,50 @@ export class DecorLayer extends LOD {
 
   #addDraws(look: Look): void {
     const hand = look.hands++;
-    const coats: Coat[] = [];
+    const wearers = new Map<Coat, Source[]>();
     look.levels.forEach((parts, level) => {
-      const slot = 2 * level + hand;
       for (const part of parts) {
-        let coat = coats.find((each) => each.fits(part));
-        if (!coat) coats.push((coat = new Coat(part, hand === 1, look.uniforms, look.levels.length > 1)));
-        const draw = new Draw(part.geometry, coat, slot, (renderer, camera, shadow) => {
-          this.#prepare(renderer, camera, shadow);
-          return this.#frame.counts[look.firstSlot.value + slot];
-        });
-        look.draws.push(Object.assign(draw, look.shadows));
-        this.add(draw);
+        const coat =
+          [...wearers.keys()].find((each) => each.fits(part)) ??
+          new Coat(part, hand === 1, look.uniforms, look.levels.length > 1);
+        const source = { geometry: part.geometry, slot: slotOf(look.kind.index, level, hand) };
+        wearers.set(coat, [...(wearers.get(coat) ?? []), source]);
       }
     });
-  }
-
-  /** Also drops the looks of kinds that have been removed. Kinds with no look share slots that nothing draws. */
-  #assignSlots(): void {
-    const { kinds } = this.world;
-    let indices = 0;
-    for (const index of kinds.keys()) indices = Math.max(indices, index + 1);
-    if (this.#firstSlots.length !== indices) this.#firstSlots = new Uint32Array(indices);
-    this.#firstSlots.fill(0);
-    this.#slots = 2 * EPI_MAX_LODS;
-    for (const [kind, look] of this.#looks) {
-      if (kinds.get(kind.index) === kind) {
-        this.#firstSlots[kind.index] = look.firstSlot.value = this.#slots;
-        this.#slots += 2 * look.levels.length;
-      } else {
-        for (const draw of look.draws) draw.dispose();
-        this.#looks.delete(kind);
+    for (const [coat, sources] of wearers) {
+      for (const section of sectionsOf(sources, Array.isArray(coat.material))) {
+        const draw = Object.assign(new Draw(section, coat, this.#prepare), look.shadows);
+        look.draws.push(draw);
+        this.add(draw);
       }
     }
   }
 
+  /** Drops the looks of kinds that have been removed. Kinds with no look have slots too, which nothing draws. */
+  #followKinds(): void {
+    const { kinds } = this.world;
+    this.#slots = 0;
+    for (const index of kinds.keys()) this.#slots = Math.max(this.#slots, slotOf(index + 1));
+    for (const [kind, look] of this.#looks) {
+      if (kinds.get(kind.index) === kind) continue;
+      for (const draw of look.draws) draw.dispose();
+      this.#looks.delete(kind);
+    }
+  }
+
   // A point light uses one camera for six passes, so the camera alone does not tell passes apart.
-  #prepare(renderer: WebGLRenderer, camera: Camera, shadow: boolean): void {
+  readonly #prepare = (renderer: WebGLRenderer, camera: Camera, shadow: boolean): Uint32Array => {
     if (camera !== this.#culledFor || !camera.matrixWorldInverse.equals(this.#culledFrom)) {
       const start = performance.now();
       this.#culledFor = camera;
       this.#culledFrom.copy(camera.matrixWorldInverse);
       this.world.core.scope('DecorLayer', () => {
-        this.#frame.cull(camera, this.#placement, this.#firstSlots, this.#slots, shadow);
+        this.#frame.cull(camera, this.#placement, this.#slots, shadow);
       });
       if (!shadow) this.info.instances = this.#frame.counts.reduce((sum, count) => sum + count, 0);
       this.#frame.prepare(renderer);
       this.info.milliseconds += performance.now() - start;
     }
-  }
+    return this.#frame.counts;
+  };
 }

@@ -22,7 +22,6 @@ uniform vec4 epiEye; // and one over the scale of view distances
 uniform vec3 epiAnchor, epiCenter;
 uniform mat4 epiPart;
 uniform float epiHand;
-uniform int epiFirstSlot;
 attribute float epiSlot;
 
 epi_record epiRecord;
@@ -41,8 +40,8 @@ uint epiCountBits(uint bits) {
 }
 
 void epiFetch() {
-  uint id = uint(gl_InstanceID);
-  uvec2 group = epiPair(epiPair(uint(epiFirstSlot + int(epiSlot))).x + (id >> 5));
+  uint id = epiPair(uint(epiSlot)).x + uint(gl_InstanceID);
+  uvec2 group = epiPair(id >> 5);
   epi_instance instance = epi_unpack_instance(epiPair(group.x + epiCountBits(group.y << (31u - (id & 31u)))) + uvec2(id, 0));
   epiRecord = epi_fetch_record(epiRecords, instance.record);
   epiPose = epi_fetch_pose(epiPoses, instance.pose);

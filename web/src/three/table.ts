@@ -4,7 +4,10 @@ import { DataTexture, FloatType, RGBAFormat, RGBAIntegerFormat, UnsignedIntType,
 
 // The widest texture that every WebGL 2 has.
 const WIDTH = 2048;
-const ROW_BYTES = 16 * WIDTH;
+const TEXEL_BYTES = 16;
+const ROW_BYTES = TEXEL_BYTES * WIDTH;
+// The last that every WebGL 2 has, which leaves the textures of materials bound.
+const SPARE_UNIT = 31;
 
 export class Table {
   readonly uniform: { value: DataTexture };
@@ -34,26 +37,40 @@ export class Table {
     }
   }
 
-  /** Call it just before a draw, which then uploads what this renderer lacks. */
+  /** Uploads what this renderer lacks. */
   prepare(renderer: WebGLRenderer): void {
     const texture = this.uniform.value;
     // A restored context has forgotten the texture, and another renderer has missed its changes.
     if (renderer !== this.#renderer || !renderer.properties.has(texture)) {
       this.#renderer = renderer;
-      texture.clearUpdateRanges();
+      texture.needsUpdate = true;
+      renderer.initTexture(texture);
     } else if (this.#dirty.size > 0) {
-      for (const [low, high] of this.#dirty.values()) texture.addUpdateRange(low / 4, (high - low) / 4);
-    } else {
-      return;
+      this.#uploadChanges(renderer);
     }
     this.#dirty.clear();
-    texture.needsUpdate = true;
   }
 
   dispose(): void {
     this.uniform.value.dispose();
     this.#bytes = new Uint8Array(ROW_BYTES);
     this.uniform.value = this.#makeTexture();
+  }
+
+  // With `addUpdateRange`, three.js sets up the whole texture again, which takes as long as the upload.
+  #uploadChanges(renderer: WebGLRenderer): void {
+    const gl = renderer.getContext() as WebGL2RenderingContext;
+    const { state, properties } = renderer;
+    const texture = this.uniform.value;
+    const [format, type] = this.type === 'float' ? [gl.RGBA, gl.FLOAT] : [gl.RGBA_INTEGER, gl.UNSIGNED_INT];
+    state.activeTexture(gl.TEXTURE0 + SPARE_UNIT);
+    state.bindTexture(gl.TEXTURE_2D, (properties.get(texture) as { __webglTexture: WebGLTexture }).__webglTexture);
+    state.pixelStorei(gl.UNPACK_FLIP_Y_WEBGL, 0);
+    state.pixelStorei(gl.UNPACK_PREMULTIPLY_ALPHA_WEBGL, 0);
+    for (const [row, [low, high]] of this.#dirty) {
+      const [x, width] = [(low % ROW_BYTES) / TEXEL_BYTES, (high - low) / TEXEL_BYTES];
+      gl.texSubImage2D(gl.TEXTURE_2D, 0, x, row, width, 1, format, type, texture.image.data as Uint32Array, low / 4);
+    }
   }
 
   #makeTexture(): DataTexture {

@@ -87,6 +87,10 @@ export async function stockPicture(type: 'Standard' | 'Phong' | 'Basic', light: 
   shoot(scene, layer);
   move();
   material.color.set(0xffe0c0);
+  // Another's upload leaves WebGL flipping and premultiplying.
+  const image = new THREE.CanvasTexture(document.createElement('canvas'));
+  renderer.initTexture(Object.assign(image, { premultiplyAlpha: true }));
+  image.dispose();
   return compare(scene, [layer], [stock]);
 }
 
@@ -133,6 +137,46 @@ export async function levelsOfDetail(sharing: boolean): Promise<Difference> {
   coarse.position.set(2, 1, -14);
   for (const { position } of [fine, coarse]) world.addDecor({ kind, position, body: world.addBody() });
   return compare(stage(), [layer], [fine, coarse]);
+}
+
+const box = (width: number) => new THREE.BoxGeometry(width, 1, 1);
+// As GLTFLoader gives a quantised mesh: normalised shorts, padded and interleaved.
+const quantised = (geometry: THREE.BufferGeometry) => {
+  const plain = geometry.getAttribute('position');
+  const buffer = new THREE.InterleavedBuffer(new Int16Array(4 * plain.count), 4);
+  const position = new THREE.InterleavedBufferAttribute(buffer, 3, 0, true);
+  for (let i = 0; i < plain.count; i++) position.setXYZ(i, plain.getX(i), plain.getY(i), plain.getZ(i));
+  return geometry.setAttribute('position', position);
+};
+const ranged = (geometry: THREE.BufferGeometry) => (geometry.setDrawRange(12, 18), geometry);
+const geometries = {
+  indexed: () => [box(1), new THREE.ConeGeometry(0.5), new THREE.TorusGeometry(0.4, 0.2)],
+  'not indexed': () => [box(1).toNonIndexed(), new THREE.TetrahedronGeometry(0.7), new THREE.OctahedronGeometry(0.7)],
+  unlike: () => [box(1), new THREE.TetrahedronGeometry(0.7), new THREE.ConeGeometry(0.5).deleteAttribute('uv')],
+  quantised: () => [box(1), box(0.7), box(0.4)].map(quantised),
+  'partly drawn': () => [box(1), box(0.7), box(0.4)].map(ranged),
+  grouped: () => [box(1), box(0.7), new THREE.CylinderGeometry(0.4, 0.5)],
+};
+
+/** Three levels of one material, of a kind that takes the place of a removed one, beside a kind that nothing draws. */
+export async function levelsOfOneMaterial(form: keyof typeof geometries): Promise<Difference> {
+  const world = await createWorld();
+  const layer = Object.assign(new DecorLayer(world), { lodFade: 0 });
+  const paints = [0, 1, 2, 3, 4, 5].map((i) => new THREE.MeshLambertMaterial({ color: 0x2040ff << (2 * i) }));
+  const material = form === 'grouped' ? paints : paints[0];
+  const meshes = geometries[form]().map((geometry) => shadowed(new THREE.Mesh(geometry, material)));
+  const scene = stage();
+  world.addDecor({ kind: world.addKind(), position: [0, 1, 0] });
+  const removed = layer.addKind(meshes[2]);
+  shoot(scene, layer);
+  world.removeKind(removed);
+  const lods = [0.25, 0.1].map((below, i) => ({ model: meshes[i + 1], below }));
+  const kind = layer.addKind(meshes[0], { lods });
+  meshes.forEach(({ position }, i) => {
+    position.set(2 * i - 1, 2, [4, -4, -24][i]);
+    world.addDecor({ kind, position, body: world.addBody() });
+  });
+  return compare(scene, [layer], meshes);
 }
 
 export async function coverInWind() {
