@@ -5,7 +5,8 @@
 //     vec3 vertex = epi_impostor_corner(back, corner);      // corner is (±1, ±1); place it as any vertex
 //     epi_aim_impostor(back, vertex, rays, cells);          // out vec4 rays[3]; flat out vec3 cells[3];
 //
-//     epi_impostor_texel texel = epi_sample_impostor(color, normal, surface, rays, cells, epi_impostor_mip(rays));
+//     float mip = epi_impostor_mip(color, rays);
+//     epi_impostor_texel texel = epi_sample_impostor(color, normal, surface, rays, cells, mip);
 //
 // The three images are plain RGBA8 with linear filters and mipmaps. Do not cull the quad's back.
 
@@ -97,17 +98,25 @@ struct epi_impostor_texel {
     float glow;     // the fraction of its colour that is emitted or unlit
 };
 
-// A view is 48 texels wide, and the last of its mipmaps 3.
-float epi_impostor_mip(vec4 rays[EPI_IMPOSTOR_VIEWS])
+// The width of a view, in texels.
+float epi_impostor_width(sampler2D colors)
 {
+    return float(textureSize(colors, 0).x) / epi_impostor_box.w;
+}
+
+// In the last of its mipmaps, a view is 2 or 3 texels wide.
+float epi_impostor_mip(sampler2D colors, vec4 rays[EPI_IMPOSTOR_VIEWS])
+{
+    float halvings = log2(0.5 * epi_impostor_width(colors));
     vec2 across = dFdx(rays[0].xy), down = dFdy(rays[0].xy);
-    return clamp(0.5 * log2(24.0 * 24.0 * abs(across.x * down.y - across.y * down.x) + 1e-6) - 0.5, 0.0, 4.0);
+    float mip = halvings + 0.5 * log2(abs(across.x * down.y - across.y * down.x) + 1e-9) - 0.5;
+    return clamp(mip, 0.0, floor(halvings + 0.01));
 }
 
 epi_impostor_texel epi_sample_impostor(sampler2D colors, sampler2D normals, sampler2D surfaces,
                                        vec4 rays[EPI_IMPOSTOR_VIEWS], vec3 cells[EPI_IMPOSTOR_VIEWS], float mip)
 {
-    float rim = 1.0 - exp2(ceil(mip)) / 48.0, scale = 0.5 / epi_impostor_box.w;
+    float rim = 1.0 - exp2(ceil(mip)) / epi_impostor_width(colors), scale = 0.5 / epi_impostor_box.w;
     vec4 color = vec4(0.0), normal = vec4(0.0), surface = vec4(0.0);
     for (int i = 0; i < EPI_IMPOSTOR_VIEWS; i++) {
         // Parallax: the depth that is found first tells where the line of sight meets the model.

@@ -175,6 +175,9 @@ typedef struct epi_level_model {
     float lod_sizes[EPI_MAX_LODS - 1];             // as in epi_kind_desc
     const epi_companion *companions[EPI_MAX_LODS]; // of those meshes
     bool wants_impostor;                           // epi_bake_impostor is worth calling
+    // Of a broken piece, and otherwise 0: the diameters of the model that it came from, and of its kind's bounds, which
+    // for a share of a crown are still the crown's. The smaller a piece is, the smaller is its impostor's atlas.
+    float whole_diameter, kind_diameter;
 } epi_level_model;
 
 typedef enum epi_level_role {

@@ -95,7 +95,7 @@ typedef struct epi_impostor {
     float lod_size;                   // at which the level before gives way to it, as in epi_kind_desc
     uint32_t views;                   // along each side of the atlas
     float center[3], half[3], radius; // the box, and the sphere about its centre, that the model lies in
-    // Square, and of one size. Plain averaging gives the right mipmaps, of which EPI_IMPOSTOR_MIPS are used.
+    // Square, and of one size. Plain averaging gives the right mipmaps, of which up to EPI_IMPOSTOR_MIPS are used.
     epi_image color;   // the square root of the linear colour, and coverage. Premultiplied
     epi_image normal;  // the mean normal in the mesh's frame, from -1 to 1, and openness. Premultiplied
     epi_image surface; // depth, the fraction that is leaf, gloss, and the fraction of its colour that needs no light

@@ -1,6 +1,7 @@
 // The public calls that make levels of detail and impostors.
 #include "level/level_data.h"
 #include "mesh/detail/impostor.h"
+#include "mesh/detail/shells.h"
 #include "mesh/fault.h"
 
 epi_level_model *epi_create_model(const epi_mesh *mesh, const epi_companion *companion, epi_error *error)
@@ -25,14 +26,6 @@ void epi_destroy_model(epi_level_model *model)
     epi_model_free((epi_model *)model);
 }
 
-static epi_impostor *bake_from(const epi_level_model *model, uint32_t lod, epi_progress *progress, void *user)
-{
-    epi_impostor *impostor = epi_impostor_bake(model->lods[lod], model->companions[lod], progress, user);
-    if (impostor)
-        impostor->lod_size = epi_impostor_measure(impostor, model->lods[0], model->companions[0]);
-    return impostor;
-}
-
 // Progress through the whole job, of which a bake is one part.
 typedef struct part {
     epi_progress *progress;
@@ -46,20 +39,38 @@ static bool report_part(void *user, float fraction)
     return !own->progress || own->progress(own->user, own->from + fraction * (own->to - own->from));
 }
 
+// A level that passes for the model at well over the atlas's resolution is quicker to bake from, and so is a piece's
+// small atlas. Where their errors add up to too much, finer ones are tried. NULL if it is stopped, or memory is short.
+static epi_impostor *bake_until_alike(const epi_level_model *model, epi_progress *progress, void *user)
+{
+    static const float done[] = {0, 0.7f, 0.9f, 1};
+    uint32_t lod = epi_model_levels_above(model, 3 * epi_impostor_largest_size(0)) - 1;
+    int grade = epi_model_impostor_grade(model);
+    // There is only one of a piece, so a pixel or two do not add up as they would over a field.
+    g_autoptr(epi_gauge) gauge = epi_gauge_new(model->lods[0], model->companions[0], model->whole_diameter > 0 ? 2 : 0);
+    g_autoptr(epi_impostor) best = NULL;
+    for (size_t i = 0; i + 1 < G_N_ELEMENTS(done); i++, lod /= 2, grade = MAX(grade - 1, 0)) {
+        epi_impostor *next = epi_impostor_bake(model->lods[lod], model->companions[lod], grade, report_part,
+                                               &(part){progress, user, done[i], done[i + 1]});
+        if (!next)
+            return NULL;
+        next->lod_size = epi_impostor_measure(next, grade, gauge);
+        const bool is_better = !best || next->lod_size > best->lod_size;
+        epi_impostor_free(is_better ? best : next);
+        best = is_better ? next : best;
+        if (best->lod_size >= epi_model_impostor_size(model) || (lod == 0 && grade == 0))
+            break;
+    }
+    return g_steal_pointer(&best);
+}
+
 epi_impostor *epi_bake_impostor(const epi_level_model *model, epi_progress *progress, void *user)
 {
-    if (!model || !model->wants_impostor)
-        return NULL;
-    // A level that passes for the model at well over the atlas's resolution is quicker to bake from. Where its error
-    // and the impostor's add up to too much, a finer one is used.
-    uint32_t source = epi_model_levels_above(model, 3 * epi_impostor_largest_size()) - 1;
-    g_autoptr(epi_impostor) impostor = bake_from(model, source, report_part, &(part){progress, user, 0, 0.8f});
-    if (impostor && source > 0 && impostor->lod_size < 0.6f * epi_impostor_largest_size()) {
-        epi_impostor_free(impostor);
-        impostor = bake_from(model, source / 2, report_part, &(part){progress, user, 0.8f, 1});
-    }
+    g_autoptr(epi_impostor) impostor = model && model->wants_impostor ? bake_until_alike(model, progress, user) : NULL;
     if (!impostor)
         return NULL;
+    if (model->kind_diameter > 0)
+        impostor->lod_size *= model->kind_diameter / (float)epi_mesh_diameter(model->lods[0]);
     impostor->lod = MIN(epi_model_levels_above(model, impostor->lod_size), EPI_MAX_LODS - 1);
     if (progress && !progress(user, 1))
         return NULL;

@@ -4,6 +4,7 @@
 // its level of detail as the crown did, so nothing is seen to happen.
 #include "stage/divide.h"
 
+#include "math/box.h"
 #include "math/frame.h"
 #include "mesh/fracture/share.h"
 #include "mesh/parts.h"
@@ -170,8 +171,9 @@ static epi_kind_entry *add_share_kind(epi_stage *stage, const epi_kind_entry *wh
         const epi_mesh *mesh = meshes->pdata[lod];
         lods[lod] = mesh->index_count > 0 || lod == 0 ? mesh : lods[lod - 1];
     }
-    epi_kind_entry *entry =
-        epi_stage_add_own_kind(stage, &data, epi_model_of_part(model, lods, model->lod_count, NULL), error);
+    epi_model *share = epi_model_of_part(model, lods, model->lod_count, NULL);
+    share->shown.kind_diameter = 2 * (float)vec_length(box_half(&data.desc.bounds));
+    epi_kind_entry *entry = epi_stage_add_own_kind(stage, &data, share, error);
     if (entry) {
         entry->meshes = g_steal_pointer(&meshes);
         g_array_append_val(stage->shares, entry->kind.id);

@@ -95,23 +95,28 @@ uint64_t epi_stage_kind_revision(const epi_stage *stage)
     return stage->root->kind_revision;
 }
 
-// A piece of a body keeps the shade of the body's leaves, and if it is large, ends in an impostor as the body did.
+// A piece of a body keeps the shade of the body's leaves, and ends in an impostor as the body did. Splinters are too
+// many.
 static epi_model *model_of_surface(const epi_stage *stage, const epi_mesh *mesh, uint32_t node)
 {
     const epi_level_node *source = epi_level_node_at(stage->level, node);
     const epi_level_body *body = source ? epi_level_body_at(stage->level, source->body) : NULL;
     epi_model *model = NULL;
-    bool wants_impostor = false;
+    epi_level_model piece = {.lods = {mesh}};
     for (uint32_t i = 0; body && i < body->surface_count; i++) {
         const epi_level_rider *rider = epi_level_rider_at(stage->level, body->surfaces[i]);
         affine frame = affine_of_transform(&rider->transform);
-        wants_impostor |= epi_part_wants_impostor(rider->model, mesh, &frame);
+        epi_model_descend_from(&piece, rider->model, &frame);
         if (!model && epi_model_of(rider->model)->look.crown)
             model = epi_model_of_part(rider->model, &mesh, 1, &frame);
     }
     if (!model)
         model = epi_assets_plain_model(stage->level->document->assets, mesh);
-    model->shown.wants_impostor = wants_impostor;
+    bool splinters = body && (body->break_mode == EPI_BREAK_SHATTER || body->break_mode == EPI_BREAK_CHIP);
+    model->shown.wants_impostor =
+        piece.wants_impostor && !(splinters && piece.kind_diameter < piece.whole_diameter / 2);
+    model->shown.whole_diameter = piece.whole_diameter;
+    model->shown.kind_diameter = piece.kind_diameter;
     return model;
 }
 

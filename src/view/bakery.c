@@ -10,17 +10,18 @@
 
 #include <cglm/cglm.h>
 
-// Of 8 MiB each. Further models and pieces keep their meshes.
-enum { MOST_MODELS = 64, MOST_PIECES = 16 };
+// Further models and pieces keep their meshes.
+enum { MOST_MODELS = 64, MOST_PIECE_KIB = 256 << 10 };
 
 enum { STEPS = 1000 };
 
 typedef struct order {
     bakery *bakery;
     const epi_level_model *model;
-    epi_kind piece;         // null for a model of the document, and once the piece has gone
-    epi_impostor *impostor; // atomic, as is the next
-    int steps_done;
+    epi_kind piece;         // null for a model of the document
+    int kib;                // of a piece's atlas: what is expected, and once it is baked, what it takes
+    epi_impostor *impostor; // atomic, as are the rest
+    int steps_done, is_gone;
 } order;
 
 struct bakery {
@@ -28,26 +29,44 @@ struct bakery {
     epi_quality quality;
     GHashTable *orders; // for the document's models, by model
     GPtrArray *pieces;  // for pieces, which may break again at any time, so each has a copy of its model
+    GPtrArray *by_kind; // those of them whose pieces are still there, at the index of their kinds
     GPtrArray *round;   // those since it was last idle
     GThreadPool *pool;
-    GAsyncQueue *bell;     // gets each order as it ends
-    int ended, is_closing; // atomic
+    GAsyncQueue *bell;                // gets each order as it ends
+    int ended, is_closing, piece_kib; // atomic
 };
 
 static bool note_progress(void *user, float fraction)
 {
     order *own = user;
     g_atomic_int_set(&own->steps_done, (int)(fraction * (STEPS - 1)));
-    return !g_atomic_int_get(&own->bakery->is_closing);
+    return !g_atomic_int_get(&own->bakery->is_closing) && !g_atomic_int_get(&own->is_gone);
 }
 
 // Low quality is for software drivers, where eight of an impostor's pixels cost as much as a triangle. So a light mesh
 // is kept for longer, though only down to 4% of the view at that quality's detail.
 static float latest_size(const epi_level_model *model, epi_quality quality)
 {
-    float size = epi_impostor_largest_size();
+    float size = epi_impostor_largest_size(0);
     uint32_t indices = model->lods[epi_model_levels_above(model, size) - 1]->index_count;
     return quality == EPI_QUALITY_LOW ? CLAMP(0.002f * sqrtf((float)indices / 3), 0.02f, size) : size;
+}
+
+// Three images with their mipmaps.
+static int atlas_kib(uint32_t side)
+{
+    return (int)(3 * 4 * side * side / 3 * 4 / 1024);
+}
+
+// A piece's atlas may turn out larger than was expected. False if there is no room for that.
+static bool settle_memory(order *own, const epi_impostor *impostor)
+{
+    const int more = (impostor ? atlas_kib(impostor->color.width) : 0) - own->kib;
+    if (more > 0 && g_atomic_int_get(&own->bakery->piece_kib) + more > MOST_PIECE_KIB)
+        return false;
+    g_atomic_int_add(&own->bakery->piece_kib, more);
+    own->kib += more;
+    return true;
 }
 
 static void bake(gpointer data, gpointer user)
@@ -55,6 +74,8 @@ static void bake(gpointer data, gpointer user)
     order *own = data;
     bakery *b = user;
     epi_impostor *impostor = epi_bake_impostor(own->model, note_progress, own);
+    if (!EPI_IS_NULL(own->piece) && !settle_memory(own, impostor))
+        g_clear_pointer(&impostor, epi_destroy_impostor);
     if (impostor) {
         impostor->lod_size = fminf(impostor->lod_size, latest_size(own->model, b->quality));
         impostor->lod = MIN(epi_model_levels_above(own->model, impostor->lod_size), EPI_MAX_LODS - 1);
@@ -84,6 +105,7 @@ bakery *bakery_create(epi_document *document, epi_quality quality)
     b->quality = quality;
     b->orders = g_hash_table_new_full(NULL, NULL, NULL, free_order);
     b->pieces = g_ptr_array_new_with_free_func(free_piece_order);
+    b->by_kind = g_ptr_array_new();
     b->round = g_ptr_array_new();
     b->bell = g_async_queue_new();
     return b;
@@ -98,6 +120,7 @@ void bakery_destroy(bakery *b)
         g_thread_pool_free(b->pool, true, true);
     g_async_queue_unref(b->bell);
     g_ptr_array_unref(b->round);
+    g_ptr_array_unref(b->by_kind);
     g_ptr_array_unref(b->pieces);
     g_hash_table_unref(b->orders);
     epi_document_unref(b->document);
@@ -118,16 +141,15 @@ static order *find_order(const bakery *b, const epi_stage_kind *kind)
 {
     if (!is_piece(kind))
         return g_hash_table_lookup(b->orders, kind->model);
-    for (guint i = 0; i < b->pieces->len; i++)
-        if (EPI_SAME(((order *)b->pieces->pdata[i])->piece, kind->id))
-            return b->pieces->pdata[i];
-    return NULL;
+    order *own = kind->id.index < b->by_kind->len ? b->by_kind->pdata[kind->id.index] : NULL;
+    return own && EPI_SAME(own->piece, kind->id) ? own : NULL;
 }
 
 bool bakery_awaits(const bakery *b, const epi_stage_kind *kind)
 {
     return kind && kind->model && kind->model->wants_impostor && !find_order(b, kind) &&
-           (is_piece(kind) ? b->pieces->len < MOST_PIECES : g_hash_table_size(b->orders) < MOST_MODELS);
+           (is_piece(kind) ? g_atomic_int_get(&b->piece_kib) < MOST_PIECE_KIB
+                           : g_hash_table_size(b->orders) < MOST_MODELS);
 }
 
 void bakery_drop_pieces(bakery *b, const epi_stage *stage)
@@ -135,11 +157,14 @@ void bakery_drop_pieces(bakery *b, const epi_stage *stage)
     for (guint i = b->pieces->len; i-- > 0;) {
         order *own = b->pieces->pdata[i];
         const epi_stage_kind *kind = stage ? epi_stage_kind_at(stage, own->piece.index) : NULL;
-        if (kind && EPI_SAME(kind->id, own->piece))
+        if (!g_atomic_int_get(&own->is_gone) && kind && EPI_SAME(kind->id, own->piece))
             continue;
+        g_atomic_int_set(&own->is_gone, true);
+        if (b->by_kind->pdata[own->piece.index] == own)
+            b->by_kind->pdata[own->piece.index] = NULL;
         // One that is still baking waits for a later call.
-        own->piece = (epi_kind){0};
         if (g_atomic_int_get(&own->steps_done) == STEPS) {
+            g_atomic_int_add(&b->piece_kib, -own->kib);
             g_ptr_array_remove(b->round, own);
             g_ptr_array_remove_index(b->pieces, i);
         }
@@ -148,8 +173,13 @@ void bakery_drop_pieces(bakery *b, const epi_stage *stage)
 
 // --- What is needed ---
 
-// Triangles. A kind with fewer, and under 1% of them all, is not worth 8 MiB.
-enum { SURELY_WORTH_BAKING = 1000 };
+// A kind whose impostor would take more for each of its triangles, and that has under 1% of them all, is not worth it.
+enum { KIB_FOR_A_TRIANGLE = 8 };
+
+static int expected_kib(const epi_level_model *model)
+{
+    return atlas_kib(epi_impostor_side(epi_model_impostor_grade(model)));
+}
 
 typedef struct demand {
     const epi_stage_kind *kind; // NULL unless some of its decor are far enough
@@ -205,7 +235,11 @@ static void place_order(bakery *b, const epi_stage_kind *kind)
     if (is_piece(kind)) {
         own->model = model_copy(kind->model);
         own->piece = kind->id;
+        own->kib = expected_kib(kind->model);
+        g_atomic_int_add(&b->piece_kib, own->kib);
         g_ptr_array_add(b->pieces, own);
+        g_ptr_array_set_size(b->by_kind, (gint)MAX(b->by_kind->len, kind->id.index + 1));
+        b->by_kind->pdata[kind->id.index] = own;
     } else {
         g_hash_table_insert(b->orders, (gpointer)kind->model, own);
     }
@@ -233,13 +267,15 @@ void bakery_order(bakery *b, const epi_stage *stage, const epi_scene *scene, con
         // Low quality and shadows have half the detail, and a fade starts a little sooner.
         if (!its->kind && bakery_awaits(b, kind) &&
             least_size(world, scene, local_eye, span, kind->model->lods[0]) <
-                2.2 * latest_size(kind->model, b->quality))
+                2.2 * fminf(latest_size(kind->model, b->quality),
+                            epi_impostor_largest_size(epi_model_impostor_grade(kind->model))))
             its->kind = kind;
     }
     g_array_sort(demands, compare_demands);
     for (guint i = 0; i < demands->len; i++) {
         const demand *its = &g_array_index(demands, demand, i);
-        if (bakery_awaits(b, its->kind) && its->triangles >= MIN(SURELY_WORTH_BAKING, total / 100))
+        if (bakery_awaits(b, its->kind) &&
+            its->triangles >= MIN((uint64_t)expected_kib(its->kind->model) / KIB_FOR_A_TRIANGLE, total / 100))
             place_order(b, its->kind);
     }
 }

@@ -3,6 +3,9 @@
 #include "gl/studio.h"
 
 #include "../mesh/plants.h"
+#include "gltf/decode/model.h"
+#include "math/frame.h"
+#include "mesh/cut.h"
 #include "support/files.h"
 #include "view/picture.h"
 
@@ -20,6 +23,7 @@ typedef struct trial {
     const epi_level_model *model;
     epi_image sheet;
     int column, faults;
+    double color_limit;
 } trial;
 
 typedef struct level {
@@ -119,7 +123,7 @@ static void compare_level(trial *t, epi_decor full, const level *coarse)
         for (int k = 0; k < 3 && a.coverage > 30; k++)
             color = fmax(color, fabs(a.color[k] / a.coverage - b.color[k] / b.coverage));
     }
-    bool is_faulty = outline > 0.02 || coverage > 0.15 || color > 8;
+    bool is_faulty = outline > 0.02 || coverage > 0.15 || color > t->color_limit;
     if (is_faulty || g_getenv("EPI_KEEP_SCRATCH"))
         print_message("%s %-24s %5u to %5u triangles at %4.1f%%: outline %.1f%%, coverage %4.1f%%, colour %.1f\n",
                       is_faulty ? "wrong" : "right", t->name, t->model->lods[0]->index_count / 3,
@@ -173,7 +177,7 @@ static float compare_model(trial *t, const char *name, const epi_level_model *mo
 
 static trial open_trial(void)
 {
-    trial t = {.studio = open_studio(EPI_QUALITY_MEDIUM)};
+    trial t = {.studio = open_studio(EPI_QUALITY_MEDIUM), .color_limit = 8};
     t.studio.samples = 4;
     return t;
 }
@@ -223,6 +227,44 @@ TEST(every_level_of_generated_plants_passes_for_the_full_model)
     assert_int_equal(t.faults, 0);
 }
 
+// Each piece is to be an impostor when the whole would have been, from a smaller atlas.
+static void compare_pieces(trial *t, const char *name, const epi_level_model *whole, vec up)
+{
+    const epi_mesh *mesh = whole->lods[0];
+    float at[3], normal[3];
+    vec_store_floats(vec_mix(vec_of_floats(mesh->min), vec_of_floats(mesh->max), 0.3), at);
+    vec_store_floats(up, normal);
+    const epi_plane plane = epi_plane_through(at, normal);
+    epi_mesh *pieces[2];
+    epi_mesh_cut(mesh, &plane, NULL, pieces);
+    for (int i = 0; i < 2; i++) {
+        require(pieces[i]);
+        g_autofree char *own = g_strdup_printf("%s-%s", name, i ? "top" : "stump");
+        epi_model *piece = epi_model_of_part(whole, (const epi_mesh *[]){keep(&t->studio, pieces[i])}, 1, NULL);
+        double fraction = vec_distance(vec_of_floats(pieces[i]->min), vec_of_floats(pieces[i]->max)) /
+                          vec_distance(vec_of_floats(mesh->min), vec_of_floats(mesh->max));
+        t->color_limit = i ? 8 : 12; // a stump is a few flat faces, and loses the glint of one that mirrors the sun
+        if (compare_model(t, own, &piece->shown) < 0.999 * least_impostor_size * fraction) {
+            print_message("%s has no impostor by 3.5%% of the view\n", own);
+            t->faults++;
+        }
+        epi_model_free(piece);
+    }
+}
+
+TEST(the_pieces_of_a_cut_tree_pass_for_their_meshes)
+{
+    trial t = open_trial();
+    for (int i = 0; i < 2; i++) {
+        epi_level_model *model = epi_create_model(keep(&t.studio, i ? card_tree() : lumpy_tree()), NULL, NULL);
+        require(model);
+        compare_pieces(&t, i ? "card-tree" : "lumpy-tree", model, (vec){0.1, 1, 0});
+        epi_destroy_model(model);
+    }
+    close_studio(&t.studio);
+    assert_int_equal(t.faults, 0);
+}
+
 static void compare_file(trial *t, const char *path, const char *stem)
 {
     epi_level *loaded = epi_load_level(path, NULL, NULL);
@@ -242,6 +284,11 @@ static void compare_file(trial *t, const char *path, const char *stem)
         size_of_main_part < least_impostor_size) {
         print_message("%s has no impostor by 3.5%% of the view\n", stem);
         t->faults++;
+    }
+    if (g_regex_match_simple("Tree_|Willow", stem, 0, 0)) {
+        rider = epi_level_rider_at(loaded, 0);
+        const affine frame = affine_of_transform(&rider->transform);
+        compare_pieces(t, stem, rider->model, (vec){frame.x.y, frame.y.y, frame.z.y});
     }
     epi_destroy_level(loaded);
 }
@@ -279,6 +326,7 @@ int main(void)
         cmocka_unit_test(every_level_of_published_models_passes_for_the_full_model),
         cmocka_unit_test(a_crown_of_loose_leaves_keeps_its_coverage_down_to_a_speck),
         cmocka_unit_test(every_level_of_generated_plants_passes_for_the_full_model),
+        cmocka_unit_test(the_pieces_of_a_cut_tree_pass_for_their_meshes),
     };
     return cmocka_run_group_tests(tests, open_context, close_context);
 }

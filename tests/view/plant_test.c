@@ -123,7 +123,7 @@ TEST(a_tree_under_3_5_percent_of_the_view_costs_at_most_32_triangles_over_all_pa
     for (int i = 0; i < 6; i++) {
         g_auto(plot) p = open_plot(0.3f);
         plant(&p, EPI_NONE, i % 2 ? card_tree() : lumpy_tree());
-        show(&p, (epi_quality)(i / 2));
+        show(&p, (epi_quality)(EPI_QUALITY_LOW + i / 2));
         assert_true(draw(&p, (vec){0, 2, distance_for(&p, 0.9)}, (vec){0, 2, 0}).triangles > 500);
         epi_draw_stats far = draw(&p, (vec){0, 2, distance_for(&p, 0.034)}, (vec){0, 2, 0});
         assert_int_equal(far.drawn, 1);
@@ -170,7 +170,7 @@ TEST(the_impostor_of_a_felled_tree_is_lit_and_casts_its_shadow)
 }
 
 // A tree that is one surface, or a trunk whose crown is decor.
-static sim *show_breakable_tree(plot *p, bool has_crown, const char *lod)
+static sim *show_breakable_tree(plot *p, bool has_crown, const char *lod, epi_quality quality)
 {
     const epi_material leaf = {.color = {0.2f, 0.5f, 0.1f, 1}, .double_sided = true};
     uint32_t trunk = plant(
@@ -179,21 +179,34 @@ static sim *show_breakable_tree(plot *p, bool has_crown, const char *lod)
     epi_document_set_choice(p->document, trunk, EPI_KEY_BREAK, "cut");
     uint32_t foliage = has_crown ? plant(p, trunk, moved(loose_leaves(1000, 0.07, &leaf), 0, 1, 0)) : trunk;
     epi_document_set_choice(p->document, foliage, EPI_KEY_LOD, lod);
-    show(p, EPI_QUALITY_LOW);
+    show(p, quality);
     sim *running = sim_create(p->level, NULL, NULL);
     view_show_sim(p->view, running);
     return running;
+}
+
+TEST(a_cut_tree_under_3_5_percent_of_the_view_costs_at_most_32_triangles)
+{
+    // Through the trunk, and through the crown.
+    for (int i = 0; i < 6; i++) {
+        g_auto(plot) p = open_plot(0);
+        sim *running = show_breakable_tree(&p, false, "auto", (epi_quality)(EPI_QUALITY_LOW + i / 2));
+        assert_true(sim_cut(running, 0, (double[]){0, i % 2 ? 2.5 : 0.5, 0}, (float[]){0, 1, 0}));
+        assert_in_range(draw(&p, (vec){0, 2, distance_for(&p, 0.034)}, (vec){0, 2, 0}).triangles, 4, 32);
+        view_show_stage(p.view, NULL);
+        sim_destroy(running);
+    }
 }
 
 TEST(what_falls_of_a_cut_tree_ends_in_an_impostor_if_the_tree_did)
 {
     for (int i = 0; i < 3; i++) {
         g_auto(plot) p = open_plot(0);
-        sim *running = show_breakable_tree(&p, i == 1, i < 2 ? "auto" : "mesh");
+        sim *running = show_breakable_tree(&p, i == 1, i < 2 ? "auto" : "mesh", EPI_QUALITY_LOW);
         assert_true(sim_cut(running, 0, (double[]){0, 1, 0}, (float[]){0, 1, 0}));
         assert_true(draw(&p, (vec){0, 2, 5}, (vec){0, 2, 0}).triangles > 1000);
-        // The stump is still a mesh.
-        assert_in_range(draw(&p, (vec){0, 2, 300}, (vec){0, 2, 0}).triangles, i < 2 ? 2 : 1000, i < 2 ? 200 : 9999);
+        // A trunk that is a box stays a mesh.
+        assert_in_range(draw(&p, (vec){0, 2, 300}, (vec){0, 2, 0}).triangles, i < 2 ? 2 : 1000, i < 2 ? 64 : 9999);
         view_show_stage(p.view, NULL);
         sim_destroy(running);
     }
@@ -202,9 +215,8 @@ TEST(what_falls_of_a_cut_tree_ends_in_an_impostor_if_the_tree_did)
 TEST(a_piece_that_breaks_again_gives_up_its_impostor_even_while_it_bakes)
 {
     g_auto(plot) p = open_plot(0);
-    sim *running = show_breakable_tree(&p, false, "auto");
+    sim *running = show_breakable_tree(&p, false, "auto", EPI_QUALITY_LOW);
     draw(&p, (vec){0, 2, 300}, (vec){0, 2, 0});
-    // More often than there is room for pieces.
     for (int i = 1; i <= 20; i++) {
         sim_hit above;
         require(sim_cast_ray(running, (double[]){0, 1.9, 5}, (float[]){0, 0, -1}, 10, &above));
@@ -375,6 +387,7 @@ int main(void)
         cmocka_unit_test(a_tree_under_3_5_percent_of_the_view_costs_at_most_32_triangles_over_all_passes),
         cmocka_unit_test(epi_lod_keeps_to_meshes_or_to_full_detail),
         cmocka_unit_test(the_impostor_of_a_felled_tree_is_lit_and_casts_its_shadow),
+        cmocka_unit_test(a_cut_tree_under_3_5_percent_of_the_view_costs_at_most_32_triangles),
         cmocka_unit_test(what_falls_of_a_cut_tree_ends_in_an_impostor_if_the_tree_did),
         cmocka_unit_test(a_piece_that_breaks_again_gives_up_its_impostor_even_while_it_bakes),
         cmocka_unit_test(a_painted_patch_keeps_its_share_of_a_distant_board),

@@ -20,20 +20,21 @@ struct surface {
 };
 
 #if CASCADES > 0
-// A highlight is far from linear in the normal, so the mean normal would miss it. Instead two pairs of normals with that
-// mean stand for the pixel's: one close to it, in the plane of the highlight, and one far out across that. Each is lit,
-// clipped and encoded as a mesh's sample is.
+// Light is far from linear in the normal, so two pairs of normals with the pixel's mean stand for its own: one close to
+// that, and one far out. For the highlight they lie along its plane and across it, and for the rest aslant to the sun's:
+// a little over 45°, since along a branch they do not differ. Each is lit, clipped and encoded as a mesh's sample is.
 vec3 light_normals(epi_impostor_texel texel, surface it, vec3 lifted, float noise)
 {
     float sunlit = sunlight(lifted, sunny_side(it.facing, it.leaf) * it.agreement, noise);
     float spread = 0.05 * (1.0 - it.agreement * it.agreement); // which fills the gaps between the four
     vec3 across = normalize(cross(it.facing, it.to_eye + to_sun + vec3(1e-4, 2e-4, 3e-4)) + 1e-9), sum = vec3(0.0);
+    vec3 sunward = 0.6 * normalize(to_sun - it.facing * dot(it.facing, to_sun) + 1e-6);
     for (int i = 0; i < 4; i++) {
         // 1 ∓ ln 2: the means of the two halves of an exponential distribution.
         float rise = 1.0 - (i < 2 ? 0.307 : 1.693) * (1.0 - it.agreement);
-        vec3 aside = (i < 2 ? cross(across, it.facing) : across) * (i % 2 == 0 ? 1.0 : -1.0);
-        vec3 normal = rise * it.facing + sqrt(max(1.0 - rise * rise, 0.0)) * aside;
-        vec3 lit = shade(it.albedo, normal, it.to_eye, sunlit, it.leaf, texel.openness) +
+        float aside = sqrt(max(1.0 - rise * rise, 0.0)) * (i % 2 == 0 ? 1.0 : -1.0);
+        vec3 normal = rise * it.facing + aside * (i < 2 ? cross(across, it.facing) : across);
+        vec3 lit = shade(it.albedo, rise * it.facing + aside * sunward, it.to_eye, sunlit, it.leaf, texel.openness) +
                    highlight(normal, it.to_eye, sunlit, it.leaf, texel.openness, 1.0 - texel.gloss, spread);
         sum += min(seen_through_haze(mix(lit, it.albedo, texel.glow), it.point), 1.0);
     }
@@ -60,8 +61,9 @@ vec3 light(epi_impostor_texel texel, vec3 point, float noise)
 #if VALUED
     it.albedo = mix(it.albedo, stain.rgb, stain.a);
 #endif
-    // The sun sees the same depths in other views, which agree only roughly. That would blotch what is solid.
-    return light_normals(texel, it, point + to_sun * (mix(0.06, 0.035, it.leaf) * length(one_radius_back)), noise);
+    // The sun sees the same depths in other views, which agree only to a texel or so. That would blotch what is solid.
+    float lift = mix(2.9, 1.7, it.leaf) / epi_impostor_width(image) * length(one_radius_back);
+    return light_normals(texel, it, point + to_sun * lift, noise);
 }
 
 // Alpha to coverage. Each instance has a pattern of its own, so that one tree shows through the gaps of another.
@@ -85,7 +87,7 @@ bool is_drawn(float coverage, float noise)
 void main()
 {
     // A shadow map's texels are few and large, and a mean over one would fall under the cutoff in a thin crown.
-    float mip = SHADOW != 0 ? 0.0 : epi_impostor_mip(rays), noise = dither(gl_FragCoord.xy);
+    float mip = SHADOW != 0 ? 0.0 : epi_impostor_mip(image, rays), noise = dither(gl_FragCoord.xy);
     epi_impostor_texel texel = epi_sample_impostor(image, normal_map, roughness_map, rays, cells, mip);
     vec3 point = position + texel.depth * one_radius_back;
 #if CASCADES > 0 || SHADOW

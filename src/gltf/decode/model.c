@@ -6,6 +6,8 @@
 #include "mesh/detail/lods.h"
 #include "mesh/detail/shells.h"
 
+enum { AS_CHEAP_AS_A_QUAD = 8 }; // triangles, given what an impostor's pixels cost
+
 static epi_model *dress(const epi_level_model *levels, const epi_look *look, const affine *frame)
 {
     epi_model *model = g_new0(epi_model, 1);
@@ -25,23 +27,26 @@ epi_model *epi_model_new(const epi_level_model *levels, GHashTable *pbr, bool wi
     return model;
 }
 
-bool epi_part_wants_impostor(const epi_level_model *whole, const epi_mesh *part, const affine *frame)
+void epi_model_descend_from(epi_level_model *part, const epi_level_model *whole, const affine *frame)
 {
-    enum { FEWEST_TRIANGLES = 100 };
+    const epi_mesh *mesh = part->lods[0];
     double scale = frame ? cbrt(fabs(affine_determinant(frame))) : 1;
-    return whole->wants_impostor && part->index_count >= 3 * FEWEST_TRIANGLES && epi_mesh_is_measurable(part) &&
-           epi_mesh_diameter(part) > scale * epi_mesh_diameter(whole->lods[0]) / 2;
+    double diameter = whole->whole_diameter > 0 ? whole->whole_diameter : epi_mesh_diameter(whole->lods[0]);
+    part->whole_diameter = max_float(part->whole_diameter, (float)(scale * diameter));
+    part->kind_diameter = (float)epi_mesh_diameter(mesh);
+    part->wants_impostor |=
+        whole->wants_impostor && mesh->index_count > 3 * AS_CHEAP_AS_A_QUAD && epi_mesh_is_measurable(mesh);
 }
 
 epi_model *epi_model_of_part(const epi_level_model *whole, const epi_mesh *const *lods, uint32_t count,
                              const affine *frame)
 {
     epi_level_model levels = {.mesh = EPI_NONE, .lod_count = count};
-    levels.wants_impostor = epi_part_wants_impostor(whole, lods[0], frame);
     for (uint32_t i = 0; i < count; i++)
         levels.lods[i] = lods[i];
     for (uint32_t i = 0; i + 1 < count; i++)
         levels.lod_sizes[i] = whole->lod_sizes[i];
+    epi_model_descend_from(&levels, whole, frame);
     return dress(&levels, &epi_model_of(whole)->look, frame);
 }
 
@@ -74,7 +79,8 @@ void epi_model_simplify(epi_model *model, epi_lod_mode mode)
         shown->companions[i + 1] = lods[i].companion;
     }
     shown->lod_count = count + 1;
-    shown->wants_impostor = mode == EPI_LOD_AUTO && epi_model_gains_by_impostor(shown, epi_impostor_largest_size());
+    shown->wants_impostor = mode == EPI_LOD_AUTO && mesh->index_count > 3 * EPI_SIMPLE_TRIANGLES &&
+                            epi_model_gains_by_impostor(shown, epi_impostor_largest_size(0));
     model->owns_coarser_meshes = true;
 }
 
@@ -88,7 +94,22 @@ uint32_t epi_model_levels_above(const epi_level_model *model, float size)
 
 bool epi_model_gains_by_impostor(const epi_level_model *model, float size)
 {
-    enum { AS_CHEAP_AS_A_QUAD = 8 }; // triangles, given what an impostor's pixels cost
     const epi_mesh *replaced = model->lods[epi_model_levels_above(model, size * 0.99f) - 1];
-    return model->lods[0]->index_count > 3 * EPI_SIMPLE_TRIANGLES && replaced->index_count > 3 * AS_CHEAP_AS_A_QUAD;
+    return replaced->index_count > 3 * AS_CHEAP_AS_A_QUAD;
+}
+
+// A tree is to be an impostor by 3.5% of the view, even at high quality's detail of 1.4.
+float epi_model_impostor_size(const epi_level_model *model)
+{
+    double diameter = epi_mesh_diameter(model->lods[0]);
+    return 1.4f * 0.035f * (float)(diameter / fmax(model->whole_diameter, diameter));
+}
+
+int epi_model_impostor_grade(const epi_level_model *model)
+{
+    int grade = 0;
+    while (model->whole_diameter > 0 && grade + 1 < EPI_IMPOSTOR_GRADES &&
+           epi_impostor_largest_size(grade + 1) >= epi_model_impostor_size(model))
+        grade++;
+    return grade;
 }

@@ -31,9 +31,9 @@ void epi_model_free(epi_model *model);
 epi_model *epi_model_of_part(const epi_level_model *whole, const epi_mesh *const *lods, uint32_t count,
                              const affine *frame);
 
-// Whether a mesh that was cut or taken from `whole` is so much of it as to want an impostor too, as a felled tree is
-// and a splinter is not. `frame` is as above.
-bool epi_part_wants_impostor(const epi_level_model *whole, const epi_mesh *part, const affine *frame);
+// Notes in a model that it was cut or taken from `whole`, and so wants an impostor if that did. It may have come from
+// several. `frame` is as above.
+void epi_model_descend_from(epi_level_model *part, const epi_level_model *whole, const affine *frame);
 
 // Gives a model of one level its coarser ones.
 void epi_model_simplify(epi_model *model, epi_lod_mode mode);
@@ -43,5 +43,10 @@ uint32_t epi_model_levels_above(const epi_level_model *model, float size);
 
 // Whether an impostor that took over at this size would save enough triangles to pay for its pixels.
 bool epi_model_gains_by_impostor(const epi_level_model *model, float size);
+
+// The size on screen of a model's own mesh by which it should be an impostor, and the grade to try first. A piece's are
+// less, since it is small on screen when the whole would be.
+float epi_model_impostor_size(const epi_level_model *model);
+int epi_model_impostor_grade(const epi_level_model *model);
 
 #endif

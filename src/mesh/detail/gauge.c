@@ -23,6 +23,7 @@ typedef struct shaded {
 
 struct epi_gauge {
     epi_subject_mesh full;
+    float slack;
     shaded *pictures[EPI_RUNGS][SIDES];
 };
 
@@ -36,9 +37,10 @@ double epi_rung_pixel(const epi_mesh *mesh, int rung)
     return epi_mesh_diameter(mesh) / (LINES * (double)epi_rung_size(rung));
 }
 
-epi_gauge *epi_gauge_new(const epi_mesh *mesh, const epi_companion *companion)
+epi_gauge *epi_gauge_new(const epi_mesh *mesh, const epi_companion *companion, float slack)
 {
     epi_gauge *gauge = g_new0(epi_gauge, 1);
+    gauge->slack = slack;
     gauge->full = (epi_subject_mesh){mesh, companion, epi_make_swatches(mesh)};
     return gauge;
 }
@@ -127,16 +129,17 @@ static tally survey(const shaded *picture, const shaded *other, int width, int h
     return sums;
 }
 
-static bool is_alike(const shaded *truth, const shaded *picture, const epi_lens *lens, float tolerance)
+static bool is_alike(const shaded *truth, const shaded *picture, const epi_lens *lens, float tolerance, float slack)
 {
     tally a = survey(truth, picture, lens->width, lens->height), b = survey(picture, truth, lens->width, lens->height);
     // A sheet that is seen edge on covers next to nothing, so a few samples must not decide.
-    float slack = 4 / (float)(lens->grid * lens->grid);
-    bool alike = fabsf(a.coverage - b.coverage) <= tolerance * most_coverage_error * a.coverage + slack &&
-                 a.wrong_outline + b.wrong_outline <= tolerance * most_wrong_outline * a.coverage &&
-                 a.wrong_paint + b.wrong_paint <= tolerance * most_wrong_paint * a.coverage;
-    for (int i = 0; alike && min_float(a.coverage, b.coverage) > 8 * slack && i < 3; i++)
-        alike = fabsf(a.color[i] / a.coverage - b.color[i] / b.coverage) <= tolerance * most_color_error;
+    float samples = 4 / (float)(lens->grid * lens->grid);
+    bool alike = fabsf(a.coverage - b.coverage) <= tolerance * most_coverage_error * a.coverage + samples + slack &&
+                 a.wrong_outline + b.wrong_outline <= tolerance * most_wrong_outline * a.coverage + slack &&
+                 a.wrong_paint + b.wrong_paint <= tolerance * most_wrong_paint * a.coverage + slack;
+    for (int i = 0; alike && min_float(a.coverage, b.coverage) > 8 * samples && i < 3; i++)
+        alike = fabsf(a.color[i] / a.coverage - b.color[i] / b.coverage) <=
+                tolerance * most_color_error + wrong_color * slack / a.coverage;
     return alike;
 }
 
@@ -156,7 +159,7 @@ int epi_gauge_find_rung(epi_gauge *gauge, epi_painter *paint, const void *subjec
             if (!*truth)
                 *truth = take_picture(paint_mesh, &gauge->full, &lens);
             g_autofree shaded *picture = take_picture(paint, subject, &lens);
-            if (!is_alike(*truth, picture, &lens, rigor.tolerance))
+            if (!is_alike(*truth, picture, &lens, rigor.tolerance, gauge->slack))
                 break;
         }
         if (passed == rigor.sides)

@@ -13,9 +13,10 @@ float epi_rung_size(int rung);
 // The width of a pixel there, in a view of 1080 lines, in the mesh's units.
 double epi_rung_pixel(const epi_mesh *mesh, int rung);
 
-// The mesh and its companion must outlive the gauge, which keeps the pictures that it takes of them.
+// The mesh and its companion must outlive the gauge, which keeps the pictures that it takes of them. `slack` is how
+// many pixels may be wrong beyond the limits.
 typedef struct epi_gauge epi_gauge;
-epi_gauge *epi_gauge_new(const epi_mesh *mesh, const epi_companion *companion);
+epi_gauge *epi_gauge_new(const epi_mesh *mesh, const epi_companion *companion, float slack);
 void epi_gauge_free(epi_gauge *gauge);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(epi_gauge, epi_gauge_free)
 

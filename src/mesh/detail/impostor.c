@@ -2,14 +2,17 @@
 // tree gets narrow texels. Drawing blends the three nearest, each shifted by its depth.
 #include "mesh/detail/impostor.h"
 
-#include "mesh/detail/gauge.h"
 #include "mesh/detail/shells.h"
 #include "mesh/detail/swatch.h"
 
 #include <string.h>
 
-// Three layers of 720², with their mipmaps, are 7.9 MiB.
-enum { VIEWS = 15, FRAME = 48, SIDE = VIEWS * FRAME, FIRST_RUNG = 7 };
+enum { WIDEST_FRAME = 48, FIRST_RUNG = 7 };
+
+// The views along a side of the atlas, and the texels along a view's. Each grade is for one rung further down.
+static const struct {
+    int views, frame;
+} grades[EPI_IMPOSTOR_GRADES] = {{15, WIDEST_FRAME}, {11, 32}, {11, 24}, {11, 16}, {11, 12}, {11, 8}};
 
 // A frame is this much wider than the model, so that filtering finds a clear rim.
 static const double margin = 1.05;
@@ -17,9 +20,19 @@ static const double margin = 1.05;
 // A view is shifted by this fraction of its depth. The whole would wear away the rim of a loose crown.
 static const double parallax = 0.85;
 
-float epi_impostor_largest_size(void)
+float epi_impostor_largest_size(int grade)
 {
-    return epi_rung_size(FIRST_RUNG);
+    return epi_rung_size(FIRST_RUNG + grade);
+}
+
+uint32_t epi_impostor_side(int grade)
+{
+    return (uint32_t)(grades[grade].views * grades[grade].frame);
+}
+
+static int frame_of(const epi_impostor *impostor)
+{
+    return (int)(impostor->color.width / impostor->views);
 }
 
 // The poles are along Y. The map folds the lower half over its corners.
@@ -58,12 +71,12 @@ static vec stretch_of(const epi_impostor *impostor)
 
 static epi_lens lens_of_view(const epi_impostor *impostor, int column, int row)
 {
-    vec back = direction_at(2.0 * column / (VIEWS - 1) - 1, 2.0 * row / (VIEWS - 1) - 1),
-        stretch = stretch_of(impostor);
+    const double last = impostor->views - 1;
+    vec back = direction_at(2 * column / last - 1, 2 * row / last - 1), stretch = stretch_of(impostor);
     epi_lens lens = {.center = vec_of_floats(impostor->center),
                      .back = vec_unit((vec){back.x * stretch.x, back.y * stretch.y, back.z * stretch.z}),
-                     .width = FRAME,
-                     .height = FRAME};
+                     .width = frame_of(impostor),
+                     .height = frame_of(impostor)};
     lens.right = fabs(lens.back.y) > 0.9999 ? (vec){1, 0, 0} : vec_unit((vec){lens.back.z, 0, -lens.back.x});
     lens.up = vec_cross(lens.back, lens.right);
     lens.half_width = margin * fmin(impostor->radius, vec_dot(vec_abs(lens.right), vec_of_floats(impostor->half)));
@@ -73,18 +86,19 @@ static epi_lens lens_of_view(const epi_impostor *impostor, int column, int row)
 
 // --- Baking ---
 
-static epi_impostor *new_impostor(const epi_mesh *mesh)
+static epi_impostor *new_impostor(const epi_mesh *mesh, int grade)
 {
-    const size_t layer = (size_t)4 * SIDE * SIDE;
+    const uint32_t views = (uint32_t)grades[grade].views, side = epi_impostor_side(grade);
+    const size_t layer = (size_t)4 * side * side;
     epi_impostor *impostor = g_try_malloc0(sizeof *impostor + 3 * layer);
     if (!impostor)
         return NULL;
     uint8_t *texels = (uint8_t *)(impostor + 1);
     *impostor = (epi_impostor){.size = sizeof *impostor,
-                               .views = VIEWS,
-                               .color = {SIDE, SIDE, texels},
-                               .normal = {SIDE, SIDE, texels + layer},
-                               .surface = {SIDE, SIDE, texels + 2 * layer}};
+                               .views = views,
+                               .color = {side, side, texels},
+                               .normal = {side, side, texels + layer},
+                               .surface = {side, side, texels + 2 * layer}};
     epi_box box = epi_mesh_bounds(mesh);
     double radius = 0;
     for (uint32_t i = 0; i < mesh->vertex_count; i++)
@@ -108,33 +122,34 @@ static void store(uint8_t *texel, const float values[4])
 
 // Gives each clear texel the surface of the nearest that is covered, by a flood from all of those at once. A ray that
 // first lands beside a branch then finds the branch's depth.
-static void dilate(uint8_t *surface, const epi_pixel *pixels)
+static void dilate(uint8_t *surface, int side, int frame, const epi_pixel *pixels)
 {
-    int queue[FRAME * FRAME], end = 0;
-    bool is_filled[FRAME * FRAME];
-    for (int i = 0; i < FRAME * FRAME; i++)
+    int queue[WIDEST_FRAME * WIDEST_FRAME], end = 0;
+    bool is_filled[WIDEST_FRAME * WIDEST_FRAME] = {0};
+    for (int i = 0; i < frame * frame; i++)
         if ((is_filled[i] = pixels[i].coverage > 0))
             queue[end++] = i;
     for (int next = 0; next < end; next++) {
-        int x = queue[next] % FRAME, y = queue[next] / FRAME;
+        int x = queue[next] % frame, y = queue[next] / frame;
         const int neighbours[4][2] = {
-            {MAX(x - 1, 0), y}, {MIN(x + 1, FRAME - 1), y}, {x, MAX(y - 1, 0)}, {x, MIN(y + 1, FRAME - 1)}};
+            {MAX(x - 1, 0), y}, {MIN(x + 1, frame - 1), y}, {x, MAX(y - 1, 0)}, {x, MIN(y + 1, frame - 1)}};
         for (int k = 0; k < 4; k++) {
             const int *to = neighbours[k];
-            if (is_filled[to[1] * FRAME + to[0]])
+            if (is_filled[to[1] * frame + to[0]])
                 continue;
-            is_filled[queue[end++] = to[1] * FRAME + to[0]] = true;
-            memcpy(surface + 4 * (to[1] * SIDE + to[0]), surface + 4 * (y * SIDE + x), 4);
+            is_filled[queue[end++] = to[1] * frame + to[0]] = true;
+            memcpy(surface + 4 * (to[1] * side + to[0]), surface + 4 * (y * side + x), 4);
         }
     }
 }
 
 static void store_view(epi_impostor *impostor, int column, int row, const epi_pixel *pixels)
 {
-    size_t first = (size_t)4 * FRAME * (size_t)(row * SIDE + column);
-    for (int i = 0; i < FRAME * FRAME; i++) {
+    const int side = (int)impostor->color.width, frame = frame_of(impostor);
+    size_t first = (size_t)4 * (size_t)(frame * (row * side + column));
+    for (int i = 0; i < frame * frame; i++) {
         const epi_pixel *p = &pixels[i];
-        size_t at = first + (size_t)4 * (size_t)(i / FRAME * SIDE + i % FRAME);
+        size_t at = first + (size_t)4 * (size_t)(i / frame * side + i % frame);
         float c = p->coverage;
         if (c == 0)
             continue;
@@ -144,22 +159,23 @@ static void store_view(epi_impostor *impostor, int column, int row, const epi_pi
         store(impostor->surface.rgba + at,
               (float[]){(1 + p->depth / c / impostor->radius) / 2, p->leaf / c, p->gloss / c, p->glow / c});
     }
-    dilate(impostor->surface.rgba + first, pixels);
+    dilate(impostor->surface.rgba + first, side, frame, pixels);
 }
 
-epi_impostor *epi_impostor_bake(const epi_mesh *mesh, const epi_companion *companion,
+epi_impostor *epi_impostor_bake(const epi_mesh *mesh, const epi_companion *companion, int grade,
                                 bool (*progress)(void *user, float fraction), void *user)
 {
-    g_autoptr(epi_impostor) impostor = new_impostor(mesh);
+    const int views = grades[grade].views, frame = grades[grade].frame;
+    g_autoptr(epi_impostor) impostor = new_impostor(mesh, grade);
     g_autoptr(GHashTable) swatches = epi_make_swatches(mesh);
-    g_autofree epi_pixel *pixels = g_new(epi_pixel, (size_t)FRAME * FRAME);
-    for (int view = 0; impostor && view < VIEWS * VIEWS; view++) {
-        if (progress && !progress(user, (float)view / (VIEWS * VIEWS)))
+    g_autofree epi_pixel *pixels = g_new(epi_pixel, (size_t)frame * (size_t)frame);
+    for (int view = 0; impostor && view < views * views; view++) {
+        if (progress && !progress(user, (float)view / (float)(views * views)))
             return NULL;
-        epi_lens lens = lens_of_view(impostor, view % VIEWS, view / VIEWS);
-        lens.grid = 2;
+        epi_lens lens = lens_of_view(impostor, view % views, view / views);
+        lens.grid = MAX(2, WIDEST_FRAME / frame);
         epi_rasterize(&(epi_subject_mesh){mesh, companion, swatches}, &lens, pixels);
-        store_view(impostor, view % VIEWS, view / VIEWS, pixels);
+        store_view(impostor, view % views, view / views, pixels);
     }
     return g_steal_pointer(&impostor);
 }
@@ -177,7 +193,7 @@ static void choose_views(const epi_impostor *impostor, vec back, blended_view vi
     double x, z;
     place_on_map(vec_unit((vec){back.x / stretch.x, back.y / stretch.y, back.z / stretch.z}), &x, &z);
     // Counted outward on one axis and inward on the other, so that a cell is split along its shorter diagonal.
-    const int middle = VIEWS / 2, right = x < 0 ? -1 : 1, up = z < 0 ? -1 : 1;
+    const int middle = (int)impostor->views / 2, right = x < 0 ? -1 : 1, up = z < 0 ? -1 : 1;
     x = fabs(x) * middle;
     z = (1 - fabs(z)) * middle;
     int column = MIN((int)x, middle - 1), row = MIN((int)z, middle - 1);
@@ -196,13 +212,14 @@ static void choose_views(const epi_impostor *impostor, vec back, blended_view vi
 }
 
 // Bilinear, at a place in one view from -1 to 1.
-static void fetch(const epi_image *layer, const blended_view *view, double u, double v, float values[4])
+static void fetch(const epi_image *layer, int frame, const blended_view *view, double u, double v, float values[4])
 {
-    double x = clamp((u + 1) / 2 * FRAME - 0.5, 0, FRAME - 1.001),
-           y = clamp((v + 1) / 2 * FRAME - 0.5, 0, FRAME - 1.001);
+    const int side = (int)layer->width;
+    double x = clamp((u + 1) / 2 * frame - 0.5, 0, frame - 1.001),
+           y = clamp((v + 1) / 2 * frame - 0.5, 0, frame - 1.001);
     float across = (float)(x - (int)x), up = (float)(y - (int)y);
-    const uint8_t *low = layer->rgba + 4 * ((view->row * FRAME + (int)y) * SIDE + view->column * FRAME + (int)x);
-    const uint8_t *high = low + 4 * SIDE;
+    const uint8_t *low = layer->rgba + 4 * ((view->row * frame + (int)y) * side + view->column * frame + (int)x);
+    const uint8_t *high = low + 4 * side;
     for (int i = 0; i < 4; i++)
         values[i] = ((1 - up) * ((1 - across) * (float)low[i] + across * (float)low[i + 4]) +
                      up * ((1 - across) * (float)high[i] + across * (float)high[i + 4])) /
@@ -226,14 +243,15 @@ static void add_view(const epi_impostor *impostor, const blended_view *view, con
     float color[4], normal[4], surface[4];
     double u, v;
     follow_ray(impostor, own, offset, back, 0.5f, &u, &v);
-    fetch(&impostor->surface, view, u, v, surface);
+    fetch(&impostor->surface, own->width, view, u, v, surface);
     follow_ray(impostor, own, offset, back, surface[0], &u, &v);
     if (fmax(fabs(u), fabs(v)) > 1)
         return;
-    fetch(&impostor->color, view, u, v, color);
-    fetch(&impostor->normal, view, u, v, normal);
+    fetch(&impostor->color, own->width, view, u, v, color);
+    fetch(&impostor->normal, own->width, view, u, v, normal);
     pixel->coverage += weight * color[3];
     pixel->openness += weight * normal[3];
+    pixel->leaf += weight * color[3] * surface[1];
     pixel->glow += weight * color[3] * surface[3];
     for (int i = 0; i < 3; i++) {
         pixel->color[i] += weight * color[i];
@@ -241,15 +259,20 @@ static void add_view(const epi_impostor *impostor, const blended_view *view, con
     }
 }
 
-// Two normals stand for the pixel's, as at low quality in impostor_fragment.glsl. Matte light needs no more.
+// Two pairs of normals stand for the pixel's, as in impostor_fragment.glsl.
 static void light_pixel(epi_pixel *pixel, vec sun)
 {
-    float each = 1 / max_float(pixel->coverage, 1e-6f);
-    vec mean = vec_scale(vec_of_floats(pixel->normal), each);
-    float facing = (float)vec_dot(mean, sun), deviation = sqrtf(max_float(1 - (float)vec_dot(mean, mean), 0)) / 2;
-    pixel->light = pixel->coverage / 2 *
-                   (epi_light(facing - deviation, pixel->openness * each, pixel->glow * each) +
-                    epi_light(facing + deviation, pixel->openness * each, pixel->glow * each));
+    if (!(pixel->coverage > 0))
+        return;
+    float each = 1 / pixel->coverage, agreement = min_float((float)vec_length(vec_of_floats(pixel->normal)) * each, 1);
+    float facing = (float)vec_dot(vec_unit(vec_of_floats(pixel->normal)), sun);
+    for (int i = 0; i < 4; i++) {
+        float rise = 1 - (i < 2 ? 0.307f : 1.693f) * (1 - agreement);
+        float aside = sqrtf(max_float((1 - rise * rise) * (1 - facing * facing), 0)) * (i % 2 ? -0.6f : 0.6f);
+        pixel->light +=
+            pixel->coverage / 4 *
+            epi_light(rise * facing + aside, pixel->leaf * each, pixel->openness * each, pixel->glow * each);
+    }
 }
 
 static void paint_impostor(const void *subject, const epi_lens *lens, epi_pixel *pixels)
@@ -259,7 +282,7 @@ static void paint_impostor(const void *subject, const epi_lens *lens, epi_pixel 
     choose_views(impostor, lens->back, views);
     memset(pixels, 0, (size_t)lens->width * (size_t)lens->height * sizeof *pixels);
     // Where a pixel is over a texel wide, more samples stand in for mipmaps.
-    int grid = (int)clamp(FRAME * lens->half_width / lens->width / impostor->radius + 0.5, 1, 8);
+    int grid = (int)clamp(frame_of(impostor) * lens->half_width / lens->width / impostor->radius + 0.5, 1, 8);
     int width = lens->width * grid, height = lens->height * grid;
     for (const blended_view *view = views; view != views + 3; view++) {
         epi_lens own = lens_of_view(impostor, view->column, view->row);
@@ -276,11 +299,10 @@ static void paint_impostor(const void *subject, const epi_lens *lens, epi_pixel 
         light_pixel(&pixels[i], lens->sun);
 }
 
-float epi_impostor_measure(const epi_impostor *impostor, const epi_mesh *mesh, const epi_companion *companion)
+float epi_impostor_measure(const epi_impostor *impostor, int grade, epi_gauge *gauge)
 {
     // More sides than a mesh gets, so that less margin is needed, since a late impostor costs many triangles.
     const epi_rigor rigor = {.sides = 14, .tolerance = 1.4f};
-    g_autoptr(epi_gauge) gauge = epi_gauge_new(mesh, companion);
-    int rung = epi_gauge_find_rung(gauge, paint_impostor, impostor, rigor, FIRST_RUNG, EPI_RUNGS - 1);
+    int rung = epi_gauge_find_rung(gauge, paint_impostor, impostor, rigor, FIRST_RUNG + grade, EPI_RUNGS - 1);
     return rung < 0 ? 0 : epi_rung_size(rung);
 }

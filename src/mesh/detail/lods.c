@@ -72,7 +72,7 @@ uint32_t epi_mesh_make_lods(const epi_mesh *mesh, const epi_companion *companion
 {
     if (mesh->index_count <= 3 * EPI_SIMPLE_TRIANGLES || !epi_mesh_is_measurable(mesh))
         return 0;
-    g_autoptr(epi_gauge) gauge = epi_gauge_new(mesh, companion);
+    g_autoptr(epi_gauge) gauge = epi_gauge_new(mesh, companion, 0);
     search s = {mesh, look, gauge, first_rung(mesh), (uint32_t)(least_saving * mesh->index_count)};
     epi_lod unused = {0};
     const epi_mesh *finer = mesh;
@@ -101,7 +101,7 @@ void epi_mesh_measure_lods(const epi_mesh *const *meshes, uint32_t count, float 
     // The artist meant each to be used, so the first is from 7% of the view at the latest.
     enum { LATEST_FIRST = 7 };
     const epi_companion none = {.size = sizeof none};
-    g_autoptr(epi_gauge) gauge = epi_gauge_new(meshes[0], &none);
+    g_autoptr(epi_gauge) gauge = epi_gauge_new(meshes[0], &none, 0);
     for (int i = 1, first = 0; i < (int)count; i++) {
         int last = LATEST_FIRST + i - 1;
         int found =

@@ -24,10 +24,11 @@ typedef struct epi_pixel {
     float light; // as epi_light gives it
 } epi_pixel;
 
-// The square root of the light on a surface, with a sky much like the renderer's. `facing` is its cosine to the sun.
-static inline float epi_light(float facing, float openness, float glow)
+// The square root of the light on a surface, much as daylight.glsl shades it. `facing` is its cosine to the sun.
+static inline float epi_light(float facing, float leaf, float openness, float glow)
 {
-    float light = (0.4f + 0.9f * max_float(facing, 0)) * openness;
+    float sun = max_float((1 - 0.42f * leaf) * facing + 0.28f * leaf, 0) + 0.28f * leaf * max_float(-facing, 0);
+    float light = 0.4f * openness + 0.9f * sun * (0.35f + 0.65f * openness);
     return sqrtf(max_float(light + (1 - light) * glow, 0));
 }
 
