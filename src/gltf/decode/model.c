@@ -41,11 +41,11 @@ void epi_model_descend_from(epi_level_model *part, const epi_level_model *whole,
 epi_model *epi_model_of_part(const epi_level_model *whole, const epi_mesh *const *lods, uint32_t count,
                              const affine *frame)
 {
-    epi_level_model levels = {.mesh = EPI_NONE, .lod_count = count};
-    for (uint32_t i = 0; i < count; i++)
+    epi_level_model levels = {.mesh = EPI_NONE, .lod_count = count, .lods = {lods[0]}};
+    for (uint32_t i = 1; i < count; i++) {
         levels.lods[i] = lods[i];
-    for (uint32_t i = 0; i + 1 < count; i++)
-        levels.lod_sizes[i] = whole->lod_sizes[i];
+        levels.lod_sizes[i - 1] = whole->lod_sizes[i - 1];
+    }
     epi_model_descend_from(&levels, whole, frame);
     return dress(&levels, &epi_model_of(whole)->look, frame);
 }

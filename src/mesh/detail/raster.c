@@ -174,8 +174,9 @@ static void add_sample(const raster *r, const sample *at, epi_pixel *pixel)
     float normal[3], glow = add_color(r, f, v, at, uv, pixel);
     find_normal(f, v, at, normal);
     float openness = r->foliage ? find_openness(r, f, at, normal) : 1;
-    bool is_leaf =
+    const bool is_leaf =
         f->material->double_sided && (f->material->alpha_cutoff > 0 || (r->foliage && r->foliage[f->corners[0]].leaf));
+    const float leaf = is_leaf ? 1.0f : 0.0f;
     if (f->pbr) {
         float occlusion = (float)epi_texture_texel(&f->pbr->occlusion_map, uv)[0] / 255;
         float roughness = f->pbr->roughness * (float)epi_texture_texel(&f->pbr->roughness_map, uv)[1] / 255;
@@ -186,8 +187,8 @@ static void add_sample(const raster *r, const sample *at, epi_pixel *pixel)
         pixel->normal[i] += normal[i];
     pixel->coverage++;
     pixel->glow += glow;
-    pixel->leaf += is_leaf;
-    pixel->light += epi_light((float)vec_dot(vec_of_floats(normal), r->lens->sun), is_leaf, openness, glow);
+    pixel->leaf += leaf;
+    pixel->light += epi_light((float)vec_dot(vec_of_floats(normal), r->lens->sun), leaf, openness, glow);
     pixel->openness += openness;
     pixel->depth += at->depth;
 }
