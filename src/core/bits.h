@@ -102,6 +102,16 @@ static inline void prefetch_ahead(const void *address)
     prefetch_beyond(address, PREFETCH_DISTANCE);
 }
 
+#define PAGE_BYTES 4096u
+
+// For a long read from memory that calls it for each line. The processor fetches several pages at once faster than one
+// after another, so this asks for the lines of the next four in turn.
+static inline void prefetch_pages_ahead(const void *address)
+{
+    const uintptr_t within = (uintptr_t)address % (4 * PAGE_BYTES), line = within / 64;
+    prefetch_beyond(address, (ptrdiff_t)((4 + line % 4) * PAGE_BYTES + line / 4 * 64 - within));
+}
+
 // Every bit of the result depends on every bit of the key.
 static inline uint32_t scramble(uint64_t key)
 {

@@ -106,6 +106,35 @@ TEST(avx2_draws_what_the_reference_draws)
     compare_or_skip(EPI_SIMD_AVX2);
 }
 
+// The order of the writes depends on where the output lies in its page.
+static void write_all_over_a_page(epi_simd simd)
+{
+    enum { PAGE_FLOATS = 1024, FLOATS = TUFTS * 12 };
+    scene *drawn = new_scene(simd);
+    epi_view everything = EPI_VIEW_DEFAULTS;
+    everything.distance_scale = 0;
+    spans all = cull(drawn->world, &everything);
+    float *expected = allocate(FLOATS, sizeof(float)), *next = expected;
+    for (const epi_span *span = all.at; span < all.at + all.count; next += 12 * (size_t)span++->count)
+        ok(epi_read_matrices(drawn->world, &everything.frame, span, 1, next));
+    for (size_t offset = 4; offset < PAGE_FLOATS; offset += 28) {
+        float *room = allocate(offset + FLOATS + 1, sizeof(float));
+        ok(epi_read_matrices(drawn->world, &everything.frame, all.at, all.count, room + offset));
+        assert_memory_equal(room + offset, expected, FLOATS * sizeof(float));
+        assert_true(room[offset - 1] == 0 && room[offset + FLOATS] == 0);
+        free(room);
+    }
+    free(expected);
+    free(all.at);
+    free_scene(drawn);
+}
+
+TEST(matrices_are_the_same_wherever_they_are_written)
+{
+    for (epi_simd simd = EPI_SIMD_PORTABLE; simd <= EPI_SIMD_AVX2 && has_simd(simd); simd++)
+        write_all_over_a_page(simd);
+}
+
 enum { ROW = 27, SPOILINGS = 18 };
 
 // Bodies with what their poses should be.
@@ -259,6 +288,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sse2_draws_what_the_reference_draws),
         cmocka_unit_test(avx2_draws_what_the_reference_draws),
+        cmocka_unit_test(matrices_are_the_same_wherever_they_are_written),
         cmocka_unit_test(every_instruction_set_refuses_whole_a_batch_with_one_bad_move),
         cmocka_unit_test(
             every_instruction_set_keeps_the_poses_of_bodies_that_sat_out_steps_through_a_refusal_and_a_rollback),

@@ -1,7 +1,7 @@
 // Packs a cull's spans for a WebGL vertex shader, at a cost for each span rather than for each instance.
 //
-// A slot is one instanced draw: each kind has two for each of EPI_MAX_LODS, of which the second is mirrored. The list is
-// pairs of words:
+// A slot is one instanced draw: each kind has two for each of EPI_MAX_LODS, of which the second is mirrored. The list
+// is pairs of words:
 // - a header for each slot: the number of its first instance, and how many it has;
 // - a group for each 32 instances, at their number over 32: where the entry before its first is, and a bit for each
 //   instance that starts a span;

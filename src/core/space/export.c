@@ -8,6 +8,8 @@
 
 // More output than this will not stay in the cache, so it is faster to write around it.
 #define STREAMED_MATRICES 32768
+// With this many matrices in a row, on average, what follows them in memory is worth fetching.
+#define LONG_STRETCH 1024
 
 _Static_assert(sizeof(epi_record) == 64 && sizeof(epi_draw_pose) == 32, "hosts upload these as texels");
 
@@ -30,6 +32,35 @@ static const matrix *matrices_of(const epi_world *world, const epi_span *span)
     return is_within(world, TABLE_PLANTS, plant, span->count) ? &world->plant_matrices.at[plant] : NULL;
 }
 
+static void prefetch_span(const epi_world *world, const epi_span *span)
+{
+    const char *first = (const char *)matrices_of(world, span);
+    for (size_t offset = 0; offset < span->count * sizeof(matrix); offset += 64)
+        prefetch(first + offset);
+}
+
+// `total` is of their matrices, and `stretches` counts the spans that do not start where the one before ends.
+static void write_matrices(const epi_world *world, const epi_frame *frame, const epi_span *spans, size_t count,
+                           size_t total, size_t stretches, float *out)
+{
+    const bool stream = total >= STREAMED_MATRICES && (uintptr_t)out % 16 == 0;
+    const bool are_in_order = total / stretches >= LONG_STRETCH;
+    const size_t lead = 2 + EPI_MAX_SPAN * count / total; // spans that hold enough to hide the wait for one
+    float pose[12];
+    for (size_t i = 0; i < count; out += 12 * (size_t)spans[i++].count) {
+        if (!are_in_order && i + lead < count)
+            prefetch_span(world, &spans[i + lead]);
+        if (i == 0 || spans[i].pose != spans[i - 1].pose) {
+            affine transform = frame_transform(world, spans[i].pose, frame);
+            affine_store_matrix(&transform, pose);
+        }
+        world->kernels->transform(pose, (const float *)matrices_of(world, &spans[i]), spans[i].count, out, stream,
+                                  are_in_order);
+    }
+    if (stream)
+        world->kernels->finish_streaming();
+}
+
 epi_status epi_read_matrices(const epi_world *world, const epi_frame *frame, const epi_span *spans, size_t count,
                              float *matrices)
 {
@@ -37,26 +68,16 @@ epi_status epi_read_matrices(const epi_world *world, const epi_frame *frame, con
         return EPI_BAD_ARGUMENT;
     if (!is_frame_or_earlier(frame))
         return EPI_BAD_NUMBER;
-    size_t total = 0;
+    size_t total = 0, stretches = 0;
     for (size_t i = 0; i < count; i++) {
         if ((spans[i].count > 0 && !matrices_of(world, &spans[i])) ||
             !is_within(world, TABLE_CARRIERS, spans[i].pose, 1))
             return EPI_BAD_NUMBER;
         total += spans[i].count;
+        stretches += i == 0 || spans[i].first != spans[i - 1].first + spans[i - 1].count;
     }
-
-    bool stream = total >= STREAMED_MATRICES && (uintptr_t)matrices % 16 == 0;
-    float pose[12];
-    for (size_t i = 0; total > 0 && i < count; i++) {
-        if (i == 0 || spans[i].pose != spans[i - 1].pose) {
-            affine transform = frame_transform(world, spans[i].pose, frame);
-            affine_store_matrix(&transform, pose);
-        }
-        world->kernels->transform(pose, (const float *)matrices_of(world, &spans[i]), spans[i].count, matrices, stream);
-        matrices += 12 * (size_t)spans[i].count;
-    }
-    if (stream)
-        world->kernels->finish_streaming();
+    if (total > 0)
+        write_matrices(world, frame, spans, count, total, stretches, matrices);
     return EPI_OK;
 }
 

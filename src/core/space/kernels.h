@@ -71,8 +71,9 @@ typedef struct kernels {
     size_t (*make_first_moves)(move_table to, const epi_move *moves, size_t count);
 
     // Multiplies 3x4 matrices by `pose`. With `stream`, `out` is aligned to 16 bytes and the writes
-    // may go around the cache, until `finish_streaming`.
-    void (*transform)(const float pose[12], const float *matrices, uint32_t count, float *out, bool stream);
+    // may go around the cache, until `finish_streaming`. With `reads_ahead`, what follows `matrices` is wanted next.
+    void (*transform)(const float pose[12], const float *matrices, uint32_t count, float *out, bool stream,
+                      bool reads_ahead);
     void (*finish_streaming)(void);
 
     // Writes poses as they are in a frame, normalised and fully opaque.

@@ -163,8 +163,45 @@ KERNEL void transform_one(const spread_pose *pose, const float *matrix, float *o
     }
 }
 
+typedef enum writing { CACHED, STREAMED, STREAMED_BACKWARDS } writing;
+
+KERNEL void transform_pairs(const spread_pose *pose, const float *matrices, size_t pairs, float *out, writing way,
+                            bool reads_ahead)
+{
+    for (size_t done = 0; done < 24 * pairs; done += 24) {
+        const size_t at = way == STREAMED_BACKWARDS ? 24 * (pairs - 1) - done : done;
+        if (reads_ahead) {
+            prefetch_pages_ahead(matrices + done);
+            prefetch_pages_ahead(matrices + done + 16);
+        }
+        __m256 thirds[3];
+        transform_pair(pose, matrices + at, matrices + at + 12, thirds);
+        const __m256 in_order[3] = {_mm256_insertf128_ps(thirds[0], _mm256_castps256_ps128(thirds[1]), 1),
+                                    _mm256_blend_ps(thirds[2], thirds[0], 0xf0),
+                                    _mm256_permute2f128_ps(thirds[1], thirds[2], 0x31)};
+        if (way == CACHED)
+            prefetch_lines_ahead(out + at, 24 * sizeof(float));
+#pragma GCC unroll 3
+        for (size_t i = 0; i < 3; i++) {
+            const size_t third = way == STREAMED_BACKWARDS ? 2 - i : i;
+            if (way == CACHED)
+                _mm256_storeu_ps(out + at + 8 * third, in_order[third]);
+            else
+                _mm256_stream_ps(out + at + 8 * third, in_order[third]);
+        }
+    }
+}
+
+// A load may have to wait for a recent streaming store to the same place in another page. Two large allocations often
+// lie so that every load would, which takes three times as long. Going backwards, none does.
+static bool would_load_after_stores(const void *from, const void *to)
+{
+    return ((uintptr_t)to - (uintptr_t)from - 1) % PAGE_BYTES < 256;
+}
+
 // Streaming is by whole, aligned registers, as in memcpy.
-TARGET static void transform(const float pose[12], const float *matrices, uint32_t count, float *out, bool stream)
+TARGET static void transform(const float pose[12], const float *matrices, uint32_t count, float *out, bool stream,
+                             bool reads_ahead)
 {
     spread_pose spread = {.position = _mm256_setr_ps(0, pose[9], pose[10], pose[11], 0, pose[9], pose[10], pose[11])};
     for (size_t k = 0; k < 3; k++) {
@@ -173,29 +210,20 @@ TARGET static void transform(const float pose[12], const float *matrices, uint32
         spread.axes[1][k] = _mm256_permute_ps(axis, _MM_SHUFFLE(1, 0, 2, 1));
         spread.axes[2][k] = _mm256_permute_ps(axis, _MM_SHUFFLE(2, 1, 0, 2));
     }
-    size_t at = 0, end = 12 * (size_t)count;
     if (stream && (uintptr_t)out % 32 != 0 && count > 0) {
         transform_one(&spread, matrices, out, true);
-        at += 12;
+        matrices += 12;
+        out += 12;
+        count--;
     }
-    for (; end - at >= 24; at += 24) {
-        prefetch_lines_ahead(matrices + at, 24 * sizeof(float));
-        __m256 thirds[3];
-        transform_pair(&spread, matrices + at, matrices + at + 12, thirds);
-        const __m256 in_order[3] = {_mm256_insertf128_ps(thirds[0], _mm256_castps256_ps128(thirds[1]), 1),
-                                    _mm256_blend_ps(thirds[2], thirds[0], 0xf0),
-                                    _mm256_permute2f128_ps(thirds[1], thirds[2], 0x31)};
-        if (!stream)
-            prefetch_lines_ahead(out + at, 24 * sizeof(float));
-        for (size_t i = 0; i < 3; i++) {
-            if (stream)
-                _mm256_stream_ps(out + at + 8 * i, in_order[i]);
-            else
-                _mm256_storeu_ps(out + at + 8 * i, in_order[i]);
-        }
-    }
-    if (at < end)
-        transform_one(&spread, matrices + at, out + at, stream);
+    if (!stream)
+        transform_pairs(&spread, matrices, count / 2, out, CACHED, reads_ahead);
+    else if (would_load_after_stores(matrices, out))
+        transform_pairs(&spread, matrices, count / 2, out, STREAMED_BACKWARDS, reads_ahead);
+    else
+        transform_pairs(&spread, matrices, count / 2, out, STREAMED, reads_ahead);
+    if (count % 2)
+        transform_one(&spread, matrices + 12 * (size_t)(count - 1), out + 12 * (size_t)(count - 1), stream);
 }
 
 static void finish_streaming(void)

@@ -12,9 +12,11 @@ static inline size_t make_first_moves(move_table to, const epi_move *moves, size
     return made;
 }
 
-static inline void transform(const float pose[12], const float *matrices, uint32_t count, float *out, bool stream)
+static inline void transform(const float pose[12], const float *matrices, uint32_t count, float *out, bool stream,
+                             bool reads_ahead)
 {
     (void)stream;
+    (void)reads_ahead;
     for (uint32_t axis = 0; axis < 4 * count; axis++, matrices += 3, out += 3) {
         for (int row = 0; row < 3; row++) {
             float turned = pose[row] * matrices[0] + pose[3 + row] * matrices[1] + pose[6 + row] * matrices[2];

@@ -36,7 +36,8 @@ static size_t make_first_moves(move_table to, const epi_move *moves, size_t coun
 
 // A matrix is four vectors of three floats, which three registers hold as 0001, 1122 and 2333. Each
 // lane needs the x, y and z of its own vector, and loads one float apart bring those to the same lanes.
-static void transform(const float pose[12], const float *matrices, uint32_t count, float *out, bool stream)
+static void transform(const float pose[12], const float *matrices, uint32_t count, float *out, bool stream,
+                      bool reads_ahead)
 {
     __m128 first[3], second[3], third[3];
     for (size_t k = 0; k < 3; k++) {
@@ -47,7 +48,8 @@ static void transform(const float pose[12], const float *matrices, uint32_t coun
     }
     const __m128 position = _mm_setr_ps(0, pose[9], pose[10], pose[11]);
     for (uint32_t i = 0; i < count; i++, matrices += 12, out += 12) {
-        prefetch_ahead(matrices);
+        if (reads_ahead)
+            prefetch_pages_ahead(matrices);
         __m128 a = _mm_setzero_ps(), b = a, c = position;
 #pragma GCC unroll 3
         for (size_t k = 0; k < 3; k++) {
