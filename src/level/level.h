@@ -33,6 +33,9 @@ typedef enum epi_fitting { EPI_UNFITTED, EPI_FITTED_HULL, EPI_FITTED_HULLS, EPI_
 
 epi_fitting epi_level_fitting(const epi_level *level, uint32_t body);
 
+// As epi_bake_impostor, for one that is not wanted above this size on screen, and so may have a smaller atlas.
+epi_impostor *epi_bake_impostor_up_to(const epi_level_model *model, float largest, epi_progress *progress, void *user);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(epi_level, epi_destroy_level)
 
 #endif

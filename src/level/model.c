@@ -39,13 +39,14 @@ static bool report_part(void *user, float fraction)
     return !own->progress || own->progress(own->user, own->from + fraction * (own->to - own->from));
 }
 
-// A level that passes for the model at well over the atlas's resolution is quicker to bake from, and so is a piece's
-// small atlas. Where their errors add up to too much, finer ones are tried. NULL if it is stopped, or memory is short.
-static epi_impostor *bake_until_alike(const epi_level_model *model, epi_progress *progress, void *user)
+// A level that passes for the model at well over the atlas's resolution is quicker to bake from, and a small atlas is
+// quicker to fill. Where their errors add up to too much, finer ones are tried. NULL if it is stopped, or memory is
+// short.
+static epi_impostor *bake_until_alike(const epi_level_model *model, float largest, epi_progress *progress, void *user)
 {
     static const float done[] = {0, 0.7f, 0.9f, 1};
     uint32_t lod = epi_model_levels_above(model, 3 * epi_impostor_largest_size(0)) - 1;
-    int grade = epi_model_impostor_grade(model);
+    int grade = epi_model_impostor_grade(model, largest);
     // There is only one of a piece, so a pixel or two do not add up as they would over a field.
     g_autoptr(epi_gauge) gauge = epi_gauge_new(model->lods[0], model->companions[0], model->whole_diameter > 0 ? 2 : 0);
     g_autoptr(epi_impostor) best = NULL;
@@ -58,24 +59,31 @@ static epi_impostor *bake_until_alike(const epi_level_model *model, epi_progress
         const bool is_better = !best || next->lod_size > best->lod_size;
         epi_impostor_free(is_better ? best : next);
         best = is_better ? next : best;
-        if (best->lod_size >= epi_model_impostor_size(model) || (lod == 0 && grade == 0))
+        if (best->lod_size >= min_float(epi_model_impostor_size(model), largest) || (lod == 0 && grade == 0))
             break;
     }
     return g_steal_pointer(&best);
 }
 
-epi_impostor *epi_bake_impostor(const epi_level_model *model, epi_progress *progress, void *user)
+epi_impostor *epi_bake_impostor_up_to(const epi_level_model *model, float largest, epi_progress *progress, void *user)
 {
-    g_autoptr(epi_impostor) impostor = model && model->wants_impostor ? bake_until_alike(model, progress, user) : NULL;
+    g_autoptr(epi_impostor) impostor =
+        model && model->wants_impostor ? bake_until_alike(model, largest, progress, user) : NULL;
     if (!impostor)
         return NULL;
     if (model->kind_diameter > 0)
         impostor->lod_size *= model->kind_diameter / (float)epi_mesh_diameter(model->lods[0]);
+    impostor->lod_size = min_float(impostor->lod_size, largest);
     impostor->lod = MIN(epi_model_levels_above(model, impostor->lod_size), EPI_MAX_LODS - 1);
     if (progress && !progress(user, 1))
         return NULL;
     return impostor->lod_size > 0 && epi_model_gains_by_impostor(model, impostor->lod_size) ? g_steal_pointer(&impostor)
                                                                                             : NULL;
+}
+
+epi_impostor *epi_bake_impostor(const epi_level_model *model, epi_progress *progress, void *user)
+{
+    return epi_bake_impostor_up_to(model, epi_impostor_largest_size(0), progress, user);
 }
 
 void epi_destroy_impostor(epi_impostor *impostor)

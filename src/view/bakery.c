@@ -2,6 +2,7 @@
 #include "view/bakery.h"
 
 #include "gltf/decode/model.h"
+#include "level/level.h"
 #include "math/box.h"
 #include "mesh/detail/impostor.h"
 #include "stage/stage.h"
@@ -73,13 +74,10 @@ static void bake(gpointer data, gpointer user)
 {
     order *own = data;
     bakery *b = user;
-    epi_impostor *impostor = epi_bake_impostor(own->model, note_progress, own);
+    epi_impostor *impostor =
+        epi_bake_impostor_up_to(own->model, latest_size(own->model, b->quality), note_progress, own);
     if (!EPI_IS_NULL(own->piece) && !settle_memory(own, impostor))
         g_clear_pointer(&impostor, epi_destroy_impostor);
-    if (impostor) {
-        impostor->lod_size = fminf(impostor->lod_size, latest_size(own->model, b->quality));
-        impostor->lod = MIN(epi_model_levels_above(own->model, impostor->lod_size), EPI_MAX_LODS - 1);
-    }
     g_atomic_pointer_set(&own->impostor, impostor);
     g_atomic_int_inc(&b->ended);
     g_atomic_int_set(&own->steps_done, STEPS);
@@ -176,9 +174,14 @@ void bakery_drop_pieces(bakery *b, const epi_stage *stage)
 // A kind whose impostor would take more for each of its triangles, and that has under 1% of them all, is not worth it.
 enum { KIB_FOR_A_TRIANGLE = 8 };
 
-static int expected_kib(const epi_level_model *model)
+static int grade_of(const bakery *b, const epi_level_model *model)
 {
-    return atlas_kib(epi_impostor_side(epi_model_impostor_grade(model)));
+    return epi_model_impostor_grade(model, latest_size(model, b->quality));
+}
+
+static int expected_kib(const bakery *b, const epi_level_model *model)
+{
+    return atlas_kib(epi_impostor_side(grade_of(b, model)));
 }
 
 typedef struct demand {
@@ -235,7 +238,7 @@ static void place_order(bakery *b, const epi_stage_kind *kind)
     if (is_piece(kind)) {
         own->model = model_copy(kind->model);
         own->piece = kind->id;
-        own->kib = expected_kib(kind->model);
+        own->kib = expected_kib(b, kind->model);
         g_atomic_int_add(&b->piece_kib, own->kib);
         g_ptr_array_add(b->pieces, own);
         g_ptr_array_set_size(b->by_kind, (gint)MAX(b->by_kind->len, kind->id.index + 1));
@@ -267,15 +270,14 @@ void bakery_order(bakery *b, const epi_stage *stage, const epi_scene *scene, con
         // Low quality and shadows have half the detail, and a fade starts a little sooner.
         if (!its->kind && bakery_awaits(b, kind) &&
             least_size(world, scene, local_eye, span, kind->model->lods[0]) <
-                2.2 * fminf(latest_size(kind->model, b->quality),
-                            epi_impostor_largest_size(epi_model_impostor_grade(kind->model))))
+                2.2 * fminf(latest_size(kind->model, b->quality), epi_impostor_largest_size(grade_of(b, kind->model))))
             its->kind = kind;
     }
     g_array_sort(demands, compare_demands);
     for (guint i = 0; i < demands->len; i++) {
         const demand *its = &g_array_index(demands, demand, i);
         if (bakery_awaits(b, its->kind) &&
-            its->triangles >= MIN((uint64_t)expected_kib(its->kind->model) / KIB_FOR_A_TRIANGLE, total / 100))
+            its->triangles >= MIN((uint64_t)expected_kib(b, its->kind->model) / KIB_FOR_A_TRIANGLE, total / 100))
             place_order(b, its->kind);
     }
 }

@@ -105,11 +105,11 @@ float epi_model_impostor_size(const epi_level_model *model)
     return 1.4f * 0.035f * (float)(diameter / fmax(model->whole_diameter, diameter));
 }
 
-int epi_model_impostor_grade(const epi_level_model *model)
+int epi_model_impostor_grade(const epi_level_model *model, float largest)
 {
+    const float size = model->whole_diameter > 0 ? min_float(epi_model_impostor_size(model), largest) : largest;
     int grade = 0;
-    while (model->whole_diameter > 0 && grade + 1 < EPI_IMPOSTOR_GRADES &&
-           epi_impostor_largest_size(grade + 1) >= epi_model_impostor_size(model))
+    while (grade + 1 < EPI_IMPOSTOR_GRADES && epi_impostor_largest_size(grade + 1) >= size)
         grade++;
     return grade;
 }

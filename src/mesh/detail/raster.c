@@ -4,9 +4,6 @@
 #include "mesh/detail/texel.h"
 #include "mesh/triangle.h"
 
-#include <float.h>
-#include <string.h>
-
 typedef struct sample {
     float depth, u, v; // u and v are the weights of the second and third corners
     uint32_t face;     // counted from 1
@@ -18,6 +15,7 @@ typedef struct face {
     const epi_material *material;
     const epi_pbr *pbr;
     float normal[3]; // of its plane, on the viewer's side
+    bool has_images;
 } face;
 
 typedef struct raster {
@@ -30,6 +28,7 @@ typedef struct raster {
     face *faces;
     uint32_t face_count;
     const float *linear;
+    float sun[3];
 } raster;
 
 #define BLEND(a, b, c, field, at) \
@@ -148,8 +147,8 @@ static float find_openness(const raster *r, const face *f, const sample *at, con
 }
 
 // Returns the fraction of it that needs no light.
-static float add_color(const raster *r, const face *f, const epi_vertex *const v[3], const sample *at,
-                       const float uv[2], epi_pixel *pixel)
+static float find_color(const raster *r, const face *f, const epi_vertex *const v[3], const sample *at,
+                        const float uv[2], float roots[3])
 {
     const epi_material *material = f->material;
     const uint8_t *texel = epi_texel(material->image, material->wrap, uv);
@@ -159,59 +158,93 @@ static float add_color(const raster *r, const face *f, const epi_vertex *const v
         float albedo = material->color[i] * BLEND(v[0], v[1], v[2], color[i], at) * r->linear[texel[i]];
         float emission = material->emission[i] + (f->pbr ? f->pbr->emission[i] * (glow ? r->linear[glow[i]] : 1) : 0);
         float color = min_float(max_float(material->unlit ? albedo : albedo + emission, 0), 1);
-        pixel->color[i] += sqrtf(color);
+        roots[i] = sqrtf(color);
         emitted += min_float(max_float(emission, 0), 1);
         total += color;
     }
-    return material->unlit ? 1 : min_float(emitted / total, 1);
+    return material->unlit ? 1 : emitted > 0 ? min_float(emitted / total, 1) : 0;
 }
 
-static void add_sample(const raster *r, const sample *at, epi_pixel *pixel)
+static float read_map(const epi_texture *map, const float uv[2], int channel)
+{
+    return map->image ? (float)epi_texture_texel(map, uv)[channel] / 255 : 1;
+}
+
+// `weight` is the fraction of the pixel that the sample stands for.
+static void add_sample(const raster *r, const sample *at, float weight, epi_pixel *pixel)
 {
     const face *f = &r->faces[at->face - 1];
     const epi_vertex *all = r->mesh->vertices, *v[3] = {all + f->corners[0], all + f->corners[1], all + f->corners[2]};
     const float uv[2] = {BLEND(v[0], v[1], v[2], uv[0], at), BLEND(v[0], v[1], v[2], uv[1], at)};
-    float normal[3], glow = add_color(r, f, v, at, uv, pixel);
+    float color[3], normal[3], glow = find_color(r, f, v, at, uv, color);
     find_normal(f, v, at, normal);
     float openness = r->foliage ? find_openness(r, f, at, normal) : 1;
     const bool is_leaf =
         f->material->double_sided && (f->material->alpha_cutoff > 0 || (r->foliage && r->foliage[f->corners[0]].leaf));
     const float leaf = is_leaf ? 1.0f : 0.0f;
     if (f->pbr) {
-        float occlusion = (float)epi_texture_texel(&f->pbr->occlusion_map, uv)[0] / 255;
-        float roughness = f->pbr->roughness * (float)epi_texture_texel(&f->pbr->roughness_map, uv)[1] / 255;
-        openness *= 1 + f->pbr->occlusion_strength * (occlusion - 1);
-        pixel->gloss += f->pbr->specular * (1 - roughness);
+        openness *= 1 + f->pbr->occlusion_strength * (read_map(&f->pbr->occlusion_map, uv, 0) - 1);
+        pixel->gloss += weight * f->pbr->specular * (1 - f->pbr->roughness * read_map(&f->pbr->roughness_map, uv, 1));
     }
-    for (int i = 0; i < 3; i++)
-        pixel->normal[i] += normal[i];
-    pixel->coverage++;
-    pixel->glow += glow;
-    pixel->leaf += leaf;
-    pixel->light += epi_light((float)vec_dot(vec_of_floats(normal), r->lens->sun), leaf, openness, glow);
-    pixel->openness += openness;
-    pixel->depth += at->depth;
+    for (int i = 0; i < 3; i++) {
+        pixel->color[i] += weight * color[i];
+        pixel->normal[i] += weight * normal[i];
+    }
+    pixel->coverage += weight;
+    pixel->glow += weight * glow;
+    pixel->leaf += weight * leaf;
+    pixel->light += weight * epi_light(dot_floats(normal, r->sun), leaf, openness, glow);
+    pixel->openness += weight * openness;
+    pixel->depth += weight * at->depth;
+}
+
+// As in multisampling, a triangle is shaded once for a pixel, at the centroid of its samples. But images have no
+// mipmaps here, so one that has any is shaded at each sample.
+static void resolve_pixel(const raster *r, const sample *first, epi_pixel *pixel)
+{
+    enum { MOST_FACES = 8 };
+    const int grid = r->lens->grid;
+    const float each = 1 / (float)(grid * grid);
+    sample sums[MOST_FACES];
+    float counts[MOST_FACES];
+    int used = 0;
+    for (const sample *row = first; row != first + (size_t)grid * (size_t)r->width; row += r->width) {
+        for (const sample *at = row; at != row + grid; at++) {
+            if (!at->face)
+                continue;
+            int i = used;
+            while (i > 0 && sums[i - 1].face != at->face)
+                i--;
+            if (i-- > 0) {
+                sums[i] = (sample){sums[i].depth + at->depth, sums[i].u + at->u, sums[i].v + at->v, at->face};
+                counts[i]++;
+            } else if (used == MOST_FACES || r->faces[at->face - 1].has_images) {
+                add_sample(r, at, each, pixel);
+            } else {
+                sums[used] = *at;
+                counts[used++] = 1;
+            }
+        }
+    }
+    for (int i = 0; i < used; i++) {
+        const float part = 1 / counts[i];
+        const sample centroid = {sums[i].depth * part, sums[i].u * part, sums[i].v * part, sums[i].face};
+        add_sample(r, &centroid, each * counts[i], pixel);
+    }
 }
 
 static void resolve(const raster *r, epi_pixel *pixels)
 {
     const epi_lens *lens = r->lens;
-    const sample *at = r->samples;
-    size_t count = (size_t)lens->width * (size_t)lens->height;
-    memset(pixels, 0, count * sizeof *pixels);
-    for (int y = 0; y < r->height; y++) {
-        epi_pixel *row = pixels + (size_t)(y / lens->grid) * (size_t)lens->width;
-        for (int x = 0; x < r->width; x++, at++)
-            if (at->face)
-                add_sample(r, at, &row[x / lens->grid]);
-    }
-    const float each = 1 / (float)(lens->grid * lens->grid);
-    for (epi_pixel *pixel = pixels; lens->grid > 1 && pixel != pixels + count; pixel++) {
-        float values[sizeof *pixel / sizeof(float)];
-        memcpy(values, pixel, sizeof values);
-        for (size_t i = 0; i < G_N_ELEMENTS(values); i++)
-            values[i] *= each;
-        memcpy(pixel, values, sizeof values);
+    for (int y = 0; y < lens->height; y++) {
+        const sample *at = r->samples + (size_t)y * (size_t)lens->grid * (size_t)r->width;
+        for (int x = 0; x < lens->width; x++, at += lens->grid, pixels++) {
+            *pixels = (epi_pixel){0};
+            if (lens->grid > 1)
+                resolve_pixel(r, at, pixels);
+            else if (at->face)
+                add_sample(r, at, 1, pixels);
+        }
     }
 }
 
@@ -223,12 +256,16 @@ void epi_rasterize(const epi_subject_mesh *subject, const epi_lens *lens, epi_pi
     g_autofree void *points = g_malloc_n(mesh->vertex_count + 1, sizeof(float[3]));
     g_autofree sample *samples = g_new0(sample, (size_t)width * (size_t)height);
     g_autofree face *faces = g_new(face, mesh->index_count / 3 + 1);
-    raster r = {mesh, companion->foliage, lens, width, height, points, samples, faces, 0, epi_linear_table()};
+    raster r = {mesh, companion->foliage, lens, width, height, points, samples, faces, 0, epi_linear_table(), {0}};
+    vec_store_floats(lens->sun, r.sun);
     project(&r);
     for (uint32_t s = 0; s < mesh->section_count; s++) {
         const epi_section *section = &mesh->sections[s];
         const epi_material *swatch = g_hash_table_lookup(subject->swatches, section->material);
         face f = {.material = swatch ? swatch : section->material, .pbr = companion->pbr ? companion->pbr[s] : NULL};
+        f.has_images =
+            f.material->image ||
+            (f.pbr && (f.pbr->emission_map.image || f.pbr->occlusion_map.image || f.pbr->roughness_map.image));
         for (uint32_t i = 0; i < section->index_count; i += 3) {
             f.corners = mesh->indices + section->first_index + i;
             draw_triangle(&r, &f);
