@@ -169,6 +169,30 @@ TEST(the_impostor_of_a_felled_tree_is_lit_and_casts_its_shadow)
     assert_near(crown[0], crown[1], 8);
 }
 
+// As when a dormant tree wakes, and its record goes from the world's frame to its body's.
+TEST(an_impostor_looks_the_same_on_a_body_as_on_none)
+{
+    for (epi_quality quality = EPI_QUALITY_LOW; quality <= EPI_QUALITY_MEDIUM; quality++) {
+        g_autofree uint8_t *before = NULL;
+        for (int is_body = 0; is_body < 2; is_body++) {
+            g_auto(plot) p = open_plot(0);
+            uint32_t tree = plant(&p, EPI_NONE, card_tree());
+            epi_document_set_trs(p.document, tree, &(epi_trs){{7.3, 0, -2.2}, {0, 0.6f, 0, 0.8f}, {1, 1, 1}});
+            epi_document_set_number(p.document, tree, EPI_KEY_PHASE, 0.25);
+            if (is_body)
+                epi_document_set_choice(p.document, tree, EPI_KEY_BODY, "static");
+            show(&p, quality);
+            p.frame.height = 1080;
+            assert_in_range(draw(&p, (vec){7, 2, distance_for(&p, 0.05)}, (vec){7, 2, 0}).triangles, 2, 32);
+            const test_picture now = {SIZE, 1080, p.picture.rgba};
+            if (before)
+                assert_true(changed_fraction(&(test_picture){SIZE, 1080, before}, &now, 8) * SIZE * 1080 < 5);
+            else
+                before = g_steal_pointer(&p.picture.rgba);
+        }
+    }
+}
+
 // A tree that is one surface, or a trunk whose crown is decor.
 static sim *show_breakable_tree(plot *p, bool has_crown, const char *lod, epi_quality quality)
 {
@@ -387,6 +411,7 @@ int main(void)
         cmocka_unit_test(a_tree_under_3_5_percent_of_the_view_costs_at_most_32_triangles_over_all_passes),
         cmocka_unit_test(epi_lod_keeps_to_meshes_or_to_full_detail),
         cmocka_unit_test(the_impostor_of_a_felled_tree_is_lit_and_casts_its_shadow),
+        cmocka_unit_test(an_impostor_looks_the_same_on_a_body_as_on_none),
         cmocka_unit_test(a_cut_tree_under_3_5_percent_of_the_view_costs_at_most_32_triangles),
         cmocka_unit_test(what_falls_of_a_cut_tree_ends_in_an_impostor_if_the_tree_did),
         cmocka_unit_test(a_piece_that_breaks_again_gives_up_its_impostor_even_while_it_bakes),

@@ -31,7 +31,8 @@ void main()
     one_radius_back = to_viewer * (length(it.record.basis * back) * epi_impostor_sphere.w * it.size);
 #if !SHADOW
     turn = cofactors;
-    tint = vec4(decode(it.record.tint), fract(it.record.phase + dot(it.record.position, vec3(0.7548, 0.5698, 0.4301))));
+    // By its place in the world, which stays as it passes from one body to another.
+    tint = vec4(decode(it.record.tint), fract(it.record.phase + dot(middle, vec3(0.7548, 0.5698, 0.4301))));
 #endif
     gl_Position = view_projection * vec4(position, 1.0);
 #if CASCADES == 0 && !SHADOW
