@@ -21,7 +21,7 @@ typedef struct request {
     run_options run;
     uint32_t steps, size[2], frames, every;
     double eye[3], target[3], fov;
-    bool has_eye, has_target, whole, json;
+    bool has_eye, has_target, whole, as_window, json;
     int quality; // counted from low
     unsigned overlays;
 } request;
@@ -117,8 +117,13 @@ static int run_until(job *j, uint32_t step)
 static int draw(job *j)
 {
     const request *r = j->request;
-    view_frame frame = {j->camera, (int)r->size[0],        (int)r->size[1],
-                        1,         current_step(j) / 60.0, .overlays = r->overlays};
+    view_frame frame = {j->camera,
+                        (int)r->size[0],
+                        (int)r->size[1],
+                        1,
+                        current_step(j) / 60.0,
+                        .overlays = r->overlays,
+                        .supersamples = !r->as_window};
     for (float done = 0; done < 1;)
         print_progress("Baking impostors", done = view_bake(j->view, &frame, 0.1));
     epi_error error;
@@ -223,6 +228,8 @@ int render_command(int argc, char **argv)
         {"whole", NULL, "Frame the whole level, even if it has a camera named Start", .flag = &r.whole},
         {"fov", "DEGREES", "The vertical field of view (55)", .number = &r.fov, .min = 1, .max = 170},
         {"quality", "low|medium|high", "Shadows, light and anti-aliasing (high)", .choice = &r.quality},
+        {"no-supersampling", NULL, "Take the window's 4 samples a pixel, not 16, which is quicker",
+         .flag = &r.as_window},
         {"overlay", "colliders|links|bounds", "Show any of these, with commas between", .choices = &r.overlays},
         {"frames", "N", "Write N pictures, numbered as FILE-0000.png", .count = &r.frames, .min = 1, .max = 10000},
         {"every", "N", "Steps from one of those to the next (2)", .count = &r.every, .min = 1, .max = 100000},

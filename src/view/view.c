@@ -272,11 +272,12 @@ static void sketch_baking(view *v, const view_frame *frame)
     sketch_text(v->sketch, (sketch_label){(float)frame->width / 2, 12, {0.5f, 0}, .panel = 0x00000090}, text);
 }
 
-static bool draw_level(view *v, const view_frame *frame, epi_error *error)
+// The framebuffer has `scale` pixels each way for one of the frame's.
+static bool draw_level(view *v, const view_frame *frame, int scale, epi_error *error)
 {
     epi_scene scene = compose_scene(v, frame);
     view_grow_cover(v, frame->camera.eye);
-    glViewport(0, 0, frame->width, frame->height);
+    glViewport(0, 0, scale * frame->width, scale * frame->height);
     glDepthMask(GL_TRUE);
     glClearBufferfv(GL_DEPTH, 0, &(GLfloat){1});
     bool drawn = (!v->stage || update_models(v, error)) && epi_draw(v->renderer, &scene, error);
@@ -287,12 +288,26 @@ static bool draw_level(view *v, const view_frame *frame, epi_error *error)
     return drawn;
 }
 
-static void copy_canvas(const canvas *from, GLuint to)
+// To the same size, or to half of it, where a linear filter takes the mean of four pixels.
+static void copy_canvas(const canvas *from, GLuint to, int scale)
 {
     glBindFramebuffer(GL_READ_FRAMEBUFFER, from->framebuffer);
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, to);
-    glBlitFramebuffer(0, 0, from->width, from->height, 0, 0, from->width, from->height, GL_COLOR_BUFFER_BIT,
-                      GL_NEAREST);
+    glBlitFramebuffer(0, 0, from->width, from->height, 0, 0, from->width / scale, from->height / scale,
+                      GL_COLOR_BUFFER_BIT, scale > 1 ? GL_LINEAR : GL_NEAREST);
+}
+
+// Four samples find a distant crown's leaves only by chance, so it speckles, and its coverage may be a quarter off.
+// Drivers need not have more, so it is drawn at twice the size. Levels of detail go by the view, and stay as they are.
+static int choose_scale(const view_frame *frame)
+{
+    enum { MOST_PIXELS = 1920 * 1080 }; // which take 330 MB
+    GLint largest = 0;
+    glGetIntegerv(GL_MAX_RENDERBUFFER_SIZE, &largest);
+    return frame->supersamples && (int64_t)frame->width * frame->height <= MOST_PIXELS &&
+                   MAX(frame->width, frame->height) <= largest / 2
+               ? 2
+               : 1;
 }
 
 // Samples resolve only into the same format, and a window's may be any, so they go by way of a canvas.
@@ -300,14 +315,15 @@ static bool draw_smoothly(view *v, const view_frame *frame, epi_error *error)
 {
     GLint target = 0;
     glGetIntegerv(GL_DRAW_FRAMEBUFFER_BINDING, &target);
-    bool drawn = canvas_bind(&v->resolved, frame->width, frame->height, 0, error) &&
-                 canvas_bind(&v->multisampled, frame->width, frame->height, SAMPLES, error) &&
-                 draw_level(v, frame, error);
+    const int scale = choose_scale(frame), width = scale * frame->width, height = scale * frame->height;
+    bool drawn = canvas_bind(&v->resolved, width, height, 0, error) &&
+                 canvas_bind(&v->multisampled, width, height, SAMPLES, error) && draw_level(v, frame, scale, error);
     if (drawn) {
-        copy_canvas(&v->multisampled, v->resolved.framebuffer);
-        copy_canvas(&v->resolved, (GLuint)target);
+        copy_canvas(&v->multisampled, v->resolved.framebuffer, 1);
+        copy_canvas(&v->resolved, (GLuint)target, scale);
     }
     glBindFramebuffer(GL_FRAMEBUFFER, (GLuint)target);
+    glViewport(0, 0, frame->width, frame->height);
     return drawn;
 }
 
@@ -321,7 +337,7 @@ bool view_draw(view *v, const view_frame *given, epi_error *error)
         view_bake(v, &frame, 0);
     if (frame.bakes && v->stage && bakery_progress(v->bakery) < 1)
         sketch_baking(v, &frame);
-    bool drawn = view_quality(v) == EPI_QUALITY_LOW ? draw_level(v, &frame, error) : draw_smoothly(v, &frame, error);
+    bool drawn = view_quality(v) == EPI_QUALITY_LOW ? draw_level(v, &frame, 1, error) : draw_smoothly(v, &frame, error);
     sketch_draw_screen(v->sketch, frame.width, frame.height);
     return drawn;
 }

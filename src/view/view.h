@@ -43,8 +43,9 @@ typedef struct view_frame {
     float alpha;       // 0: the previous step's poses, 1: the current ones
     double seconds;    // the wind's clock
     unsigned overlays;
-    bool is_calm; // nothing bends in the wind, so it is drawn where it is picked
-    bool bakes;   // impostors as they are needed, in the background, and shows how far that has come
+    bool is_calm;      // nothing bends in the wind, so it is drawn where it is picked
+    bool bakes;        // impostors as they are needed, in the background, and shows how far that has come
+    bool supersamples; // from medium up, for a picture that need not be quick: 16 samples a pixel, if it is not large
 } view_frame;
 
 // A draw does this too. Only plants that are grown when their ground breaks can fall.

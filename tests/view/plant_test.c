@@ -131,6 +131,36 @@ TEST(a_tree_under_3_5_percent_of_the_view_costs_at_most_32_triangles_over_all_pa
     }
 }
 
+// Of what is pure red, in pixels. The left edge has only sky.
+static double red_coverage(const plot *p)
+{
+    double sum = 0;
+    for (size_t i = 0; i < (size_t)p->picture.width * p->picture.height; i++) {
+        const double sky = p->picture.rgba[4 * (i - i % p->picture.width) + 1], own = p->picture.rgba[4 * i + 1];
+        sum += sky - own > 6 ? 1 - own / sky : 0;
+    }
+    return sum;
+}
+
+TEST(a_supersampled_speck_of_leaves_covers_what_the_crown_does_from_close_by)
+{
+    const epi_material leaf = {.color = {1, 0, 0, 1}, .double_sided = true, .unlit = true};
+    for (int is_full = 0; is_full < 2; is_full++) {
+        g_auto(plot) p = open_plot(0);
+        epi_document_set_choice(p.document, plant(&p, EPI_NONE, loose_leaves(600, 0.04, &leaf)), EPI_KEY_LOD,
+                                is_full ? "none" : "auto");
+        epi_document_set_number(p.document, EPI_NONE, EPI_KEY_HAZE, 0);
+        show(&p, EPI_QUALITY_MEDIUM);
+        p.frame = (view_frame){CAMERA_DEFAULTS, 120, 1440, .alpha = 1, .supersamples = true};
+        draw(&p, (vec){0, 0, distance_for(&p, 0.1)}, (vec){0});
+        const double expected = red_coverage(&p) * 0.06 * 0.06;
+        for (int i = 0; i < 3; i++) {
+            draw(&p, (vec){0.13 * i, 0.07 * i, distance_for(&p, 0.006)}, (vec){0.13 * i, 0.07 * i, 0});
+            assert_near(red_coverage(&p), expected, 0.15 * expected);
+        }
+    }
+}
+
 TEST(epi_lod_keeps_to_meshes_or_to_full_detail)
 {
     for (int none = 0; none < 2; none++) {
@@ -409,6 +439,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_tree_under_3_5_percent_of_the_view_costs_at_most_32_triangles_over_all_passes),
+        cmocka_unit_test(a_supersampled_speck_of_leaves_covers_what_the_crown_does_from_close_by),
         cmocka_unit_test(epi_lod_keeps_to_meshes_or_to_full_detail),
         cmocka_unit_test(the_impostor_of_a_felled_tree_is_lit_and_casts_its_shadow),
         cmocka_unit_test(an_impostor_looks_the_same_on_a_body_as_on_none),
