@@ -1,4 +1,5 @@
 // Each instruction set against the portable reference.
+#include "core/store/pose.h"
 #include "fixture.h"
 
 // Odd, for the kernels that work in pairs or eights, and with enough decor for output to be streamed.
@@ -252,6 +253,21 @@ TEST(every_instruction_set_refuses_a_row_of_destroyed_bodies_whatever_their_gene
     }
 }
 
+TEST(every_instruction_set_refuses_a_row_of_ids_whose_indices_wrap_around)
+{
+    for (epi_simd simd = EPI_SIMD_PORTABLE; simd <= EPI_SIMD_AVX2 && has_simd(simd); simd++) {
+        row bodies;
+        start_row(&bodies, simd);
+        epi_move moves[ROW];
+        for (uint32_t i = 0; i < ROW; i++)
+            moves[i] = (epi_move){{i - 1, 1}, bodies.moves[i].pose};
+        assert_int_equal(epi_move_bodies(bodies.world, moves, ROW), EPI_STALE_ID);
+        assert_blamed(bodies.world, "moves", 0);
+        check_row(&bodies);
+        epi_destroy_world(bodies.world);
+    }
+}
+
 // Half of the reports name all bodies in their order. The others skip, repeat and swap some.
 static void report_some(row *bodies, bool is_tidy)
 {
@@ -271,6 +287,8 @@ TEST(every_instruction_set_keeps_the_last_pose_of_a_step_and_the_one_before_that
         for (int trial = 0; trial < 100; trial++) {
             row bodies;
             start_row(&bodies, simd);
+            if (trial % 2) // the count of steps starts again on the way
+                bodies.world->state.step = LAST_STEP - random_below(6);
             for (int step = 0; step < 6; step++) {
                 ok(epi_begin_step(bodies.world, 0.1f));
                 memcpy(bodies.previous, bodies.poses, sizeof bodies.poses);
@@ -293,6 +311,7 @@ int main(void)
         cmocka_unit_test(
             every_instruction_set_keeps_the_poses_of_bodies_that_sat_out_steps_through_a_refusal_and_a_rollback),
         cmocka_unit_test(every_instruction_set_refuses_a_row_of_destroyed_bodies_whatever_their_generation),
+        cmocka_unit_test(every_instruction_set_refuses_a_row_of_ids_whose_indices_wrap_around),
         cmocka_unit_test(every_instruction_set_keeps_the_last_pose_of_a_step_and_the_one_before_that_step),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -6,8 +6,6 @@
 #include "core/store/group.h"
 #include "core/store/table.h"
 
-#define LAST_STEP (UINT32_MAX >> STAMP_STEP_SHIFT)
-
 // A body rests once it has not moved for this many steps. Each step looks at its part of the table of carriers, so
 // that a world which falls asleep at once is indexed over a round of steps, not in one.
 #define STILL_STEPS 32

@@ -74,7 +74,7 @@ TARGET static inline __m256i states_of(__m256i ids, uint32_t stamp)
 // This is make_first_move for eight such, and does nothing for any others.
 TARGET static inline bool move_row(const move_table *to, const epi_move *moves, uint32_t *old_stamps)
 {
-    size_t first = moves->body.index;
+    const uint64_t first = moves->body.index; // so that adding 7 cannot wrap where size_t has 32 bits
     if (moves[7].body.index != first + 7 || first + 7 >= to->length || is_on_its_side(to, to->states[first].stamp))
         return false;
     uint32_t stamp = to->states[first].stamp;

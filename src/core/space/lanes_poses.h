@@ -76,6 +76,8 @@ TARGET static void draw_poses(const pose_table *poses, const epi_frame *frame, e
                               epi_draw_pose *restrict out)
 {
     const float back = 1 - frame->alpha;
+    // position_between reads further than the host's frame goes, where doubles are aligned to 4 bytes.
+    const double origin[4] = {frame->origin[0], frame->origin[1], frame->origin[2]};
     lineup lined;
     for (uint32_t done = 0; done < range.count; done += lined.count, out += lined.count) {
         line_up(poses, back > 0, range.first + done,
@@ -84,7 +86,7 @@ TARGET static void draw_poses(const pose_table *poses, const epi_frame *frame, e
             epi_draw_pose rest[LANES];
             const size_t left = lined.count - at;
             prefetch_column(&out[at], sizeof *out);
-            draw_lanes(row_at(&lined, at, back > 0), frame->origin, back, poses->pivots, &lined.carriers[at],
+            draw_lanes(row_at(&lined, at, back > 0), origin, back, poses->pivots, &lined.carriers[at],
                        left < LANES ? rest : &out[at]);
             if (left < LANES)
                 memcpy(&out[at], rest, left * sizeof *out);

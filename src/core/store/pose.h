@@ -10,6 +10,8 @@
 // each.
 enum { STAMP_SIDE = 1, STAMP_CHANGED = 2, STAMP_STEP_SHIFT = 2 };
 
+#define LAST_STEP (UINT32_MAX >> STAMP_STEP_SHIFT)
+
 typedef struct pose_state {
     uint32_t generation; // odd only for a living body
     uint32_t stamp;      // the step of its last move, whether the host lacks it, and which pose is current
