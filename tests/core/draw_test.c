@@ -138,12 +138,36 @@ TEST(the_frame_before_is_found_by_an_earlier_alpha_though_steps_ran_between)
     }
 }
 
+TEST(a_turn_is_carried_backwards_alike_whatever_the_lengths_of_its_rotations)
+{
+    const epi_frame earliest = {.alpha = EPI_MIN_ALPHA};
+    const float lengths[] = {0.91f, 1, 1.0625f};
+    for (epi_simd simd = EPI_SIMD_PORTABLE; simd <= EPI_SIMD_AVX2 && has_simd(simd); simd++) {
+        for (size_t i = 0; i < 2 * COUNT(lengths); i++) {
+            const float length = lengths[i / 2], angle = i % 2 ? 0.002f : 0;
+            epi_world *world = new_simd_world(simd);
+            epi_body body = add_box(world, pose_xyz(0, 0, 0), 1, 1, 1);
+            epi_decor decor = add_decor(world, add_kind(world, tuft_desc()), body, 1, 0, 0);
+            ok(epi_begin_step(world, 0.1f));
+            move_body(world, body, (epi_pose){{0}, {0, 0, length * sinf(angle / 2), length * cosf(angle / 2)}});
+            float matrix[12];
+            matrix_for(world, &earliest, decor, matrix);
+            assert_near(matrix[10], sinf(EPI_MIN_ALPHA * angle), 1e-4);
+            epi_draw_pose pose;
+            ok(epi_read_poses(world, &earliest, (epi_range){body.index, 1}, &pose));
+            assert_near(pose.rotation[2], sinf(EPI_MIN_ALPHA * angle / 2), 1e-4);
+            epi_destroy_world(world);
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_span_is_in_the_one_batch_of_its_mesh_and_every_record_is_an_instance),
         cmocka_unit_test(sway_needs_only_the_core_and_forgets_the_jolt_of_a_body_that_is_gone),
         cmocka_unit_test(the_frame_before_is_found_by_an_earlier_alpha_though_steps_ran_between),
+        cmocka_unit_test(a_turn_is_carried_backwards_alike_whatever_the_lengths_of_its_rotations),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -29,6 +29,8 @@ KERNEL rotations blend_rotations(pose_row poses, float back)
     if (back > 0) {
         const rotations before = read_rotations(poses.before);
         lanes sign = negate_where_negative(splat(1), dot_rotations(before, turn));
+        if (back > 1) // as in frame_transform
+            sign = sign * lanes_sqrt(dot_rotations(turn, turn) / dot_rotations(before, before));
         turn.axis = add(turn.axis, scale(subtract(scale(before.axis, sign), turn.axis), splat(back)));
         turn.w = turn.w + (before.w * sign - turn.w) * splat(back);
     }

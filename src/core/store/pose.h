@@ -107,6 +107,8 @@ static inline affine frame_transform(const epi_world *world, uint32_t index, con
 
     const float *from = before->rotation, *to = now->rotation, back = 1 - frame->alpha;
     float sign = (from[0] * to[0] + from[1] * to[1]) + (from[2] * to[2] + from[3] * to[3]) < 0 ? -1.0f : 1.0f;
+    if (back > 1) // a difference in length would be carried backwards too, and could leave no rotation at all
+        sign *= sqrtf(rotation_norm(to) / rotation_norm(from));
     float rotation[4];
     for (int i = 0; i < 4; i++)
         rotation[i] = to[i] + (sign * from[i] - to[i]) * back;
