@@ -72,8 +72,10 @@ static void cull_span(const group_view *seen, const run_view *run, uint32_t plan
         const float distance = (judged.distance[i] - seen->placed->margin) * cull->view.distance_factor;
         kept ^= (uint64_t)(distance >= view_distance_at(seen->kind, run->ranks[i])) << i;
     }
-    uint64_t starts = kept & (~(kept << 1) | judged.differs), ends = kept & (~kept | judged.differs) >> 1;
-    for (ends |= kept & (uint64_t)1 << 63; starts; starts &= starts - 1, ends &= ends - 1) {
+    // A decor joins the span of the one before it if both are kept, and alike.
+    const uint64_t joins = kept & kept << 1 & ~judged.differs;
+    uint64_t starts = kept & ~joins, ends = kept & ~(joins >> 1);
+    for (; starts; starts &= starts - 1, ends &= ends - 1) {
         const uint32_t start = lowest_bit(starts), own = shared ? 0 : (uint32_t)(int32_t)judged.details[1 + start];
         emit_span(seen, run->first + start, lowest_bit(ends) + 1 - start,
                   shared ? *shared : (detail){(uint8_t)(own / 256), (uint8_t)own});

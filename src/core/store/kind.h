@@ -25,7 +25,7 @@ typedef struct kind_view {
     float view_distance;                                    // or ENDLESS
     float thinning_start, thinning_length, bands_per_metre; // the last is negative
     uint32_t last_lod;
-    uint8_t last_tails[2][4]; // how a span at that level ends, if it is not mirrored and if it is
+    uint8_t last_tails[2][4]; // the last four bytes of an epi_span at that level: plain, and mirrored
     uint32_t unused;          // brings this to a cache line
     // Where each level ends, in bounding radii at a lod_scale of 1. Infinite from the last on.
     float lod_distances[EPI_MAX_LODS];
