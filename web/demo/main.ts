@@ -38,7 +38,7 @@ Object.assign(controls, {
 controls.target.set(0, 2.8, 0);
 
 function resize(): void {
-  renderer.setSize(innerWidth, innerHeight);
+  renderer.setSize(innerWidth, innerHeight, false);
   camera.aspect = innerWidth / innerHeight;
   camera.fov = camera.aspect < 1 ? 75 : 50;
   camera.updateProjectionMatrix();
