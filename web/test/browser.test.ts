@@ -43,6 +43,22 @@ for (const form of ['indexed', 'not indexed', 'unlike', 'quantised', 'partly dra
   });
 }
 
+void test('each material of a mesh cuts out its own shadow', async () => {
+  assertSame(await run('cutOutGroups'));
+});
+
+void test('changes to a material still show after three.js has written to it', async () => {
+  assertSame(await run('changedAfterThreeWrote'));
+});
+
+void test("a layer leaves the picture when it leaves the camera's layers", async () => {
+  assert.equal(await run('leftOutByLayers'), 0);
+});
+
+void test('a kind that is added during a render has room in the list of draws', async () => {
+  assert.equal(await run('kindAddedInHook'), 1);
+});
+
 void test('adopted cover heeds a mask that is an image', async () => {
   const text = readFileSync(new URL('../../tests/levels/meadow.gltf', import.meta.url), 'utf8');
   const result = await run('masked', text);

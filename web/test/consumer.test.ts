@@ -36,17 +36,15 @@ void test("the package has the core's version, and the READMEs one example of un
   assert.ok(exampleOf('README.md').split('\n').length < 40);
 });
 
-void test("Vite builds the README's example, which draws grass; and a script tag needs no bundler", async (t) => {
+void test("the README's example draws grass, both built by Vite and under the manual's import map", async (t) => {
   writeFileSync(join(root, 'main.js'), exampleOf('README.md'));
   writeFileSync(join(root, 'index.html'), '<!doctype html><body><script type="module" src="/main.js"></script>');
   // The example awaits at the top level, which Vite 6 allows only for a newer target.
   await build({ root, logLevel: 'error', build: { target: 'es2022' } });
+  const importMap = /```html\n([^]*?)```/.exec(read('../docs/three.md'))?.[1] ?? '';
   writeFileSync(
     join(root, 'plain.html'),
-    `<!doctype html><body><script type="module">
-      import { createWorld } from './node_modules/epiphyte/dist/index.js';
-      document.title = 'Body ' + (await createWorld()).addBody().index;
-    </script>`,
+    `<!doctype html>${importMap}<body><script type="module" src="main.js"></script>`,
   );
 
   // This server sends the folder's files as they are.
@@ -55,14 +53,15 @@ void test("Vite builds the README's example, which draws grass; and a script tag
   t.after(() => Promise.all([built.close(), plain.close()]));
   const opened = await visit(built.resolvedUrls?.local[0] ?? '', { viewport: { width: 320, height: 240 } });
   t.after(() => opened.close());
-  await opened.page.waitForFunction(`(() => {
+  const hasGrass = `(() => {
     const canvas = document.querySelector('canvas'), copy = new OffscreenCanvas(320, 240).getContext('2d');
     if (canvas) copy.drawImage(canvas, 0, 0);
     const { data } = copy.getImageData(0, 0, 320, 240);
     return data.filter((green, i) => i % 4 === 1 && green > data[i - 1] + 20).length > 2000;
-  })()`);
+  })()`;
+  await opened.page.waitForFunction(hasGrass);
   await opened.page.goto(`${plain.resolvedUrls?.local[0]}plain.html`);
-  await opened.page.waitForFunction(`/^Body \\d/.test(document.title)`);
+  await opened.page.waitForFunction(hasGrass);
   assert.deepEqual(opened.problems, []);
 });
 

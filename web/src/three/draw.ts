@@ -1,40 +1,39 @@
 // One instanced draw: a part of a kind's model, at one level of detail and of one handedness.
 import { Matrix4, Mesh, MeshDepthMaterial, MeshDistanceMaterial } from 'three';
 import type { Camera, InstancedBufferGeometry, IUniform, Material, Object3D, WebGLRenderer } from 'three';
-import { list } from '../input.js';
 import type { Section } from './geometry.js';
 import { deriveMaterial } from './material.js';
-import type { ModelPart } from './model.js';
 
 const MIRROR = new Matrix4().makeScale(-1, 1, 1);
+const NOTHING = new Uint32Array();
 
 /** The materials for a part. Levels that are alike share them, so that three.js sets their uniforms once for all. */
 export class Coat {
-  readonly material: Material | Material[];
+  readonly material: Material;
   readonly depth: Material;
   readonly distance: Material;
   readonly flips: boolean;
 
   constructor(
-    private readonly part: Required<ModelPart>,
+    private readonly source: Material,
+    private readonly matrix: Matrix4,
     mirrored: boolean,
     shared: Record<string, IUniform>,
     dithers: boolean,
   ) {
-    this.flips = mirrored !== part.matrix.determinant() < 0;
-    const uniforms = { ...shared, epiPart: { value: part.matrix }, epiHand: { value: this.flips ? -1 : 1 } };
-    const derive = (material: Material) => deriveMaterial(material, uniforms, dithers);
-    this.material = Array.isArray(part.material) ? part.material.map(derive) : derive(part.material);
+    this.flips = mirrored !== matrix.determinant() < 0;
+    const uniforms = { ...shared, epiPart: { value: matrix }, epiHand: { value: this.flips ? -1 : 1 } };
+    this.material = deriveMaterial(source, uniforms, dithers);
     this.depth = deriveMaterial(new MeshDepthMaterial(), uniforms, false);
     this.distance = deriveMaterial(new MeshDistanceMaterial(), uniforms, false);
   }
 
-  fits({ material, matrix }: Required<ModelPart>): boolean {
-    return material === this.part.material && matrix.equals(this.part.matrix);
+  fits(material: Material, matrix: Matrix4): boolean {
+    return material === this.source && matrix.equals(this.matrix);
   }
 
   dispose(): void {
-    for (const material of [...list(this.material), this.depth, this.distance]) material.dispose();
+    for (const material of [this.material, this.depth, this.distance]) material.dispose();
   }
 }
 
@@ -61,8 +60,9 @@ export class Draw extends Mesh<InstancedBufferGeometry> {
     this.#select(this.prepare(renderer, camera, false));
   }
 
-  override onBeforeShadow(renderer: WebGLRenderer, _object: Object3D, _camera: Camera, shadowCamera: Camera): void {
-    this.#select(this.prepare(renderer, shadowCamera, true));
+  override onBeforeShadow(renderer: WebGLRenderer, _object: Object3D, camera: Camera, shadowCamera: Camera): void {
+    // three.js has updated the layer only if the camera sees it.
+    this.#select(this.layers.test(camera.layers) ? this.prepare(renderer, shadowCamera, true) : NOTHING);
   }
 
   override updateMatrixWorld(): void {

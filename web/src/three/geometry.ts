@@ -51,11 +51,20 @@ function join(sections: readonly Section[]): void {
   }
 }
 
-/** A section for each source. Those with `grouped` materials stay apart, since each has groups of its own. */
-export function sectionsOf(sources: readonly Source[], grouped: boolean): Section[] {
+/** A section for each group of a mesh that has several materials. */
+export function groupsOf(source: Source): { section: Section; materialIndex: number }[] {
+  const whole = copy(source);
+  return source.geometry.groups.map(({ start, count, materialIndex = 0 }) => {
+    const [first, end] = [Math.max(start, whole.start), Math.min(start + count, whole.start + whole.count)];
+    return { section: { ...whole, start: first, count: Math.max(end - first, 0) }, materialIndex };
+  });
+}
+
+/** A section for each source. */
+export function sectionsOf(sources: readonly Source[]): Section[] {
   const sections = sources.map(copy);
   const alike = new Map<string, Section[]>();
-  for (const section of grouped ? [] : sections) {
+  for (const section of sections) {
     const layout = layoutOf(section.geometry);
     alike.set(layout, [...(alike.get(layout) ?? []), section]);
   }

@@ -1,13 +1,13 @@
 // The object that draws a world in a three.js scene.
 import { LOD, Matrix4, Mesh, Vector3 } from 'three';
-import type { Camera, Intersection, IUniform, Object3D, Raycaster, WebGLRenderer } from 'three';
+import type { Camera, Intersection, IUniform, Material, Object3D, Raycaster, WebGLRenderer } from 'three';
 import type { KindOptions } from '../descriptions.js';
 import { Body, idOf, type Decor, type Kind } from '../handles.js';
 import { EpiphyteError, number, refuse, vector, type Vector } from '../input.js';
 import { World, type Plant } from '../world.js';
 import { Coat, Draw } from './draw.js';
 import { Frame, slotOf, type Jolt, type Pusher, type Wind } from './frame.js';
-import { sectionsOf, type Source } from './geometry.js';
+import { groupsOf, sectionsOf, type Section, type Source } from './geometry.js';
 import { MAX_DISTURBANCES } from './material.js';
 import { boundsOf, partsOf, type Model, type ModelPart } from './model.js';
 
@@ -67,7 +67,6 @@ export class DecorLayer extends LOD {
   readonly #looks = new Map<Kind, Look>();
   readonly #placement = new Matrix4();
   #hasGrown = false;
-  #slots = 0;
   #jolts: Jolt[] = [];
   #culledFor?: Camera;
   readonly #culledFrom = new Matrix4();
@@ -141,12 +140,11 @@ export class DecorLayer extends LOD {
     });
     this.#placement.makeTranslation(this.#frame.origin).premultiply(this.matrixWorld);
     this.#hasGrown = true;
-    this.#followKinds();
+    this.#dropRemovedKinds();
     for (const look of this.#looks.values()) {
       if (look.hands === 1 && look.kind.mirrored) this.#addDraws(look);
       for (const draw of look.draws) {
         draw.place(this.#placement);
-        draw.layers.mask = this.layers.mask;
         draw.renderOrder = this.renderOrder;
       }
     }
@@ -196,29 +194,36 @@ export class DecorLayer extends LOD {
   #addDraws(look: Look): void {
     const hand = look.hands++;
     const wearers = new Map<Coat, Source[]>();
+    const coatOf = (material: Material, matrix: Matrix4) => {
+      const coat =
+        [...wearers.keys()].find((each) => each.fits(material, matrix)) ??
+        new Coat(material, matrix, hand === 1, look.uniforms, look.levels.length > 1);
+      if (!wearers.has(coat)) wearers.set(coat, []);
+      return coat;
+    };
+    const addDraw = (section: Section, coat: Coat) => {
+      const draw = Object.assign(new Draw(section, coat, this.#prepare), look.shadows, { layers: this.layers });
+      look.draws.push(draw);
+      this.add(draw);
+    };
     look.levels.forEach((parts, level) => {
-      for (const part of parts) {
-        const coat =
-          [...wearers.keys()].find((each) => each.fits(part)) ??
-          new Coat(part, hand === 1, look.uniforms, look.levels.length > 1);
-        const source = { geometry: part.geometry, slot: slotOf(look.kind.index, level, hand) };
-        wearers.set(coat, [...(wearers.get(coat) ?? []), source]);
+      for (const { geometry, material, matrix } of parts) {
+        const source = { geometry, slot: slotOf(look.kind.index, level, hand) };
+        if (Array.isArray(material)) {
+          // A mesh has only one `customDepthMaterial`, so each group needs a draw to cut out its own shadow.
+          for (const { section, materialIndex } of groupsOf(source)) {
+            if (materialIndex in material) addDraw(section, coatOf(material[materialIndex], matrix));
+          }
+        } else {
+          wearers.get(coatOf(material, matrix))?.push(source);
+        }
       }
     });
-    for (const [coat, sources] of wearers) {
-      for (const section of sectionsOf(sources, Array.isArray(coat.material))) {
-        const draw = Object.assign(new Draw(section, coat, this.#prepare), look.shadows);
-        look.draws.push(draw);
-        this.add(draw);
-      }
-    }
+    for (const [coat, sources] of wearers) for (const section of sectionsOf(sources)) addDraw(section, coat);
   }
 
-  /** Drops the looks of kinds that have been removed. Kinds with no look have slots too, which nothing draws. */
-  #followKinds(): void {
+  #dropRemovedKinds(): void {
     const { kinds } = this.world;
-    this.#slots = 0;
-    for (const index of kinds.keys()) this.#slots = Math.max(this.#slots, slotOf(index + 1));
     for (const [kind, look] of this.#looks) {
       if (kinds.get(kind.index) === kind) continue;
       for (const draw of look.draws) draw.dispose();
@@ -232,8 +237,11 @@ export class DecorLayer extends LOD {
       const start = performance.now();
       this.#culledFor = camera;
       this.#culledFrom.copy(camera.matrixWorldInverse);
+      // Kinds with no look have slots too, which nothing draws. A hook may have added one since `update`.
+      let slots = 0;
+      for (const index of this.world.kinds.keys()) slots = Math.max(slots, slotOf(index + 1));
       this.world.core.scope('DecorLayer', () => {
-        this.#frame.cull(camera, this.#placement, this.#slots, shadow);
+        this.#frame.cull(camera, this.#placement, slots, shadow);
       });
       if (!shadow) this.info.instances = this.#frame.counts.reduce((sum, count) => sum + count, 0);
       this.#frame.prepare(renderer);

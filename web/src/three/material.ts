@@ -1,5 +1,5 @@
 // Makes one of three.js's materials place its vertices from the core's tables.
-import { Material, type IUniform } from 'three';
+import { Material, type IUniform, type Side } from 'three';
 import { glsl } from '../generated/glsl.js';
 
 /** Each costs every swaying vertex some time, whether it is used or not. */
@@ -100,10 +100,15 @@ const MAIN = /void\s+main\s*\(\s*\)\s*\{/;
  */
 export function deriveMaterial<T extends Material>(source: T, uniforms: Record<string, IUniform>, dithers: boolean): T {
   const { id, uuid } = new Material() as Material & { id: number };
+  let updates = 0;
+  let side: Side | undefined;
   const material = Object.create(source, {
     id: { value: id },
     uuid: { value: uuid },
     _listeners: { value: undefined, writable: true },
+    // three.js writes to these, which would hide the source's for good.
+    version: { get: () => source.version + updates, set: (to: number) => (updates = to - source.version) },
+    side: { get: () => side ?? source.side, set: (to: Side) => (side = to === source.side ? undefined : to) },
   }) as T;
   material.allowOverride = false;
   material.customProgramCacheKey = () => `${source.customProgramCacheKey()} epiphyte ${dithers}`;

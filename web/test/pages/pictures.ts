@@ -179,6 +179,56 @@ export async function levelsOfOneMaterial(form: keyof typeof geometries): Promis
   return compare(scene, [layer], meshes);
 }
 
+/** One mesh whose two groups are cut out by different maps. */
+export async function cutOutGroups(): Promise<Difference> {
+  const layer = new DecorLayer(await createWorld());
+  const materials = [0, 1].map((solid) => {
+    const texels = Uint8Array.from({ length: 8 }, (_, i) => (i >> 2 === solid ? 255 : 0));
+    const map = Object.assign(new THREE.DataTexture(texels, 2, 1), { needsUpdate: true });
+    return new THREE.MeshLambertMaterial({ map, alphaTest: 0.5, side: THREE.DoubleSide, color: 0x008000 });
+  });
+  const geometry = new THREE.PlaneGeometry(4, 4).rotateX(-1).translate(0, 2, 0);
+  for (const i of [0, 1]) geometry.addGroup(3 * i, 3, i);
+  geometry.addGroup(0, Infinity, 2); // of no material
+  const mesh = shadowed(new THREE.Mesh(geometry, materials));
+  layer.world.addDecor({ kind: layer.addKind(mesh) });
+  return compare(stage(), [layer], [mesh]);
+}
+
+/** three.js itself writes to a material that it draws in two passes, and to all when the type of shadows changes. */
+export async function changedAfterThreeWrote(): Promise<Difference> {
+  const layer = new DecorLayer(await createWorld());
+  const material = new THREE.MeshLambertMaterial({ color: 0xff0000, transparent: true, side: THREE.DoubleSide });
+  const mesh = shadowed(new THREE.Mesh(new THREE.SphereGeometry(2, 6, 4).translate(0, 2, 0), material));
+  layer.world.addDecor({ kind: layer.addKind(mesh) });
+  const scene = stage();
+  shoot(scene, layer);
+  Object.assign(material, { side: THREE.BackSide, flatShading: true, needsUpdate: true });
+  return compare(scene, [layer], [mesh]);
+}
+
+/** The pixels that a layer changes once the camera's `layers` leave it out, though the shadow's do not. */
+export async function leftOutByLayers(): Promise<number> {
+  const { layer } = await field(new THREE.MeshLambertMaterial());
+  const scene = stage();
+  shoot(scene, layer);
+  layer.layers.set(1);
+  (scene.children[0] as THREE.DirectionalLight).shadow.camera.layers.enable(1);
+  return differ(shoot(scene), shoot(scene, layer));
+}
+
+/** The instances that a render lists, if another object's hook adds one of a new kind before the layer is drawn. */
+export async function kindAddedInHook(): Promise<number> {
+  const { world, layer, stock } = await field(new THREE.MeshLambertMaterial());
+  const scene = stage();
+  shoot(scene, layer);
+  const before = layer.info.instances;
+  scene.children[1].renderOrder = -1;
+  scene.children[1].onBeforeRender = () => world.addDecor({ kind: layer.addKind(stock) });
+  shoot(scene, layer);
+  return layer.info.instances - before;
+}
+
 export async function coverInWind() {
   const world = await createWorld();
   const layer = new DecorLayer(world);
