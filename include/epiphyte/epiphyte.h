@@ -591,7 +591,7 @@ EPI_API void epi_set_view_planes(epi_view *view, const float *view_projection, f
 #define EPI_SPAN_MIRRORED 1u  // these transforms turn triangles inside out
 #define EPI_SPAN_FADING_IN 2u // see epi_span.fade
 
-// Up to EPI_MAX_SPAN consecutive records that share a kind, a pose and a level of detail.
+// From 1 to EPI_MAX_SPAN consecutive records that share a kind, a pose and a level of detail.
 typedef struct epi_span {
     uint32_t first; // in the record table
     uint32_t pose;  // in the pose table; a body's pose is at its id's index

@@ -114,13 +114,15 @@ export class Core {
   /** Throws for a bad status. `placed` is for a call that changes the world, which then says where it went wrong. */
   check(status: number, placed = true): void {
     if (status === c.EPI_OK) return;
-    let place = '';
+    let [name, place] = ['', ''];
     if (placed) {
       const failure = this.scratch(c.epi_failure.SIZE);
       this.call.epi_read_failure(this.world, failure, c.epi_failure.SIZE);
-      const name = this.text(this.u32(failure + c.epi_failure.list));
+      name = this.text(this.u32(failure + c.epi_failure.list));
       if (name) place = ` (${name}, entry ${this.u32(failure + c.epi_failure.entry)})`;
     }
+    if (status === c.EPI_STALE_ID && name === 'surface')
+      throw new EpiphyteError('it needs a body with a shape, or a surface that has not been removed');
     const stale = status === c.EPI_STALE_ID && 'something that it names has been removed, or never existed';
     throw new EpiphyteError((stale || this.text(this.call.epi_status_text(status))) + place);
   }

@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 import RAPIER from '@dimforge/rapier3d-compat';
-import { Matrix4 } from 'three';
+import { BoxGeometry, Matrix4 } from 'three';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import { createWorld, type World } from 'epiphyte';
 import { RapierLink } from 'epiphyte/rapier';
@@ -84,6 +84,7 @@ void test('bad input names its cause, and changes nothing', async () => {
   const foreign = (await createWorld()).addBody();
   world.removeBody(gone);
   const many = Array.from({ length: 20_000 }, (_, i) => ({ kind, position: [i < 19_999 ? i : NaN, 0, 0] }));
+  const layer = new DecorLayer(world);
   const refusals: [() => unknown, RegExp][] = [
     [() => world.addKind({ sway: 3 }), /addKind: sway is 3; .* from 0 to 1/],
     [() => world.addKind({ swing: 1 } as object), /no option "swing"/],
@@ -97,6 +98,9 @@ void test('bad input names its cause, and changes nothing', async () => {
     [() => world.moveBody(foreign, [0, 0, 0], still), /another world/],
     [() => world.addDecor({ kind: body as never }), /kind is an object \(Body\); it must be a Kind/],
     [() => world.addDecor(many), /entry 19999: position.x is NaN/],
+    [() => world.addCover({ body, kinds: kind, density: 1 }), /addCover: it needs a body with a shape/],
+    [() => layer.addKind({ geometry: {} } as never), /geometry is .*BufferGeometry/],
+    [() => layer.addKind({ geometry: new BoxGeometry(), material: 'red' } as never), /material is .*Material/],
     [() => world.removeDecor(7), /decor is 7/],
   ];
   for (const [refused, message] of refusals) assert.throws(refused, { name: 'EpiphyteError', message });

@@ -28,8 +28,10 @@ export function partsOf(model: Model): Required<ModelPart>[] {
 
   if (parts.length === 0) throw new EpiphyteError('the model has no mesh');
   for (const { geometry, material } of parts as Partial<ModelPart>[]) {
-    if (!geometry?.hasAttribute('position') || !material) refuse('the model', model, 'meshes that have positions');
+    if (!geometry || !('isBufferGeometry' in Object(geometry)) || !geometry.hasAttribute('position'))
+      refuse("a model's geometry", geometry, 'a BufferGeometry with positions');
     for (const each of list(material)) {
+      if (!each || !('isMaterial' in Object(each))) refuse("a model's material", each, 'a Material');
       const shader = (each as { vertexShader?: string }).vertexShader;
       if ('isNodeMaterial' in each || shader?.includes('#include <project_vertex>') === false) {
         throw new EpiphyteError(`a ${each.type} must place its vertices with #include <project_vertex>`);
