@@ -20,6 +20,7 @@ typedef struct order {
     bakery *bakery;
     const epi_level_model *model;
     epi_kind piece;         // null for a model of the document
+    float largest;          // the size on screen from which it is wanted
     int kib;                // of a piece's atlas: what is expected, and once it is baked, what it takes
     epi_impostor *impostor; // atomic, as are the rest
     int steps_done, is_gone;
@@ -74,8 +75,7 @@ static void bake(gpointer data, gpointer user)
 {
     order *own = data;
     bakery *b = user;
-    epi_impostor *impostor =
-        epi_bake_impostor_up_to(own->model, latest_size(own->model, b->quality), note_progress, own);
+    epi_impostor *impostor = epi_bake_impostor_up_to(own->model, own->largest, note_progress, own);
     if (!EPI_IS_NULL(own->piece) && !settle_memory(own, impostor))
         g_clear_pointer(&impostor, epi_destroy_impostor);
     g_atomic_pointer_set(&own->impostor, impostor);
@@ -174,14 +174,25 @@ void bakery_drop_pieces(bakery *b, const epi_stage *stage)
 // A kind whose impostor would take more for each of its triangles, and that has under 1% of them all, is not worth it.
 enum { KIB_FOR_A_TRIANGLE = 8 };
 
-static int grade_of(const bakery *b, const epi_level_model *model)
+// As pieces fill their memory, further ones get small atlases, so that a whole felled wood is still cheap from far
+// enough.
+static float largest_size(const bakery *b, const epi_stage_kind *kind)
 {
-    return epi_model_impostor_grade(model, latest_size(model, b->quality));
+    const int quarters = is_piece(kind) ? g_atomic_int_get(&b->piece_kib) / (MOST_PIECE_KIB / 4) : 0;
+    return fminf(latest_size(kind->model, b->quality),
+                 epi_impostor_largest_size(quarters < 2   ? 0
+                                           : quarters < 3 ? 3
+                                                          : EPI_IMPOSTOR_GRADES - 1));
 }
 
-static int expected_kib(const bakery *b, const epi_level_model *model)
+static int grade_of(const bakery *b, const epi_stage_kind *kind)
 {
-    return atlas_kib(epi_impostor_side(grade_of(b, model)));
+    return epi_model_impostor_grade(kind->model, largest_size(b, kind));
+}
+
+static int expected_kib(const bakery *b, const epi_stage_kind *kind)
+{
+    return atlas_kib(epi_impostor_side(grade_of(b, kind)));
 }
 
 typedef struct demand {
@@ -234,11 +245,11 @@ static void place_order(bakery *b, const epi_stage_kind *kind)
     // One core is left for drawing.
     if (!b->pool)
         b->pool = g_thread_pool_new(bake, b, (int)CLAMP(g_get_num_processors() - 1, 1, 8), false, NULL);
-    order *own = g_memdup2(&(order){.bakery = b, .model = kind->model}, sizeof *own);
+    order *own = g_memdup2(&(order){.bakery = b, .model = kind->model, .largest = largest_size(b, kind)}, sizeof *own);
     if (is_piece(kind)) {
         own->model = model_copy(kind->model);
         own->piece = kind->id;
-        own->kib = expected_kib(b, kind->model);
+        own->kib = expected_kib(b, kind);
         g_atomic_int_add(&b->piece_kib, own->kib);
         g_ptr_array_add(b->pieces, own);
         g_ptr_array_set_size(b->by_kind, (gint)MAX(b->by_kind->len, kind->id.index + 1));
@@ -270,14 +281,14 @@ void bakery_order(bakery *b, const epi_stage *stage, const epi_scene *scene, con
         // Low quality and shadows have half the detail, and a fade starts a little sooner.
         if (!its->kind && bakery_awaits(b, kind) &&
             least_size(world, scene, local_eye, span, kind->model->lods[0]) <
-                2.2 * fminf(latest_size(kind->model, b->quality), epi_impostor_largest_size(grade_of(b, kind->model))))
+                2.2 * fminf(largest_size(b, kind), epi_impostor_largest_size(grade_of(b, kind))))
             its->kind = kind;
     }
     g_array_sort(demands, compare_demands);
     for (guint i = 0; i < demands->len; i++) {
         const demand *its = &g_array_index(demands, demand, i);
         if (bakery_awaits(b, its->kind) &&
-            its->triangles >= MIN((uint64_t)expected_kib(b, its->kind->model) / KIB_FOR_A_TRIANGLE, total / 100))
+            its->triangles >= MIN((uint64_t)expected_kib(b, its->kind) / KIB_FOR_A_TRIANGLE, total / 100))
             place_order(b, its->kind);
     }
 }

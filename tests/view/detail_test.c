@@ -23,7 +23,6 @@ typedef struct trial {
     const epi_level_model *model;
     epi_image sheet;
     int column, faults;
-    double color_limit;
 } trial;
 
 typedef struct level {
@@ -123,7 +122,7 @@ static void compare_level(trial *t, epi_decor full, const level *coarse)
         for (int k = 0; k < 3 && a.coverage > 30; k++)
             color = fmax(color, fabs(a.color[k] / a.coverage - b.color[k] / b.coverage));
     }
-    bool is_faulty = outline > 0.02 || coverage > 0.15 || color > t->color_limit;
+    bool is_faulty = outline > 0.02 || coverage > 0.15 || color > 8;
     if (is_faulty || g_getenv("EPI_KEEP_SCRATCH"))
         print_message("%s %-24s %5u to %5u triangles at %4.1f%%: outline %.1f%%, coverage %4.1f%%, colour %.1f\n",
                       is_faulty ? "wrong" : "right", t->name, t->model->lods[0]->index_count / 3,
@@ -177,7 +176,7 @@ static float compare_model(trial *t, const char *name, const epi_level_model *mo
 
 static trial open_trial(void)
 {
-    trial t = {.studio = open_studio(EPI_QUALITY_MEDIUM), .color_limit = 8};
+    trial t = {.studio = open_studio(EPI_QUALITY_MEDIUM)};
     t.studio.samples = 4;
     return t;
 }
@@ -243,7 +242,6 @@ static void compare_pieces(trial *t, const char *name, const epi_level_model *wh
         epi_model *piece = epi_model_of_part(whole, (const epi_mesh *[]){keep(&t->studio, pieces[i])}, 1, NULL);
         double fraction = vec_distance(vec_of_floats(pieces[i]->min), vec_of_floats(pieces[i]->max)) /
                           vec_distance(vec_of_floats(mesh->min), vec_of_floats(mesh->max));
-        t->color_limit = i ? 8 : 12; // a stump is a few flat faces, and loses the glint of one that mirrors the sun
         if (compare_model(t, own, &piece->shown) < 0.999 * least_impostor_size * fraction) {
             print_message("%s has no impostor by 3.5%% of the view\n", own);
             t->faults++;

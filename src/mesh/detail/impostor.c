@@ -12,7 +12,7 @@ enum { WIDEST_FRAME = 48, FIRST_RUNG = 7 };
 // The views along a side of the atlas, and the texels along a view's. Each grade is for one rung further down.
 static const struct {
     int views, frame;
-} grades[EPI_IMPOSTOR_GRADES] = {{15, WIDEST_FRAME}, {11, 32}, {11, 24}, {11, 16}, {11, 12}, {11, 8}};
+} grades[EPI_IMPOSTOR_GRADES] = {{15, WIDEST_FRAME}, {11, 32}, {11, 24}, {11, 16}, {9, 12}, {7, 8}};
 
 // A frame is this much wider than the model, so that filtering finds a clear rim.
 static const double margin = 1.05;
