@@ -9,10 +9,12 @@ interface TraceEvent {
   args: { data: { message: string } };
 }
 
-function medianFrame(events: TraceEvent[], rival: string): number {
+const median = (values: number[]) => [...values].sort((a, b) => a - b)[values.length >> 1];
+
+/** The milliseconds of each frame that a rival was timed for, in order. */
+function framesOf(events: TraceEvent[], rival: string): number[] {
   const stamps = events.filter(({ name }) => name === 'TimeStamp').sort((a, b) => a.tts - b.tts);
-  const times = stamps.flatMap(({ tts, args }, i) => (args.data.message === rival ? [tts - stamps[i - 1].tts] : []));
-  return times.sort((a, b) => a - b)[times.length >> 1] / 1000;
+  return stamps.flatMap(({ tts, args }, i) => (args.data.message === rival ? [(tts - stamps[i - 1].tts) / 1000] : []));
 }
 
 const visit = await serve('test/pages/blank.html');
@@ -25,13 +27,14 @@ try {
     await browser.startTracing(visit.page, { categories: ['devtools.timeline'] });
     const rivals = await call<Result[]>(visit.page, '/bench/scenes.ts', scene);
     const { traceEvents } = JSON.parse(String(await browser.stopTracing())) as { traceEvents: TraceEvent[] };
-    const results = rivals.map((rival) => ({ ...rival, milliseconds: medianFrame(traceEvents, rival.name) }));
+    const results = rivals.map((rival) => ({ ...rival, frames: framesOf(traceEvents, rival.name) }));
     console.log(title);
     console.table(
-      results.map(({ name, milliseconds, instances }) => ({
+      results.map(({ name, frames, instances }) => ({
         name,
-        'ms a frame': Number(milliseconds.toFixed(3)),
-        'times ours': Number((milliseconds / results[0].milliseconds).toFixed(1)),
+        'ms a frame': Number(median(frames).toFixed(3)),
+        // Each frame is over ours of the same turn, since a shared machine's speed changes from second to second.
+        'times ours': Number(median(frames.map((time, i) => time / results[0].frames[i])).toFixed(1)),
         'instances drawn': instances,
       })),
     );

@@ -103,6 +103,10 @@ for (const file of [
   });
 }
 
+void test('changes show, whether they lie together or apart', async () => {
+  for (const difference of await run('afterScatteredEdits')) assertSame(difference);
+});
+
 void test('the picture survives the growth of memory, and a lost context', async () => {
   for (const difference of await run('afterGrowthAndLoss')) assertSame(difference);
 });

@@ -52,6 +52,8 @@ export interface Moment {
 // The origin jumps by this much, which keeps floats exact to a few hundredths of a millimetre near the camera.
 const ORIGIN_STEP = 256;
 const ROWS_AT_ONCE = 16384;
+// Copying this many that have not changed costs about as much as one more call to WebGL.
+const ROWS_BRIDGED = 64;
 const PAIR = 8;
 
 /** @internal Where the draw list has a kind's instances at a level of detail. A `hand` of 1 is for those that are mirrored. */
@@ -79,44 +81,29 @@ export class Frame {
   readonly #clip = new Matrix4();
   #moment?: Moment;
   #bend = 0;
-  #filled = false;
+  #isUploaded = false;
 
   constructor(private readonly core: Core) {
     this.#spans = new Block(core);
     this.#staging = new Block(core);
   }
 
-  /** Takes in all that has changed in the world. */
   begin(moment: Moment): void {
-    const { core, origin } = this;
+    const { origin } = this;
     const { eye } = (this.#moment = moment);
     if (eye.distanceTo(origin) > ORIGIN_STEP)
       origin.copy(eye).divideScalar(ORIGIN_STEP).round().multiplyScalar(ORIGIN_STEP);
     this.uniforms.epiEye.value.set(eye.x - origin.x, eye.y - origin.y, eye.z - origin.z, 1 / moment.distanceScale);
-
-    const { call, world } = core;
-    const frame = core.scratch(c.epi_frame.SIZE);
-    const stats = core.scratch(c.epi_stats.SIZE);
-    this.#setFrame(frame, moment);
-    call.epi_read_stats(world, stats, c.epi_stats.SIZE);
-    this.#copyChanges(this.#records, c.epi_record.SIZE, core.u32(stats + c.epi_stats.records), {
-      next: (range) => call.epi_next_changed_records(world, range),
-      read: (range, rows) => call.epi_read_records(world, range, rows),
-    });
-    this.#copyChanges(this.#poses, c.epi_draw_pose.SIZE, core.u32(stats + c.epi_stats.poses), {
-      next: (range) => call.epi_next_changed_poses(world, frame, range),
-      read: (range, rows) => call.epi_read_poses(world, frame, range, rows),
-    });
-    call.epi_clear_changes(world, frame);
-    this.#filled = true;
+    this.#isUploaded = false;
     this.#readSway(moment);
   }
 
-  /** Lists what a camera sees. `placement` takes the frame's coordinates to the scene's. */
-  cull(camera: Camera, placement: Matrix4, slots: number, shadow: boolean): void {
+  /** Lists what a camera sees, and uploads what the renderer lacks. `placement` takes the frame's coordinates to the scene's. */
+  cull(renderer: WebGLRenderer, camera: Camera, placement: Matrix4, slots: number, shadow: boolean): void {
     const { core } = this;
     const moment = this.#moment;
     if (!moment) return;
+    if (!this.#isUploaded) this.#upload(renderer, moment);
     this.#clip.multiplyMatrices(camera.matrixWorldInverse, placement).premultiply(camera.projectionMatrix);
     const is = c.epi_view;
     const view = describeView(core, this.#clip.elements, camera.reversedDepth ? 0 : -1);
@@ -131,16 +118,12 @@ export class Frame {
     const list = this.#staging.reserve(PAIR * (2 * slots + 3 * spans + 1));
     const cursors = core.scratch(PAIR * slots);
     const length = core.call.epi_pack_draw_list(this.#spans.address, spans, slots, cursors, list);
-    this.#list.write(0, core.bytes.subarray(list, list + PAIR * (length + (length % 2))));
+    const bytes = core.bytes.subarray(list, list + PAIR * (length + (length % 2)));
+    this.#list.reserve(renderer, bytes.length);
+    this.#list.write(renderer, 0, bytes);
     if (this.counts.length !== slots) this.counts = new Uint32Array(slots);
     const { view: memory } = core;
     for (let slot = 0; slot < slots; slot++) this.counts[slot] = memory.getUint32(list + PAIR * slot + 4, true);
-  }
-
-  prepare(renderer: WebGLRenderer): void {
-    this.#records.prepare(renderer);
-    this.#poses.prepare(renderer);
-    this.#list.prepare(renderer);
   }
 
   dispose(): void {
@@ -154,7 +137,27 @@ export class Frame {
     this.core.setNumber(at + c.epi_frame.alpha, alpha, 'alpha', 0, 1);
   }
 
+  #upload(renderer: WebGLRenderer, moment: Moment): void {
+    const { core } = this;
+    const { call, world } = core;
+    const frame = core.scratch(c.epi_frame.SIZE);
+    const stats = core.scratch(c.epi_stats.SIZE);
+    this.#setFrame(frame, moment);
+    call.epi_read_stats(world, stats, c.epi_stats.SIZE);
+    this.#copyChanges(renderer, this.#records, c.epi_record.SIZE, core.u32(stats + c.epi_stats.records), {
+      next: (range) => call.epi_next_changed_records(world, range),
+      read: (range, rows) => call.epi_read_records(world, range, rows),
+    });
+    this.#copyChanges(renderer, this.#poses, c.epi_draw_pose.SIZE, core.u32(stats + c.epi_stats.poses), {
+      next: (range) => call.epi_next_changed_poses(world, frame, range),
+      read: (range, rows) => call.epi_read_poses(world, frame, range, rows),
+    });
+    call.epi_clear_changes(world, frame);
+    this.#isUploaded = true;
+  }
+
   #copyChanges(
+    renderer: WebGLRenderer,
     table: Table,
     rowSize: number,
     length: number,
@@ -170,15 +173,20 @@ export class Frame {
         core.setU32(part + c.epi_range.first, first);
         core.setU32(part + c.epi_range.count, count);
         core.check(read(part, rows), false);
-        table.write(first * rowSize, core.bytes.subarray(rows, rows + count * rowSize));
+        table.write(renderer, first * rowSize, core.bytes.subarray(rows, rows + count * rowSize));
       }
     };
-    // An earlier layer may have cleared the changes.
-    if (!this.#filled) copy(0, length);
-    while (this.#filled && next(changed)) {
+    const isHeld = table.reserve(renderer, length * rowSize);
+    let [start, end] = [0, isHeld ? 0 : length];
+    while (isHeld && next(changed)) {
       const first = core.u32(changed + c.epi_range.first);
-      copy(first, first + core.u32(changed + c.epi_range.count));
+      if (first - end > ROWS_BRIDGED) {
+        copy(start, end);
+        start = first;
+      }
+      end = first + core.u32(changed + c.epi_range.count);
     }
+    copy(start, end);
   }
 
   #readSway({ time, wind, pushers, jolts }: Moment): void {

@@ -241,10 +241,9 @@ export class DecorLayer extends LOD {
       let slots = 0;
       for (const index of this.world.kinds.keys()) slots = Math.max(slots, slotOf(index + 1));
       this.world.core.scope('DecorLayer', () => {
-        this.#frame.cull(camera, this.#placement, slots, shadow);
+        this.#frame.cull(renderer, camera, this.#placement, slots, shadow);
       });
       if (!shadow) this.info.instances = this.#frame.counts.reduce((sum, count) => sum + count, 0);
-      this.#frame.prepare(renderer);
       this.info.milliseconds += performance.now() - start;
     }
     return this.#frame.counts;

@@ -1,82 +1,67 @@
-// A table of the core as a texture. It has its own copy, which outlasts a lost context and the growth of the module's
-// memory.
+// A table of the core as a texture, which is written straight from the module's memory.
 import { DataTexture, FloatType, RGBAFormat, RGBAIntegerFormat, UnsignedIntType, type WebGLRenderer } from 'three';
 
 // The widest texture that every WebGL 2 has.
 const WIDTH = 2048;
 const TEXEL_BYTES = 16;
-const ROW_BYTES = TEXEL_BYTES * WIDTH;
 // The last that every WebGL 2 has, which leaves the textures of materials bound.
 const SPARE_UNIT = 31;
 
 export class Table {
-  readonly uniform: { value: DataTexture };
-  #bytes = new Uint8Array(ROW_BYTES);
-  /** For each row that has changed, its first such byte and its end. */
-  readonly #dirty = new Map<number, [number, number]>();
+  readonly uniform: { value: DataTexture | null } = { value: null };
   #renderer?: WebGLRenderer;
 
-  constructor(private readonly type: 'float' | 'integer') {
-    this.uniform = { value: this.#makeTexture() };
-  }
+  constructor(private readonly type: 'float' | 'integer') {}
 
-  write(at: number, source: Uint8Array): void {
-    const end = at + source.length;
-    if (end > this.#bytes.length) {
-      const old = this.#bytes;
-      this.#bytes = new Uint8Array(Math.ceil(Math.max(end, 1.5 * old.length) / ROW_BYTES) * ROW_BYTES);
-      this.#bytes.set(old);
-      this.uniform.value.dispose();
-      this.uniform.value = this.#makeTexture();
-    }
-    this.#bytes.set(source, at);
-    for (let row = Math.floor(at / ROW_BYTES); row * ROW_BYTES < end; row++) {
-      const [low, high] = this.#dirty.get(row) ?? [Infinity, 0];
-      const first = Math.max(at, row * ROW_BYTES);
-      this.#dirty.set(row, [Math.min(low, first), Math.max(high, Math.min(end, (row + 1) * ROW_BYTES))]);
-    }
-  }
-
-  /** Uploads what this renderer lacks. */
-  prepare(renderer: WebGLRenderer): void {
-    const texture = this.uniform.value;
+  /** Makes room for `bytes` in this renderer, and says whether it still holds what was written. */
+  reserve(renderer: WebGLRenderer, bytes: number): boolean {
+    const old = this.uniform.value;
+    const [had, needed] = [old?.image.height ?? 0, Math.max(Math.ceil(bytes / TEXEL_BYTES / WIDTH), 1)];
     // A restored context has forgotten the texture, and another renderer has missed its changes.
-    if (renderer !== this.#renderer || !renderer.properties.has(texture)) {
-      this.#renderer = renderer;
-      texture.needsUpdate = true;
-      renderer.initTexture(texture);
-    } else if (this.#dirty.size > 0) {
-      this.#uploadChanges(renderer);
+    const isKnown = renderer === this.#renderer && renderer.properties.has(old);
+    if (isKnown && needed <= had) return true;
+    if (isKnown || renderer !== this.#renderer) old?.dispose();
+    const height =
+      needed <= had ? had : Math.max(needed, Math.min(Math.ceil(1.5 * had), renderer.capabilities.maxTextureSize));
+    const texture =
+      this.type === 'float'
+        ? new DataTexture(null, WIDTH, height, RGBAFormat, FloatType)
+        : new DataTexture(null, WIDTH, height, RGBAIntegerFormat, UnsignedIntType);
+    texture.source.dataReady = false;
+    texture.needsUpdate = true;
+    renderer.initTexture(texture);
+    this.uniform.value = texture;
+    this.#renderer = renderer;
+    return false;
+  }
+
+  /** Copies whole texels into reserved room. With `addUpdateRange`, three.js would set up the texture again each time. */
+  write(renderer: WebGLRenderer, at: number, { buffer, byteOffset, length }: Uint8Array): void {
+    const gl = renderer.getContext() as WebGL2RenderingContext;
+    const { state, properties } = renderer;
+    const isFloat = this.type === 'float';
+    const words = new (isFloat ? Float32Array : Uint32Array)(buffer as ArrayBuffer, byteOffset, length / 4);
+    const [format, type] = isFloat ? [gl.RGBA, gl.FLOAT] : [gl.RGBA_INTEGER, gl.UNSIGNED_INT];
+    state.activeTexture(gl.TEXTURE0 + SPARE_UNIT);
+    state.bindTexture(
+      gl.TEXTURE_2D,
+      (properties.get(this.uniform.value) as { __webglTexture: WebGLTexture }).__webglTexture,
+    );
+    state.pixelStorei(gl.UNPACK_FLIP_Y_WEBGL, 0);
+    state.pixelStorei(gl.UNPACK_PREMULTIPLY_ALPHA_WEBGL, 0);
+    // The rest of a row, then whole rows, then the start of one.
+    const [first, end] = [at / TEXEL_BYTES, (at + length) / TEXEL_BYTES];
+    for (let texel = first; texel < end;) {
+      const [x, y] = [texel % WIDTH, Math.floor(texel / WIDTH)];
+      const width = Math.min(WIDTH - x, end - texel);
+      const height = width < WIDTH ? 1 : Math.floor((end - texel) / WIDTH);
+      gl.texSubImage2D(gl.TEXTURE_2D, 0, x, y, width, height, format, type, words, 4 * (texel - first));
+      texel += width * height;
     }
-    this.#dirty.clear();
   }
 
   dispose(): void {
-    this.uniform.value.dispose();
-    this.#bytes = new Uint8Array(ROW_BYTES);
-    this.uniform.value = this.#makeTexture();
-  }
-
-  // With `addUpdateRange`, three.js sets up the whole texture again, which takes as long as the upload.
-  #uploadChanges(renderer: WebGLRenderer): void {
-    const gl = renderer.getContext() as WebGL2RenderingContext;
-    const { state, properties } = renderer;
-    const texture = this.uniform.value;
-    const [format, type] = this.type === 'float' ? [gl.RGBA, gl.FLOAT] : [gl.RGBA_INTEGER, gl.UNSIGNED_INT];
-    state.activeTexture(gl.TEXTURE0 + SPARE_UNIT);
-    state.bindTexture(gl.TEXTURE_2D, (properties.get(texture) as { __webglTexture: WebGLTexture }).__webglTexture);
-    state.pixelStorei(gl.UNPACK_FLIP_Y_WEBGL, 0);
-    state.pixelStorei(gl.UNPACK_PREMULTIPLY_ALPHA_WEBGL, 0);
-    for (const [row, [low, high]] of this.#dirty) {
-      const [x, width] = [(low % ROW_BYTES) / TEXEL_BYTES, (high - low) / TEXEL_BYTES];
-      gl.texSubImage2D(gl.TEXTURE_2D, 0, x, row, width, 1, format, type, texture.image.data as Uint32Array, low / 4);
-    }
-  }
-
-  #makeTexture(): DataTexture {
-    const { buffer, length } = this.#bytes;
-    return this.type === 'float'
-      ? new DataTexture(new Float32Array(buffer), WIDTH, length / ROW_BYTES, RGBAFormat, FloatType)
-      : new DataTexture(new Uint32Array(buffer), WIDTH, length / ROW_BYTES, RGBAIntegerFormat, UnsignedIntType);
+    this.uniform.value?.dispose();
+    this.uniform.value = null;
   }
 }

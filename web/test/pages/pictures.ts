@@ -114,6 +114,39 @@ export async function afterGrowthAndLoss(): Promise<Difference[]> {
   return [grown, compare(scene, [layer], [stock])];
 }
 
+/** 3,000 tiles on bodies of their own fill several rows of each texture. Each round changes some, near or far apart. */
+export async function afterScatteredEdits(): Promise<Difference[]> {
+  const world = await createWorld();
+  const layer = new DecorLayer(world);
+  const stock = new THREE.InstancedMesh(new THREE.BoxGeometry(0.12, 0.12, 0.12), new THREE.MeshBasicMaterial(), 3000);
+  const kind = layer.addKind({ geometry: stock.geometry, material: stock.material }, { castShadow: false });
+  const tiles = Array.from({ length: stock.count }, () => {
+    const body = world.addBody();
+    return { body, decor: world.addDecor({ kind, body }) };
+  });
+  const scene = stage();
+  const rounds = [
+    () => true,
+    (i: number) => i % 7 === 0,
+    (i: number) => i % 400 > 290,
+    (i: number) => i > 700 && i < 2500,
+  ];
+  return rounds.map((isChanged, round) => {
+    world.step(1 / 60);
+    for (const [i, { body, decor }] of tiles.entries()) {
+      if (!isChanged(i)) continue;
+      const position = new THREE.Vector3((i % 60) / 7 - 4, Math.floor(i / 60) / 14 + 0.2, round / 2);
+      const tint = new THREE.Color(0xff << (5 * round));
+      world.moveBody(body, position, [0, 0, 0, 1]);
+      world.tintDecor(decor, tint);
+      stock.setMatrixAt(i, new THREE.Matrix4().setPosition(position));
+      stock.setColorAt(i, tint);
+    }
+    for (const attribute of [stock.instanceMatrix, stock.instanceColor]) if (attribute) attribute.needsUpdate = true;
+    return compare(scene, [layer], [stock]);
+  });
+}
+
 export async function heldAfterDispose() {
   const scene = stage();
   const held = () => [renderer.info.memory.geometries, renderer.info.memory.textures, renderer.info.programs?.length];
