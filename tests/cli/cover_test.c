@@ -242,7 +242,7 @@ TEST(a_render_grows_all_that_is_in_view)
     double drawn[2];
     for (size_t i = 0; i < 2; i++) {
         g_auto(test_run) run = EPIPHYTE("render", levels[i], "-o", paths[i], "--size", "320x180", "--quality", "medium",
-                                        "--eye", "0,2,14", "--target", "0,0,0", "--json");
+                                        "--eye", "0,2,14", "--target", "0,0,0", "--no-supersampling", "--json");
         assert_exit(run, 0);
         drawn[i] = json_number_value(json_object_get(run.json, "drawn"));
     }

@@ -120,9 +120,9 @@ static test_picture picture_of(const char *level, const char *budget)
 {
     const char *script = scratch_file(
         "script.json", "[{\"step\": 0, \"do\": \"blast\", \"at\": [0, 500, 0], \"radius\": 600, \"impulse\": 0}]");
-    g_auto(test_run) render =
-        EPIPHYTE("render", level, "--script", script, "--max-bodies", budget, "--steps", "30", "--size", "320x200",
-                 "--eye", "0,6,30", "--target", "0,2,0", "--quality", "medium", "-o", scratch_path("wood.png"));
+    g_auto(test_run) render = EPIPHYTE("render", level, "--script", script, "--max-bodies", budget, "--steps", "30",
+                                       "--size", "320x200", "--eye", "0,6,30", "--target", "0,2,0", "--quality",
+                                       "medium", "--no-supersampling", "-o", scratch_path("wood.png"));
     assert_exit(render, 0);
     return read_picture(scratch_path("wood.png"));
 }
