@@ -64,9 +64,7 @@ void epi_aim_impostor(vec3 back, vec3 vertex, out vec4 rays[EPI_IMPOSTOR_VIEWS],
     cells[0] = vec3(floor(at + 0.5), 1.0);
 #else
     vec2 low = clamp(floor(at), 0.0, middle - 1.0), within = at - low;
-    // Squared, they favour the nearest view, which leaves fainter ghosts.
     vec3 weights = vec3(1.0 - max(within.x, within.y), abs(within.x - within.y), min(within.x, within.y));
-    weights *= weights / dot(weights, weights);
     cells[0] = vec3(low, weights.x);
     cells[1] = vec3(low + (within.x > within.y ? vec2(1.0, 0.0) : vec2(0.0, 1.0)), weights.y);
     cells[2] = vec3(low + 1.0, weights.z);
@@ -118,27 +116,33 @@ epi_impostor_texel epi_sample_impostor(sampler2D colors, sampler2D normals, samp
 {
     float rim = 1.0 - exp2(ceil(mip)) / epi_impostor_width(colors), scale = 0.5 / epi_impostor_box.w;
     vec4 color = vec4(0.0), normal = vec4(0.0), surface = vec4(0.0);
+    float total = 0.0;
     for (int i = 0; i < EPI_IMPOSTOR_VIEWS; i++) {
         // Parallax: the depth that is found first tells where the line of sight meets the model.
         vec2 middle = 2.0 * cells[i].xy + 1.0;
         vec4 its_surface = textureLod(surfaces, (middle + clamp(rays[i].xy, -rim, rim)) * scale, mip);
-        vec2 at = rays[i].xy + rays[i].zw * (2.0 * its_surface.r - 1.0);
-        float weight = max(abs(at.x), abs(at.y)) > 1.0 ? 0.0 : cells[i].z;
-        at = (middle + clamp(at, -rim, rim)) * scale;
+        vec2 place = rays[i].xy + rays[i].zw * (2.0 * its_surface.r - 1.0);
+        vec2 at = (middle + clamp(place, -rim, rim)) * scale;
+        float weight = cells[i].z;
+#if EPI_IMPOSTOR_VIEWS > 1
+        // If the depth there would send it elsewhere, it has slid off an edge, and the other views know better.
+        its_surface = textureLod(surfaces, at, mip);
+        vec2 slip = (rays[i].xy + rays[i].zw * (2.0 * its_surface.r - 1.0) - place) / 0.0225;
+        weight /= 1.0 + dot(slip, slip);
+#endif
+        total += weight;
+        weight = max(abs(place.x), abs(place.y)) > 1.0 ? 0.0 : weight;
         vec4 its_color = weight * textureLod(colors, at, mip);
         color += its_color;
-#if EPI_IMPOSTOR_VIEWS > 1
-        its_surface = textureLod(surfaces, at, mip);
-#endif
         normal += weight * textureLod(normals, at, mip);
         surface += its_color.a * its_surface;
     }
-    float each = 1.0 / max(color.a, 1e-4);
+    float each = 1.0 / max(color.a, 1e-4 * total);
     color.rgb *= each;
     normal *= each;
     surface *= each;
-    return epi_impostor_texel(color.a, color.rgb * color.rgb, 2.0 * normal.xyz - 1.0, normal.w, 2.0 * surface.r - 1.0,
-                              surface.g, surface.b, surface.a);
+    return epi_impostor_texel(color.a / total, color.rgb * color.rgb, 2.0 * normal.xyz - 1.0, normal.w,
+                              2.0 * surface.r - 1.0, surface.g, surface.b, surface.a);
 }
 
 #endif

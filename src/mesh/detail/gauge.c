@@ -72,19 +72,19 @@ static epi_lens aim_lens(const epi_mesh *mesh, int rung, int side)
     return lens;
 }
 
+static void shade_row(void *picture, const epi_lens *lens, int y, const epi_pixel *row)
+{
+    shaded *to = (shaded *)picture + y * lens->width;
+    for (const epi_pixel *at = row; at != row + lens->width; at++) {
+        float light = at->coverage > 0 ? at->light / at->coverage : 0;
+        *to++ = (shaded){{at->color[0] * light, at->color[1] * light, at->color[2] * light}, at->coverage};
+    }
+}
+
 static shaded *take_picture(epi_painter *paint, const void *subject, const epi_lens *lens)
 {
-    size_t count = (size_t)lens->width * (size_t)lens->height;
-    g_autofree epi_pixel *pixels = g_new(epi_pixel, count);
-    paint(subject, lens, pixels);
-    shaded *picture = g_new0(shaded, count);
-    for (size_t i = 0; i < count; i++) {
-        const epi_pixel *at = &pixels[i];
-        if (!(at->coverage > 0))
-            continue;
-        float light = at->light / at->coverage;
-        picture[i] = (shaded){{at->color[0] * light, at->color[1] * light, at->color[2] * light}, at->coverage};
-    }
+    shaded *picture = g_new(shaded, (size_t)lens->width * (size_t)lens->height);
+    paint(subject, lens, (epi_film){shade_row, picture});
     return picture;
 }
 
@@ -143,27 +143,60 @@ static bool is_alike(const shaded *truth, const shaded *picture, const epi_lens 
     return alike;
 }
 
-static void paint_mesh(const void *subject, const epi_lens *lens, epi_pixel *pixels)
+static void paint_mesh(const void *subject, const epi_lens *lens, epi_film film)
 {
-    epi_rasterize(subject, lens, pixels);
+    epi_rasterize(subject, lens, film);
+}
+
+// A stand-in at one rung.
+typedef struct trial {
+    epi_gauge *gauge;
+    epi_painter *paint;
+    const void *subject;
+    epi_rigor rigor;
+    int rung, first_side;
+    int sides_begun, failed_side; // atomic. The second is -1 while none has
+} trial;
+
+static gpointer try_sides(gpointer data)
+{
+    trial *t = data;
+    for (int i; g_atomic_int_get(&t->failed_side) < 0 && (i = g_atomic_int_add(&t->sides_begun, 1)) < t->rigor.sides;) {
+        const int side = (t->first_side + i) % t->rigor.sides;
+        epi_lens lens = aim_lens(t->gauge->full.mesh, t->rung, side);
+        shaded **truth = &t->gauge->pictures[t->rung][side];
+        if (!*truth)
+            *truth = take_picture(paint_mesh, &t->gauge->full, &lens);
+        g_autofree shaded *picture = take_picture(t->paint, t->subject, &lens);
+        if (!is_alike(*truth, picture, &lens, t->rigor.tolerance, t->gauge->slack))
+            g_atomic_int_set(&t->failed_side, side);
+    }
+    return NULL;
+}
+
+// Large pictures are worth the starting of threads, where any can be had.
+static void hold_trial(trial *t)
+{
+    enum { LAST_LARGE_RUNG = 5, MOST_HELPERS = 3 };
+    GThread *helpers[MOST_HELPERS];
+    const guint wanted = t->rung <= LAST_LARGE_RUNG ? MIN(g_get_num_processors() - 1, MOST_HELPERS) : 0;
+    guint count = 0;
+    while (count < wanted && (helpers[count] = g_thread_try_new("gauge", try_sides, t, NULL)))
+        count++;
+    try_sides(t);
+    while (count > 0)
+        g_thread_join(helpers[--count]);
 }
 
 int epi_gauge_find_rung(epi_gauge *gauge, epi_painter *paint, const void *subject, epi_rigor rigor, int first, int last)
 {
     // The side that failed one rung is the likeliest to fail the next, so it goes first.
     for (int rung = first, side = 0; rung <= MIN(last, EPI_RUNGS - 1); rung++) {
-        int passed = 0;
-        for (; passed < rigor.sides; passed++, side = (side + 1) % rigor.sides) {
-            epi_lens lens = aim_lens(gauge->full.mesh, rung, side);
-            shaded **truth = &gauge->pictures[rung][side];
-            if (!*truth)
-                *truth = take_picture(paint_mesh, &gauge->full, &lens);
-            g_autofree shaded *picture = take_picture(paint, subject, &lens);
-            if (!is_alike(*truth, picture, &lens, rigor.tolerance, gauge->slack))
-                break;
-        }
-        if (passed == rigor.sides)
+        trial t = {gauge, paint, subject, rigor, rung, side, .failed_side = -1};
+        hold_trial(&t);
+        if (t.failed_side < 0)
             return rung;
+        side = t.failed_side;
     }
     return -1;
 }

@@ -20,6 +20,10 @@ static const double margin = 1.05;
 // A view is shifted by this fraction of its depth. The whole would wear away the rim of a loose crown.
 static const double parallax = 0.85;
 
+// Where the depth that a ray arrives at would send it elsewhere, it has slid off an edge, and the other views know
+// better. A view's weight is halved for a slip of this much of its half-width.
+static const double slip = 0.0225;
+
 float epi_impostor_largest_size(int grade)
 {
     return epi_rung_size(FIRST_RUNG + grade);
@@ -162,6 +166,11 @@ static void store_view(epi_impostor *impostor, int column, int row, const epi_pi
     dilate(impostor->surface.rgba + first, side, frame, pixels);
 }
 
+static void keep_row(void *pixels, const epi_lens *lens, int y, const epi_pixel *row)
+{
+    memcpy((epi_pixel *)pixels + y * lens->width, row, (size_t)lens->width * sizeof *row);
+}
+
 epi_impostor *epi_impostor_bake(const epi_mesh *mesh, const epi_companion *companion, int grade,
                                 bool (*progress)(void *user, float fraction), void *user)
 {
@@ -174,7 +183,7 @@ epi_impostor *epi_impostor_bake(const epi_mesh *mesh, const epi_companion *compa
             return NULL;
         epi_lens lens = lens_of_view(impostor, view % views, view / views);
         lens.grid = MAX(2, WIDEST_FRAME / frame);
-        epi_rasterize(&(epi_subject_mesh){mesh, companion, swatches}, &lens, pixels);
+        epi_rasterize(&(epi_subject_mesh){mesh, companion, swatches}, &lens, (epi_film){keep_row, pixels});
         store_view(impostor, view % views, view / views, pixels);
     }
     return g_steal_pointer(&impostor);
@@ -204,11 +213,6 @@ static void choose_views(const epi_impostor *impostor, vec back, blended_view vi
     for (int i = 0; i < 3; i++)
         views[i] =
             (blended_view){middle + right * views[i].column, middle + up * (middle - views[i].row), views[i].weight};
-    float total = 0;
-    for (int i = 0; i < 3; i++)
-        total += views[i].weight *= views[i].weight;
-    for (int i = 0; i < 3; i++)
-        views[i].weight /= total;
 }
 
 // Bilinear, at a place in one view from -1 to 1.
@@ -236,26 +240,42 @@ static void follow_ray(const epi_impostor *impostor, const epi_lens *own, vec of
     *v = vec_dot(vec_step(offset, back, along), own->up) / own->half_height;
 }
 
-// Adds what one view shows along the ray through `offset`, from the centre, to a viewer at `back`.
-static void add_view(const epi_impostor *impostor, const blended_view *view, const epi_lens *own, vec offset, vec back,
-                     float weight, epi_pixel *pixel)
-{
+// What one view shows along a ray.
+typedef struct glimpse {
     float color[4], normal[4], surface[4];
-    double u, v;
+    float trust;
+} glimpse;
+
+// The ray goes through `offset`, from the centre, to a viewer at `back`.
+static glimpse look_in_view(const epi_impostor *impostor, const blended_view *view, const epi_lens *own, vec offset,
+                            vec back)
+{
+    glimpse seen = {0};
+    double u, v, next_u, next_v;
     follow_ray(impostor, own, offset, back, 0.5f, &u, &v);
-    fetch(&impostor->surface, own->width, view, u, v, surface);
-    follow_ray(impostor, own, offset, back, surface[0], &u, &v);
-    if (fmax(fabs(u), fabs(v)) > 1)
-        return;
-    fetch(&impostor->color, own->width, view, u, v, color);
-    fetch(&impostor->normal, own->width, view, u, v, normal);
-    pixel->coverage += weight * color[3];
-    pixel->openness += weight * normal[3];
-    pixel->leaf += weight * color[3] * surface[1];
-    pixel->glow += weight * color[3] * surface[3];
+    fetch(&impostor->surface, own->width, view, u, v, seen.surface);
+    follow_ray(impostor, own, offset, back, seen.surface[0], &u, &v);
+    fetch(&impostor->surface, own->width, view, u, v, seen.surface);
+    follow_ray(impostor, own, offset, back, seen.surface[0], &next_u, &next_v);
+    const double across = (next_u - u) / slip, up = (next_v - v) / slip;
+    seen.trust = view->weight / (float)(1 + across * across + up * up);
+    if (fmax(fabs(u), fabs(v)) <= 1) {
+        fetch(&impostor->color, own->width, view, u, v, seen.color);
+        fetch(&impostor->normal, own->width, view, u, v, seen.normal);
+    }
+    return seen;
+}
+
+static void add_glimpse(const glimpse *seen, float weight, epi_pixel *pixel)
+{
+    const float covered = weight * seen->color[3];
+    pixel->coverage += covered;
+    pixel->openness += weight * seen->normal[3];
+    pixel->leaf += covered * seen->surface[1];
+    pixel->glow += covered * seen->surface[3];
     for (int i = 0; i < 3; i++) {
-        pixel->color[i] += weight * color[i];
-        pixel->normal[i] += weight * (2 * normal[i] - color[3]);
+        pixel->color[i] += weight * seen->color[i];
+        pixel->normal[i] += 2 * weight * seen->normal[i] - covered;
     }
 }
 
@@ -275,28 +295,35 @@ static void light_pixel(epi_pixel *pixel, vec sun)
     }
 }
 
-static void paint_impostor(const void *subject, const epi_lens *lens, epi_pixel *pixels)
+static void paint_impostor(const void *subject, const epi_lens *lens, epi_film film)
 {
     const epi_impostor *impostor = subject;
     blended_view views[3];
     choose_views(impostor, lens->back, views);
-    memset(pixels, 0, (size_t)lens->width * (size_t)lens->height * sizeof *pixels);
+    g_autofree epi_pixel *pixels = g_new0(epi_pixel, (size_t)lens->width * (size_t)lens->height);
     // Where a pixel is over a texel wide, more samples stand in for mipmaps.
     int grid = (int)clamp(frame_of(impostor) * lens->half_width / lens->width / impostor->radius + 0.5, 1, 8);
     int width = lens->width * grid, height = lens->height * grid;
-    for (const blended_view *view = views; view != views + 3; view++) {
-        epi_lens own = lens_of_view(impostor, view->column, view->row);
-        for (int y = 0; y < height; y++) {
-            vec row =
-                vec_step(vec_sub(lens->center, own.center), lens->up, ((2.0 * y + 1) / height - 1) * lens->half_height);
-            for (int x = 0; x < width; x++)
-                add_view(impostor, view, &own,
-                         vec_step(row, lens->right, ((2.0 * x + 1) / width - 1) * lens->half_width), lens->back,
-                         view->weight / (float)(grid * grid), &pixels[y / grid * lens->width + x / grid]);
+    epi_lens own[3];
+    for (int i = 0; i < 3; i++)
+        own[i] = lens_of_view(impostor, views[i].column, views[i].row);
+    for (int y = 0; y < height; y++) {
+        vec row =
+            vec_step(vec_sub(lens->center, own->center), lens->up, ((2.0 * y + 1) / height - 1) * lens->half_height);
+        for (int x = 0; x < width; x++) {
+            vec offset = vec_step(row, lens->right, ((2.0 * x + 1) / width - 1) * lens->half_width);
+            glimpse seen[3];
+            for (int i = 0; i < 3; i++)
+                seen[i] = look_in_view(impostor, &views[i], &own[i], offset, lens->back);
+            const float total = (seen[0].trust + seen[1].trust + seen[2].trust) * (float)(grid * grid);
+            for (int i = 0; i < 3; i++)
+                add_glimpse(&seen[i], seen[i].trust / total, &pixels[y / grid * lens->width + x / grid]);
         }
     }
     for (int i = 0; i < lens->width * lens->height; i++)
         light_pixel(&pixels[i], lens->sun);
+    for (int y = 0; y < lens->height; y++)
+        film.take_row(film.picture, lens, y, pixels + y * lens->width);
 }
 
 float epi_impostor_measure(const epi_impostor *impostor, int grade, epi_gauge *gauge)

@@ -233,22 +233,24 @@ static void resolve_pixel(const raster *r, const sample *first, epi_pixel *pixel
     }
 }
 
-static void resolve(const raster *r, epi_pixel *pixels)
+static void resolve(const raster *r, epi_film film)
 {
     const epi_lens *lens = r->lens;
+    g_autofree epi_pixel *row = g_new(epi_pixel, (size_t)lens->width);
     for (int y = 0; y < lens->height; y++) {
         const sample *at = r->samples + (size_t)y * (size_t)lens->grid * (size_t)r->width;
-        for (int x = 0; x < lens->width; x++, at += lens->grid, pixels++) {
-            *pixels = (epi_pixel){0};
+        for (int x = 0; x < lens->width; x++, at += lens->grid) {
+            row[x] = (epi_pixel){0};
             if (lens->grid > 1)
-                resolve_pixel(r, at, pixels);
+                resolve_pixel(r, at, &row[x]);
             else if (at->face)
-                add_sample(r, at, 1, pixels);
+                add_sample(r, at, 1, &row[x]);
         }
+        film.take_row(film.picture, lens, y, row);
     }
 }
 
-void epi_rasterize(const epi_subject_mesh *subject, const epi_lens *lens, epi_pixel *pixels)
+void epi_rasterize(const epi_subject_mesh *subject, const epi_lens *lens, epi_film film)
 {
     const epi_mesh *mesh = subject->mesh;
     const epi_companion *companion = subject->companion;
@@ -271,5 +273,5 @@ void epi_rasterize(const epi_subject_mesh *subject, const epi_lens *lens, epi_pi
             draw_triangle(&r, &f);
         }
     }
-    resolve(&r, pixels);
+    resolve(&r, film);
 }

@@ -38,7 +38,12 @@ typedef struct epi_subject_mesh {
     GHashTable *swatches; // from epi_make_swatches
 } epi_subject_mesh;
 
-// Fills width × height pixels.
-void epi_rasterize(const epi_subject_mesh *subject, const epi_lens *lens, epi_pixel *pixels);
+// Is given a picture a row at a time, since a large one would not stay in the cache.
+typedef struct epi_film {
+    void (*take_row)(void *picture, const epi_lens *lens, int y, const epi_pixel *row);
+    void *picture;
+} epi_film;
+
+void epi_rasterize(const epi_subject_mesh *subject, const epi_lens *lens, epi_film film);
 
 #endif
