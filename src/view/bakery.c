@@ -71,6 +71,14 @@ static bool settle_memory(order *own, const epi_impostor *impostor)
     return true;
 }
 
+// High quality keeps each mesh 1.4 times as far. An impostor saves too much to wait for that, and takes over where it
+// was measured to match.
+static void hasten(epi_impostor *impostor, const epi_level_model *model)
+{
+    impostor->lod_size *= 1.4f;
+    impostor->lod = MIN(epi_model_levels_above(model, impostor->lod_size), impostor->lod);
+}
+
 static void bake(gpointer data, gpointer user)
 {
     order *own = data;
@@ -78,6 +86,8 @@ static void bake(gpointer data, gpointer user)
     epi_impostor *impostor = epi_bake_impostor_up_to(own->model, own->largest, note_progress, own);
     if (!EPI_IS_NULL(own->piece) && !settle_memory(own, impostor))
         g_clear_pointer(&impostor, epi_destroy_impostor);
+    if (impostor && b->quality == EPI_QUALITY_HIGH)
+        hasten(impostor, own->model);
     g_atomic_pointer_set(&own->impostor, impostor);
     g_atomic_int_inc(&b->ended);
     g_atomic_int_set(&own->steps_done, STEPS);
@@ -171,9 +181,6 @@ void bakery_drop_pieces(bakery *b, const epi_stage *stage)
 
 // --- What is needed ---
 
-// A kind whose impostor would take more for each of its triangles, and that has under 1% of them all, is not worth it.
-enum { KIB_FOR_A_TRIANGLE = 8 };
-
 // As pieces fill their memory, further ones get small atlases, so that a whole felled wood is still cheap from far
 // enough.
 static float largest_size(const bakery *b, const epi_stage_kind *kind)
@@ -195,9 +202,19 @@ static int expected_kib(const bakery *b, const epi_stage_kind *kind)
     return atlas_kib(epi_impostor_side(grade_of(b, kind)));
 }
 
+// The fewest distant triangles that are worth a bake, out of `total` in sight: 1,000 or 1%, and for a piece's small
+// atlas fewer. At low quality, baking takes its time from the cores that draw, and an impostor saves less.
+static uint64_t enough_triangles(const bakery *b, const epi_stage_kind *kind, uint64_t total)
+{
+    enum { KIB_FOR_A_TRIANGLE = 8 };
+    const uint64_t most = is_piece(kind) ? (uint64_t)expected_kib(b, kind) / KIB_FOR_A_TRIANGLE : 1000;
+    return MIN(most, total / 100) * (b->quality == EPI_QUALITY_LOW && !is_piece(kind) ? 4 : 1);
+}
+
 typedef struct demand {
     const epi_stage_kind *kind; // NULL unless some of its decor are far enough
     uint64_t triangles;         // of all that are in sight
+    uint64_t far_triangles;     // of those that are far enough, until there are enough of them
 } demand;
 
 static gint compare_demands(gconstpointer left, gconstpointer right)
@@ -221,21 +238,20 @@ static GArray *cull(const epi_world *world, const epi_scene *scene, vec eye, boo
     return view_cull(world, &view);
 }
 
-// The bounds' diameter over the view's height, for the smallest of a span.
-static double least_size(const epi_world *world, const epi_scene *scene, vec eye, const epi_span *span,
-                         const epi_mesh *mesh)
+// How many of a span have bounds whose diameter is under this fraction of the view's height.
+static uint32_t count_smaller(const epi_world *world, const epi_scene *scene, vec eye, const epi_span *span,
+                              const epi_mesh *mesh, double size)
 {
     float matrices[EPI_MAX_SPAN][12];
     epi_read_matrices(world, &scene->frame, span, 1, matrices[0]);
     vec low = vec_of_floats(mesh->min), high = vec_of_floats(mesh->max);
-    double least = INFINITY;
+    uint32_t count = 0;
     for (int i = 0; i < span->count; i++) {
         affine m = affine_of_matrix(matrices[i]);
         double radius = vec_length(affine_direction(&m, vec_sub(high, low))) / 2;
-        least =
-            fmin(least, radius * scene->projection[5] / vec_distance(affine_point(&m, vec_mix(low, high, 0.5)), eye));
+        count += radius * scene->projection[5] < size * vec_distance(affine_point(&m, vec_mix(low, high, 0.5)), eye);
     }
-    return least;
+    return count;
 }
 
 static void place_order(bakery *b, const epi_stage_kind *kind)
@@ -275,20 +291,21 @@ void bakery_order(bakery *b, const epi_stage *stage, const epi_scene *scene, con
         if (!kind || !kind->model || !kind->model->wants_impostor)
             continue;
         demand *its = &g_array_index(demands, demand, span->kind);
-        uint64_t triangles = (uint64_t)span->count * kind->model->lods[0]->index_count / 3;
-        its->triangles += triangles;
-        total += triangles;
+        const epi_mesh *mesh = kind->model->lods[0];
+        const uint64_t each = mesh->index_count / 3;
+        its->triangles += each * span->count;
+        total += each * span->count;
+        if (!bakery_awaits(b, kind) || (its->kind && its->far_triangles >= enough_triangles(b, kind, UINT64_MAX)))
+            continue;
         // Low quality and shadows have half the detail, and a fade starts a little sooner.
-        if (!its->kind && bakery_awaits(b, kind) &&
-            least_size(world, scene, local_eye, span, kind->model->lods[0]) <
-                2.2 * fminf(largest_size(b, kind), epi_impostor_largest_size(grade_of(b, kind))))
-            its->kind = kind;
+        const double size = 2.2 * fminf(largest_size(b, kind), epi_impostor_largest_size(grade_of(b, kind)));
+        its->far_triangles += each * count_smaller(world, scene, local_eye, span, mesh, size);
+        its->kind = its->far_triangles > 0 ? kind : NULL;
     }
     g_array_sort(demands, compare_demands);
     for (guint i = 0; i < demands->len; i++) {
         const demand *its = &g_array_index(demands, demand, i);
-        if (bakery_awaits(b, its->kind) &&
-            its->triangles >= MIN((uint64_t)expected_kib(b, its->kind) / KIB_FOR_A_TRIANGLE, total / 100))
+        if (bakery_awaits(b, its->kind) && its->far_triangles >= enough_triangles(b, its->kind, total))
             place_order(b, its->kind);
     }
 }

@@ -223,10 +223,29 @@ TEST(eight_kinds_ride_each_of_thousands_of_moving_bodies)
     assert_near(red_row(&followed), red_row(&before), 25);
 }
 
+// Seen from below, the trunk of the palm hides a leaf in some of its impostor's views. The maple is wide.
+TEST(a_tree_whose_height_is_under_3_5_percent_of_the_view_is_a_quad_in_each_pass)
+{
+    const char *names[] = {"pmndrs-market-draco/palm-short/model.gltf", "quaternius-stylized-nature/MapleTree_1.gltf"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_autoptr(epi_document) document = epi_document_new(NULL);
+        const uint32_t mesh = import_model(document, names[i]);
+        epi_document_set_mesh(document, epi_document_add_node(document, EPI_NONE, "Tree"), mesh);
+        require(epi_document_save(document, scratch_path("tree.glb"), NULL));
+        const epi_mesh *tree = epi_document_mesh(document, mesh, NULL);
+        g_autofree char *eye = g_strdup_printf("0,0,%d", (int)ceil((tree->max[1] - tree->min[1]) / (2 * 0.035)));
+        g_auto(test_run) run = EPIPHYTE("render", scratch_path("tree.glb"), "-o", scratch_path("tree.png"), "--size",
+                                        "32x32", "--fov", "90", "--eye", eye, "--target", "0,0,0", "--json");
+        assert_exit(run, 0);
+        assert_in_range(json_integer_value(json_object_get(run.json, "triangles")), 2, 8);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_tree_is_cut_and_capped_at_every_height),
+        cmocka_unit_test(a_tree_whose_height_is_under_3_5_percent_of_the_view_is_a_quad_in_each_pass),
         cmocka_unit_test(a_hundred_thousand_instances_load_and_those_on_bodies_move),
         cmocka_unit_test(eight_kinds_ride_each_of_thousands_of_moving_bodies),
     };

@@ -181,7 +181,7 @@ static trial open_trial(void)
     return t;
 }
 
-// High quality has 1.4 times the detail, and the target is 3.5% of the view there too.
+// The target is a height of 3.5% of the view, and a tree's diameter is commonly 1.4 times its height.
 static const float least_impostor_size = 1.4f * 0.035f;
 
 TEST(a_crown_of_loose_leaves_keeps_its_coverage_down_to_a_speck)

@@ -125,9 +125,31 @@ TEST(a_tree_under_3_5_percent_of_the_view_costs_at_most_32_triangles_over_all_pa
         plant(&p, EPI_NONE, i % 2 ? card_tree() : lumpy_tree());
         show(&p, (epi_quality)(EPI_QUALITY_LOW + i / 2));
         assert_true(draw(&p, (vec){0, 2, distance_for(&p, 0.9)}, (vec){0, 2, 0}).triangles > 500);
-        epi_draw_stats far = draw(&p, (vec){0, 2, distance_for(&p, 0.034)}, (vec){0, 2, 0});
-        assert_int_equal(far.drawn, 1);
-        assert_in_range(far.triangles, 2, 32);
+        // From medium up, also at the diameter of one of that height which is as wide as it is tall.
+        for (int wide = 0; wide <= (i >= 2); wide++) {
+            epi_draw_stats far = draw(&p, (vec){0, 2, distance_for(&p, wide ? 0.06 : 0.034)}, (vec){0, 2, 0});
+            assert_int_equal(far.drawn, 1);
+            assert_in_range(far.triangles, 2, 32);
+        }
+    }
+}
+
+TEST(a_model_is_not_baked_for_one_distant_tree_behind_a_crowd_of_near_ones)
+{
+    for (int distant = 1; distant <= 21; distant += 20) {
+        g_auto(plot) p = open_plot(0);
+        g_autoptr(epi_mesh) tree = lumpy_tree();
+        const uint32_t mesh = epi_document_add_mesh(p.document, tree, NULL);
+        for (int i = 0; i < 100 + distant; i++) {
+            uint32_t node = epi_document_add_node(p.document, EPI_NONE, NULL);
+            epi_document_set_mesh(p.document, node, mesh);
+            epi_document_set_trs(p.document, node, &(epi_trs){{0, 0, i < 100 ? -10 : -300}, {0, 0, 0, 1}, {1, 1, 1}});
+        }
+        show(&p, EPI_QUALITY_LOW);
+        vec_store((vec){0, 2, 0}, p.frame.camera.eye);
+        camera_look_at(&p.frame.camera, (double[]){0, 2, -10});
+        view_bake(p.view, &p.frame, 0);
+        assert_int_equal(view_is_baking(p.view), distant > 1);
     }
 }
 
@@ -439,6 +461,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_tree_under_3_5_percent_of_the_view_costs_at_most_32_triangles_over_all_passes),
+        cmocka_unit_test(a_model_is_not_baked_for_one_distant_tree_behind_a_crowd_of_near_ones),
         cmocka_unit_test(a_supersampled_speck_of_leaves_covers_what_the_crown_does_from_close_by),
         cmocka_unit_test(epi_lod_keeps_to_meshes_or_to_full_detail),
         cmocka_unit_test(the_impostor_of_a_felled_tree_is_lit_and_casts_its_shadow),

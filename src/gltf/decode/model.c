@@ -98,7 +98,7 @@ bool epi_model_gains_by_impostor(const epi_level_model *model, float size)
     return replaced->index_count > 3 * AS_CHEAP_AS_A_QUAD;
 }
 
-// A tree is to be an impostor by 3.5% of the view, even at high quality's detail of 1.4.
+// A tree is to be an impostor when its height is 3.5% of the view. Its diameter is commonly 1.4 times that.
 float epi_model_impostor_size(const epi_level_model *model)
 {
     double diameter = epi_mesh_diameter(model->lods[0]);
