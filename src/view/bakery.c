@@ -202,13 +202,11 @@ static int expected_kib(const bakery *b, const epi_stage_kind *kind)
     return atlas_kib(epi_impostor_side(grade_of(b, kind)));
 }
 
-// The fewest distant triangles that are worth a bake, out of `total` in sight: 1,000 or 1%, and for a piece's small
-// atlas fewer. At low quality, baking takes its time from the cores that draw, and an impostor saves less.
-static uint64_t enough_triangles(const bakery *b, const epi_stage_kind *kind, uint64_t total)
+// A kind is worth baking for this many distant triangles, or for 1% of all in sight. A piece's small atlas needs fewer.
+static uint64_t enough_triangles(const bakery *b, const epi_stage_kind *kind)
 {
-    enum { KIB_FOR_A_TRIANGLE = 8 };
-    const uint64_t most = is_piece(kind) ? (uint64_t)expected_kib(b, kind) / KIB_FOR_A_TRIANGLE : 1000;
-    return MIN(most, total / 100) * (b->quality == EPI_QUALITY_LOW && !is_piece(kind) ? 4 : 1);
+    enum { FOR_A_MODEL = 1000, KIB_FOR_A_TRIANGLE = 8 };
+    return is_piece(kind) ? (uint64_t)expected_kib(b, kind) / KIB_FOR_A_TRIANGLE : FOR_A_MODEL;
 }
 
 typedef struct demand {
@@ -295,7 +293,7 @@ void bakery_order(bakery *b, const epi_stage *stage, const epi_scene *scene, con
         const uint64_t each = mesh->index_count / 3;
         its->triangles += each * span->count;
         total += each * span->count;
-        if (!bakery_awaits(b, kind) || (its->kind && its->far_triangles >= enough_triangles(b, kind, UINT64_MAX)))
+        if (!bakery_awaits(b, kind) || (its->kind && its->far_triangles >= enough_triangles(b, kind)))
             continue;
         // Low quality and shadows have half the detail, and a fade starts a little sooner.
         const double size = 2.2 * fminf(largest_size(b, kind), epi_impostor_largest_size(grade_of(b, kind)));
@@ -305,7 +303,7 @@ void bakery_order(bakery *b, const epi_stage *stage, const epi_scene *scene, con
     g_array_sort(demands, compare_demands);
     for (guint i = 0; i < demands->len; i++) {
         const demand *its = &g_array_index(demands, demand, i);
-        if (bakery_awaits(b, its->kind) && its->far_triangles >= enough_triangles(b, its->kind, total))
+        if (bakery_awaits(b, its->kind) && its->far_triangles >= MIN(enough_triangles(b, its->kind), total / 100))
             place_order(b, its->kind);
     }
 }

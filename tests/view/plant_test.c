@@ -138,12 +138,12 @@ TEST(a_model_is_not_baked_for_one_distant_tree_behind_a_crowd_of_near_ones)
 {
     for (int distant = 1; distant <= 21; distant += 20) {
         g_auto(plot) p = open_plot(0);
-        g_autoptr(epi_mesh) tree = lumpy_tree();
+        g_autoptr(epi_mesh) tree = loose_leaves(200, 0.1, &paint);
         const uint32_t mesh = epi_document_add_mesh(p.document, tree, NULL);
-        for (int i = 0; i < 100 + distant; i++) {
+        for (int i = 0; i < 200 + distant; i++) {
             uint32_t node = epi_document_add_node(p.document, EPI_NONE, NULL);
             epi_document_set_mesh(p.document, node, mesh);
-            epi_document_set_trs(p.document, node, &(epi_trs){{0, 0, i < 100 ? -10 : -300}, {0, 0, 0, 1}, {1, 1, 1}});
+            epi_document_set_trs(p.document, node, &(epi_trs){{0, 0, i < 200 ? -5 : -300}, {0, 0, 0, 1}, {1, 1, 1}});
         }
         show(&p, EPI_QUALITY_LOW);
         vec_store((vec){0, 2, 0}, p.frame.camera.eye);
