@@ -59,6 +59,14 @@ void test('a kind that is added during a render has room in the list of draws', 
   assert.equal(await run('kindAddedInHook'), 1);
 });
 
+void test('kinds share a material and geometry, which last as long as any of them', async () => {
+  const { differences, geometries, before, after } = await run('kindsOfOneMaterial');
+  for (const difference of differences) assertSame(difference);
+  assert.deepEqual(geometries, [2, 2, 2, 1]);
+  assert.deepEqual(after, before);
+  assert.equal(await run('swayBesideAnother'), 0);
+});
+
 void test('adopted cover heeds a mask that is an image', async () => {
   const text = readFileSync(new URL('../../tests/levels/meadow.gltf', import.meta.url), 'utf8');
   const result = await run('masked', text);

@@ -7,7 +7,7 @@ import { deriveMaterial } from './material.js';
 const MIRROR = new Matrix4().makeScale(-1, 1, 1);
 const NOTHING = new Uint32Array();
 
-/** The materials for a part. Levels that are alike share them, so that three.js sets their uniforms once for all. */
+/** The materials for a part. Parts that are alike share them, so that three.js sets their uniforms once for all. */
 export class Coat {
   readonly material: Material;
   readonly depth: Material;
@@ -17,9 +17,9 @@ export class Coat {
   constructor(
     private readonly source: Material,
     private readonly matrix: Matrix4,
-    mirrored: boolean,
+    private readonly mirrored: boolean,
+    private readonly dithers: boolean,
     shared: Record<string, IUniform>,
-    dithers: boolean,
   ) {
     this.flips = mirrored !== matrix.determinant() < 0;
     const uniforms = { ...shared, epiPart: { value: matrix }, epiHand: { value: this.flips ? -1 : 1 } };
@@ -28,8 +28,10 @@ export class Coat {
     this.distance = deriveMaterial(new MeshDistanceMaterial(), uniforms, false);
   }
 
-  fits(material: Material, matrix: Matrix4): boolean {
-    return material === this.source && matrix.equals(this.matrix);
+  fits(material: Material, matrix: Matrix4, mirrored: boolean, dithers: boolean): boolean {
+    return (
+      material === this.source && mirrored === this.mirrored && dithers === this.dithers && matrix.equals(this.matrix)
+    );
   }
 
   dispose(): void {
@@ -37,12 +39,15 @@ export class Coat {
   }
 }
 
+/** Readies the tables for a pass, and gives the count of instances that it sees in each slot. */
+export type Prepare = (renderer: WebGLRenderer, camera: Camera, shadow: boolean) => Uint32Array;
+
 export class Draw extends Mesh<InstancedBufferGeometry> {
-  /** `prepare` readies the tables for a pass, and gives the count of instances that it sees in each slot. */
   constructor(
-    private readonly section: Section,
-    private readonly coat: Coat,
-    private readonly prepare: (renderer: WebGLRenderer, camera: Camera, shadow: boolean) => Uint32Array,
+    readonly section: Section,
+    private readonly slot: number,
+    readonly coat: Coat,
+    private readonly prepare: Prepare,
   ) {
     super(section.geometry, coat.material);
     this.geometry.instanceCount = 0;
@@ -51,7 +56,8 @@ export class Draw extends Mesh<InstancedBufferGeometry> {
     this.frustumCulled = this.matrixAutoUpdate = this.matrixWorldAutoUpdate = false;
   }
 
-  place(placement: Matrix4): void {
+  place(placement: Matrix4, renderOrder: number): void {
+    this.renderOrder = renderOrder;
     this.matrixWorld.copy(placement);
     if (this.coat.flips) this.matrixWorld.multiply(MIRROR);
   }
@@ -73,17 +79,10 @@ export class Draw extends Mesh<InstancedBufferGeometry> {
     // The layer picks.
   }
 
-  override dispose(): void {
-    this.removeFromParent();
-    this.geometry.dispose();
-    this.coat.dispose();
-    super.dispose();
-  }
-
   // Other draws may share the geometry.
   #select(counts: Uint32Array): void {
-    const { start, count, slot } = this.section;
+    const { start, count } = this.section;
     this.geometry.setDrawRange(start, count);
-    this.geometry.instanceCount = counts[slot] ?? 0;
+    this.geometry.instanceCount = counts[this.slot] ?? 0;
   }
 }

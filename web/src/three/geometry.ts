@@ -1,35 +1,52 @@
-// The layer's own copies of geometry. Those of one material are joined, which spares WebGL a binding for each draw.
-import { BufferAttribute, InstancedBufferGeometry, type BufferGeometry } from 'three';
+// The layer's own copies of geometry. Small ones are joined, which spares WebGL a binding for each draw.
+import { BufferAttribute, InstancedBufferGeometry, type BufferGeometry, type Vector3 } from 'three';
 import { mergeGeometries } from 'three/addons/utils/BufferGeometryUtils.js';
 
-/** Geometry, and the slot of the draw list that says where its instances are. */
-export interface Source {
-  geometry: BufferGeometry;
+/** What every vertex of a copy is told. As uniforms, these would keep kinds from sharing a material. */
+export interface Label {
+  /** Of the draw list. */
   slot: number;
+  anchor: Vector3;
+  center: Vector3;
 }
 
-/** The indices of a geometry that are one source's, or without indices, the vertices. */
+/** The indices of a geometry that one draw uses, or without indices, the vertices. */
 export interface Section {
   geometry: InstancedBufferGeometry;
   start: number;
   count: number;
-  slot: number;
 }
 
-const lengthOf = (geometry: BufferGeometry) => (geometry.index ?? geometry.getAttribute('position')).count;
+// So that indices keep to 16 bits.
+const MOST_JOINED_VERTICES = 65535;
 
-// With attributes of its own, disposing of it leaves the source's buffers alone.
-function copy({ geometry: source, slot }: Source): Section {
+const verticesOf = (geometry: BufferGeometry) => geometry.getAttribute('position').count;
+const lengthOf = (geometry: BufferGeometry) => geometry.index?.count ?? verticesOf(geometry);
+
+function repeat(values: number[], count: number): BufferAttribute {
+  const array = new Float32Array(values.length * count);
+  for (let at = 0; at < array.length; at += values.length) array.set(values, at);
+  return new BufferAttribute(array, values.length);
+}
+
+/** With attributes of its own, disposing of it leaves the source's buffers alone. */
+export function copy(source: BufferGeometry, { slot, anchor, center }: Label): Section {
   const geometry = new InstancedBufferGeometry().copy(source as InstancedBufferGeometry);
   geometry.morphAttributes = {};
   geometry.morphTargetsRelative = false;
   for (const [name, attribute] of Object.entries(geometry.attributes)) {
     if ('isInstancedBufferAttribute' in attribute) geometry.deleteAttribute(name);
   }
-  const slots = new Float32Array(geometry.getAttribute('position').count).fill(slot);
-  geometry.setAttribute('epiSlot', new BufferAttribute(slots, 1));
+  geometry.setAttribute('epiAnchorAndSlot', repeat([...anchor.toArray(), slot], verticesOf(source)));
+  geometry.setAttribute('epiCenter', repeat(center.toArray(), verticesOf(source)));
   const { start, count } = source.drawRange;
-  return { geometry, start, count: Math.min(count, lengthOf(source) - start), slot };
+  return { geometry, start, count: Math.min(count, lengthOf(source) - start) };
+}
+
+/** As much of a copy as is in one of its groups. */
+export function narrow(whole: Section, { start, count }: { start: number; count: number }): Section {
+  const [first, end] = [Math.max(start, whole.start), Math.min(start + count, whole.start + whole.count)];
+  return { geometry: whole.geometry, start: first, count: Math.max(end - first, 0) };
 }
 
 /** Geometries can be joined if this is the same for them. */
@@ -40,34 +57,34 @@ function layoutOf({ index, attributes }: BufferGeometry): string {
   return [!index, ...formats.sort()].join(' ');
 }
 
-function join(sections: readonly Section[]): void {
-  const merged = mergeGeometries(sections.map(({ geometry }) => geometry));
-  const joined = Object.assign(new InstancedBufferGeometry(), { index: merged.index, attributes: merged.attributes });
-  let before = 0;
-  for (const section of sections) {
-    section.start += before;
-    before += lengthOf(section.geometry);
-    section.geometry = joined;
+function sortIntoLots(geometries: Iterable<BufferGeometry>): BufferGeometry[][] {
+  const lots: { layout: string; vertices: number; members: BufferGeometry[] }[] = [];
+  for (const geometry of geometries) {
+    const [layout, vertices] = [layoutOf(geometry), verticesOf(geometry)];
+    let lot = lots.find((each) => each.layout === layout && each.vertices + vertices <= MOST_JOINED_VERTICES);
+    if (!lot) lots.push((lot = { layout, vertices: 0, members: [] }));
+    lot.vertices += vertices;
+    lot.members.push(geometry);
   }
+  return lots.map(({ members }) => members);
 }
 
-/** A section for each group of a mesh that has several materials. */
-export function groupsOf(source: Source): { section: Section; materialIndex: number }[] {
-  const whole = copy(source);
-  return source.geometry.groups.map(({ start, count, materialIndex = 0 }) => {
-    const [first, end] = [Math.max(start, whole.start), Math.min(start + count, whole.start + whole.count)];
-    return { section: { ...whole, start: first, count: Math.max(end - first, 0) }, materialIndex };
-  });
-}
-
-/** A section for each source. */
-export function sectionsOf(sources: readonly Source[]): Section[] {
-  const sections = sources.map(copy);
-  const alike = new Map<string, Section[]>();
-  for (const section of sections) {
-    const layout = layoutOf(section.geometry);
-    alike.set(layout, [...(alike.get(layout) ?? []), section]);
+/** Moves the sections into as few geometries as it can. No other section may use theirs. */
+export function join(sections: readonly Section[]): void {
+  const moves = new Map<BufferGeometry, { to: InstancedBufferGeometry; before: number }>();
+  for (const lot of sortIntoLots(new Set(sections.map(({ geometry }) => geometry)))) {
+    if (lot.length === 1) continue;
+    const { index, attributes } = mergeGeometries(lot);
+    const to = Object.assign(new InstancedBufferGeometry(), { index, attributes });
+    let before = 0;
+    for (const geometry of lot) {
+      moves.set(geometry, { to, before });
+      before += lengthOf(geometry);
+      geometry.dispose();
+    }
   }
-  for (const list of alike.values()) if (list.length > 1) join(list);
-  return sections;
+  for (const section of sections) {
+    const move = moves.get(section.geometry);
+    if (move) Object.assign(section, { geometry: move.to, start: section.start + move.before });
+  }
 }

@@ -1,15 +1,14 @@
 // The object that draws a world in a three.js scene.
 import { LOD, Matrix4, Mesh, Vector3 } from 'three';
-import type { Camera, Intersection, IUniform, Material, Object3D, Raycaster, WebGLRenderer } from 'three';
+import type { Camera, Intersection, Object3D, Raycaster, WebGLRenderer } from 'three';
 import type { KindOptions } from '../descriptions.js';
 import { Body, idOf, type Decor, type Kind } from '../handles.js';
 import { EpiphyteError, number, refuse, vector, type Vector } from '../input.js';
 import { World, type Plant } from '../world.js';
-import { Coat, Draw } from './draw.js';
+import { Draws, type Look } from './draws.js';
 import { Frame, slotOf, type Jolt, type Pusher, type Wind } from './frame.js';
-import { groupsOf, sectionsOf, type Section, type Source } from './geometry.js';
 import { MAX_DISTURBANCES } from './material.js';
-import { boundsOf, partsOf, type Model, type ModelPart } from './model.js';
+import { boundsOf, partsOf, type Model } from './model.js';
 
 export interface LookOptions extends Omit<KindOptions, 'bounds' | 'lodSizes'> {
   /** Coarser models, each for where the decor covers less than the fraction `below` of the view's height. */
@@ -24,16 +23,6 @@ export interface DecorIntersection extends Intersection<DecorLayer> {
   kind: Kind;
   decor?: Decor;
   plant?: Plant;
-}
-
-interface Look {
-  kind: Kind;
-  levels: Required<ModelPart>[][];
-  uniforms: Record<string, IUniform>;
-  shadows: { castShadow: boolean; receiveShadow: boolean };
-  draws: Draw[];
-  /** 1, or 2 once it has draws for mirrored decor too. */
-  hands: number;
 }
 
 const drawn = new WeakSet<World>();
@@ -64,7 +53,10 @@ export class DecorLayer extends LOD {
   readonly info = { instances: 0, milliseconds: 0 };
 
   readonly #frame: Frame;
+  readonly #draws: Draws;
   readonly #looks = new Map<Kind, Look>();
+  /** Those that have draws for mirrored decor too. */
+  readonly #mirrored = new WeakSet<Look>();
   readonly #placement = new Matrix4();
   #hasGrown = false;
   #jolts: Jolt[] = [];
@@ -78,6 +70,7 @@ export class DecorLayer extends LOD {
     if (drawn.has(world)) throw new EpiphyteError('DecorLayer: this world has a layer; dispose of that one first');
     drawn.add(world);
     this.#frame = new Frame(world.core);
+    this.#draws = new Draws(this, this.#frame.uniforms, this.#prepare);
   }
 
   /** Adds a kind to the world, drawn as this model. Later changes to its materials show, but not those to geometry. */
@@ -92,14 +85,15 @@ export class DecorLayer extends LOD {
     const anchor = rest.anchor
       ? new Vector3(...vector(rest.anchor, 'anchor'))
       : new Vector3().clamp(bounds.min, bounds.max);
-    const uniforms = {
-      ...this.#frame.uniforms,
-      epiAnchor: { value: anchor },
-      epiCenter: { value: bounds.getCenter(new Vector3()) },
+    const look = {
+      kind,
+      levels,
+      anchor,
+      center: bounds.getCenter(new Vector3()),
+      shadows: { castShadow, receiveShadow },
     };
-    const look = { kind, levels, uniforms, shadows: { castShadow, receiveShadow }, draws: [], hands: 0 };
     this.#looks.set(kind, look);
-    this.#addDraws(look);
+    this.#draws.add(look, false);
     return kind;
   }
 
@@ -140,14 +134,8 @@ export class DecorLayer extends LOD {
     });
     this.#placement.makeTranslation(this.#frame.origin).premultiply(this.matrixWorld);
     this.#hasGrown = true;
-    this.#dropRemovedKinds();
-    for (const look of this.#looks.values()) {
-      if (look.hands === 1 && look.kind.mirrored) this.#addDraws(look);
-      for (const draw of look.draws) {
-        draw.place(this.#placement);
-        draw.renderOrder = this.renderOrder;
-      }
-    }
+    this.#followKinds();
+    this.#draws.place(this.#placement);
     this.#culledFor = undefined;
     this.info.instances = 0;
     this.info.milliseconds = performance.now() - start;
@@ -183,7 +171,7 @@ export class DecorLayer extends LOD {
   override dispose(): void {
     if (this.#disposed) return;
     this.#disposed = true;
-    for (const look of this.#looks.values()) for (const draw of look.draws) draw.dispose();
+    this.#draws.remove([...this.#looks.keys()]);
     this.#looks.clear();
     this.#frame.dispose();
     this.removeFromParent();
@@ -191,44 +179,19 @@ export class DecorLayer extends LOD {
     super.dispose();
   }
 
-  #addDraws(look: Look): void {
-    const hand = look.hands++;
-    const wearers = new Map<Coat, Source[]>();
-    const coatOf = (material: Material, matrix: Matrix4) => {
-      const coat =
-        [...wearers.keys()].find((each) => each.fits(material, matrix)) ??
-        new Coat(material, matrix, hand === 1, look.uniforms, look.levels.length > 1);
-      if (!wearers.has(coat)) wearers.set(coat, []);
-      return coat;
-    };
-    const addDraw = (section: Section, coat: Coat) => {
-      const draw = Object.assign(new Draw(section, coat, this.#prepare), look.shadows, { layers: this.layers });
-      look.draws.push(draw);
-      this.add(draw);
-    };
-    look.levels.forEach((parts, level) => {
-      for (const { geometry, material, matrix } of parts) {
-        const source = { geometry, slot: slotOf(look.kind.index, level, hand) };
-        if (Array.isArray(material)) {
-          // A mesh has only one `customDepthMaterial`, so each group needs a draw to cut out its own shadow.
-          for (const { section, materialIndex } of groupsOf(source)) {
-            if (materialIndex in material) addDraw(section, coatOf(material[materialIndex], matrix));
-          }
-        } else {
-          wearers.get(coatOf(material, matrix))?.push(source);
-        }
-      }
-    });
-    for (const [coat, sources] of wearers) for (const section of sectionsOf(sources)) addDraw(section, coat);
-  }
-
-  #dropRemovedKinds(): void {
-    const { kinds } = this.world;
+  /** Drops the looks of kinds that have been removed, and adds draws for those that have come to be mirrored. */
+  #followKinds(): void {
+    const removed: Kind[] = [];
     for (const [kind, look] of this.#looks) {
-      if (kinds.get(kind.index) === kind) continue;
-      for (const draw of look.draws) draw.dispose();
-      this.#looks.delete(kind);
+      if (this.world.kinds.get(kind.index) !== kind) {
+        removed.push(kind);
+        this.#looks.delete(kind);
+      } else if (kind.mirrored && !this.#mirrored.has(look)) {
+        this.#mirrored.add(look);
+        this.#draws.add(look, true);
+      }
     }
+    if (removed.length > 0) this.#draws.remove(removed);
   }
 
   // A point light uses one camera for six passes, so the camera alone does not tell passes apart.

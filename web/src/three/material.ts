@@ -19,10 +19,10 @@ ${VARYINGS}
 uniform highp usampler2D epiRecords, epiList;
 uniform highp sampler2D epiPoses;
 uniform vec4 epiEye; // and one over the scale of view distances
-uniform vec3 epiAnchor, epiCenter;
 uniform mat4 epiPart;
 uniform float epiHand;
-attribute float epiSlot;
+attribute vec4 epiAnchorAndSlot;
+attribute vec3 epiCenter;
 
 epi_record epiRecord;
 epi_pose epiPose;
@@ -40,7 +40,7 @@ uint epiCountBits(uint bits) {
 }
 
 void epiFetch() {
-  uint id = epiPair(uint(epiSlot)).x + uint(gl_InstanceID);
+  uint id = epiPair(uint(epiAnchorAndSlot.w)).x + uint(gl_InstanceID);
   uvec2 group = epiPair(id >> 5);
   epi_instance instance = epi_unpack_instance(epiPair(group.x + epiCountBits(group.y << (31u - (id & 31u)))) + uvec2(id, 0));
   epiRecord = epi_fetch_record(epiRecords, instance.record);
@@ -58,9 +58,10 @@ vec3 epiOut(vec3 v) {
 }
 
 vec3 epiPosition(vec3 point) {
-  vec3 vertex = mix(epiAnchor, (epiPart * vec4(point, 1.0)).xyz, epiSize);
+  vec3 anchor = epiAnchorAndSlot.xyz;
+  vec3 vertex = mix(anchor, (epiPart * vec4(point, 1.0)).xyz, epiSize);
   vec3 placed = epi_place_vertex(epiRecord, epiPose, vertex);
-  float weight = epi_sway_weight(epiRecord, epiAnchor, vertex);
+  float weight = epi_sway_weight(epiRecord, anchor, vertex);
   if (weight > 0.0) placed += epi_tree_offset(epiRecord, epiPose, placed, weight, 0.0, 0.0);
   return epiOut(placed);
 }

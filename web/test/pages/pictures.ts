@@ -262,6 +262,57 @@ export async function kindAddedInHook(): Promise<number> {
   return layer.info.instances - before;
 }
 
+/** Kinds that share a material and are joined, drawn together and then as each goes. The last is too large to join. */
+export async function kindsOfOneMaterial() {
+  const world = await createWorld();
+  const layer = new DecorLayer(world);
+  const material = new THREE.MeshPhongMaterial({ color: 0xff8000 });
+  const shapes = [
+    box(1),
+    new THREE.ConeGeometry(0.5),
+    new THREE.TorusGeometry(0.5, 0.2),
+    new THREE.SphereGeometry(0.6, 300, 220),
+  ];
+  const meshes = shapes.map((geometry, i) =>
+    shadowed(new THREE.Mesh(geometry, material).translateX(2 * i - 3).translateY(1)),
+  );
+  const scene = stage();
+  const held = () => [renderer.info.memory.geometries, renderer.info.programs?.length];
+  shoot(scene, ...meshes);
+  const before = held();
+  const kinds = meshes.map((mesh) => layer.addKind(mesh));
+  const decor = meshes.map(({ position }, i) => world.addDecor({ kind: kinds[i], position }));
+  const differences: Difference[] = [];
+  const geometries: number[] = [];
+  for (const [i, kind] of kinds.entries()) {
+    differences.push(compare(scene, [layer], meshes.slice(i)));
+    geometries.push(renderer.info.memory.geometries - (before[0] ?? 0));
+    world.removeDecor(decor[i]);
+    world.removeKind(kind);
+  }
+  shoot(scene, layer);
+  return { differences, geometries, before, after: held() };
+}
+
+/** How many pixels of a swaying kind change when a kind with another anchor and centre shares its material. */
+export async function swayBesideAnother(): Promise<number> {
+  const material = new THREE.MeshLambertMaterial({ color: 0x008000 });
+  const scene = stage();
+  const pictures = [];
+  for (const hasOther of [false, true]) {
+    const layer = Object.assign(new DecorLayer(await createWorld()), { clock: () => 0.7 });
+    layer.wind.strength = 1;
+    if (hasOther) layer.addKind({ geometry: box(1).translate(90, 9, 0), material });
+    const kind = layer.addKind(
+      { geometry: box(0.5).scale(1, 4, 1).translate(0, 2, 0), material },
+      { sway: 1, viewDistance: 40 },
+    );
+    layer.world.addDecor({ kind });
+    pictures.push(shoot(scene, layer));
+  }
+  return differ(pictures[0], pictures[1]);
+}
+
 export async function coverInWind() {
   const world = await createWorld();
   const layer = new DecorLayer(world);
