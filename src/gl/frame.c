@@ -112,6 +112,7 @@ static epi_view view_of(const gl_pass *pass)
     view.lod_scale *= pass->shadow ? shadow_detail : 1;
     view.distance_scale = pass->distance_scale;
     view.bend = pass->sway->bend;
+    view.is_strict = pass->software;
     return view;
 }
 

@@ -115,6 +115,33 @@ TEST(a_lawn_is_culled_in_parts_whether_static_on_one_body_or_added_singly)
     free(tufts);
 }
 
+// Its tufts are points, so each is in view or not. Those within a hair of a limit may go either way.
+TEST(a_strict_view_keeps_only_the_tufts_of_a_lawn_that_are_seen)
+{
+    enum { TUFTS = 40000 };
+    epi_world *world = new_world();
+    epi_kind_desc tuft = EPI_KIND_DEFAULTS;
+    tuft.view_distance = 60;
+    epi_decor *tufts = allocate(TUFTS, sizeof *tufts);
+    add_lawn(world, add_kind(world, tuft), NO_BODY, TUFTS, 100, tufts);
+    size_t seen = 0;
+    for (int i = 0; i < TUFTS; i++) {
+        const point at = placement_now(world, tufts[i]).corners[0];
+        const double distance = hypot(hypot(at.v[0], at.v[2]), at.v[1] - 2);
+        seen += is_in_view(at, 90) && distance < record_for(world, tufts[i]).view_distance;
+    }
+    epi_view view = camera_view(0, 2, 0, 90);
+    spans loose = cull(world, &view);
+    view.is_strict = 1;
+    spans strict = cull(world, &view);
+    assert_in_range(strict.records, seen, seen + seen / 200);
+    assert_true(seen > 500 && loose.records > seen + seen / 20);
+    free(loose.at);
+    free(strict.at);
+    free(tufts);
+    epi_destroy_world(world);
+}
+
 // Bodies a metre apart along x, each with a reed that leans 6 m either way in a bend of 3. A few are odd ones.
 enum { POSTS = 1000, LEAPER = 300, TALL = 500, HIDDEN = 650, GONE = 800 };
 
@@ -378,6 +405,7 @@ int main(void)
         cmocka_unit_test(a_reed_that_wind_can_bend_into_view_is_drawn),
         cmocka_unit_test(a_tree_behind_the_camera_is_in_the_lights_list_alone),
         cmocka_unit_test(a_lawn_is_culled_in_parts_whether_static_on_one_body_or_added_singly),
+        cmocka_unit_test(a_strict_view_keeps_only_the_tufts_of_a_lawn_that_are_seen),
         cmocka_unit_test(rows_of_bodies_are_culled_tightly_with_every_instruction_set_though_some_leap_or_lean_far),
         cmocka_unit_test(scattered_trees_each_get_the_level_for_their_size_on_screen),
         cmocka_unit_test(on_a_large_body_close_by_each_decor_is_cut_off_and_given_its_level_and_fade_by_itself),

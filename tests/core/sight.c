@@ -31,6 +31,7 @@ epi_view random_view(float spread)
     view.lod_scale = random_below(8) ? random_between(0.5f, 3) : 0;
     view.lod_fade = random_below(2) ? random_between(0, 0.5f) : 0;
     view.lod_bias = random_below(4) == 0;
+    view.is_strict = random_below(3) == 0;
     view.distance_scale = random_below(2) ? 1 : (float)random_below(4) / 2;
     view.bend = random_below(2) ? random_between(0, 1) : 0;
     view.parts = 1 + random_below(3);

@@ -39,7 +39,7 @@ static bool has_mixed_detail(const group_view *seen, float distance, float sprea
     spread *= seen->cull->view.detail_factor;
     for (uint32_t lod = 0; lod < seen->ranges->last_lod; lod++) {
         float end = seen->ranges->lod_distances[lod] * radius;
-        if (spread <= LOOSE * end)
+        if (spread <= LOOSE * end && !seen->cull->view.is_strict)
             break;
         if (distance - spread < end && distance + spread > end * choice->fade_start)
             return true;
@@ -103,10 +103,12 @@ void epi_cull_run(const group_view *seen, const run_view *run, uint32_t planes, 
     run_view kept = *run;
     kept.count = thinned_count(seen, run, nearest);
     detail chosen = detail_at(seen, distance, radius);
-    bool is_cut_off = planes || (distance + spread) * seen->cull->view.distance_factor > seen->ranges->view_distance;
+    const lens *view = &seen->cull->view;
+    const float cut_from = view->is_strict ? seen->ranges->thinning_start : seen->ranges->view_distance;
+    const bool is_cut_off = planes || (distance + spread) * view->distance_factor > cut_from;
     if (has_mixed_detail(seen, distance, spread, radius))
         epi_cull_each(seen, kept, planes, NULL);
-    else if (is_cut_off && 2 * spread > LOOSE * distance)
+    else if (is_cut_off && (view->is_strict || 2 * spread > LOOSE * distance))
         epi_cull_each(seen, kept, planes, &chosen);
     else
         emit(seen, kept.first, kept.count, chosen);
