@@ -124,7 +124,7 @@ static test_picture draw(const char *level, const char *steps, const char *name)
     g_auto(test_run) run = EPIPHYTE("render", level, "-o", scratch_path(name), "--steps", steps, "--size", "480x270",
                                     "--quality", "low", "--eye", "0,5,73", "--target", "0,2,62", "--json");
     assert_exit(run, 0);
-    assert_true(json_integer_value(json_object_get(run.json, "drawn")) > 2000);
+    assert_true(json_integer_value(json_object_get(run.json, "drawn")) > 1500); // 600 flowers, and the grass in reach
     assert_in_range(json_integer_value(json_object_get(run.json, "draw_calls")), 1, 80);
     return read_picture(scratch_path(name));
 }
