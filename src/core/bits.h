@@ -104,12 +104,14 @@ static inline void prefetch_ahead(const void *address)
 
 #define PAGE_BYTES 4096u
 
-// For a long read from memory that calls it for each line. The processor fetches several pages at once faster than one
-// after another, so this asks for the lines of the next four in turn.
+// For a long read from memory that calls it for each 128 bytes or more often. The processor fetches several pages at
+// once faster than one after another, so this asks for two lines of each of the next four in turn.
 static inline void prefetch_pages_ahead(const void *address)
 {
-    const uintptr_t within = (uintptr_t)address % (4 * PAGE_BYTES), line = within / 64;
-    prefetch_beyond(address, (ptrdiff_t)((4 + line % 4) * PAGE_BYTES + line / 4 * 64 - within));
+    const uintptr_t within = (uintptr_t)address % (4 * PAGE_BYTES), turn = within / 128;
+    const ptrdiff_t ahead = (ptrdiff_t)((4 + turn % 4) * PAGE_BYTES + turn / 4 * 128 - within);
+    prefetch_beyond(address, ahead);
+    prefetch_beyond(address, ahead + 64);
 }
 
 // Every bit of the result depends on every bit of the key.

@@ -170,10 +170,8 @@ KERNEL void transform_pairs(const spread_pose *pose, const float *matrices, size
 {
     for (size_t done = 0; done < 24 * pairs; done += 24) {
         const size_t at = way == STREAMED_BACKWARDS ? 24 * (pairs - 1) - done : done;
-        if (reads_ahead) {
+        if (reads_ahead)
             prefetch_pages_ahead(matrices + done);
-            prefetch_pages_ahead(matrices + done + 16);
-        }
         __m256 thirds[3];
         transform_pair(pose, matrices + at, matrices + at + 12, thirds);
         const __m256 in_order[3] = {_mm256_insertf128_ps(thirds[0], _mm256_castps256_ps128(thirds[1]), 1),
