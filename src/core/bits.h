@@ -102,6 +102,18 @@ static inline void prefetch_ahead(const void *address)
     prefetch_beyond(address, PREFETCH_DISTANCE);
 }
 
+static inline void prefetch_lines(const void *address, size_t bytes)
+{
+    for (size_t offset = 0; offset < bytes; offset += 64)
+        prefetch((const char *)address + offset);
+}
+
+static inline void prefetch_lines_ahead(const void *address, size_t bytes)
+{
+    for (size_t offset = 0; offset < bytes; offset += 64)
+        prefetch_ahead((const char *)address + offset);
+}
+
 #define PAGE_BYTES 4096u
 
 // For a long read from memory that calls it for each 128 bytes or more often. The processor fetches several pages at

@@ -109,9 +109,7 @@ static bool is_small_group(const summary *at, const summary *end)
 
 static inline void prefetch_group(const epi_world *world, const summary *of)
 {
-    const char *first = (const char *)&world->matrices.at[of->first];
-    for (size_t offset = 0; offset < min_count(of->kept[BANDS], FEW_DECOR) * sizeof(matrix); offset += 64)
-        prefetch(first + offset);
+    prefetch_lines(&world->matrices.at[of->first], min_count(of->kept[BANDS], FEW_DECOR) * sizeof(matrix));
 }
 
 static void cull_small_group(culling *cull, const carrier_view *placed, const summary *of, extent bounds,

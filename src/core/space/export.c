@@ -32,13 +32,6 @@ static const matrix *matrices_of(const epi_world *world, const epi_span *span)
     return is_within(world, TABLE_PLANTS, plant, span->count) ? &world->plant_matrices.at[plant] : NULL;
 }
 
-static void prefetch_span(const epi_world *world, const epi_span *span)
-{
-    const char *first = (const char *)matrices_of(world, span);
-    for (size_t offset = 0; offset < span->count * sizeof(matrix); offset += 64)
-        prefetch(first + offset);
-}
-
 // `total` is of their matrices, and `stretches` counts the spans that do not start where the one before ends.
 static void write_matrices(const epi_world *world, const epi_frame *frame, const epi_span *spans, size_t count,
                            size_t total, size_t stretches, float *out)
@@ -49,7 +42,7 @@ static void write_matrices(const epi_world *world, const epi_frame *frame, const
     float pose[12];
     for (size_t i = 0; i < count; out += 12 * (size_t)spans[i++].count) {
         if (!are_in_order && i + lead < count)
-            prefetch_span(world, &spans[i + lead]);
+            prefetch_lines(matrices_of(world, &spans[i + lead]), spans[i + lead].count * sizeof(matrix));
         if (i == 0 || spans[i].pose != spans[i - 1].pose) {
             affine transform = frame_transform(world, spans[i].pose, frame);
             affine_store_matrix(&transform, pose);

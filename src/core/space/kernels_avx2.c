@@ -18,14 +18,6 @@
 
 #define TARGET __attribute__((target("avx2,fma")))
 
-// For a loop that takes this many bytes at a turn.
-__attribute__((always_inline)) static inline void prefetch_lines_ahead(const void *address, size_t bytes)
-{
-#pragma GCC unroll 8
-    for (size_t offset = 0; offset < bytes; offset += 64)
-        prefetch_ahead((const char *)address + offset);
-}
-
 // Of four pairs of rotations, summed in the order that the portable code uses. Lane i of each half is for that half of
 // pair i.
 TARGET static inline __m256 norms_of(const __m256 pairs[4])

@@ -80,8 +80,7 @@ TARGET NOT_INLINED static void line_up(const pose_table *poses, bool blends, uin
 // The columns of a table of carriers are each read in order, but too many at once for the processor to see that.
 KERNEL void prefetch_column(const void *rows, size_t row_size)
 {
-    for (size_t offset = 0; offset < LANES * row_size; offset += 64)
-        prefetch_beyond(rows, PREFETCH_DISTANCE + (ptrdiff_t)offset);
+    prefetch_lines_ahead(rows, LANES * row_size);
 }
 
 // The row that starts `at` so many carriers. It reads ahead in the table, where the next rows are likely to be.

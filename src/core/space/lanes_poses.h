@@ -104,8 +104,7 @@ TARGET static void bound_positions(const epi_pose *poses, uint32_t count, const 
     const double *origin = frame->origin;
     quad low = position_between(poses, poses, 0, origin), high = low;
     for (size_t first = 0; first < count; first += MOST_LANES) {
-        for (size_t offset = 0; offset < MOST_LANES * sizeof *poses; offset += 64)
-            prefetch_ahead((const char *)&poses[first] + offset);
+        prefetch_lines_ahead(&poses[first], MOST_LANES * sizeof *poses);
         _Pragma("GCC unroll 4") for (size_t i = 0; i < MOST_LANES; i += 2)
         {
             const epi_pose *pair = &poses[first + i];
