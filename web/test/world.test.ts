@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 import RAPIER from '@dimforge/rapier3d-compat';
-import { BoxGeometry, Matrix4 } from 'three';
+import { BoxGeometry, Matrix4, MeshBasicMaterial, Raycaster, Vector3 } from 'three';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import { createWorld, type World } from 'epiphyte';
 import { RapierLink } from 'epiphyte/rapier';
@@ -109,6 +109,20 @@ void test('bad input names its cause, and changes nothing', async () => {
   world.dispose();
   assert.throws(() => world.addBody(), /disposed of/);
   await assert.rejects(createWorld({ wasm: new URL('absent.wasm', import.meta.url) }), /cannot load .*absent/);
+});
+
+void test("a part's matrix is taken as it was given, and may be undefined", async () => {
+  const layer = new DecorLayer(await createWorld());
+  const [geometry, material, matrix] = [new BoxGeometry(), new MeshBasicMaterial(), new Matrix4()];
+  const parts = [() => matrix.makeScale(2, 2, 2), () => matrix.makeScale(4, 4, 4), () => undefined];
+  for (const [i, next] of parts.entries()) {
+    layer.world.addDecor({ kind: layer.addKind({ geometry, material, matrix: next() }), position: [10 * i, 0, 0] });
+  }
+  const tops = parts.map((_, i) => {
+    const ray = new Raycaster(new Vector3(10 * i + 0.1, 9, 0.2), new Vector3(0, -1, 0));
+    return ray.intersectObject(layer)[0].point.y;
+  });
+  assertNear(tops, [1, 2, 0.5]);
 });
 
 // GLTFLoader reports progress with an event, and decodes images, as only a browser can.

@@ -52,7 +52,7 @@ export interface Moment {
 // The origin jumps by this much, which keeps floats exact to a few hundredths of a millimetre near the camera.
 const ORIGIN_STEP = 256;
 const ROWS_AT_ONCE = 16384;
-// Copying this many that have not changed costs about as much as one more call to WebGL.
+// Changes no further apart than this are copied as one, to spare calls to WebGL.
 const ROWS_BRIDGED = 64;
 const PAIR = 8;
 

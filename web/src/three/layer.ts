@@ -73,7 +73,7 @@ export class DecorLayer extends LOD {
     this.#draws = new Draws(this, this.#frame.uniforms, this.#prepare);
   }
 
-  /** Adds a kind to the world, drawn as this model. Later changes to its materials show, but not those to geometry. */
+  /** Adds a kind to the world, drawn as this model. Later changes to its materials show. Leave its geometry as it is. */
   addKind(model: Model, options: LookOptions = {}): Kind {
     const { lods = [], castShadow = true, receiveShadow = true, ...rest } = options;
     const levels = this.world.core.scope('addKind', () => {

@@ -24,7 +24,8 @@ export function partsOf(model: Model): Required<ModelPart>[] {
     }
   };
   if ('isObject3D' in Object(model)) visit(model as Object3D, new Matrix4());
-  else for (const part of list(model as ModelPart)) parts.push({ matrix: new Matrix4(), ...part });
+  else
+    for (const part of list(model as ModelPart)) parts.push({ ...part, matrix: part.matrix?.clone() ?? new Matrix4() });
 
   if (parts.length === 0) throw new EpiphyteError('the model has no mesh');
   for (const { geometry, material } of parts as Partial<ModelPart>[]) {
