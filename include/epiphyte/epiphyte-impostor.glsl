@@ -7,6 +7,7 @@
 //
 //     float mip = epi_impostor_mip(color, rays);
 //     epi_impostor_texel texel = epi_sample_impostor(color, normal, surface, rays, cells, mip);
+//     vec4 facet = epi_impostor_facet(color, normal, texel, mip, i); // for highlights, with i from 0 to 3
 //
 // The three images are plain RGBA8 with linear filters and mipmaps. Do not cull the quad's back.
 
@@ -94,6 +95,7 @@ struct epi_impostor_texel {
     float leaf;     // the fraction that light passes through
     float gloss;    // specular times (1 - roughness)
     float glow;     // the fraction of its colour that is emitted or unlit
+    vec2 at;        // in the images, for the view that shows most of it
 };
 
 // The width of a view, in texels.
@@ -116,6 +118,7 @@ epi_impostor_texel epi_sample_impostor(sampler2D colors, sampler2D normals, samp
 {
     float rim = 1.0 - exp2(ceil(mip)) / epi_impostor_width(colors), scale = 0.5 / epi_impostor_box.w;
     vec4 color = vec4(0.0), normal = vec4(0.0), surface = vec4(0.0);
+    vec3 best = vec3(0.0);
     float total = 0.0;
     for (int i = 0; i < EPI_IMPOSTOR_VIEWS; i++) {
         // Parallax: the depth that is found first tells where the line of sight meets the model.
@@ -133,6 +136,7 @@ epi_impostor_texel epi_sample_impostor(sampler2D colors, sampler2D normals, samp
         total += weight;
         weight = max(abs(place.x), abs(place.y)) > 1.0 ? 0.0 : weight;
         vec4 its_color = weight * textureLod(colors, at, mip);
+        best = its_color.a > best.z ? vec3(at, its_color.a) : best;
         color += its_color;
         normal += weight * textureLod(normals, at, mip);
         surface += its_color.a * its_surface;
@@ -142,7 +146,21 @@ epi_impostor_texel epi_sample_impostor(sampler2D colors, sampler2D normals, samp
     normal *= each;
     surface *= each;
     return epi_impostor_texel(color.a / total, color.rgb * color.rgb, 2.0 * normal.xyz - 1.0, normal.w,
-                              2.0 * surface.r - 1.0, surface.g, surface.b, surface.a);
+                              2.0 * surface.r - 1.0, surface.g, surface.b, surface.a, best.xy);
+}
+
+// A mean normal misses the glint of a flat face. So work out a highlight for each of four unfiltered ones, and take the
+// mean of those by their weights, which are in w. They lie on a lattice about a pixel apart, so they do not sparkle.
+vec4 epi_impostor_facet(sampler2D colors, sampler2D normals, epi_impostor_texel texel, float mip, int index)
+{
+    float stride = floor(exp2(mip) + 0.5);
+    vec2 at = texel.at * vec2(textureSize(colors, 0)) / stride - 0.5, corner = vec2(index % 2, index / 2);
+    vec2 nearness = 1.0 - abs(fract(at) - corner);
+    ivec2 own = clamp(ivec2((floor(at) + corner + 0.5) * stride), ivec2(0), textureSize(colors, 0) - 1);
+    float coverage = texelFetch(colors, own, 0).a;
+    vec3 normal = 2.0 * texelFetch(normals, own, 0).xyz - coverage;
+    // The mean stands in where all four fall between leaves.
+    return vec4((normal + 0.01 * texel.normal) / (coverage + 0.01), nearness.x * nearness.y * (coverage + 0.01));
 }
 
 #endif

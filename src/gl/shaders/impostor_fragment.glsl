@@ -17,28 +17,45 @@ flat in vec4 tint;
 struct surface {
     vec3 point, to_eye, albedo, facing; // the last is the direction of the mean normal
     float agreement, leaf;              // and its length
+    float mip;
 };
 
 #if CASCADES > 0
+// Clipped and encoded, as each of a mesh's samples is before they are averaged.
+vec3 show(epi_impostor_texel texel, surface it, vec3 lit)
+{
+    return min(seen_through_haze(mix(lit, it.albedo, texel.glow), it.point), 1.0);
+}
+
+// What highlights add to the pixel.
+vec3 glint(epi_impostor_texel texel, surface it, float sunlit)
+{
+    vec4 sum = vec4(0.0);
+    for (int i = 0; i < 4; i++) {
+        vec4 facet = epi_impostor_facet(image, normal_map, texel, it.mip, i);
+        vec3 normal = normalize(turn * facet.xyz + 1e-9);
+        float spread = 0.25 * max(1.0 - dot(facet.xyz, facet.xyz), 0.0);
+        vec3 matte = shade(it.albedo, normal, it.to_eye, sunlit, it.leaf, texel.openness);
+        vec3 shine = highlight(normal, it.to_eye, sunlit, it.leaf, texel.openness, 1.0 - texel.gloss, spread);
+        sum += facet.w * vec4(show(texel, it, matte + shine) - show(texel, it, matte), 1.0);
+    }
+    return sum.rgb / sum.a;
+}
+
 // Light is far from linear in the normal, so two pairs of normals with the pixel's mean stand for its own: one close to
-// that, and one far out. For the highlight they lie along its plane and across it, and for the rest aslant to the sun's:
-// a little over 45°, since along a branch they do not differ. Each is lit, clipped and encoded as a mesh's sample is.
+// that, and one far out. They lie aslant to the sun's plane: a little over 45°, since along a branch they do not differ.
 vec3 light_normals(epi_impostor_texel texel, surface it, vec3 lifted, float noise)
 {
     float sunlit = sunlight(lifted, sunny_side(it.facing, it.leaf) * it.agreement, noise);
-    float spread = 0.05 * (1.0 - it.agreement * it.agreement); // which fills the gaps between the four
-    vec3 across = normalize(cross(it.facing, it.to_eye + to_sun + vec3(1e-4, 2e-4, 3e-4)) + 1e-9), sum = vec3(0.0);
-    vec3 sunward = 0.6 * normalize(to_sun - it.facing * dot(it.facing, to_sun) + 1e-6);
+    vec3 sunward = 0.6 * normalize(to_sun - it.facing * dot(it.facing, to_sun) + 1e-6), sum = vec3(0.0);
     for (int i = 0; i < 4; i++) {
         // 1 ∓ ln 2: the means of the two halves of an exponential distribution.
         float rise = 1.0 - (i < 2 ? 0.307 : 1.693) * (1.0 - it.agreement);
         float aside = sqrt(max(1.0 - rise * rise, 0.0)) * (i % 2 == 0 ? 1.0 : -1.0);
-        vec3 normal = rise * it.facing + aside * (i < 2 ? cross(across, it.facing) : across);
-        vec3 lit = shade(it.albedo, rise * it.facing + aside * sunward, it.to_eye, sunlit, it.leaf, texel.openness) +
-                   highlight(normal, it.to_eye, sunlit, it.leaf, texel.openness, 1.0 - texel.gloss, spread);
-        sum += min(seen_through_haze(mix(lit, it.albedo, texel.glow), it.point), 1.0);
+        vec3 normal = rise * it.facing + aside * sunward;
+        sum += 0.25 * show(texel, it, shade(it.albedo, normal, it.to_eye, sunlit, it.leaf, texel.openness));
     }
-    return 0.25 * sum;
+    return texel.gloss > 0.0 ? sum + glint(texel, it, sunlit) : sum;
 }
 #else
 // With no highlights, two normals stand for the pixel's: one turned to the sun, and one away.
@@ -54,10 +71,10 @@ vec3 light_normals(epi_impostor_texel texel, surface it, vec3 lifted, float nois
 }
 #endif
 
-vec3 light(epi_impostor_texel texel, vec3 point, float noise)
+vec3 light(epi_impostor_texel texel, vec3 point, float mip, float noise)
 {
     surface it = surface(point, normalize(one_radius_back), texel.color * tint.rgb, normalize(turn * texel.normal + 1e-9),
-                         min(length(texel.normal), 1.0), max(texel.leaf, finish.z));
+                         min(length(texel.normal), 1.0), max(texel.leaf, finish.z), mip);
 #if VALUED
     it.albedo = mix(it.albedo, stain.rgb, stain.a);
 #endif
@@ -108,6 +125,6 @@ void main()
     float sharpness = samples < 2.0 ? 2.0 - min(mip, 1.0) : 1.0;
     if (!is_drawn(clamp((texel.coverage - 0.45) * sharpness + 0.45, 0.0, 1.0), noise))
         discard;
-    pixel = vec4(light(texel, point, noise), 1.0);
+    pixel = vec4(light(texel, point, mip, noise), 1.0);
 #endif
 }

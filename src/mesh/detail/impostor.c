@@ -158,8 +158,11 @@ static void store_view(epi_impostor *impostor, int column, int row, const epi_pi
         if (c == 0)
             continue;
         store(impostor->color.rgba + at, (float[]){p->color[0], p->color[1], p->color[2], c});
-        store(impostor->normal.rgba + at,
-              (float[]){(c + p->normal[0]) / 2, (c + p->normal[1]) / 2, (c + p->normal[2]) / 2, p->openness});
+        // A mean would blunt glints. But a small frame has too few texels for one sample each to get its light right.
+        float normal[4] = {[3] = p->openness};
+        for (int k = 0; k < 3; k++)
+            normal[k] = (c + (frame >= WIDEST_FRAME / 2 ? c * p->facet[k] : p->normal[k])) / 2;
+        store(impostor->normal.rgba + at, normal);
         store(impostor->surface.rgba + at,
               (float[]){(1 + p->depth / c / impostor->radius) / 2, p->leaf / c, p->gloss / c, p->glow / c});
     }

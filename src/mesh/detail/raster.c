@@ -4,6 +4,8 @@
 #include "mesh/detail/texel.h"
 #include "mesh/triangle.h"
 
+#include <string.h>
+
 typedef struct sample {
     float depth, u, v; // u and v are the weights of the second and third corners
     uint32_t face;     // counted from 1
@@ -170,6 +172,15 @@ static float read_map(const epi_texture *map, const float uv[2], int channel)
     return map->image ? (float)epi_texture_texel(map, uv)[channel] / 255 : 1;
 }
 
+// Reservoir sampling, where what is left of the lot serves for the next draw.
+static void offer_facet(epi_pixel *pixel, const float normal[3], float chance)
+{
+    const bool wins = pixel->lot < chance;
+    if (wins)
+        memcpy(pixel->facet, normal, sizeof pixel->facet);
+    pixel->lot = wins ? pixel->lot / chance : (pixel->lot - chance) / (1.0001f - chance);
+}
+
 // `weight` is the fraction of the pixel that the sample stands for.
 static void add_sample(const raster *r, const sample *at, float weight, epi_pixel *pixel)
 {
@@ -191,6 +202,7 @@ static void add_sample(const raster *r, const sample *at, float weight, epi_pixe
         pixel->normal[i] += weight * normal[i];
     }
     pixel->coverage += weight;
+    offer_facet(pixel, normal, weight / pixel->coverage);
     pixel->glow += weight * glow;
     pixel->leaf += weight * leaf;
     pixel->light += weight * epi_light(dot_floats(normal, r->sun), leaf, openness, glow);
@@ -240,7 +252,7 @@ static void resolve(const raster *r, epi_film film)
     for (int y = 0; y < lens->height; y++) {
         const sample *at = r->samples + (size_t)y * (size_t)lens->grid * (size_t)r->width;
         for (int x = 0; x < lens->width; x++, at += lens->grid) {
-            row[x] = (epi_pixel){0};
+            row[x] = (epi_pixel){.lot = (float)((uint32_t)(x * 193 + y * 146) % 256) / 256}; // well spread: the R2 sequence
             if (lens->grid > 1)
                 resolve_pixel(r, at, &row[x]);
             else if (at->face)

@@ -19,6 +19,8 @@ typedef struct epi_pixel {
     float coverage;
     float color[3];  // the square root of the linear colour, which averages much as a framebuffer's sRGB does
     float normal[3]; // on the viewer's side
+    float facet[3];  // the normal of one of the samples that hit, each being as likely. It is not scaled by coverage
+    float lot;       // which picks that one: from 0 to 1
     float openness, leaf, gloss, glow;
     float depth; // from the lens's centre towards the viewer
     float light; // as epi_light gives it
