@@ -1,8 +1,9 @@
 pkg_check_modules(pango REQUIRED IMPORTED_TARGET pangocairo)
+pkg_check_modules(png REQUIRED IMPORTED_TARGET libpng)
 
 # The context and pictures are a target of their own for the renderer's tests and the benchmark, which have no level.
 epi_add_part(offscreen SOURCES camera.c offscreen.c picture.c
-  PUBLIC epiphyte-gl PkgConfig::epoxy PRIVATE PkgConfig::cglm PkgConfig::glib stb)
+  PUBLIC epiphyte-gl PkgConfig::epoxy PRIVATE PkgConfig::cglm PkgConfig::glib PkgConfig::png)
 
 epi_add_part(view
   SOURCES bakery.c bounds.c clock.c daylight.c effects.c lettering.c model_copy.c overlay.c sketch.c view.c wireframe.c

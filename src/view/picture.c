@@ -7,7 +7,7 @@
 
 #include <epoxy/gl.h>
 #include <errno.h>
-#include <stb/stb_image_write.h>
+#include <png.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,33 +30,35 @@ bool picture_capture(int width, int height, epi_image *picture, epi_error *error
     return true;
 }
 
-static void append_bytes(void *array, void *bytes, int count)
-{
-    g_byte_array_append(array, bytes, (guint)count);
-}
-
-static bool write_in_place(const GByteArray *png, const char *path)
+static bool write_in_place(const char *bytes, size_t size, const char *path)
 {
     FILE *stream = fopen(path, "wb");
     if (!stream)
         return false;
-    bool written = fwrite(png->data, 1, png->len, stream) == png->len;
+    bool written = fwrite(bytes, 1, size, stream) == size;
     return fclose(stream) == 0 && written;
 }
 
 bool picture_write(const epi_image *picture, const char *path, epi_error *error)
 {
-    g_autoptr(GByteArray) png = g_byte_array_new();
-    if (!stbi_write_png_to_func(append_bytes, png, (int)picture->width, (int)picture->height, 4, picture->rgba, 0))
+    // The best compression would take longer than drawing does, for a fifth less.
+    png_image png = {.version = PNG_IMAGE_VERSION,
+                     .width = picture->width,
+                     .height = picture->height,
+                     .format = PNG_FORMAT_RGBA,
+                     .flags = PNG_IMAGE_FLAG_FAST};
+    png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(png);
+    g_autofree char *bytes = g_try_malloc(size);
+    if (!bytes || !png_image_write_to_memory(&png, bytes, &size, false, picture->rgba, 0, NULL))
         return epi_gl_fail(error, "%s: no memory to compress the picture; use a smaller one", path);
 
     // GLib renames a new file over the old, which would replace a device, a pipe or a link such as /dev/stdout.
     if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return write_in_place(png, path) ||
+        return write_in_place(bytes, size, path) ||
                epi_gl_fail(error, "%s: cannot write the picture: %s", path, g_strerror(errno));
     g_autofree char *real = realpath(path, NULL);
     g_autoptr(GError) cause = NULL;
-    return g_file_set_contents_full(real ? real : path, (const char *)png->data, png->len,
+    return g_file_set_contents_full(real ? real : path, bytes, (gssize)size,
                                     G_FILE_SET_CONTENTS_CONSISTENT, 0666, &cause) ||
            epi_gl_fail(error, "%s: cannot write the picture: %s", path, cause->message);
 }

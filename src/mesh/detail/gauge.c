@@ -3,6 +3,7 @@
 
 #include "mesh/detail/shells.h"
 #include "mesh/detail/swatch.h"
+#include "mesh/triangle.h"
 
 enum { LINES = 1080, SIDES = 14 };
 
@@ -23,6 +24,7 @@ typedef struct shaded {
 
 struct epi_gauge {
     epi_subject_mesh full;
+    double outline_area; // on average, if it hid none of itself
     float slack;
     shaded *pictures[EPI_RUNGS][SIDES];
 };
@@ -41,6 +43,10 @@ epi_gauge *epi_gauge_new(const epi_mesh *mesh, const epi_companion *companion, f
 {
     epi_gauge *gauge = g_new0(epi_gauge, 1);
     gauge->slack = slack;
+    for (uint32_t t = 0; t < mesh->index_count / 3; t++) {
+        epi_triangle triangle = epi_mesh_triangle(mesh, t);
+        gauge->outline_area += vec_length(epi_triangle_cross(&triangle)) / 8;
+    }
     gauge->full = (epi_subject_mesh){mesh, companion, epi_make_swatches(mesh)};
     return gauge;
 }
@@ -53,9 +59,11 @@ void epi_gauge_free(epi_gauge *gauge)
     g_free(gauge);
 }
 
-// It has a clear border of a pixel or more. Small pictures get more samples, or chance would decide.
-static epi_lens aim_lens(const epi_mesh *mesh, int rung, int side)
+// It has a clear border of a pixel or more. Small pictures get more samples, or chance would decide, and of large
+// ones a few bands tell as much as the whole.
+static epi_lens aim_lens(const epi_gauge *gauge, int rung, int side)
 {
+    const epi_mesh *mesh = gauge->full.mesh;
     epi_box box = epi_mesh_bounds(mesh);
     double pixel = epi_rung_pixel(mesh, rung), across = LINES * epi_rung_size(rung);
     epi_lens lens = {.center = box_center(&box), .back = vec_unit(sides[side])};
@@ -69,6 +77,7 @@ static epi_lens aim_lens(const epi_mesh *mesh, int rung, int side)
     lens.half_width = lens.width * pixel / 2;
     lens.half_height = lens.height * pixel / 2;
     lens.grid = across > 130 ? 1 : (int)fmax(2, ceil(60 / across));
+    lens.skipped_bands = MAX((int)fmin(lens.height / 70.0, sqrt(gauge->outline_area) / pixel / 35) - 1, 0);
     return lens;
 }
 
@@ -83,7 +92,7 @@ static void shade_row(void *picture, const epi_lens *lens, int y, const epi_pixe
 
 static shaded *take_picture(epi_painter *paint, const void *subject, const epi_lens *lens)
 {
-    shaded *picture = g_new(shaded, (size_t)lens->width * (size_t)lens->height);
+    shaded *picture = g_new(shaded, (size_t)lens->width * (size_t)epi_rows_under(lens, lens->height));
     paint(subject, lens, (epi_film){shade_row, picture});
     return picture;
 }
@@ -94,8 +103,10 @@ typedef struct tally {
 } tally;
 
 // Sums a picture, and counts the pixels of it that the other has nothing like within a pixel.
-static tally survey(const shaded *picture, const shaded *other, int width, int height)
+static tally survey(const shaded *picture, const shaded *other, const epi_lens *lens)
 {
+    const int width = lens->width, height = epi_rows_under(lens, lens->height);
+    const float each = lens->skipped_bands > 0 ? EPI_BAND / (EPI_BAND - 2.0f) : 1;
     tally sums = {0};
     for (int at = width + 1; at < width * (height - 1) - 1; at++) {
         const shaded *own = &picture[at];
@@ -105,7 +116,8 @@ static tally survey(const shaded *picture, const shaded *other, int width, int h
             sums.color[i] += own->color[i];
             difference = max_float(difference, fabsf(own->color[i] - other[at].color[i]));
         }
-        if (difference < wrong_color)
+        // A band's outer rows lack neighbours, so its inner ones speak for them.
+        if (difference < wrong_color || (lens->skipped_bands > 0 && (at / width + 1) % EPI_BAND < 2))
             continue;
         shaded low = other[at], high = low;
         for (int k = 0; k < 9; k++) {
@@ -122,16 +134,16 @@ static tally survey(const shaded *picture, const shaded *other, int width, int h
             off = max_float(off, max_float(low.color[i] - own->color[i], own->color[i] - high.color[i]));
         float uncovered = max_float(max_float(low.coverage - own->coverage, own->coverage - high.coverage), 0);
         if (uncovered > wrong_coverage)
-            sums.wrong_outline++;
+            sums.wrong_outline += each;
         else if (off > wrong_color + uncovered)
-            sums.wrong_paint++;
+            sums.wrong_paint += each;
     }
     return sums;
 }
 
 static bool is_alike(const shaded *truth, const shaded *picture, const epi_lens *lens, float tolerance, float slack)
 {
-    tally a = survey(truth, picture, lens->width, lens->height), b = survey(picture, truth, lens->width, lens->height);
+    tally a = survey(truth, picture, lens), b = survey(picture, truth, lens);
     // A sheet that is seen edge on covers next to nothing, so a few samples must not decide.
     float samples = 4 / (float)(lens->grid * lens->grid);
     bool alike = fabsf(a.coverage - b.coverage) <= tolerance * most_coverage_error * a.coverage + samples + slack &&
@@ -163,7 +175,7 @@ static gpointer try_sides(gpointer data)
     trial *t = data;
     for (int i; g_atomic_int_get(&t->failed_side) < 0 && (i = g_atomic_int_add(&t->sides_begun, 1)) < t->rigor.sides;) {
         const int side = (t->first_side + i) % t->rigor.sides;
-        epi_lens lens = aim_lens(t->gauge->full.mesh, t->rung, side);
+        epi_lens lens = aim_lens(t->gauge, t->rung, side);
         shaded **truth = &t->gauge->pictures[t->rung][side];
         if (!*truth)
             *truth = take_picture(paint_mesh, &t->gauge->full, &lens);

@@ -26,6 +26,7 @@ typedef struct raster {
     const epi_lens *lens;
     int width, height; // in samples
     float (*points)[3];
+    int *rows_under;   // for each row of samples and one more, how many before it are drawn
     sample *samples;
     face *faces;
     uint32_t face_count;
@@ -90,7 +91,8 @@ static void draw_triangle(raster *r, face *f)
     const float *a = r->points[f->corners[0]], *b = r->points[f->corners[1]], *c = r->points[f->corners[2]];
     int xs[2], ys[2];
     if (!find_range(min_float(min_float(a[0], b[0]), c[0]), max_float(max_float(a[0], b[0]), c[0]), r->width, xs) ||
-        !find_range(min_float(min_float(a[1], b[1]), c[1]), max_float(max_float(a[1], b[1]), c[1]), r->height, ys))
+        !find_range(min_float(min_float(a[1], b[1]), c[1]), max_float(max_float(a[1], b[1]), c[1]), r->height, ys) ||
+        r->rows_under[ys[0]] == r->rows_under[ys[1] + 1])
         return;
     float area = (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0]);
     if (!((f->material->double_sided ? fabsf(area) : area) > 1e-9f))
@@ -101,6 +103,8 @@ static void draw_triangle(raster *r, face *f)
     const sample step = {ux * (b[2] - a[2]) + vx * (c[2] - a[2]), ux, vx, 0};
     bool hit = false;
     for (int y = ys[0]; y <= ys[1]; y++) {
+        if (r->rows_under[y] == r->rows_under[y + 1])
+            continue;
         float u = ((float)y - a[1]) * uy, v = ((float)y - a[1]) * vy, range[2] = {-2e6f, 2e6f}; // level with `a`
         clip_row(u, ux, inverses[0], range);
         clip_row(v, vx, inverses[1], range);
@@ -110,7 +114,7 @@ static void draw_triangle(raster *r, face *f)
         u += ((float)xs[0] - a[0]) * ux;
         v += ((float)xs[0] - a[0]) * vx;
         const sample first = {a[2] + u * (b[2] - a[2]) + v * (c[2] - a[2]), u, v, r->face_count + 1};
-        hit |= draw_row(r, f, r->samples + (size_t)y * (size_t)r->width, xs, first, &step);
+        hit |= draw_row(r, f, r->samples + (size_t)r->rows_under[y] * (size_t)r->width, xs, first, &step);
     }
     if (hit) {
         epi_triangle triangle = epi_mesh_triangle(r->mesh, (size_t)(f->corners - r->mesh->indices) / 3);
@@ -249,7 +253,7 @@ static void resolve(const raster *r, epi_film film)
 {
     const epi_lens *lens = r->lens;
     g_autofree epi_pixel *row = g_new(epi_pixel, (size_t)lens->width);
-    for (int y = 0; y < lens->height; y++) {
+    for (int y = 0; y < r->rows_under[r->height] / lens->grid; y++) {
         const sample *at = r->samples + (size_t)y * (size_t)lens->grid * (size_t)r->width;
         for (int x = 0; x < lens->width; x++, at += lens->grid) {
             row[x] = (epi_pixel){.lot = (float)((uint32_t)(x * 193 + y * 146) % 256) / 256}; // well spread: the R2 sequence
@@ -268,9 +272,13 @@ void epi_rasterize(const epi_subject_mesh *subject, const epi_lens *lens, epi_fi
     const epi_companion *companion = subject->companion;
     int width = lens->width * lens->grid, height = lens->height * lens->grid;
     g_autofree void *points = g_malloc_n(mesh->vertex_count + 1, sizeof(float[3]));
-    g_autofree sample *samples = g_new0(sample, (size_t)width * (size_t)height);
+    g_autofree int *rows_under = g_new0(int, (size_t)height + 1);
+    for (int y = 0; y < height; y++)
+        rows_under[y + 1] =
+            rows_under[y] + epi_rows_under(lens, y / lens->grid + 1) - epi_rows_under(lens, y / lens->grid);
+    g_autofree sample *samples = g_new0(sample, (size_t)width * (size_t)rows_under[height]);
     g_autofree face *faces = g_new(face, mesh->index_count / 3 + 1);
-    raster r = {mesh, companion->foliage, lens, width, height, points, samples, faces, 0, epi_linear_table(), {0}};
+    raster r = {mesh, companion->foliage, lens, width, height, points, rows_under, samples, faces, 0, epi_linear_table(), {0}};
     vec_store_floats(lens->sun, r.sun);
     project(&r);
     for (uint32_t s = 0; s < mesh->section_count; s++) {

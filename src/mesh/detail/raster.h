@@ -5,6 +5,8 @@
 #include "math/vector.h"
 #include "mesh/mesh.h"
 
+enum { EPI_BAND = 8 }; // rows
+
 // An orthographic view of a rectangle. Rows go along `up`.
 typedef struct epi_lens {
     vec center, right, up, back; // `back` is towards the viewer
@@ -12,7 +14,15 @@ typedef struct epi_lens {
     double half_width, half_height;
     int width, height; // in pixels
     int grid;          // a pixel has this many samples each way
+    int skipped_bands; // that are left out after each band that is drawn
 } epi_lens;
+
+// How many of the rows under this one are drawn. A film gets only those, numbered in turn.
+static inline int epi_rows_under(const epi_lens *lens, int y)
+{
+    const int period = EPI_BAND * (1 + lens->skipped_bands);
+    return y / period * EPI_BAND + MIN(y % period, EPI_BAND);
+}
 
 // The means over a pixel's samples, where one that hits nothing counts as zero.
 typedef struct epi_pixel {
