@@ -17,6 +17,11 @@ INSIDE in vec3 position, normal;
 INSIDE in vec4 opening;
 flat in float is_leaf;
 #endif
+#if MASKED
+flat in float lot;
+#else
+const float lot = 0.0;
+#endif
 in vec3 plane; // the position again, at the pixel's centre, where its derivatives are the triangle's
 
 uniform sampler2D normal_map, roughness_map, occlusion_map, emission_map;
@@ -140,9 +145,7 @@ bool is_drawn(float margin, float noise)
     // Each sample is judged by itself, which smooths fades and gives a cutoff an edge one pixel wide.
     float edge = fwidth(margin) * step(2.0, samples);
     float coverage = edge > 1e-5 ? clamp(margin / edge + 0.5, 0.0, 1.0) : step(0.0, margin);
-    ivec2 range = ivec2(ceil(vec2(kept.x, mix(kept.x, kept.y, coverage)) * samples - noise));
-    gl_SampleMask[0] = (1 << range.y) - (1 << range.x);
-    return range.y > range.x;
+    return mask_samples(coverage, lot, noise);
 #else
     return margin >= 0.0 && noise >= kept.x && noise < kept.y;
 #endif

@@ -20,6 +20,9 @@ INSIDE out vec4 color;
 #if !SHADOW && CASCADES > 0
 INSIDE out vec3 position, normal;
 out vec3 plane;
+#if MASKED
+flat out float lot; // for mask_samples
+#endif
 #if FOLIAGE
 INSIDE out vec4 opening;
 flat out float is_leaf;
@@ -75,6 +78,9 @@ void main()
 #if !SHADOW && CASCADES > 0
     position = plane = placed;
     normal = epi_place_normal(it.record, it.pose, vertex_normal);
+#if MASKED
+    lot = 0.999 * fract(it.record.phase + 0.381966 * float(gl_VertexID % 4096));
+#endif
 #if FOLIAGE
     opening = vec4(place_opening(it), vertex_opening.w);
     is_leaf = vertex_leaf.z;

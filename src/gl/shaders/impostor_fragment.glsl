@@ -83,18 +83,14 @@ vec3 light(epi_impostor_texel texel, vec3 point, float mip, float noise)
     return light_normals(texel, it, point + to_sun * lift, noise);
 }
 
-// Alpha to coverage. Each instance has a pattern of its own, so that one tree shows through the gaps of another.
+// Each instance has a pattern of its own, so that one tree shows through the gaps of another.
 bool is_drawn(float coverage, float noise)
 {
     float own = fract(dither(gl_FragCoord.yx) + tint.a);
 #if SHRINKS
     return coverage > own;
 #elif MASKS_SAMPLES
-    ivec2 range = ivec2(ceil(kept * samples - noise));
-    int covered = ((1 << int(coverage * samples + own)) - 1) << int(tint.a * samples);
-    int mask = (covered | covered >> int(samples)) & ((1 << range.y) - (1 << range.x));
-    gl_SampleMask[0] = mask;
-    return mask != 0;
+    return mask_samples(coverage, tint.a, noise);
 #else
     return coverage > own && noise >= kept.x && noise < kept.y;
 #endif

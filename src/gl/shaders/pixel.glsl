@@ -17,6 +17,19 @@ float dither(vec2 at)
     return 0.999 * fract(52.982919 * fract(dot(at, vec2(0.06711056, 0.00583715))));
 }
 
+#if MASKS_SAMPLES && !SHRINKS
+// Alpha to coverage, within the kept range. False if that leaves no sample. Each leaf or impostor has a `lot` of its own,
+// from 0 to 1, and so other samples: if all took the first, one would not show through another, and crowns would thin.
+bool mask_samples(float coverage, float lot, float noise)
+{
+    ivec2 range = ivec2(ceil(kept * samples - noise));
+    int covered = ((1 << int(coverage * samples + fract(dither(gl_FragCoord.yx) + lot))) - 1) << int(lot * samples);
+    int mask = (covered | covered >> int(samples)) & ((1 << range.y) - (1 << range.x));
+    gl_SampleMask[0] = mask;
+    return mask != 0;
+}
+#endif
+
 #if !SHADOW && CASCADES > 0
 uniform sampler2DArrayShadow shadow_map;
 uniform mat3 shadow_axes;

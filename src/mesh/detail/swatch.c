@@ -1,11 +1,11 @@
-// Colour is averaged in linear light over what the alpha test keeps. Alpha is picked, which keeps its coverage.
+// Colour is averaged in linear light over what the alpha test keeps. Alpha is dithered, which keeps its coverage.
 #include "mesh/detail/swatch.h"
 
 #include "mesh/detail/shells.h"
 #include "mesh/detail/texel.h"
 #include "mesh/triangle.h"
 
-enum { PIXELS_ACROSS = 70, LARGEST_SIDE = 512, TAPS = 4 };
+enum { PIXELS_ACROSS = 70, LARGEST_SIDE = 512, SMALLEST_SIDE = 16, TAPS = 4 };
 
 typedef struct swatch {
     epi_material material;
@@ -28,7 +28,8 @@ static double measure_footprint(const epi_mesh *mesh, const epi_section *section
     return sqrt(uv_area * image->width * image->height / area) * epi_mesh_diameter(mesh) / PIXELS_ACROSS;
 }
 
-static void filter_texel(const epi_material *material, const epi_image *small, uint32_t x, uint32_t y, uint8_t *texel)
+// Returns the fraction of it that is kept.
+static float filter_texel(const epi_material *material, const epi_image *small, uint32_t x, uint32_t y, uint8_t *texel)
 {
     const float *linear_of = epi_linear_table();
     float sums[3] = {0}, kept = 0;
@@ -37,18 +38,31 @@ static void filter_texel(const epi_material *material, const epi_image *small, u
         const float uv[2] = {((float)x + ((float)column + 0.5f) / TAPS) / (float)small->width,
                              ((float)y + ((float)row + 0.5f) / TAPS) / (float)small->height};
         const uint8_t *tap = epi_texel(material->image, material->wrap, uv);
-        if (column == TAPS / 2 && row == TAPS / 2)
-            texel[3] = tap[3];
         if ((float)tap[3] * material->color[3] < 255 * material->alpha_cutoff)
             continue;
         for (int k = 0; k < 3; k++)
             sums[k] += linear_of[tap[k]];
+        texel[3] = MAX(texel[3], tap[3]);
         kept++;
     }
     for (int k = 0; k < 3 && kept > 0; k++) {
         float linear = sums[k] / kept;
         texel[k] =
             (uint8_t)(255 * (linear < 0.0031308f ? 12.92f * linear : 1.055f * powf(linear, 1 / 2.4f) - 0.055f) + 0.5f);
+    }
+    return kept / (TAPS * TAPS);
+}
+
+// By error diffusion along the rows.
+static void fill_image(const epi_material *material, const epi_image *small)
+{
+    float owed = 0;
+    for (uint32_t i = 0; i < small->width * small->height; i++) {
+        uint8_t *texel = small->rgba + 4 * i;
+        const float kept = filter_texel(material, small, i % small->width, i / small->width, texel);
+        const bool is_kept = kept == 1 || (kept > 0 && kept + owed >= 0.5f);
+        owed += kept - (is_kept ? 1.0f : 0.0f);
+        texel[3] = is_kept ? texel[3] : 0;
     }
 }
 
@@ -62,12 +76,11 @@ GHashTable *epi_make_swatches(const epi_mesh *mesh)
         double footprint = measure_footprint(mesh, section);
         if (!(footprint >= 2) || MAX(material->image->width, material->image->height) / footprint > LARGEST_SIDE)
             continue;
-        epi_image image = {(uint32_t)fmax(material->image->width / footprint, 8),
-                           (uint32_t)fmax(material->image->height / footprint, 8), NULL};
+        epi_image image = {(uint32_t)fmax(material->image->width / footprint, SMALLEST_SIDE),
+                           (uint32_t)fmax(material->image->height / footprint, SMALLEST_SIDE), NULL};
         swatch *made = g_malloc0(sizeof *made + (size_t)4 * image.width * image.height);
         image.rgba = made->texels;
-        for (uint32_t i = 0; i < image.width * image.height; i++)
-            filter_texel(material, &image, i % image.width, i / image.width, image.rgba + 4 * i);
+        fill_image(material, &image);
         made->image = image;
         made->material = *material;
         made->material.image = &made->image;
