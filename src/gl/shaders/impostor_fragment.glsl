@@ -109,11 +109,13 @@ void main()
 #endif
 
 #if SHADOW
+    // Dither lets the sun through a thin crown, and goes by the atlas so that it stays still as the map moves.
+    float least = 0.02 + 0.96 * dither(floor(texel.at * vec2(textureSize(image, 0))));
     pixel = vec4(1.0);
 #if SHRINKS
-    if (texel.coverage < 0.45)
+    if (texel.coverage <= least)
 #else
-    if (texel.coverage < 0.45 || noise < kept.x || noise >= kept.y)
+    if (texel.coverage <= least || noise < kept.x || noise >= kept.y)
 #endif
         discard;
 #else
