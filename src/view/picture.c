@@ -58,8 +58,8 @@ bool picture_write(const epi_image *picture, const char *path, epi_error *error)
                epi_gl_fail(error, "%s: cannot write the picture: %s", path, g_strerror(errno));
     g_autofree char *real = realpath(path, NULL);
     g_autoptr(GError) cause = NULL;
-    return g_file_set_contents_full(real ? real : path, bytes, (gssize)size,
-                                    G_FILE_SET_CONTENTS_CONSISTENT, 0666, &cause) ||
+    return g_file_set_contents_full(real ? real : path, bytes, (gssize)size, G_FILE_SET_CONTENTS_CONSISTENT, 0666,
+                                    &cause) ||
            epi_gl_fail(error, "%s: cannot write the picture: %s", path, cause->message);
 }
 

@@ -1,6 +1,7 @@
 // Both are drawn from several sides at the size in question, lit alike, and compared pixel by pixel.
 #include "mesh/detail/gauge.h"
 
+#include "mesh/detail/glint.h"
 #include "mesh/detail/shells.h"
 #include "mesh/detail/swatch.h"
 #include "mesh/triangle.h"
@@ -8,6 +9,8 @@
 enum { LINES = 1080, SIDES = 14 };
 
 static const float most_coverage_error = 0.1f, most_color_error = 4.5f / 255;
+// This needs no margin, since it is for the worst sun. On fewer pixels, a glint is only a sparkle that comes and goes.
+static const float most_glint_error = 8.0f / 255, fewest_glinting_pixels = 30;
 // A pixel is wrong if it is this far outside the range of the other picture's 3 × 3 around it.
 static const float wrong_coverage = 0.5f, wrong_color = 0.2f;
 static const float most_wrong_outline = 0.012f, most_wrong_paint = 0.04f;
@@ -22,11 +25,16 @@ typedef struct shaded {
     float color[3], coverage; // premultiplied
 } shaded;
 
+typedef struct photo {
+    shaded *pixels;
+    epi_slopes *slopes; // only of a glossy mesh
+} photo;
+
 struct epi_gauge {
     epi_subject_mesh full;
     double outline_area; // on average, if it hid none of itself
     float slack;
-    shaded *pictures[EPI_RUNGS][SIDES];
+    photo photos[EPI_RUNGS][SIDES];
 };
 
 float epi_rung_size(int rung)
@@ -51,10 +59,16 @@ epi_gauge *epi_gauge_new(const epi_mesh *mesh, const epi_companion *companion, f
     return gauge;
 }
 
+static void clear_photo(photo *taken)
+{
+    g_free(taken->pixels);
+    g_free(taken->slopes);
+}
+
 void epi_gauge_free(epi_gauge *gauge)
 {
     for (int i = 0; i < EPI_RUNGS * SIDES; i++)
-        g_free(gauge->pictures[i / SIDES][i % SIDES]);
+        clear_photo(&gauge->photos[i / SIDES][i % SIDES]);
     g_hash_table_unref(gauge->full.swatches);
     g_free(gauge);
 }
@@ -90,11 +104,17 @@ static void shade_row(void *picture, const epi_lens *lens, int y, const epi_pixe
     }
 }
 
-static shaded *take_picture(epi_painter *paint, const void *subject, const epi_lens *lens)
+static void paint_mesh(const void *subject, const epi_lens *lens, epi_film film)
 {
-    shaded *picture = g_new(shaded, (size_t)lens->width * (size_t)epi_rows_under(lens, lens->height));
-    paint(subject, lens, (epi_film){shade_row, picture});
-    return picture;
+    epi_rasterize(subject, lens, film);
+}
+
+static photo take_photo(epi_painter *paint, const void *subject, const epi_lens *lens, bool with_slopes)
+{
+    const photo taken = {g_new(shaded, (size_t)lens->width * (size_t)epi_rows_under(lens, lens->height)),
+                         with_slopes ? g_new0(epi_slopes, 1) : NULL};
+    paint(subject, lens, (epi_film){shade_row, taken.pixels, taken.slopes});
+    return taken;
 }
 
 typedef struct tally {
@@ -141,23 +161,21 @@ static tally survey(const shaded *picture, const shaded *other, const epi_lens *
     return sums;
 }
 
-static bool is_alike(const shaded *truth, const shaded *picture, const epi_lens *lens, float tolerance, float slack)
+static bool is_alike(const photo *truth, const photo *other, const epi_lens *lens, float tolerance, float slack)
 {
-    tally a = survey(truth, picture, lens), b = survey(picture, truth, lens);
+    tally a = survey(truth->pixels, other->pixels, lens), b = survey(other->pixels, truth->pixels, lens);
     // A sheet that is seen edge on covers next to nothing, so a few samples must not decide.
     float samples = 4 / (float)(lens->grid * lens->grid);
     bool alike = fabsf(a.coverage - b.coverage) <= tolerance * most_coverage_error * a.coverage + samples + slack &&
                  a.wrong_outline + b.wrong_outline <= tolerance * most_wrong_outline * a.coverage + slack &&
                  a.wrong_paint + b.wrong_paint <= tolerance * most_wrong_paint * a.coverage + slack;
-    for (int i = 0; alike && min_float(a.coverage, b.coverage) > 8 * samples && i < 3; i++)
+    if (min_float(a.coverage, b.coverage) <= 8 * samples)
+        return alike;
+    for (int i = 0; alike && i < 3; i++)
         alike = fabsf(a.color[i] / a.coverage - b.color[i] / b.coverage) <=
                 tolerance * most_color_error + wrong_color * slack / a.coverage;
-    return alike;
-}
-
-static void paint_mesh(const void *subject, const epi_lens *lens, epi_film film)
-{
-    epi_rasterize(subject, lens, film);
+    return alike && (!truth->slopes || !other->slopes || a.coverage < fewest_glinting_pixels ||
+                     epi_compare_glints(truth->slopes, other->slopes, lens->back) <= most_glint_error);
 }
 
 // A stand-in at one rung.
@@ -176,12 +194,13 @@ static gpointer try_sides(gpointer data)
     for (int i; g_atomic_int_get(&t->failed_side) < 0 && (i = g_atomic_int_add(&t->sides_begun, 1)) < t->rigor.sides;) {
         const int side = (t->first_side + i) % t->rigor.sides;
         epi_lens lens = aim_lens(t->gauge, t->rung, side);
-        shaded **truth = &t->gauge->pictures[t->rung][side];
-        if (!*truth)
-            *truth = take_picture(paint_mesh, &t->gauge->full, &lens);
-        g_autofree shaded *picture = take_picture(t->paint, t->subject, &lens);
-        if (!is_alike(*truth, picture, &lens, t->rigor.tolerance, t->gauge->slack))
+        photo *truth = &t->gauge->photos[t->rung][side];
+        if (!truth->pixels)
+            *truth = take_photo(paint_mesh, &t->gauge->full, &lens, t->rigor.minds_glints);
+        photo other = take_photo(t->paint, t->subject, &lens, t->rigor.minds_glints);
+        if (!is_alike(truth, &other, &lens, t->rigor.tolerance, t->gauge->slack))
             g_atomic_int_set(&t->failed_side, side);
+        clear_photo(&other);
     }
     return NULL;
 }
@@ -217,5 +236,5 @@ int epi_gauge_find_mesh_rung(epi_gauge *gauge, const epi_mesh *mesh, const epi_c
                              int last)
 {
     return epi_gauge_find_rung(gauge, paint_mesh, &(epi_subject_mesh){mesh, companion, gauge->full.swatches},
-                               (epi_rigor){7, 1}, first, last);
+                               (epi_rigor){7, 1, epi_has_glints(gauge->full.mesh, gauge->full.companion)}, first, last);
 }

@@ -186,7 +186,7 @@ epi_impostor *epi_impostor_bake(const epi_mesh *mesh, const epi_companion *compa
             return NULL;
         epi_lens lens = lens_of_view(impostor, view % views, view / views);
         lens.grid = MAX(2, WIDEST_FRAME / frame);
-        epi_rasterize(&(epi_subject_mesh){mesh, companion, swatches}, &lens, (epi_film){keep_row, pixels});
+        epi_rasterize(&(epi_subject_mesh){mesh, companion, swatches}, &lens, (epi_film){keep_row, pixels, NULL});
         store_view(impostor, view % views, view / views, pixels);
     }
     return g_steal_pointer(&impostor);
@@ -326,7 +326,8 @@ static void paint_impostor(const void *subject, const epi_lens *lens, epi_film f
     for (int i = 0; i < lens->width * lens->height; i++)
         light_pixel(&pixels[i], lens->sun);
     for (int y = 0; y < lens->height; y++)
-        film.take_row(film.picture, lens, y, pixels + y * lens->width);
+        if (epi_rows_under(lens, y + 1) > epi_rows_under(lens, y))
+            film.take_row(film.picture, lens, epi_rows_under(lens, y), pixels + y * lens->width);
 }
 
 float epi_impostor_measure(const epi_impostor *impostor, int grade, epi_gauge *gauge)

@@ -26,12 +26,13 @@ typedef struct raster {
     const epi_lens *lens;
     int width, height; // in samples
     float (*points)[3];
-    int *rows_under;   // for each row of samples and one more, how many before it are drawn
+    int *rows_under; // for each row of samples and one more, how many before it are drawn
     sample *samples;
     face *faces;
     uint32_t face_count;
     const float *linear;
-    float sun[3];
+    epi_slopes *slopes;
+    float sun[3], right[3], up[3];
 } raster;
 
 #define BLEND(a, b, c, field, at) \
@@ -185,33 +186,49 @@ static void offer_facet(epi_pixel *pixel, const float normal[3], float chance)
     pixel->lot = wins ? pixel->lot / chance : (pixel->lot - chance) / (1.0001f - chance);
 }
 
+static inline void add_to(epi_pixel *sum, const epi_pixel *own, float weight)
+{
+    for (int i = 0; i < 3; i++) {
+        sum->color[i] += weight * own->color[i];
+        sum->normal[i] += weight * own->normal[i];
+    }
+    sum->coverage += weight;
+    sum->openness += weight * own->openness;
+    sum->leaf += weight * own->leaf;
+    sum->gloss += weight * own->gloss;
+    sum->glow += weight * own->glow;
+    sum->depth += weight * own->depth;
+    sum->light += weight * own->light;
+}
+
+static int find_slope(const float normal[3], const float axis[3])
+{
+    return (int)min_float(max_float((dot_floats(normal, axis) + 1) / 2 * EPI_SLOPES, 0), EPI_SLOPES - 1);
+}
+
 // `weight` is the fraction of the pixel that the sample stands for.
 static void add_sample(const raster *r, const sample *at, float weight, epi_pixel *pixel)
 {
     const face *f = &r->faces[at->face - 1];
     const epi_vertex *all = r->mesh->vertices, *v[3] = {all + f->corners[0], all + f->corners[1], all + f->corners[2]};
     const float uv[2] = {BLEND(v[0], v[1], v[2], uv[0], at), BLEND(v[0], v[1], v[2], uv[1], at)};
-    float color[3], normal[3], glow = find_color(r, f, v, at, uv, color);
-    find_normal(f, v, at, normal);
-    float openness = r->foliage ? find_openness(r, f, at, normal) : 1;
+    epi_pixel own = {.depth = at->depth};
+    own.glow = find_color(r, f, v, at, uv, own.color);
+    find_normal(f, v, at, own.normal);
+    own.openness = r->foliage ? find_openness(r, f, at, own.normal) : 1;
     const bool is_leaf =
         f->material->double_sided && (f->material->alpha_cutoff > 0 || (r->foliage && r->foliage[f->corners[0]].leaf));
-    const float leaf = is_leaf ? 1.0f : 0.0f;
+    own.leaf = is_leaf ? 1.0f : 0.0f;
     if (f->pbr) {
-        openness *= 1 + f->pbr->occlusion_strength * (read_map(&f->pbr->occlusion_map, uv, 0) - 1);
-        pixel->gloss += weight * f->pbr->specular * (1 - f->pbr->roughness * read_map(&f->pbr->roughness_map, uv, 1));
+        own.openness *= 1 + f->pbr->occlusion_strength * (read_map(&f->pbr->occlusion_map, uv, 0) - 1);
+        own.gloss = f->pbr->specular * (1 - f->pbr->roughness * read_map(&f->pbr->roughness_map, uv, 1));
     }
-    for (int i = 0; i < 3; i++) {
-        pixel->color[i] += weight * color[i];
-        pixel->normal[i] += weight * normal[i];
-    }
-    pixel->coverage += weight;
-    offer_facet(pixel, normal, weight / pixel->coverage);
-    pixel->glow += weight * glow;
-    pixel->leaf += weight * leaf;
-    pixel->light += weight * epi_light(dot_floats(normal, r->sun), leaf, openness, glow);
-    pixel->openness += weight * openness;
-    pixel->depth += weight * at->depth;
+    own.light = epi_light(dot_floats(own.normal, r->sun), own.leaf, own.openness, own.glow);
+    add_to(pixel, &own, weight);
+    offer_facet(pixel, own.normal, weight / pixel->coverage);
+    if (r->slopes)
+        add_to(&r->slopes->cells[find_slope(own.normal, r->up) * EPI_SLOPES + find_slope(own.normal, r->right)], &own,
+               weight);
 }
 
 // As in multisampling, a triangle is shaded once for a pixel, at the centroid of its samples. But images have no
@@ -256,7 +273,8 @@ static void resolve(const raster *r, epi_film film)
     for (int y = 0; y < r->rows_under[r->height] / lens->grid; y++) {
         const sample *at = r->samples + (size_t)y * (size_t)lens->grid * (size_t)r->width;
         for (int x = 0; x < lens->width; x++, at += lens->grid) {
-            row[x] = (epi_pixel){.lot = (float)((uint32_t)(x * 193 + y * 146) % 256) / 256}; // well spread: the R2 sequence
+            row[x] =
+                (epi_pixel){.lot = (float)((uint32_t)(x * 193 + y * 146) % 256) / 256}; // well spread: the R2 sequence
             if (lens->grid > 1)
                 resolve_pixel(r, at, &row[x]);
             else if (at->face)
@@ -278,7 +296,19 @@ void epi_rasterize(const epi_subject_mesh *subject, const epi_lens *lens, epi_fi
             rows_under[y] + epi_rows_under(lens, y / lens->grid + 1) - epi_rows_under(lens, y / lens->grid);
     g_autofree sample *samples = g_new0(sample, (size_t)width * (size_t)rows_under[height]);
     g_autofree face *faces = g_new(face, mesh->index_count / 3 + 1);
-    raster r = {mesh, companion->foliage, lens, width, height, points, rows_under, samples, faces, 0, epi_linear_table(), {0}};
+    raster r = {mesh,
+                companion->foliage,
+                lens,
+                width,
+                height,
+                points,
+                rows_under,
+                samples,
+                faces,
+                .linear = epi_linear_table(),
+                .slopes = film.slopes};
+    vec_store_floats(lens->right, r.right);
+    vec_store_floats(lens->up, r.up);
     vec_store_floats(lens->sun, r.sun);
     project(&r);
     for (uint32_t s = 0; s < mesh->section_count; s++) {

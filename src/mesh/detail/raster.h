@@ -36,6 +36,12 @@ typedef struct epi_pixel {
     float light; // as epi_light gives it
 } epi_pixel;
 
+// A picture's samples, summed by which way their normals lean from the viewer.
+enum { EPI_SLOPES = 12 };
+typedef struct epi_slopes {
+    epi_pixel cells[EPI_SLOPES * EPI_SLOPES];
+} epi_slopes;
+
 // The square root of the light on a surface, much as daylight.glsl shades it. `facing` is its cosine to the sun.
 static inline float epi_light(float facing, float leaf, float openness, float glow)
 {
@@ -54,6 +60,7 @@ typedef struct epi_subject_mesh {
 typedef struct epi_film {
     void (*take_row)(void *picture, const epi_lens *lens, int y, const epi_pixel *row);
     void *picture;
+    epi_slopes *slopes; // which a mesh is added to, or NULL
 } epi_film;
 
 void epi_rasterize(const epi_subject_mesh *subject, const epi_lens *lens, epi_film film);
