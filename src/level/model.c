@@ -55,7 +55,8 @@ static epi_impostor *bake_until_alike(const epi_level_model *model, float larges
                                                &(part){progress, user, done[i], done[i + 1]});
         if (!next)
             return NULL;
-        next->lod_size = epi_impostor_measure(next, grade, gauge);
+        next->lod_size =
+            epi_impostor_measure(next, fmaxf(epi_impostor_largest_size(grade), grade ? 0 : largest), gauge);
         const bool is_better = !best || next->lod_size > best->lod_size;
         epi_impostor_free(is_better ? best : next);
         best = is_better ? next : best;
@@ -83,7 +84,7 @@ epi_impostor *epi_bake_impostor_up_to(const epi_level_model *model, float larges
 
 epi_impostor *epi_bake_impostor(const epi_level_model *model, epi_progress *progress, void *user)
 {
-    return epi_bake_impostor_up_to(model, epi_impostor_largest_size(0), progress, user);
+    return epi_bake_impostor_up_to(model, model ? epi_model_impostor_limit(model) : 0, progress, user);
 }
 
 void epi_destroy_impostor(epi_impostor *impostor)

@@ -49,9 +49,11 @@ static bool note_progress(void *user, float fraction)
 // is kept for longer, though only down to 4% of the view at that quality's detail.
 static float latest_size(const epi_level_model *model, epi_quality quality)
 {
+    if (quality != EPI_QUALITY_LOW)
+        return epi_model_impostor_limit(model);
     float size = epi_impostor_largest_size(0);
     uint32_t indices = model->lods[epi_model_levels_above(model, size) - 1]->index_count;
-    return quality == EPI_QUALITY_LOW ? CLAMP(0.002f * sqrtf((float)indices / 3), 0.02f, size) : size;
+    return CLAMP(0.002f * sqrtf((float)indices / 3), 0.02f, size);
 }
 
 // Three images with their mipmaps.
@@ -186,10 +188,8 @@ void bakery_drop_pieces(bakery *b, const epi_stage *stage)
 static float largest_size(const bakery *b, const epi_stage_kind *kind)
 {
     const int quarters = is_piece(kind) ? g_atomic_int_get(&b->piece_kib) / (MOST_PIECE_KIB / 4) : 0;
-    return fminf(latest_size(kind->model, b->quality),
-                 epi_impostor_largest_size(quarters < 2   ? 0
-                                           : quarters < 3 ? 3
-                                                          : EPI_IMPOSTOR_GRADES - 1));
+    const float size = latest_size(kind->model, b->quality);
+    return quarters < 2 ? size : fminf(size, epi_impostor_largest_size(quarters < 3 ? 3 : EPI_IMPOSTOR_GRADES - 1));
 }
 
 static int grade_of(const bakery *b, const epi_stage_kind *kind)

@@ -53,6 +53,23 @@ static inline epi_mesh *card_tree(void)
                   moved(loose_leaves(700, 0.12, &leaf), 0.2f, 3, 0));
 }
 
+// A thin crown of cards, on each of which a large image has a sprig of many small leaves.
+static inline epi_mesh *sprig_tree(void)
+{
+    enum { SIDE = 256, CELL = 27 };
+    static uint8_t texels[SIDE][SIDE][4];
+    for (int y = 0; y < SIDE; y++)
+        for (int x = 0; x < SIDE; x++)
+            if (hypot(x % CELL - 13, y % CELL - 13) < 9 && hypot(x - SIDE / 2.0, y - SIDE / 2.0) < 0.45 * SIDE)
+                memcpy(texels[y][x], (uint8_t[]){200, 170, 50, 255}, 4);
+    static const epi_image image = {SIDE, SIDE, &texels[0][0][0]};
+    static const epi_material leaf = {
+        .color = {1, 1, 1, 1}, .alpha_cutoff = 0.5f, .image = &image, .double_sided = true};
+    static const epi_material bark = {.color = {0.3f, 0.15f, 0.08f, 1}};
+    return joined(moved(epi_mesh_cylinder(0.08f, 0.04f, 1.5f, 12, &bark), 0, 1.5f, 0),
+                  moved(loose_leaves(500, 0.1, &leaf), 0, 3, 0));
+}
+
 static inline epi_mesh *flat_shaded(epi_mesh *mesh)
 {
     epi_builder *builder = epi_builder_new();
@@ -74,6 +91,28 @@ static inline epi_mesh *lumpy_tree(void)
         tree = joined(tree, moved(epi_mesh_sphere(0.7f, 14, &green), (float)at.x, 4 + (float)at.y / 2, (float)at.z));
     }
     return flat_shaded(tree);
+}
+
+// Three cones of seven sides.
+static inline epi_mesh *faceted_conifer(const epi_material *material)
+{
+    epi_mesh *tree = epi_mesh_cylinder(1, 0.02f, 0.8f, 7, material);
+    for (int i = 1; i < 3; i++)
+        tree = joined(tree,
+                      moved(epi_mesh_cylinder(1 - 0.25f * (float)i, 0.02f, 0.7f, 7, material), 0, (float)i * 0.8f, 0));
+    return flat_shaded(tree);
+}
+
+// A coarse ball with dents.
+static inline epi_mesh *faceted_rock(const epi_material *material)
+{
+    epi_mesh *rock = epi_mesh_sphere(1, 10, material);
+    for (uint32_t i = 0; i < rock->vertex_count; i++) {
+        const vec at = vec_of_floats(rock->vertices[i].position);
+        vec_store_floats(vec_scale(at, 0.9 + 0.1 * sin(5 * at.x + 3 * at.y) * cos(4 * at.z)),
+                         rock->vertices[i].position);
+    }
+    return flat_shaded(rock);
 }
 
 // 1 m square, of 12 × 12 tiles. The middle 6 × 6 are red, and the rest green.

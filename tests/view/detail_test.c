@@ -1,5 +1,6 @@
 // Every level of detail against the full model, as the renderer draws both at 1080 lines and medium quality.
-// With EPI_KEEP_SCRATCH it leaves a contact sheet of each model, and prints what it measured.
+// With EPI_KEEP_SCRATCH it leaves a contact sheet of each model, and prints what it measured. EPI_SIDES=N
+// adds that many sides to the usual ones, each in a sun of its own, and so finds the rare ones that are past a limit.
 #include "gl/studio.h"
 
 #include "../mesh/plants.h"
@@ -15,14 +16,20 @@ enum { LINES = 1080, SHEET_CELL = 216 };
 
 // None is one that levels are measured or baked from. The third is from below, as a felled tree may be seen, and the
 // last is against the sun.
-static const vec sides[] = {{0.45, 0.1, 0.9}, {-0.75, 0.6, -0.35}, {0.5, -0.8, -0.2}, {0.7, 0.05, -0.6}};
+static const vec usual_sides[] = {{0.45, 0.1, 0.9}, {-0.75, 0.6, -0.35}, {0.5, -0.8, -0.2}, {0.7, 0.05, -0.6}};
+
+typedef struct viewpoint {
+    vec side, sun;
+} viewpoint;
 
 typedef struct trial {
     studio studio;
+    GArray *viewpoints;
+    float smallest; // of the levels that are compared
     const char *name;
     const epi_level_model *model;
     epi_image sheet;
-    int column, faults;
+    int column, faults, views, wrong_views;
 } trial;
 
 typedef struct level {
@@ -98,36 +105,59 @@ static void paste(trial *t, const uint8_t *picture, int width, int row)
     }
 }
 
+typedef struct errors {
+    double outline, coverage, color;
+} errors;
+
+static bool is_past_limits(errors found)
+{
+    return found.outline > 0.02 || found.coverage > 0.15 || found.color > 8;
+}
+
+static errors compare_view(trial *t, epi_decor full, epi_decor coarse, float size, guint index)
+{
+    const viewpoint *from = &g_array_index(t->viewpoints, viewpoint, index);
+    vec_store_floats(from->sun, t->studio.scene.daylight.to_sun);
+    int width = (int)(LINES * size * 1.1) + 6;
+    // Four samples a pixel measure something small only roughly, so it is shot at several places within a pixel.
+    int shots = CLAMP(12000 / (width * width), 1, 8);
+    sums a = {0}, b = {0};
+    for (int shot = 0; shot < shots; shot++) {
+        g_autofree uint8_t *truth = shoot(t, full, size, from->side, width, shot);
+        g_autofree uint8_t *picture = shoot(t, coarse, size, from->side, width, shot);
+        sum_picture(truth, picture, width, &a);
+        sum_picture(picture, truth, width, &b);
+        if (index == 0 && shot == 0) {
+            paste(t, truth, width, 0);
+            paste(t, picture, width, 1);
+        }
+    }
+    errors found = {.outline = (a.strays + b.strays) / (a.coverage + 20),
+                    .coverage = (fabs(b.coverage - a.coverage) - 1.5) / fmax(a.coverage, 1)};
+    // There is only one of a piece, so a pixel of it may be a fifth further off. That tells only on a speck.
+    const double slack = t->model->whole_diameter > 0 ? 51 * shots / fmax(a.coverage, 1) : 0;
+    for (int k = 0; k < 3 && a.coverage > 30; k++)
+        found.color = fmax(found.color, fabs(a.color[k] / a.coverage - b.color[k] / b.coverage) - slack);
+    return found;
+}
+
 static void compare_level(trial *t, epi_decor full, const level *coarse)
 {
     epi_decor decor = add_level(t, &coarse->look);
-    int width = (int)(LINES * coarse->size * 1.1) + 6;
-    // Four samples a pixel measure something small only roughly, so it is shot at several places within a pixel.
-    int shots = CLAMP(12000 / (width * width), 1, 8);
-    double outline = 0, coverage = 0, color = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(sides); i++) {
-        sums a = {0}, b = {0};
-        for (int shot = 0; shot < shots; shot++) {
-            g_autofree uint8_t *truth = shoot(t, full, coarse->size, sides[i], width, shot);
-            g_autofree uint8_t *picture = shoot(t, decor, coarse->size, sides[i], width, shot);
-            sum_picture(truth, picture, width, &a);
-            sum_picture(picture, truth, width, &b);
-            if (i == 0 && shot == 0) {
-                paste(t, truth, width, 0);
-                paste(t, picture, width, 1);
-            }
-        }
-        outline = fmax(outline, (a.strays + b.strays) / (a.coverage + 20));
-        coverage = fmax(coverage, (fabs(b.coverage - a.coverage) - 1.5) / fmax(a.coverage, 1));
-        for (int k = 0; k < 3 && a.coverage > 30; k++)
-            color = fmax(color, fabs(a.color[k] / a.coverage - b.color[k] / b.coverage));
+    errors worst = {0};
+    for (guint i = 0; i < t->viewpoints->len; i++) {
+        const errors found = compare_view(t, full, decor, coarse->size, i);
+        worst = (errors){fmax(worst.outline, found.outline), fmax(worst.coverage, found.coverage),
+                         fmax(worst.color, found.color)};
+        t->views++;
+        t->wrong_views += is_past_limits(found);
     }
-    bool is_faulty = outline > 0.02 || coverage > 0.15 || color > 8;
+    const bool is_faulty = is_past_limits(worst);
     if (is_faulty || g_getenv("EPI_KEEP_SCRATCH"))
         print_message("%s %-24s %5u to %5u triangles at %4.1f%%: outline %.1f%%, coverage %4.1f%%, colour %.1f\n",
                       is_faulty ? "wrong" : "right", t->name, t->model->lods[0]->index_count / 3,
                       coarse->look.impostor ? 2 : coarse->look.lods[0]->index_count / 3, 100 * coarse->size,
-                      100 * outline, 100 * coverage, color);
+                      100 * worst.outline, 100 * worst.coverage, worst.color);
     t->faults += is_faulty;
     t->column++;
 }
@@ -151,7 +181,7 @@ static float compare_model(trial *t, const char *name, const epi_level_model *mo
                            g_malloc0_n(model->lod_count + 1, 8 * SHEET_CELL * SHEET_CELL)};
     level finest = mesh_level(model, 0);
     epi_decor full = add_level(t, &finest.look);
-    for (uint32_t lod = 1; lod < model->lod_count; lod++) {
+    for (uint32_t lod = 1; lod < model->lod_count && model->lod_sizes[lod - 1] > t->smallest; lod++) {
         level coarse = mesh_level(model, lod);
         compare_level(t, full, &coarse);
     }
@@ -174,11 +204,34 @@ static float compare_model(trial *t, const char *name, const epi_level_model *mo
     return finest.size;
 }
 
+static vec at_height(double y, double turns)
+{
+    return (vec){sqrt(1 - y * y) * cos(2 * G_PI * turns), y, sqrt(1 - y * y) * sin(2 * G_PI * turns)};
+}
+
 static trial open_trial(void)
 {
-    trial t = {.studio = open_studio(EPI_QUALITY_MEDIUM)};
+    trial t = {.studio = open_studio(EPI_QUALITY_MEDIUM), .viewpoints = g_array_new(false, false, sizeof(viewpoint))};
     t.studio.samples = 4;
+    for (size_t i = 0; i < G_N_ELEMENTS(usual_sides); i++)
+        g_array_append_vals(t.viewpoints, &(viewpoint){usual_sides[i], vec_of_floats(t.studio.scene.daylight.to_sun)},
+                            1);
+    // Every other one is from about eye level, and the rest are spread over the sphere.
+    const int more = g_getenv("EPI_SIDES") ? (int)strtol(g_getenv("EPI_SIDES"), NULL, 10) : 0;
+    for (int i = 0; i < more; i++) {
+        const viewpoint added = {at_height(i % 2 ? 1 - 2.0 * i / (more + 1) : 0.12, 0.02 + 0.381966 * i),
+                                 at_height(0.2 + 0.75 * fmod(0.7548 * i, 1), 0.5698 * i)};
+        g_array_append_val(t.viewpoints, added);
+    }
     return t;
+}
+
+static void close_trial(trial *t)
+{
+    close_studio(&t->studio);
+    g_array_unref(t->viewpoints);
+    if (t->faults > 0)
+        fail_msg("%d faults; %d of %d views were past a limit", t->faults, t->wrong_views, t->views);
 }
 
 // The target is a height of 3.5% of the view, and a tree's diameter is commonly 1.4 times its height.
@@ -202,18 +255,18 @@ TEST(a_crown_of_loose_leaves_keeps_its_coverage_down_to_a_speck)
         far.size = (const float[]){0.035f, 0.014f, 0.006f}[i];
         compare_level(&t, full, &far);
     }
-    close_studio(&t.studio);
     g_free(t.sheet.rgba);
     epi_destroy_impostor(impostor);
     epi_destroy_model(model);
-    assert_int_equal(t.faults, 0);
+    close_trial(&t);
 }
 
 TEST(every_level_of_generated_plants_passes_for_the_full_model)
 {
     const epi_material leaf = {.color = {0.2f, 0.5f, 0.1f, 1}, .double_sided = true};
-    const char *names[] = {"card-tree", "lumpy-tree", "small-leaves", "board"};
-    epi_mesh *meshes[] = {card_tree(), lumpy_tree(), loose_leaves(600, 0.04, &leaf), painted_board(&leaf)};
+    const char *names[] = {"card-tree", "lumpy-tree", "small-leaves", "board", "sprig-tree"};
+    epi_mesh *meshes[] = {card_tree(), lumpy_tree(), loose_leaves(600, 0.04, &leaf), painted_board(&leaf),
+                          sprig_tree()};
     trial t = open_trial();
     for (size_t i = 0; i < G_N_ELEMENTS(meshes); i++) {
         epi_level_model *model = epi_create_model(keep(&t.studio, meshes[i]), NULL, NULL);
@@ -222,8 +275,32 @@ TEST(every_level_of_generated_plants_passes_for_the_full_model)
         assert_true(i == 3 ? model->lod_count > 1 : size >= least_impostor_size);
         epi_destroy_model(model);
     }
-    close_studio(&t.studio);
-    assert_int_equal(t.faults, 0);
+    close_trial(&t);
+}
+
+// From each side, the sun is just where one of the faces that are turned to the viewer mirrors it.
+TEST(levels_of_a_glossy_flat_shaded_model_keep_its_glints)
+{
+    const epi_material dark = {.color = {0.02f, 0.1f, 0.03f, 1}};
+    const epi_pbr gloss = {.size = sizeof gloss, .roughness = 0.45f, .specular = 1};
+    const epi_companion companion = {sizeof companion, (const epi_pbr *[]){&gloss}, NULL};
+    for (int is_rock = 0; is_rock < 2; is_rock++) {
+        trial t = open_trial();
+        t.smallest = 0.015f; // a speck may sparkle otherwise
+        const epi_mesh *mesh = keep(&t.studio, is_rock ? faceted_rock(&dark) : faceted_conifer(&dark));
+        for (uint32_t i = 0; i < mesh->vertex_count; i += 3) {
+            const vec normal = vec_of_floats(mesh->vertices[i].normal), side = vec_unit(usual_sides[i % 2]);
+            const viewpoint glinting = {side, vec_sub(vec_scale(normal, 2 * vec_dot(normal, side)), side)};
+            if (vec_dot(normal, side) > 0.5 && t.viewpoints->len < 16)
+                g_array_append_val(t.viewpoints, glinting);
+        }
+        assert_true(t.viewpoints->len >= 12);
+        epi_level_model *model = epi_create_model(mesh, &companion, NULL);
+        require(model);
+        assert_true(compare_model(&t, is_rock ? "glossy-rock" : "glossy-conifer", model) >= least_impostor_size);
+        epi_destroy_model(model);
+        close_trial(&t);
+    }
 }
 
 // Each piece is to be an impostor when the whole would have been, from a smaller atlas.
@@ -259,8 +336,7 @@ TEST(the_pieces_of_a_cut_tree_pass_for_their_meshes)
         compare_pieces(&t, i ? "card-tree" : "lumpy-tree", model, (vec){0.1, 1, 0});
         epi_destroy_model(model);
     }
-    close_studio(&t.studio);
-    assert_int_equal(t.faults, 0);
+    close_trial(&t);
 }
 
 static void compare_file(trial *t, const char *path, const char *stem)
@@ -314,8 +390,7 @@ TEST(every_level_of_published_models_passes_for_the_full_model)
 #endif
     trial t = open_trial();
     compare_folder(&t, folder);
-    close_studio(&t.studio);
-    assert_int_equal(t.faults, 0);
+    close_trial(&t);
 }
 
 int main(void)
@@ -324,6 +399,7 @@ int main(void)
         cmocka_unit_test(every_level_of_published_models_passes_for_the_full_model),
         cmocka_unit_test(a_crown_of_loose_leaves_keeps_its_coverage_down_to_a_speck),
         cmocka_unit_test(every_level_of_generated_plants_passes_for_the_full_model),
+        cmocka_unit_test(levels_of_a_glossy_flat_shaded_model_keep_its_glints),
         cmocka_unit_test(the_pieces_of_a_cut_tree_pass_for_their_meshes),
     };
     return cmocka_run_group_tests(tests, open_context, close_context);

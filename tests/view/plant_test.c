@@ -134,6 +134,21 @@ TEST(a_tree_under_3_5_percent_of_the_view_costs_at_most_32_triangles_over_all_pa
     }
 }
 
+TEST(a_tree_that_is_wider_than_it_is_tall_meets_that_target_by_its_height)
+{
+    for (int quality = EPI_QUALITY_MEDIUM; quality <= EPI_QUALITY_HIGH; quality++) {
+        g_auto(plot) p = open_plot(0.3f);
+        epi_mesh *tree = card_tree();
+        epi_mesh_transform(tree, (const float[16]){3, [5] = 1, [10] = 3, [15] = 1});
+        const double height = tree->max[1] - tree->min[1];
+        plant(&p, EPI_NONE, tree);
+        show(&p, (epi_quality)quality);
+        const double distance = height / (2 * 0.035 * tan(p.frame.camera.fov / 2.0));
+        assert_true(distance < distance_for(&p, 0.08));
+        assert_in_range(draw(&p, (vec){0, 2, distance}, (vec){0, 2, 0}).triangles, 2, 32);
+    }
+}
+
 TEST(a_model_is_not_baked_for_one_distant_tree_behind_a_crowd_of_near_ones)
 {
     for (int distant = 1; distant <= 21; distant += 20) {
@@ -461,6 +476,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_tree_under_3_5_percent_of_the_view_costs_at_most_32_triangles_over_all_passes),
+        cmocka_unit_test(a_tree_that_is_wider_than_it_is_tall_meets_that_target_by_its_height),
         cmocka_unit_test(a_model_is_not_baked_for_one_distant_tree_behind_a_crowd_of_near_ones),
         cmocka_unit_test(a_supersampled_speck_of_leaves_covers_what_the_crown_does_from_close_by),
         cmocka_unit_test(epi_lod_keeps_to_meshes_or_to_full_detail),

@@ -80,7 +80,7 @@ void epi_model_simplify(epi_model *model, epi_lod_mode mode)
     }
     shown->lod_count = count + 1;
     shown->wants_impostor = mode == EPI_LOD_AUTO && mesh->index_count > 3 * EPI_SIMPLE_TRIANGLES &&
-                            epi_model_gains_by_impostor(shown, epi_impostor_largest_size(0));
+                            epi_model_gains_by_impostor(shown, epi_model_impostor_limit(shown));
     model->owns_coarser_meshes = true;
 }
 
@@ -96,6 +96,21 @@ bool epi_model_gains_by_impostor(const epi_level_model *model, float size)
 {
     const epi_mesh *replaced = model->lods[epi_model_levels_above(model, size * 0.99f) - 1];
     return replaced->index_count > 3 * AS_CHEAP_AS_A_QUAD;
+}
+
+// With two long sides and a short one, whichever axis is up, and a diameter of over twice that.
+static bool is_squat(const epi_mesh *mesh)
+{
+    const vec sides = vec_sub(vec_of_floats(mesh->max), vec_of_floats(mesh->min));
+    const double longest = vec_most(sides), shortest = -vec_most(vec_scale(sides, -1));
+    const double middle = sides.x + sides.y + sides.z - longest - shortest;
+    return middle >= 0.7 * longest && vec_length(sides) > 2 * shortest;
+}
+
+// A spreading tree's diameter is long for its height, and for its outline, so it may begin a rung sooner.
+float epi_model_impostor_limit(const epi_level_model *model)
+{
+    return epi_impostor_largest_size(model->whole_diameter == 0 && is_squat(model->lods[0]) ? -1 : 0);
 }
 
 // A tree is to be an impostor when its height is 3.5% of the view. Its diameter is commonly 1.4 times that.

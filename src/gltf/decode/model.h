@@ -44,6 +44,9 @@ uint32_t epi_model_levels_above(const epi_level_model *model, float size);
 // Whether an impostor that took over at this size would save enough triangles to pay for its pixels.
 bool epi_model_gains_by_impostor(const epi_level_model *model, float size);
 
+// The largest size on screen at which it may be an impostor.
+float epi_model_impostor_limit(const epi_level_model *model);
+
 // The size on screen of a model's own mesh by which it should be an impostor. A piece's is less, since it is small on
 // screen when the whole would be.
 float epi_model_impostor_size(const epi_level_model *model);

@@ -9,8 +9,9 @@
 enum { LINES = 1080, SIDES = 14 };
 
 static const float most_coverage_error = 0.1f, most_color_error = 4.5f / 255;
-// This needs no margin, since it is for the worst sun. On fewer pixels, a glint is only a sparkle that comes and goes.
-static const float most_glint_error = 8.0f / 255, fewest_glinting_pixels = 30;
+static const float most_glint_error = 8.0f / 255; // which needs no margin, since it is for the worst sun
+// On fewer pixels than this, a glint is only a sparkle that comes and goes.
+static const float speck = 30;
 // A pixel is wrong if it is this far outside the range of the other picture's 3 × 3 around it.
 static const float wrong_coverage = 0.5f, wrong_color = 0.2f;
 static const float most_wrong_outline = 0.012f, most_wrong_paint = 0.04f;
@@ -174,7 +175,7 @@ static bool is_alike(const photo *truth, const photo *other, const epi_lens *len
     for (int i = 0; alike && i < 3; i++)
         alike = fabsf(a.color[i] / a.coverage - b.color[i] / b.coverage) <=
                 tolerance * most_color_error + wrong_color * slack / a.coverage;
-    return alike && (!truth->slopes || !other->slopes || a.coverage < fewest_glinting_pixels ||
+    return alike && (!truth->slopes || !other->slopes || a.coverage < speck ||
                      epi_compare_glints(truth->slopes, other->slopes, lens->back) <= most_glint_error);
 }
 

@@ -330,10 +330,13 @@ static void paint_impostor(const void *subject, const epi_lens *lens, epi_film f
             film.take_row(film.picture, lens, epi_rows_under(lens, y), pixels + y * lens->width);
 }
 
-float epi_impostor_measure(const epi_impostor *impostor, int grade, epi_gauge *gauge)
+float epi_impostor_measure(const epi_impostor *impostor, float largest, epi_gauge *gauge)
 {
     // More sides than a mesh gets, so that less margin is needed, since a late impostor costs many triangles.
     const epi_rigor rigor = {.sides = 14, .tolerance = 1.4f};
-    int rung = epi_gauge_find_rung(gauge, paint_impostor, impostor, rigor, FIRST_RUNG + grade, EPI_RUNGS - 1);
+    int rung = 0;
+    while (rung < EPI_RUNGS && epi_rung_size(rung) > largest)
+        rung++;
+    rung = epi_gauge_find_rung(gauge, paint_impostor, impostor, rigor, rung, EPI_RUNGS - 1);
     return rung < 0 ? 0 : epi_rung_size(rung);
 }

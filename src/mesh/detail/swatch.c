@@ -32,11 +32,14 @@ static double measure_footprint(const epi_mesh *mesh, const epi_section *section
 static float filter_texel(const epi_material *material, const epi_image *small, uint32_t x, uint32_t y, uint8_t *texel)
 {
     const float *linear_of = epi_linear_table();
+    // Each texel's taps are shifted by the R2 sequence, or they might keep step with a pattern.
+    const uint32_t turn = y * small->width + x;
+    const float shift[2] = {((float)(turn * 193 % 256) + 0.5f) / 256, ((float)(turn * 146 % 256) + 0.5f) / 256};
     float sums[3] = {0}, kept = 0;
     for (int i = 0; i < TAPS * TAPS; i++) {
         const int column = i % TAPS, row = i / TAPS;
-        const float uv[2] = {((float)x + ((float)column + 0.5f) / TAPS) / (float)small->width,
-                             ((float)y + ((float)row + 0.5f) / TAPS) / (float)small->height};
+        const float uv[2] = {((float)x + ((float)column + shift[0]) / TAPS) / (float)small->width,
+                             ((float)y + ((float)row + shift[1]) / TAPS) / (float)small->height};
         const uint8_t *tap = epi_texel(material->image, material->wrap, uv);
         if ((float)tap[3] * material->color[3] < 255 * material->alpha_cutoff)
             continue;
