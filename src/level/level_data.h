@@ -68,6 +68,9 @@ void epi_describe_kind(epi_level_role role, const epi_level_model *model, epi_ki
 // The level's one copy of it.
 GBytes *epi_intern_kind(epi_level *level, const epi_kind_data *kind);
 
+// Gives its kinds the levels of detail that their models have got since. No stage may have seen them yet.
+void epi_update_kind_levels(epi_level *level);
+
 typedef struct epi_rider_data {
     epi_level_rider rider;
     GBytes *kind;                // an epi_kind_data
@@ -179,6 +182,9 @@ typedef struct epi_extract {
 } epi_extract;
 
 epi_level *epi_make_level(epi_document *document, const epi_extract *extract, epi_error *error);
+
+// For a level's prefab or copy. It leaves the making of levels of detail to that level, which does all at once.
+epi_level *epi_make_inner_level(epi_document *document, const epi_extract *extract, epi_error *error);
 
 typedef struct epi_build {
     epi_level *level;

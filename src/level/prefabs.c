@@ -135,8 +135,8 @@ static void make_prefab(epi_build *build, epi_prefab *prefab)
 {
     epi_level *level = build->level;
     epi_outcome *outcome = build->reader.outcome;
-    prefab->level = epi_make_level(level->document, &(epi_extract){prefab->node, .transform = EPI_TRANSFORM_IDENTITY},
-                                   outcome->error);
+    prefab->level = epi_make_inner_level(
+        level->document, &(epi_extract){prefab->node, .transform = EPI_TRANSFORM_IDENTITY}, outcome->error);
     outcome->failed = !prefab->level;
     if (!prefab->level)
         return;
@@ -334,7 +334,7 @@ epi_level *epi_make_copy_level(const epi_level *level, uint32_t copy, epi_error 
 {
     const epi_prefab *prefab = epi_prefab_of_copy(level, copy);
     const epi_extract extract = {prefab->node, epi_copy_transform(level, copy), prefab->level};
-    epi_level *made = epi_make_level(level->document, &extract, error);
+    epi_level *made = epi_make_inner_level(level->document, &extract, error);
     if (made)
         made->wind = level->wind;
     return made;

@@ -3,6 +3,12 @@
 
 #include <math.h>
 
+static void describe_levels(const epi_level_model *model, epi_kind_desc *desc)
+{
+    desc->lod_count = model->lod_count;
+    memcpy(desc->lod_sizes, model->lod_sizes, sizeof desc->lod_sizes);
+}
+
 // The anchor comes from the finest level alone, and the bounds hold them all.
 static void describe_model(const epi_level_model *model, epi_kind_desc *desc)
 {
@@ -17,8 +23,7 @@ static void describe_model(const epi_level_model *model, epi_kind_desc *desc)
             desc->bounds.max[i] = fmaxf(desc->bounds.max[i], model->lods[lod]->max[i]);
         }
     }
-    desc->lod_count = model->lod_count;
-    memcpy(desc->lod_sizes, model->lod_sizes, sizeof desc->lod_sizes);
+    describe_levels(model, desc);
 }
 
 void epi_describe_kind(epi_level_role role, const epi_level_model *model, epi_kind_data *kind)
@@ -43,6 +48,20 @@ GBytes *epi_intern_kind(epi_level *level, const epi_kind_data *kind)
     if (!known)
         g_hash_table_add(level->kinds, known = g_bytes_ref(key));
     return known;
+}
+
+// A kind's bytes are its key, so it is taken out while they change. They stay where they are, since riders point to
+// them.
+void epi_update_kind_levels(epi_level *level)
+{
+    g_autoptr(GList) keys = g_hash_table_get_keys(level->kinds);
+    g_hash_table_steal_all(level->kinds);
+    for (GList *key = keys; key; key = key->next) {
+        epi_kind_data *kind = (epi_kind_data *)g_bytes_get_data(key->data, NULL);
+        if (kind->model)
+            describe_levels(kind->model, &kind->desc);
+        g_hash_table_add(level->kinds, key->data);
+    }
 }
 
 GBytes *epi_find_kind(epi_build *build, const epi_settings *settings, const epi_rider_data *data)

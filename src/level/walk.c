@@ -383,11 +383,23 @@ static epi_level *make_level(epi_document *document, const epi_extract *extract,
     return outcome.failed ? NULL : g_steal_pointer(&level);
 }
 
-epi_level *epi_make_level(epi_document *document, const epi_extract *extract, epi_error *error)
+epi_level *epi_make_inner_level(epi_document *document, const epi_extract *extract, epi_error *error)
 {
     g_autoptr(GArray) adopted =
         extract->prefab ? g_array_ref(extract->prefab->adopted) : g_array_new(FALSE, FALSE, sizeof(uint32_t));
     return make_level(document, extract, adopted, error);
+}
+
+epi_level *epi_make_level(epi_document *document, const epi_extract *extract, epi_error *error)
+{
+    epi_level *level = epi_make_inner_level(document, extract, error);
+    if (!level)
+        return NULL;
+    epi_assets_finish_models(document->assets);
+    epi_update_kind_levels(level);
+    for (guint i = 0; i < level->prefabs->len; i++)
+        epi_update_kind_levels(epi_prefab_at(level, i)->level);
+    return level;
 }
 
 epi_level *epi_document_level(epi_document *document, epi_error *error)

@@ -2,6 +2,7 @@
 #include "gltf/decode/assets.h"
 
 #include "gltf/art.h"
+#include "gltf/decode/backlog.h"
 #include "gltf/document_data.h"
 
 #include <math.h>
@@ -13,6 +14,7 @@ struct epi_assets {
     GHashTable *uncolored;                // a mesh to its copy with white vertices
     GHashTable *variants;                 // by a mesh's address and an attribute
     GHashTable *models;                   // by their recipes
+    GArray *backlog;                      // of those models
     GHashTable *geometry;
     GPtrArray *kept_meshes, *kept_memory;
 };
@@ -30,6 +32,7 @@ epi_assets *epi_assets_new(void)
         .variants = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)epi_mesh_free),
         .material_indices = g_hash_table_new(NULL, NULL),
         .models = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, unref, (GDestroyNotify)epi_model_free),
+        .backlog = g_array_new(FALSE, FALSE, sizeof(epi_backlog_entry)),
         .geometry = g_hash_table_new(g_bytes_hash, g_bytes_equal),
         .kept_meshes = g_ptr_array_new_with_free_func((GDestroyNotify)epi_mesh_free),
         .kept_memory = g_ptr_array_new_with_free_func(g_free)};
@@ -43,6 +46,7 @@ void epi_assets_free(epi_assets *assets)
                             assets->uncolored, assets->geometry,         assets->variants};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         g_hash_table_unref(tables[i]);
+    g_array_unref(assets->backlog);
     g_ptr_array_unref(assets->kept_meshes);
     g_ptr_array_unref(assets->kept_memory);
     g_free(assets);
@@ -210,10 +214,16 @@ const epi_level_model *epi_asset_model(const epi_reader *node, uint32_t mesh, ep
     epi_model *model = g_hash_table_lookup(assets->models, key);
     if (!model) {
         model = epi_model_new(&wanted.levels, assets->pbr, wishes->make_lods || wishes->load_images);
-        epi_model_simplify(model, wanted.lod_mode);
+        if (wanted.lod_mode != EPI_LOD_NONE)
+            g_array_append_vals(assets->backlog, &(epi_backlog_entry){model, wanted.lod_mode}, 1);
         g_hash_table_insert(assets->models, g_bytes_ref(key), model);
     }
     return &model->shown;
+}
+
+void epi_assets_finish_models(epi_assets *assets)
+{
+    epi_clear_backlog(assets->backlog);
 }
 
 epi_model *epi_assets_plain_model(const epi_assets *assets, const epi_mesh *mesh)
@@ -225,10 +235,13 @@ const epi_level_model *epi_document_model(epi_document *document, uint32_t mesh,
 {
     epi_outcome outcome = {.error = error};
     epi_reader reader = epi_reader_of(document, &outcome);
-    if (epi_document_item(document, EPI_LIST_MESHES, mesh))
-        return epi_asset_model(&reader, mesh, (epi_model_options){0});
-    epi_reader_fail(&reader, "it has no mesh %u", mesh);
-    return NULL;
+    if (!epi_document_item(document, EPI_LIST_MESHES, mesh)) {
+        epi_reader_fail(&reader, "it has no mesh %u", mesh);
+        return NULL;
+    }
+    const epi_level_model *model = epi_asset_model(&reader, mesh, (epi_model_options){0});
+    epi_assets_finish_models(document->assets);
+    return model;
 }
 
 const epi_mesh *epi_document_mesh(epi_document *document, uint32_t mesh, epi_error *error)

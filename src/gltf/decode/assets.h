@@ -43,7 +43,9 @@ typedef struct epi_model_options {
 } epi_model_options;
 
 // The mesh of the node at the reader's place, with the levels of detail of its MSFT_lod if it has that.
+// Levels that must be made are there only after epi_assets_finish_models, which makes those of many models at once.
 const epi_level_model *epi_asset_model(const epi_reader *node, uint32_t mesh, epi_model_options options);
+void epi_assets_finish_models(epi_assets *assets);
 
 // A new model of any mesh, in which this document's materials have their maps. It has one level, and no foliage.
 epi_model *epi_assets_plain_model(const epi_assets *assets, const epi_mesh *mesh);

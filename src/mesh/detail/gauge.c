@@ -179,56 +179,27 @@ static bool is_alike(const photo *truth, const photo *other, const epi_lens *len
                      epi_compare_glints(truth->slopes, other->slopes, lens->back) <= most_glint_error);
 }
 
-// A stand-in at one rung.
-typedef struct trial {
-    epi_gauge *gauge;
-    epi_painter *paint;
-    const void *subject;
-    epi_rigor rigor;
-    int rung, first_side;
-    int sides_begun, failed_side; // atomic. The second is -1 while none has
-} trial;
-
-static gpointer try_sides(gpointer data)
+static bool passes(epi_gauge *gauge, epi_painter *paint, const void *subject, epi_rigor rigor, int rung, int side)
 {
-    trial *t = data;
-    for (int i; g_atomic_int_get(&t->failed_side) < 0 && (i = g_atomic_int_add(&t->sides_begun, 1)) < t->rigor.sides;) {
-        const int side = (t->first_side + i) % t->rigor.sides;
-        epi_lens lens = aim_lens(t->gauge, t->rung, side);
-        photo *truth = &t->gauge->photos[t->rung][side];
-        if (!truth->pixels)
-            *truth = take_photo(paint_mesh, &t->gauge->full, &lens, t->rigor.minds_glints);
-        photo other = take_photo(t->paint, t->subject, &lens, t->rigor.minds_glints);
-        if (!is_alike(truth, &other, &lens, t->rigor.tolerance, t->gauge->slack))
-            g_atomic_int_set(&t->failed_side, side);
-        clear_photo(&other);
-    }
-    return NULL;
-}
-
-// Large pictures are worth the starting of threads, where any can be had.
-static void hold_trial(trial *t)
-{
-    enum { LAST_LARGE_RUNG = 5, MOST_HELPERS = 3 };
-    GThread *helpers[MOST_HELPERS];
-    const guint wanted = t->rung <= LAST_LARGE_RUNG ? MIN(g_get_num_processors() - 1, MOST_HELPERS) : 0;
-    guint count = 0;
-    while (count < wanted && (helpers[count] = g_thread_try_new("gauge", try_sides, t, NULL)))
-        count++;
-    try_sides(t);
-    while (count > 0)
-        g_thread_join(helpers[--count]);
+    const epi_lens lens = aim_lens(gauge, rung, side);
+    photo *truth = &gauge->photos[rung][side];
+    if (!truth->pixels)
+        *truth = take_photo(paint_mesh, &gauge->full, &lens, rigor.minds_glints);
+    photo other = take_photo(paint, subject, &lens, rigor.minds_glints);
+    const bool alike = is_alike(truth, &other, &lens, rigor.tolerance, gauge->slack);
+    clear_photo(&other);
+    return alike;
 }
 
 int epi_gauge_find_rung(epi_gauge *gauge, epi_painter *paint, const void *subject, epi_rigor rigor, int first, int last)
 {
     // The side that failed one rung is the likeliest to fail the next, so it goes first.
     for (int rung = first, side = 0; rung <= MIN(last, EPI_RUNGS - 1); rung++) {
-        trial t = {gauge, paint, subject, rigor, rung, side, .failed_side = -1};
-        hold_trial(&t);
-        if (t.failed_side < 0)
+        int passed = 0;
+        for (; passed < rigor.sides && passes(gauge, paint, subject, rigor, rung, side); passed++)
+            side = (side + 1) % rigor.sides;
+        if (passed == rigor.sides)
             return rung;
-        side = t.failed_side;
     }
     return -1;
 }

@@ -20,7 +20,7 @@ epi_gauge *epi_gauge_new(const epi_mesh *mesh, const epi_companion *companion, f
 void epi_gauge_free(epi_gauge *gauge);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(epi_gauge, epi_gauge_free)
 
-// Draws a stand-in, perhaps on several threads at once.
+// Draws a stand-in.
 typedef void epi_painter(const void *subject, const epi_lens *lens, epi_film film);
 
 typedef struct epi_rigor {
