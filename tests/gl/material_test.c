@@ -48,6 +48,32 @@ TEST(a_distant_palette_does_not_mix_its_colours)
     assert_int_equal(count_pixels(&s, 1), 0);
 }
 
+// Some samples of a pixel are on the twig, and its centre is not.
+TEST(a_twig_that_is_thinner_than_a_pixel_keeps_to_its_part_of_an_atlas)
+{
+    static uint8_t texels[512][512][4];
+    for (int i = 0; i < 512 * 512; i++)
+        texels[i / 512][i % 512][i % 512 / 64 == 3 ? 0 : 1] = 255;
+    const epi_image image = {512, 512, &texels[0][0][0]};
+    const epi_material paint = {.color = {1, 1, 1, 1}, .image = &image, .unlit = true};
+    g_auto(studio) s = open_studio(EPI_QUALITY_MEDIUM);
+    s.samples = 4;
+    const epi_mesh *twig = card(&s, 0.006f, 2, &paint);
+    for (int k = 0; k < 4; k++) { // across the red column, and aslant on screen
+        twig->vertices[k].uv[0] = (3.25f + 0.5f * twig->vertices[k].uv[0]) / 8;
+        twig->vertices[k].position[0] += 0.07f * twig->vertices[k].position[1];
+    }
+    add_decor(&s, decor_at(add_kind(&s, twig, NULL), NO_BODY, 0, 0, 0));
+    look_from(&s, 0, 0, 4);
+    take_picture(&s);
+    int red = 0;
+    for (int i = 0; i < STUDIO_SIZE * STUDIO_SIZE; i++) {
+        red += s.picture.rgba[4 * i] > 30;
+        assert_in_range(s.picture.rgba[4 * i + 1], 0, 2);
+    }
+    assert_true(red > 20);
+}
+
 TEST(a_card_is_lit_alike_whichever_way_it_is_wound)
 {
     for (int i = 0; i < 6; i++) {
@@ -137,6 +163,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_colour_of_clear_texels_never_shows),
         cmocka_unit_test(a_distant_palette_does_not_mix_its_colours),
+        cmocka_unit_test(a_twig_that_is_thinner_than_a_pixel_keeps_to_its_part_of_an_atlas),
         cmocka_unit_test(a_card_is_lit_alike_whichever_way_it_is_wound),
         cmocka_unit_test(a_normal_map_turns_a_surface_as_gltf_says_from_medium_up),
         cmocka_unit_test(roughness_occlusion_and_emission_each_go_by_their_own_channel),

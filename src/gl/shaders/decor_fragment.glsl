@@ -17,6 +17,9 @@ INSIDE in vec3 position, normal;
 INSIDE in vec4 opening;
 flat in float is_leaf;
 #endif
+#if TEXTURED
+INSIDE in vec2 inner_uv;
+#endif
 #if MASKED
 flat in float lot;
 #else
@@ -128,7 +131,12 @@ vec3 finish_lighting(vec3 lit)
 #if TEXTURED
 vec4 read_image()
 {
+#if !SHADOW && CASCADES > 0
+    // The pixel's centre may be beside a thin triangle, and so in another part of an atlas.
+    vec4 texel = textureGrad(image, inner_uv, dFdx(uv), dFdy(uv));
+#else
     vec4 texel = texture(image, uv);
+#endif
 #if RECODED
     texel.rgb = CASCADES > 0 || LINEAR_OUTPUT != 0 ? decode(texel.rgb) : encode(texel.rgb);
 #endif

@@ -20,6 +20,9 @@ INSIDE out vec4 color;
 #if !SHADOW && CASCADES > 0
 INSIDE out vec3 position, normal;
 out vec3 plane;
+#if TEXTURED
+INSIDE out vec2 inner_uv;
+#endif
 #if MASKED
 flat out float lot; // for mask_samples
 #endif
@@ -78,6 +81,9 @@ void main()
 #if !SHADOW && CASCADES > 0
     position = plane = placed;
     normal = epi_place_normal(it.record, it.pose, vertex_normal);
+#if TEXTURED
+    inner_uv = vertex_uv;
+#endif
 #if MASKED
     lot = 0.999 * fract(it.record.phase + 0.381966 * float(gl_VertexID % 4096));
 #endif
