@@ -70,6 +70,21 @@ static inline epi_mesh *sprig_tree(void)
                   moved(loose_leaves(500, 0.1, &leaf), 0, 3, 0));
 }
 
+// A trunk in a sparse crown of twigs, which from afar are a small fraction of a pixel wide.
+static inline epi_mesh *bare_tree(void)
+{
+    static const epi_material bark = {.color = {0.3f, 0.15f, 0.08f, 1}, .double_sided = true};
+    epi_random random = {3};
+    epi_builder *builder = epi_builder_new();
+    for (int i = 0; i < 500; i++) {
+        vec center = vec_scale(random_direction(&random), cbrt(epi_random_unit(&random)));
+        vec along = random_direction(&random), across = vec_unit(vec_cross(along, random_direction(&random)));
+        add_card(builder, &bark, center, vec_scale(across, 0.005), vec_scale(along, 0.12), (vec){1, 1, 1});
+    }
+    return joined(moved(epi_mesh_cylinder(0.04f, 0.01f, 1.5f, 12, &bark), 0, 1.5f, 0),
+                  moved(epi_builder_finish(builder), 0, 3, 0));
+}
+
 static inline epi_mesh *flat_shaded(epi_mesh *mesh)
 {
     epi_builder *builder = epi_builder_new();

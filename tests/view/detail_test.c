@@ -284,9 +284,9 @@ TEST(a_full_crown_of_cut_outs_covers_as_much_from_afar_as_from_close_by)
 TEST(every_level_of_generated_plants_passes_for_the_full_model)
 {
     const epi_material leaf = {.color = {0.2f, 0.5f, 0.1f, 1}, .double_sided = true};
-    const char *names[] = {"card-tree", "lumpy-tree", "small-leaves", "board", "sprig-tree"};
-    epi_mesh *meshes[] = {card_tree(), lumpy_tree(), loose_leaves(600, 0.04, &leaf), painted_board(&leaf),
-                          sprig_tree()};
+    const char *names[] = {"card-tree", "lumpy-tree", "small-leaves", "board", "sprig-tree", "bare-tree"};
+    epi_mesh *meshes[] = {card_tree(),          lumpy_tree(), loose_leaves(600, 0.04, &leaf),
+                          painted_board(&leaf), sprig_tree(), bare_tree()};
     trial t = open_trial();
     for (size_t i = 0; i < G_N_ELEMENTS(meshes); i++) {
         epi_level_model *model = epi_create_model(keep(&t.studio, meshes[i]), NULL, NULL);

@@ -76,7 +76,7 @@ void epi_gauge_free(epi_gauge *gauge)
 
 // It has a clear border of a pixel or more. Small pictures get more samples, or chance would decide, and of large
 // ones a few bands tell as much as the whole.
-static epi_lens aim_lens(const epi_gauge *gauge, int rung, int side)
+static epi_lens aim_lens(const epi_gauge *gauge, int least_grid, int rung, int side)
 {
     const epi_mesh *mesh = gauge->full.mesh;
     epi_box box = epi_mesh_bounds(mesh);
@@ -91,7 +91,7 @@ static epi_lens aim_lens(const epi_gauge *gauge, int rung, int side)
     lens.height = (int)(2 * vec_dot(vec_abs(lens.up), box_half(&box)) / pixel) + 4;
     lens.half_width = lens.width * pixel / 2;
     lens.half_height = lens.height * pixel / 2;
-    lens.grid = across > 130 ? 1 : (int)fmax(2, ceil(60 / across));
+    lens.grid = across > 130 ? 1 : (int)fmax(least_grid, ceil(60 / across));
     lens.skipped_bands = MAX((int)fmin(lens.height / 70.0, sqrt(gauge->outline_area) / pixel / 35) - 1, 0);
     return lens;
 }
@@ -181,7 +181,7 @@ static bool is_alike(const photo *truth, const photo *other, const epi_lens *len
 
 static bool passes(epi_gauge *gauge, epi_painter *paint, const void *subject, epi_rigor rigor, int rung, int side)
 {
-    const epi_lens lens = aim_lens(gauge, rung, side);
+    const epi_lens lens = aim_lens(gauge, rigor.least_grid, rung, side);
     photo *truth = &gauge->photos[rung][side];
     if (!truth->pixels)
         *truth = take_photo(paint_mesh, &gauge->full, &lens, rigor.minds_glints);
@@ -208,5 +208,6 @@ int epi_gauge_find_mesh_rung(epi_gauge *gauge, const epi_mesh *mesh, const epi_c
                              int last)
 {
     return epi_gauge_find_rung(gauge, paint_mesh, &(epi_subject_mesh){mesh, companion, gauge->full.swatches},
-                               (epi_rigor){7, 1, epi_has_glints(gauge->full.mesh, gauge->full.companion)}, first, last);
+                               (epi_rigor){7, 1, 2, epi_has_glints(gauge->full.mesh, gauge->full.companion)}, first,
+                               last);
 }

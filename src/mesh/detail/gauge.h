@@ -26,6 +26,7 @@ typedef void epi_painter(const void *subject, const epi_lens *lens, epi_film fil
 typedef struct epi_rigor {
     int sides;       // that it is seen from, up to 14
     float tolerance; // scales the limits. At 1.5 they are the manual's, with no margin for other sides and other light
+    int least_grid;  // samples each way in a pixel, but for the largest pictures
     bool minds_glints; // for a painter that fills in its film's slopes
 } epi_rigor;
 

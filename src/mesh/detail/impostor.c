@@ -333,7 +333,8 @@ static void paint_impostor(const void *subject, const epi_lens *lens, epi_film f
 float epi_impostor_measure(const epi_impostor *impostor, float largest, epi_gauge *gauge)
 {
     // More sides than a mesh gets, so that less margin is needed, since a late impostor costs many triangles.
-    const epi_rigor rigor = {.sides = 14, .tolerance = 1.4f};
+    // And more samples: with four, thin twigs fill some pixels by chance, which would count against a smooth atlas.
+    const epi_rigor rigor = {.sides = 14, .tolerance = 1.4f, .least_grid = 3};
     int rung = 0;
     while (rung < EPI_RUNGS && epi_rung_size(rung) > largest)
         rung++;
