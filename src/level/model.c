@@ -55,8 +55,9 @@ static epi_impostor *bake_until_alike(const epi_level_model *model, float larges
                                                &(part){progress, user, done[i], done[i + 1]});
         if (!next)
             return NULL;
-        next->lod_size =
-            epi_impostor_measure(next, fmaxf(epi_impostor_largest_size(grade), grade ? 0 : largest), gauge);
+        // An atlas often passes a rung above its own, which a wide tree needs to be on time by its height.
+        const float first = CLAMP(largest, epi_impostor_largest_size(grade), epi_impostor_largest_size(grade - 1));
+        next->lod_size = epi_impostor_measure(next, first, gauge);
         const bool is_better = !best || next->lod_size > best->lod_size;
         epi_impostor_free(is_better ? best : next);
         best = is_better ? next : best;

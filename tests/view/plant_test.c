@@ -289,6 +289,25 @@ TEST(a_cut_tree_under_3_5_percent_of_the_view_costs_at_most_32_triangles)
     }
 }
 
+TEST(a_cut_tree_that_is_as_wide_as_it_is_tall_meets_that_target_by_its_height)
+{
+    g_auto(plot) p = open_plot(0);
+    epi_mesh *tree = card_tree();
+    epi_mesh_transform(tree, (const float[16]){1.8f, [5] = 1, [10] = 1.8f, [15] = 1});
+    const double height = tree->max[1] - tree->min[1];
+    uint32_t trunk = plant(&p, EPI_NONE, tree);
+    epi_document_set_choice(p.document, trunk, EPI_KEY_BODY, "static");
+    epi_document_set_choice(p.document, trunk, EPI_KEY_BREAK, "cut");
+    show(&p, EPI_QUALITY_MEDIUM);
+    sim *running = sim_create(p.level, NULL, NULL);
+    view_show_sim(p.view, running);
+    assert_true(sim_cut(running, 0, (double[]){0, 0.5, 0}, (float[]){0, 1, 0}));
+    const double distance = height / (2 * 0.035 * tan(p.frame.camera.fov / 2.0));
+    assert_in_range(draw(&p, (vec){0, 2, distance}, (vec){0, 2, 0}).triangles, 4, 32);
+    view_show_stage(p.view, NULL);
+    sim_destroy(running);
+}
+
 TEST(what_falls_of_a_cut_tree_ends_in_an_impostor_if_the_tree_did)
 {
     for (int i = 0; i < 3; i++) {
@@ -483,6 +502,7 @@ int main(void)
         cmocka_unit_test(the_impostor_of_a_felled_tree_is_lit_and_casts_its_shadow),
         cmocka_unit_test(an_impostor_looks_the_same_on_a_body_as_on_none),
         cmocka_unit_test(a_cut_tree_under_3_5_percent_of_the_view_costs_at_most_32_triangles),
+        cmocka_unit_test(a_cut_tree_that_is_as_wide_as_it_is_tall_meets_that_target_by_its_height),
         cmocka_unit_test(what_falls_of_a_cut_tree_ends_in_an_impostor_if_the_tree_did),
         cmocka_unit_test(a_piece_that_breaks_again_gives_up_its_impostor_even_while_it_bakes),
         cmocka_unit_test(a_painted_patch_keeps_its_share_of_a_distant_board),
