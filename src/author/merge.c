@@ -58,7 +58,8 @@ typedef struct family {
     uint32_t nodes[DIGITS]; // by the digit in their names, or EPI_NONE
 } family;
 
-// Blender tells copies apart by an ending such as ".001". Of two nodes with one name, the first counts.
+// Blender tells copies apart by an ending such as ".001". Of two nodes with one name, the first counts. A node with the
+// bare name stands in for a missing NAME_LOD0.
 static GPtrArray *find_families(const epi_document *document)
 {
     GPtrArray *families = g_ptr_array_new_with_free_func(g_free);
@@ -80,6 +81,14 @@ static GPtrArray *find_families(const epi_document *document)
         }
         uint32_t *place = &own->nodes[parts[2][0] - '0'];
         *place = *place == EPI_NONE ? node : *place;
+    }
+    for (unsigned i = 0; families->len > 0 && i < scene->len; i++) {
+        uint32_t node = g_array_index(scene, uint32_t, i);
+        g_autofree char *key =
+            g_strdup_printf("%u %s", epi_document_parent(document, node), epi_document_node_name(document, node));
+        family *own = g_hash_table_lookup(by_name, key);
+        if (own && own->nodes[0] == EPI_NONE)
+            own->nodes[0] = node;
     }
     return families;
 }

@@ -24,9 +24,9 @@ static const char *saved(const epi_document *document)
 }
 
 // In a row and out of order, and one of them a group. Beside them is a node that only looks like a level.
-static const char *named_levels(void)
+static const char *named_levels(const char *finest)
 {
-    static const char *const names[] = {"Ball_LOD0", "Ball_LOD1", "Ball_lod2"};
+    const char *const names[] = {finest, "Ball_LOD1", "Ball_lod2"};
     g_autoptr(epi_document) document = epi_document_new(NULL);
     for (int level = 2; level >= 0; level--) {
         uint32_t node = epi_document_add_node(document, EPI_NONE, names[level]);
@@ -76,7 +76,7 @@ TEST(what_is_placed_or_painted_keeps_its_artists_levels)
 {
     for (int by_extension = 0; by_extension < 2; by_extension++) {
         g_autoptr(editor) e = rigged_palm();
-        const edit_model *model = import(e, by_extension ? extension_levels() : named_levels());
+        const edit_model *model = import(e, by_extension ? extension_levels() : named_levels("Ball_LOD0"));
         edit_brush brush = edit_default_brush();
         brush.one_surface = false;
         brush.scatter.density = 40;
@@ -98,10 +98,11 @@ TEST(what_is_placed_or_painted_keeps_its_artists_levels)
 
 TEST(what_is_scattered_keeps_them_too)
 {
-    for (int by_extension = 0; by_extension < 2; by_extension++) {
-        g_auto(test_run) run = EPIPHYTE("scatter", source_path("tests/levels/palm.gltf"), "--model",
-                                        by_extension ? extension_levels() : named_levels(), "--on", "Palm", "--count",
-                                        "600", "-o", scratch_path("palm.glb"));
+    for (int i = 0; i < 3; i++) {
+        const bool by_extension = i == 2;
+        const char *model = by_extension ? extension_levels() : named_levels(i ? "Ball" : "Ball_LOD0");
+        g_auto(test_run) run = EPIPHYTE("scatter", source_path("tests/levels/palm.gltf"), "--model", model, "--on",
+                                        "Palm", "--count", "600", "-o", scratch_path("palm.glb"));
         assert_exit(run, 0);
         epi_level *level = epi_load_level(scratch_path("palm.glb"), NULL, &why);
         must(level);
