@@ -64,7 +64,7 @@ void epi_aim_impostor(vec3 back, vec3 vertex, out vec4 rays[EPI_IMPOSTOR_VIEWS],
 #if EPI_IMPOSTOR_VIEWS == 1
     cells[0] = vec3(floor(at + 0.5), 1.0);
 #else
-    vec2 low = clamp(floor(at), 0.0, middle - 1.0), within = at - low;
+    vec2 low = clamp(floor(at), 0.0, middle - 1.0), within = clamp(at - low, 0.0, 1.0);
     vec3 weights = vec3(1.0 - max(within.x, within.y), abs(within.x - within.y), min(within.x, within.y));
     cells[0] = vec3(low, weights.x);
     cells[1] = vec3(low + (within.x > within.y ? vec2(1.0, 0.0) : vec2(0.0, 1.0)), weights.y);
