@@ -81,11 +81,9 @@ static void hasten(epi_impostor *impostor, const epi_level_model *model)
     impostor->lod = MIN(epi_model_levels_above(model, impostor->lod_size), impostor->lod);
 }
 
-static void bake(gpointer data, gpointer user)
+// `impostor` may be NULL.
+static void end_order(bakery *b, order *own, epi_impostor *impostor)
 {
-    order *own = data;
-    bakery *b = user;
-    epi_impostor *impostor = epi_bake_impostor_up_to(own->model, own->largest, note_progress, own);
     if (!EPI_IS_NULL(own->piece) && !settle_memory(own, impostor))
         g_clear_pointer(&impostor, epi_destroy_impostor);
     if (impostor && b->quality == EPI_QUALITY_HIGH)
@@ -94,6 +92,12 @@ static void bake(gpointer data, gpointer user)
     g_atomic_int_inc(&b->ended);
     g_atomic_int_set(&own->steps_done, STEPS);
     g_async_queue_push(b->bell, own);
+}
+
+static void bake(gpointer data, gpointer user)
+{
+    order *own = data;
+    end_order(user, own, epi_bake_impostor_up_to(own->model, own->largest, note_progress, own));
 }
 
 static void free_order(gpointer data)
@@ -272,7 +276,11 @@ static void place_order(bakery *b, const epi_stage_kind *kind)
         g_hash_table_insert(b->orders, (gpointer)kind->model, own);
     }
     g_ptr_array_add(b->round, own);
-    g_thread_pool_push(b->pool, own, NULL);
+    // With no thread to be had, the order would wait for ever. The model keeps its meshes instead.
+    if (!g_thread_pool_push(b->pool, own, NULL) && g_thread_pool_get_num_threads(b->pool) == 0) {
+        g_thread_pool_free(g_steal_pointer(&b->pool), true, true);
+        end_order(b, own, NULL);
+    }
 }
 
 void bakery_order(bakery *b, const epi_stage *stage, const epi_scene *scene, const double eye[3])

@@ -168,6 +168,24 @@ TEST(a_driver_with_no_multisampling_draws_and_is_named)
     assert_true(find_green(scratch_path("soft.png")).count > 100);
 }
 
+// Each thread would have a stack that is larger than all the memory.
+TEST(with_no_thread_to_bake_on_distant_trees_are_meshes)
+{
+#ifdef __SANITIZE_ADDRESS__
+    print_message("the sanitizer cannot run under a cap on memory\n");
+    skip();
+#endif
+    g_auto(test_run) made = EPIPHYTE("demo", "--decor", "100", "-o", scratch_path("grove.glb"));
+    assert_exit(made, 0);
+    g_auto(test_run) baked = EPIPHYTE("render", scratch_path("grove.glb"), "-o", scratch_path("grove.png"), SMALL,
+                                      "--quality", "low", "--json");
+    g_auto(test_run) run = RUN("env", "LP_NUM_THREADS=0", "LIBGL_ALWAYS_SOFTWARE=1", "prlimit", "--as=8000000000",
+                               "--stack=16000000000", EPIPHYTE_PATH, "render", scratch_path("grove.glb"), "-o",
+                               scratch_path("grove.png"), SMALL, "--quality", "low", "--json");
+    assert_exit(run, 0);
+    assert_true(figure(&run, "triangles") > figure(&baked, "triangles"));
+}
+
 TEST(mistakes_are_named)
 {
     const char *path = scratch_path("never.png");
@@ -195,6 +213,7 @@ int main(void)
         cmocka_unit_test(a_levels_own_start_is_the_camera_unless_the_whole_is_asked_for),
         cmocka_unit_test(an_empty_level_is_a_picture_of_the_sky),
         cmocka_unit_test(a_driver_with_no_multisampling_draws_and_is_named),
+        cmocka_unit_test(with_no_thread_to_bake_on_distant_trees_are_meshes),
         cmocka_unit_test(mistakes_are_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
