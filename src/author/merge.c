@@ -64,7 +64,8 @@ static GPtrArray *find_families(const epi_document *document)
 {
     GPtrArray *families = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GRegex) pattern = g_regex_new("^(.*)_LOD([0-9])(\\.[0-9]+|)$", G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) pattern =
+        g_regex_new("^(?:(.*)[ ._-]|)LOD_?0?([0-9])(\\.[0-9]+|)$", G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
     g_autoptr(GArray) scene = epi_document_subtree(document, EPI_NONE);
     for (unsigned i = 0; i < scene->len; i++) {
         uint32_t node = g_array_index(scene, uint32_t, i);
@@ -87,7 +88,7 @@ static GPtrArray *find_families(const epi_document *document)
         g_autofree char *key =
             g_strdup_printf("%u %s", epi_document_parent(document, node), epi_document_node_name(document, node));
         family *own = g_hash_table_lookup(by_name, key);
-        if (own && own->nodes[0] == EPI_NONE)
+        if (own && own->nodes[0] == EPI_NONE && *epi_document_node_name(document, node))
             own->nodes[0] = node;
     }
     return families;

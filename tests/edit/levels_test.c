@@ -24,9 +24,13 @@ static const char *saved(const epi_document *document)
 }
 
 // In a row and out of order, and one of them a group. Beside them is a node that only looks like a level.
-static const char *named_levels(const char *finest)
+static const char *named_levels(int style)
 {
-    const char *const names[] = {finest, "Ball_LOD1", "Ball_lod2"};
+    static const char *const styles[][3] = {{"Ball_LOD0", "Ball_LOD1", "Ball_lod2"},
+                                            {"Ball", "Ball_LOD1", "Ball_LOD2"},
+                                            {"Ball.LOD0", "Ball-lod_1", "Ball LOD02"},
+                                            {"LOD0", "LOD1", "LOD2"}};
+    const char *const *names = styles[style];
     g_autoptr(epi_document) document = epi_document_new(NULL);
     for (int level = 2; level >= 0; level--) {
         uint32_t node = epi_document_add_node(document, EPI_NONE, names[level]);
@@ -76,7 +80,7 @@ TEST(what_is_placed_or_painted_keeps_its_artists_levels)
 {
     for (int by_extension = 0; by_extension < 2; by_extension++) {
         g_autoptr(editor) e = rigged_palm();
-        const edit_model *model = import(e, by_extension ? extension_levels() : named_levels("Ball_LOD0"));
+        const edit_model *model = import(e, by_extension ? extension_levels() : named_levels(0));
         edit_brush brush = edit_default_brush();
         brush.one_surface = false;
         brush.scatter.density = 40;
@@ -98,9 +102,9 @@ TEST(what_is_placed_or_painted_keeps_its_artists_levels)
 
 TEST(what_is_scattered_keeps_them_too)
 {
-    for (int i = 0; i < 3; i++) {
-        const bool by_extension = i == 2;
-        const char *model = by_extension ? extension_levels() : named_levels(i ? "Ball" : "Ball_LOD0");
+    for (int i = 0; i < 5; i++) {
+        const bool by_extension = i == 4;
+        const char *model = by_extension ? extension_levels() : named_levels(i);
         g_auto(test_run) run = EPIPHYTE("scatter", source_path("tests/levels/palm.gltf"), "--model", model, "--on",
                                         "Palm", "--count", "600", "-o", scratch_path("palm.glb"));
         assert_exit(run, 0);
