@@ -4,6 +4,8 @@
 #include <glib.h>
 #include <math.h>
 
+enum { FEWEST_TEXELS = 4 }; // along a tile
+
 static size_t texel_count(const epi_image *image)
 {
     return (size_t)image->width * image->height;
@@ -54,36 +56,100 @@ void epi_gl_bleed_colors(epi_image *image, int threshold, bool everywhere)
     }
 }
 
-double epi_gl_measure_coverage(const epi_image *image, int threshold)
+// A rectangle of texels, up to but without its second corner.
+typedef struct tile {
+    size_t x[2], y[2];
+} tile;
+
+static tile tile_at(const epi_image *image, size_t column, size_t columns, size_t row, size_t rows)
 {
-    size_t kept = 0;
-    for (size_t i = 0; i < texel_count(image); i++)
-        kept += image->rgba[4 * i + 3] >= threshold;
-    return (double)kept / (double)texel_count(image);
+    return (tile){{column * image->width / columns, (column + 1) * image->width / columns},
+                  {row * image->height / rows, (row + 1) * image->height / rows}};
 }
 
-// Alpha as bilinear filtering gives it, a quarter of a texel from each centre.
-static void count_filtered_alpha(const epi_image *image, size_t histogram[256])
+static uint8_t *alpha_at(const epi_image *image, size_t x, size_t y)
 {
-    for (size_t y = 0; y < image->height; y++) {
-        const uint8_t *row = image->rgba + 4 * y * image->width + 3;
-        const uint8_t *below = y + 1 < image->height ? row + 4 * (size_t)image->width : row;
-        for (size_t x = 0; x < image->width; x++) {
-            size_t here = 4 * x, next = x + 1 < image->width ? here + 4 : here;
-            histogram[(9 * row[here] + 3 * row[next] + 3 * below[here] + below[next]) / 16]++;
+    return image->rgba + 4 * (y * image->width + x) + 3;
+}
+
+void epi_gl_measure_coverage(const epi_image *image, int threshold, gl_coverage *coverage)
+{
+    for (size_t i = 0; i < MASK_TILES * MASK_TILES; i++) {
+        const tile own = tile_at(image, i % MASK_TILES, MASK_TILES, i / MASK_TILES, MASK_TILES);
+        // In a small image, tiles share a texel.
+        const size_t right = MAX(own.x[1], own.x[0] + 1), end = MAX(own.y[1], own.y[0] + 1);
+        size_t kept = 0;
+        for (size_t y = own.y[0]; y < end; y++)
+            for (size_t x = own.x[0]; x < right; x++)
+                kept += *alpha_at(image, x, y) >= threshold;
+        coverage->tiles[i / MASK_TILES][i % MASK_TILES] = (float)kept / (float)((right - own.x[0]) * (end - own.y[0]));
+    }
+}
+
+// Alpha as bilinear filtering gives it, a quarter of a texel from each centre in each of two opposite directions.
+static void count_filtered_alpha(const epi_image *image, const tile *within, size_t histogram[256])
+{
+    for (size_t y = within->y[0]; y < within->y[1]; y++) {
+        const size_t rows[2] = {y ? y - 1 : 0, MIN(y + 1, image->height - 1)};
+        for (size_t x = within->x[0]; x < within->x[1]; x++) {
+            const size_t columns[2] = {x ? x - 1 : 0, MIN(x + 1, image->width - 1)};
+            for (int k = 0; k < 2; k++)
+                histogram[(9 * *alpha_at(image, x, y) + 3 * *alpha_at(image, columns[k], y) +
+                           3 * *alpha_at(image, x, rows[k]) + *alpha_at(image, columns[k], rows[k])) /
+                          16]++;
         }
     }
 }
 
-void epi_gl_restore_coverage(epi_image *image, int threshold, double coverage)
+// The alpha from which a tile would have this coverage.
+static int find_cutoff(const epi_image *image, const tile *own, int threshold, double coverage)
 {
-    size_t histogram[256] = {0}, wanted = (size_t)ceil(coverage * (double)texel_count(image));
-    count_filtered_alpha(image, histogram);
+    size_t histogram[256] = {0};
+    count_filtered_alpha(image, own, histogram);
+    const size_t wanted = (size_t)lround(2 * coverage * (double)((own->x[1] - own->x[0]) * (own->y[1] - own->y[0])));
+    if (wanted == 0)
+        return threshold;
     int least = 255;
     for (size_t kept = histogram[least]; least > 1 && kept < wanted;)
         kept += histogram[--least];
     // Where the texels that count are all but solid, scaling would only bring them to the brink.
-    least = MIN(least, MAX(threshold, 192));
-    for (size_t i = 0; least != threshold && i < texel_count(image); i++)
-        image->rgba[4 * i + 3] = (uint8_t)MIN(255, image->rgba[4 * i + 3] * (threshold + 1) / least);
+    return MIN(least, MAX(threshold, 192));
+}
+
+// What is solid stays so, since a vertex's alpha may yet be multiplied in.
+static uint8_t move_cutoff(int alpha, int from, int to)
+{
+    return (uint8_t)MIN(255, from > to && alpha > from ? 255 - (255 - alpha) * (254 - to) / (255 - from)
+                                                       : alpha * (to + 1) / from);
+}
+
+// A power of two, so that each is made of whole ones of the full image's.
+static size_t count_tiles(uint32_t texels)
+{
+    size_t count = MASK_TILES;
+    while (count > 1 && count * FEWEST_TEXELS > texels)
+        count /= 2;
+    return count;
+}
+
+void epi_gl_restore_coverage(epi_image *image, int threshold, const gl_coverage *coverage)
+{
+    const size_t columns = count_tiles(image->width), rows = count_tiles(image->height);
+    double wanted[MASK_TILES * MASK_TILES] = {0};
+    for (size_t y = 0; y < MASK_TILES; y++)
+        for (size_t x = 0; x < MASK_TILES; x++)
+            wanted[y * rows / MASK_TILES * columns + x * columns / MASK_TILES] +=
+                coverage->tiles[y][x] * (double)(rows * columns) / (MASK_TILES * MASK_TILES);
+    // All are found before any is changed, since filtering reads across their borders.
+    int cutoffs[MASK_TILES * MASK_TILES];
+    for (size_t i = 0; i < rows * columns; i++) {
+        const tile own = tile_at(image, i % columns, columns, i / columns, rows);
+        cutoffs[i] = find_cutoff(image, &own, threshold, wanted[i]);
+    }
+    for (size_t i = 0; i < rows * columns; i++) {
+        const tile own = tile_at(image, i % columns, columns, i / columns, rows);
+        for (size_t y = own.y[0]; y < own.y[1] && cutoffs[i] != threshold; y++)
+            for (size_t x = own.x[0]; x < own.x[1]; x++)
+                *alpha_at(image, x, y) = move_cutoff(*alpha_at(image, x, y), cutoffs[i], threshold);
+    }
 }

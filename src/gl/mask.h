@@ -10,11 +10,17 @@
 // there are often black or white. `everywhere` is for the first level; in the rest only the rims need it.
 void epi_gl_bleed_colors(epi_image *image, int threshold, bool everywhere);
 
-// The fraction that is kept.
-double epi_gl_measure_coverage(const epi_image *image, int threshold);
+// The fraction of each tile of an image that passes the test. An atlas needs that tile by tile: over the whole, its
+// sparse parts would give up their coverage to its dense ones.
+enum { MASK_TILES = 16 };
+typedef struct gl_coverage {
+    float tiles[MASK_TILES][MASK_TILES];
+} gl_coverage;
+
+void epi_gl_measure_coverage(const epi_image *image, int threshold, gl_coverage *coverage);
 
 // Averaging moves alpha across the threshold, which strips distant foliage bare or closes its gaps. This scales it
-// until the same fraction of the image is kept.
-void epi_gl_restore_coverage(epi_image *image, int threshold, double coverage);
+// until the same fraction of each tile is kept.
+void epi_gl_restore_coverage(epi_image *image, int threshold, const gl_coverage *coverage);
 
 #endif

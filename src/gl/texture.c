@@ -7,8 +7,8 @@
 #include <stb/stb_image_resize.h>
 #include <string.h>
 
-// A mask of fewer texels each way cannot hold a leaf's coverage, and a distant crown would swell or thin.
-enum { SMALLEST_MASK = 16 };
+// A mask of fewer texels each way cannot hold the coverage and colour of the leaves in an atlas.
+enum { SMALLEST_MASK = 32 };
 
 static guint hash_texture(gconstpointer key)
 {
@@ -71,7 +71,9 @@ static bool upload_levels(const epi_image *image, int threshold, GLint format, u
 {
     GLint largest = 0, level = 0;
     glGetIntegerv(GL_MAX_TEXTURE_SIZE, &largest);
-    double coverage = threshold ? epi_gl_measure_coverage(image, threshold) : 1;
+    gl_coverage coverage = {0};
+    if (threshold)
+        epi_gl_measure_coverage(image, threshold, &coverage);
     epi_image current = *image;
     g_autofree uint8_t *owned = NULL;
     if (threshold && (current.rgba = owned = g_try_malloc_n(texel_count(image), 4))) {
@@ -90,7 +92,7 @@ static bool upload_levels(const epi_image *image, int threshold, GLint format, u
         halve(&current, threshold > 0, &half);
         if (fits && texel_count(&current) < texel_count(image)) {
             epi_gl_bleed_colors(&current, 1, false);
-            epi_gl_restore_coverage(&current, threshold, coverage);
+            epi_gl_restore_coverage(&current, threshold, &coverage);
         }
         if (fits)
             upload_level(&current, level++, format, uploaded);

@@ -48,6 +48,30 @@ TEST(a_distant_palette_does_not_mix_its_colours)
     assert_int_equal(count_pixels(&s, 1), 0);
 }
 
+// Needles that mipmaps blur away cover two thirds of the atlas on the left, and one third on the right.
+TEST(distant_needles_keep_their_coverage_beside_denser_ones_in_an_atlas)
+{
+    static uint8_t texels[512][512][4];
+    for (int i = 0; i < 512 * 512; i++) {
+        const int x = i % 512, y = i / 512;
+        const uint32_t chance = ((uint32_t)(x / 3 * 7919 + y / 5 * 104729) * 2654435761u >> 8) % 300;
+        memcpy(texels[y][x], (uint8_t[]){255, 0, 0, chance < (x < 256 ? 200u : 100u) ? 255 : 0}, 4);
+    }
+    const epi_image image = {512, 512, &texels[0][0][0]};
+    const epi_material paint = {.color = {1, 1, 1, 1}, .image = &image, .alpha_cutoff = 0.5f, .unlit = true};
+    double covered[2];
+    for (int is_solid = 0; is_solid < 2; is_solid++) {
+        g_auto(studio) s = open_studio(EPI_QUALITY_LOW);
+        const epi_mesh *needles = card(&s, 1.5f, 3, is_solid ? &unlit_white : &paint);
+        for (int k = 0; k < 4; k++)
+            needles->vertices[k].uv[0] = 0.55f + 0.4f * needles->vertices[k].uv[0];
+        add_decor(&s, decor_at(add_kind(&s, needles, NULL), NO_BODY, 0, 0, 0));
+        take_picture(&s);
+        covered[is_solid] = count_pixels(&s, 0);
+    }
+    assert_near(covered[0] / covered[1], 1.0 / 3, 0.07);
+}
+
 // Some samples of a pixel are on the twig, and its centre is not.
 TEST(a_twig_that_is_thinner_than_a_pixel_keeps_to_its_part_of_an_atlas)
 {
@@ -163,6 +187,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_colour_of_clear_texels_never_shows),
         cmocka_unit_test(a_distant_palette_does_not_mix_its_colours),
+        cmocka_unit_test(distant_needles_keep_their_coverage_beside_denser_ones_in_an_atlas),
         cmocka_unit_test(a_twig_that_is_thinner_than_a_pixel_keeps_to_its_part_of_an_atlas),
         cmocka_unit_test(a_card_is_lit_alike_whichever_way_it_is_wound),
         cmocka_unit_test(a_normal_map_turns_a_surface_as_gltf_says_from_medium_up),

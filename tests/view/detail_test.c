@@ -262,23 +262,21 @@ TEST(a_crown_of_loose_leaves_keeps_its_coverage_down_to_a_speck)
 }
 
 // Where leaves are smaller than pixels, each must take samples of its own, or those behind would not show.
-TEST(a_full_crown_of_cut_outs_covers_as_much_from_afar_as_from_close_by)
+TEST(a_distant_crown_of_cut_outs_covers_as_much_with_multisampling_as_without)
 {
     trial t = open_trial();
     t.model = &(epi_level_model){.lods = {keep(&t.studio, sprig_tree())}};
     const level finest = mesh_level(t.model, 0);
     const epi_decor full = add_level(&t, &finest.look);
-    double coverages[2];
-    for (int is_far = 0; is_far < 2; is_far++) {
-        const float size = is_far ? 0.07f : 0.7f;
-        const int width = (int)(LINES * size * 1.1);
-        g_autofree uint8_t *picture = shoot(&t, full, size, usual_sides[0], width, 0);
-        sums total = {0};
-        sum_picture(picture, picture, width, &total);
-        coverages[is_far] = total.coverage / (size * size);
+    enum { WIDTH = 84, SHOTS = 8 };
+    sums totals[2] = {0};
+    for (int i = 0; i < 2 * SHOTS; i++) {
+        t.studio.samples = i < SHOTS ? 0 : 4;
+        g_autofree uint8_t *picture = shoot(&t, full, 0.07f, usual_sides[0], WIDTH, i % SHOTS);
+        sum_picture(picture, picture, WIDTH, &totals[i / SHOTS]);
     }
     close_trial(&t);
-    assert_near(coverages[1] / coverages[0], 1, 0.04);
+    assert_near(totals[1].coverage / totals[0].coverage, 1, 0.04);
 }
 
 TEST(every_level_of_generated_plants_passes_for_the_full_model)
@@ -418,7 +416,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_level_of_published_models_passes_for_the_full_model),
         cmocka_unit_test(a_crown_of_loose_leaves_keeps_its_coverage_down_to_a_speck),
-        cmocka_unit_test(a_full_crown_of_cut_outs_covers_as_much_from_afar_as_from_close_by),
+        cmocka_unit_test(a_distant_crown_of_cut_outs_covers_as_much_with_multisampling_as_without),
         cmocka_unit_test(every_level_of_generated_plants_passes_for_the_full_model),
         cmocka_unit_test(levels_of_a_glossy_flat_shaded_model_keep_its_glints),
         cmocka_unit_test(the_pieces_of_a_cut_tree_pass_for_their_meshes),

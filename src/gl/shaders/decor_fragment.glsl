@@ -151,7 +151,8 @@ bool is_drawn(float margin, float noise)
     return margin >= 0.0;
 #elif MASKS_SAMPLES
     // Each sample is judged by itself, which smooths fades and gives a cutoff an edge one pixel wide.
-    float edge = fwidth(margin) * step(2.0, samples);
+    // That is narrower where a cutoff near 0 or 1 would make it reach wholly clear texels, or wholly solid ones.
+    float edge = min(fwidth(margin), 1.0 - abs(2.0 * finish.x - 1.0)) * step(2.0, samples);
     float coverage = edge > 1e-5 ? clamp(margin / edge + 0.5, 0.0, 1.0) : step(0.0, margin);
     return mask_samples(coverage, lot, noise);
 #else

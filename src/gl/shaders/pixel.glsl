@@ -25,7 +25,7 @@ bool mask_samples(float coverage, float lot, float noise)
     ivec2 range = ivec2(ceil(kept * samples - noise));
     int covered = ((1 << int(coverage * samples + fract(dither(gl_FragCoord.yx) + lot))) - 1) << int(lot * samples);
     int mask = (covered | covered >> int(samples)) & ((1 << range.y) - (1 << range.x));
-    gl_SampleMask[0] = mask;
+    gl_SampleMask[0] = mask | mask << 16; // 32 samples count as 16
     return mask != 0;
 }
 #endif

@@ -35,7 +35,7 @@ static float filter_texel(const epi_material *material, const epi_image *small, 
     // Each texel's taps are shifted by the R2 sequence, or they might keep step with a pattern.
     const uint32_t turn = y * small->width + x;
     const float shift[2] = {((float)(turn * 193 % 256) + 0.5f) / 256, ((float)(turn * 146 % 256) + 0.5f) / 256};
-    float sums[3] = {0}, kept = 0;
+    float sums[4] = {0}, kept = 0;
     for (int i = 0; i < TAPS * TAPS; i++) {
         const int column = i % TAPS, row = i / TAPS;
         const float uv[2] = {((float)x + ((float)column + shift[0]) / TAPS) / (float)small->width,
@@ -45,7 +45,7 @@ static float filter_texel(const epi_material *material, const epi_image *small, 
             continue;
         for (int k = 0; k < 3; k++)
             sums[k] += linear_of[tap[k]];
-        texel[3] = MAX(texel[3], tap[3]);
+        sums[3] += tap[3];
         kept++;
     }
     for (int k = 0; k < 3 && kept > 0; k++) {
@@ -53,6 +53,7 @@ static float filter_texel(const epi_material *material, const epi_image *small, 
         texel[k] =
             (uint8_t)(255 * (linear < 0.0031308f ? 12.92f * linear : 1.055f * powf(linear, 1 / 2.4f) - 0.055f) + 0.5f);
     }
+    texel[3] = (uint8_t)ceilf(sums[3] / max_float(kept, 1));
     return kept / (TAPS * TAPS);
 }
 
