@@ -25,6 +25,7 @@ typedef struct viewpoint {
 typedef struct trial {
     studio studio;
     GArray *viewpoints;
+    double color_slack;
     float smallest; // of the levels that are compared
     const char *name;
     const epi_level_model *model;
@@ -135,7 +136,7 @@ static errors compare_view(trial *t, epi_decor full, epi_decor coarse, float siz
     errors found = {.outline = (a.strays + b.strays) / (a.coverage + 20),
                     .coverage = (fabs(b.coverage - a.coverage) - 1.5) / fmax(a.coverage, 1)};
     // There is only one of a piece, so a pixel of it may be a fifth further off. That tells only on a speck.
-    const double slack = t->model->whole_diameter > 0 ? 51 * shots / fmax(a.coverage, 1) : 0;
+    const double slack = t->color_slack + (t->model->whole_diameter > 0 ? 51 * shots / fmax(a.coverage, 1) : 0);
     for (int k = 0; k < 3 && a.coverage > 30; k++)
         found.color = fmax(found.color, fabs(a.color[k] / a.coverage - b.color[k] / b.coverage) - slack);
     return found;
@@ -296,6 +297,19 @@ TEST(every_level_of_generated_plants_passes_for_the_full_model)
     close_trial(&t);
 }
 
+// An impostor has one fraction of glow for all three channels, so this is as near as it comes.
+TEST(green_leaves_that_glow_red_are_within_12_as_an_impostor)
+{
+    const epi_material ember = {.color = {0.1f, 0.4f, 0.05f, 1}, .emission = {0.12f, 0.02f, 0}, .double_sided = true};
+    trial t = open_trial();
+    t.color_slack = 4;
+    epi_level_model *model = epi_create_model(keep(&t.studio, loose_leaves(500, 0.12, &ember)), NULL, NULL);
+    require(model);
+    assert_true(compare_model(&t, "embers", model) >= least_impostor_size);
+    epi_destroy_model(model);
+    close_trial(&t);
+}
+
 // From each side, the sun is just where one of the faces that are turned to the viewer mirrors it.
 TEST(levels_of_a_glossy_flat_shaded_model_keep_its_glints)
 {
@@ -418,6 +432,7 @@ int main(void)
         cmocka_unit_test(a_crown_of_loose_leaves_keeps_its_coverage_down_to_a_speck),
         cmocka_unit_test(a_distant_crown_of_cut_outs_covers_as_much_with_multisampling_as_without),
         cmocka_unit_test(every_level_of_generated_plants_passes_for_the_full_model),
+        cmocka_unit_test(green_leaves_that_glow_red_are_within_12_as_an_impostor),
         cmocka_unit_test(levels_of_a_glossy_flat_shaded_model_keep_its_glints),
         cmocka_unit_test(the_pieces_of_a_cut_tree_pass_for_their_meshes),
     };

@@ -153,23 +153,31 @@ static float find_openness(const raster *r, const face *f, const sample *at, con
     return min_float(max_float(sum, 0), 1);
 }
 
-// Returns the fraction of it that needs no light.
-static float find_color(const raster *r, const face *f, const epi_vertex *const v[3], const sample *at,
-                        const float uv[2], float roots[3])
+// Sets the colour, and the fraction of it that needs no light. One fraction serves all three channels, so where
+// emission has a hue of its own, the colour is the one that comes out right in the light that such a place usually
+// gets.
+static void find_color(const raster *r, const face *f, const epi_vertex *const v[3], const sample *at,
+                       const float uv[2], epi_pixel *own)
 {
     const epi_material *material = f->material;
     const uint8_t *texel = epi_texel(material->image, material->wrap, uv);
     const uint8_t *glow = f->pbr && f->pbr->emission_map.image ? epi_texture_texel(&f->pbr->emission_map, uv) : NULL;
-    float emitted = 0, total = 1e-9f;
+    float albedo[3], emission[3], emitted = 0, total = 1e-9f;
     for (int i = 0; i < 3; i++) {
-        float albedo = material->color[i] * BLEND(v[0], v[1], v[2], color[i], at) * r->linear[texel[i]];
-        float emission = material->emission[i] + (f->pbr ? f->pbr->emission[i] * (glow ? r->linear[glow[i]] : 1) : 0);
-        float color = min_float(max_float(material->unlit ? albedo : albedo + emission, 0), 1);
-        roots[i] = sqrtf(color);
-        emitted += min_float(max_float(emission, 0), 1);
-        total += color;
+        albedo[i] = max_float(material->color[i] * BLEND(v[0], v[1], v[2], color[i], at) * r->linear[texel[i]], 0);
+        emission[i] =
+            max_float(material->emission[i] + (f->pbr ? f->pbr->emission[i] * (glow ? r->linear[glow[i]] : 1) : 0), 0);
+        emitted += min_float(emission[i], 1);
+        total += min_float(albedo[i] + emission[i], 1);
     }
-    return material->unlit ? 1 : emitted > 0 ? min_float(emitted / total, 1) : 0;
+    own->glow = material->unlit ? 1 : min_float(emitted / total, 1);
+    const float usual = 0.08f + 0.65f * own->openness;
+    for (int i = 0; i < 3; i++) {
+        const float color = material->unlit || emitted == 0
+                                ? albedo[i]
+                                : (albedo[i] * usual + emission[i]) / (usual + (1 - usual) * own->glow);
+        own->color[i] = sqrtf(min_float(color, 1));
+    }
 }
 
 static float read_map(const epi_texture *map, const float uv[2], int channel)
@@ -213,7 +221,6 @@ static void add_sample(const raster *r, const sample *at, float weight, epi_pixe
     const epi_vertex *all = r->mesh->vertices, *v[3] = {all + f->corners[0], all + f->corners[1], all + f->corners[2]};
     const float uv[2] = {BLEND(v[0], v[1], v[2], uv[0], at), BLEND(v[0], v[1], v[2], uv[1], at)};
     epi_pixel own = {.depth = at->depth};
-    own.glow = find_color(r, f, v, at, uv, own.color);
     find_normal(f, v, at, own.normal);
     own.openness = r->foliage ? find_openness(r, f, at, own.normal) : 1;
     const bool is_leaf =
@@ -223,6 +230,7 @@ static void add_sample(const raster *r, const sample *at, float weight, epi_pixe
         own.openness *= 1 + f->pbr->occlusion_strength * (read_map(&f->pbr->occlusion_map, uv, 0) - 1);
         own.gloss = f->pbr->specular * (1 - f->pbr->roughness * read_map(&f->pbr->roughness_map, uv, 1));
     }
+    find_color(r, f, v, at, uv, &own);
     own.light = epi_light(dot_floats(own.normal, r->sun), own.leaf, own.openness, own.glow);
     add_to(pixel, &own, weight);
     offer_facet(pixel, own.normal, weight / pixel->coverage);

@@ -45,7 +45,7 @@ static float filter_texel(const epi_material *material, const epi_image *small, 
             continue;
         for (int k = 0; k < 3; k++)
             sums[k] += linear_of[tap[k]];
-        sums[3] += tap[3];
+        sums[3] += (float)tap[3];
         kept++;
     }
     for (int k = 0; k < 3 && kept > 0; k++) {
