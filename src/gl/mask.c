@@ -107,20 +107,16 @@ static int find_cutoff(const epi_image *image, const tile *own, int threshold, d
     size_t histogram[256] = {0};
     count_filtered_alpha(image, own, histogram);
     const size_t wanted = (size_t)lround(2 * coverage * (double)((own->x[1] - own->x[0]) * (own->y[1] - own->y[0])));
-    if (wanted == 0)
+    size_t kept_now = 0;
+    for (int alpha = threshold; alpha < 256; alpha++)
+        kept_now += histogram[alpha];
+    if (wanted == 0 || kept_now == wanted)
         return threshold;
     int least = 255;
     for (size_t kept = histogram[least]; least > 1 && kept < wanted;)
         kept += histogram[--least];
     // Where the texels that count are all but solid, scaling would only bring them to the brink.
     return MIN(least, MAX(threshold, 192));
-}
-
-// What is solid stays so, since a vertex's alpha may yet be multiplied in.
-static uint8_t move_cutoff(int alpha, int from, int to)
-{
-    return (uint8_t)MIN(255, from > to && alpha > from ? 255 - (255 - alpha) * (254 - to) / (255 - from)
-                                                       : alpha * (to + 1) / from);
 }
 
 // A power of two, so that each is made of whole ones of the full image's.
@@ -150,6 +146,6 @@ void epi_gl_restore_coverage(epi_image *image, int threshold, const gl_coverage 
         const tile own = tile_at(image, i % columns, columns, i / columns, rows);
         for (size_t y = own.y[0]; y < own.y[1] && cutoffs[i] != threshold; y++)
             for (size_t x = own.x[0]; x < own.x[1]; x++)
-                *alpha_at(image, x, y) = move_cutoff(*alpha_at(image, x, y), cutoffs[i], threshold);
+                *alpha_at(image, x, y) = (uint8_t)MIN(255, *alpha_at(image, x, y) * (threshold + 1) / cutoffs[i]);
     }
 }

@@ -162,21 +162,37 @@ static const char *bind_image(gl_meshes *meshes, gl_source *from, const epi_imag
     return NULL;
 }
 
+// An image that is not tiled may be a palette or an atlas, whose smallest mipmaps mix in the colours of other things.
+static int choose_last_mip(const epi_mesh *mesh, const epi_section *section, const epi_image *image)
+{
+    enum { FEWEST_TEXELS = 32 };
+    for (uint32_t i = 0; image && i < section->index_count; i++) {
+        const float *uv = mesh->vertices[mesh->indices[section->first_index + i]].uv;
+        if (fabsf(uv[0] - 0.5f) > 0.51f || fabsf(uv[1] - 0.5f) > 0.51f)
+            return ALL_MIPS;
+    }
+    return image ? (int)CLAMP(g_bit_storage(MAX(image->width, image->height) / FEWEST_TEXELS) - 1, 4, ALL_MIPS)
+                 : ALL_MIPS;
+}
+
 static const char *bind_map(gl_meshes *meshes, gl_source *from, gl_section *section, uint32_t index,
-                            const epi_texture *map, gl_texture_use use)
+                            const epi_texture *map, gl_texture_use use, int last_mip)
 {
     if (!map->image)
         return NULL;
     memcpy(section->map_rows[index], map->uv_rows, sizeof map->uv_rows);
     meshes->maps_used = MAX(meshes->maps_used, index + 1);
-    return bind_image(meshes, from, map->image, use, 0, epi_gl_sampler(&meshes->textures, map->wrap, false, ALL_MIPS),
+    return bind_image(meshes, from, map->image, use, 0, epi_gl_sampler(&meshes->textures, map->wrap, false, last_mip),
                       &section->maps[index]);
 }
 
-static const char *copy_section(gl_meshes *meshes, gl_source *from, const epi_section *source, const epi_pbr *pbr,
-                                gl_texture_use use, int last_mip, gl_section *section)
+static const char *copy_section(gl_meshes *meshes, gl_source *from, const epi_mesh *mesh, const epi_section *source,
+                                const epi_pbr *pbr, gl_texture_use use, gl_section *section)
 {
     const epi_material *material = source->material;
+    // The mipmaps of a cut-out and of an impostor end where they should already.
+    const bool has_all_mips = use == TEXTURE_COLOR && material->alpha_cutoff == 0;
+    const int last_mip = has_all_mips ? choose_last_mip(mesh, source, material->image) : ALL_MIPS;
     *section =
         (gl_section){.first_index = source->first_index, .index_count = source->index_count, .material = *material};
     const char *fault = NULL;
@@ -190,23 +206,10 @@ static const char *copy_section(gl_meshes *meshes, gl_source *from, const epi_se
     const epi_texture *maps[MAP_COUNT] = {&pbr->normal_map, &pbr->roughness_map, &pbr->occlusion_map,
                                           &pbr->emission_map};
     for (uint32_t i = 0; i < MAP_COUNT && !fault; i++)
-        fault = bind_map(meshes, from, section, i, maps[i], i == MAP_EMISSION ? TEXTURE_COLOR : TEXTURE_DATA);
+        fault = i == MAP_EMISSION ? bind_map(meshes, from, section, i, maps[i], TEXTURE_COLOR,
+                                             choose_last_mip(mesh, source, maps[i]->image))
+                                  : bind_map(meshes, from, section, i, maps[i], TEXTURE_DATA, ALL_MIPS);
     return fault;
-}
-
-// An image that is not tiled may be a palette or an atlas, whose smallest mipmaps mix in the colours of other things.
-static int choose_last_mip(const epi_mesh *mesh, const epi_section *section)
-{
-    enum { FEWEST_TEXELS = 32 };
-    const epi_image *image = section->material->image;
-    for (uint32_t i = 0; image && i < section->index_count; i++) {
-        const float *uv = mesh->vertices[mesh->indices[section->first_index + i]].uv;
-        if (fabsf(uv[0] - 0.5f) > 0.51f || fabsf(uv[1] - 0.5f) > 0.51f)
-            return ALL_MIPS;
-    }
-    return image && section->material->alpha_cutoff == 0
-               ? (int)CLAMP(g_bit_storage(MAX(image->width, image->height) / FEWEST_TEXELS) - 1, 4, ALL_MIPS)
-               : ALL_MIPS;
 }
 
 // --- Sharing ---
@@ -264,8 +267,8 @@ gl_mesh *epi_gl_acquire_mesh(gl_meshes *meshes, gl_source *from, const epi_mesh 
         return mesh;
     mesh = add_mesh(meshes, &key, source->section_count);
     for (uint32_t i = 0; i < source->section_count && !fault; i++)
-        fault = copy_section(meshes, from, &source->sections[i], companion && companion->pbr ? companion->pbr[i] : NULL,
-                             TEXTURE_COLOR, choose_last_mip(source, &source->sections[i]), &mesh->sections[i]);
+        fault = copy_section(meshes, from, source, &source->sections[i],
+                             companion && companion->pbr ? companion->pbr[i] : NULL, TEXTURE_COLOR, &mesh->sections[i]);
     if (!fault && !upload_geometry(meshes, mesh, source, companion ? companion->foliage : NULL))
         fault = no_memory;
     return fault ? give_up(meshes, mesh, fault, error) : mesh;
@@ -292,10 +295,10 @@ gl_mesh *epi_gl_acquire_impostor(gl_meshes *meshes, gl_source *from, const epi_i
     memcpy(mesh->impostor_box, source->half, sizeof source->half);
     mesh->impostor_sphere[3] = source->radius;
     mesh->impostor_box[3] = (float)source->views;
-    const char *fault = copy_section(meshes, from, quad.sections, NULL, TEXTURE_ATLAS, ALL_MIPS, mesh->sections);
+    const char *fault = copy_section(meshes, from, &quad, quad.sections, NULL, TEXTURE_ATLAS, mesh->sections);
     const epi_texture maps[] = {{.image = &source->normal}, {.image = &source->surface}};
     for (uint32_t i = 0; i < G_N_ELEMENTS(maps) && !fault; i++)
-        fault = bind_map(meshes, from, mesh->sections, i, &maps[i], TEXTURE_ATLAS);
+        fault = bind_map(meshes, from, mesh->sections, i, &maps[i], TEXTURE_ATLAS, ALL_MIPS);
     if (!fault && !upload_geometry(meshes, mesh, &quad, NULL))
         fault = no_memory;
     return fault ? give_up(meshes, mesh, fault, error) : mesh;

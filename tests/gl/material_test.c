@@ -72,6 +72,25 @@ TEST(distant_needles_keep_their_coverage_beside_denser_ones_in_an_atlas)
     assert_near(covered[0] / covered[1], 1.0 / 3, 0.07);
 }
 
+// Its image and its vertices each let most of it through, and together still pass the cutoff.
+TEST(the_inside_of_a_translucent_cut_out_stays_whole_in_the_distance)
+{
+    static uint8_t texels[256][256][4];
+    for (int y = 0; y < 256; y++)
+        for (int x = 0; x < 256; x++)
+            memcpy(texels[y][x], (uint8_t[]){255, 0, 0, hypot(x - 128, y - 128) < 120 ? 170 : 0}, 4);
+    const epi_image image = {256, 256, &texels[0][0][0]};
+    const epi_material paint = {.color = {1, 1, 1, 1}, .image = &image, .alpha_cutoff = 0.5f, .unlit = true};
+    g_auto(studio) s = open_studio(EPI_QUALITY_LOW);
+    const epi_mesh *disc = card(&s, 4, 4, &paint);
+    for (int k = 0; k < 4; k++)
+        disc->vertices[k].color[3] = 0.9f;
+    add_decor(&s, decor_at(add_kind(&s, disc, NULL), NO_BODY, 0, 0, 0));
+    take_picture(&s);
+    for (int i = -12; i <= 12; i++)
+        assert_int_equal(pixel_of(&s, 0.1 * i, 0.07 * i, 0)[0], 255);
+}
+
 // Some samples of a pixel are on the twig, and its centre is not.
 TEST(a_twig_that_is_thinner_than_a_pixel_keeps_to_its_part_of_an_atlas)
 {
@@ -188,6 +207,7 @@ int main(void)
         cmocka_unit_test(the_colour_of_clear_texels_never_shows),
         cmocka_unit_test(a_distant_palette_does_not_mix_its_colours),
         cmocka_unit_test(distant_needles_keep_their_coverage_beside_denser_ones_in_an_atlas),
+        cmocka_unit_test(the_inside_of_a_translucent_cut_out_stays_whole_in_the_distance),
         cmocka_unit_test(a_twig_that_is_thinner_than_a_pixel_keeps_to_its_part_of_an_atlas),
         cmocka_unit_test(a_card_is_lit_alike_whichever_way_it_is_wound),
         cmocka_unit_test(a_normal_map_turns_a_surface_as_gltf_says_from_medium_up),

@@ -17,7 +17,7 @@ INSIDE in vec3 position, normal;
 INSIDE in vec4 opening;
 flat in float is_leaf;
 #endif
-#if TEXTURED
+#if TEXTURED || EMISSION_MAP
 INSIDE in vec2 inner_uv;
 #endif
 #if MASKED
@@ -56,6 +56,14 @@ vec3 bump(vec3 smooth_normal, float side)
 }
 #endif
 
+#if EMISSION_MAP
+// From inside the triangle, as in read_image.
+vec3 read_emission()
+{
+    return textureGrad(emission_map, map_rows[3] * vec3(inner_uv, 1.0), dFdx(MAP_UV(3)), dFdy(MAP_UV(3))).rgb;
+}
+#endif
+
 struct surface {
     vec3 to_eye, outward, facing, glow;
     float openness, leaf, roughness;
@@ -84,9 +92,9 @@ surface read_surface()
     openness *= mix(1.0, texture(occlusion_map, MAP_UV(2)).r, pbr.w);
 #endif
 #if RECODED_EMISSION
-    glow += map_emission * decode(texture(emission_map, MAP_UV(3)).rgb);
+    glow += map_emission * decode(read_emission());
 #elif EMISSION_MAP
-    glow += map_emission * texture(emission_map, MAP_UV(3)).rgb;
+    glow += map_emission * read_emission();
 #elif PBR
     glow += map_emission;
 #endif
