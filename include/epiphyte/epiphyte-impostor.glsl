@@ -9,7 +9,7 @@
 //     epi_impostor_texel texel = epi_sample_impostor(color, normal, surface, rays, cells, mip);
 //     vec4 facet = epi_impostor_facet(color, normal, texel, mip, i); // for highlights, with i from 0 to 3
 //
-// Discard or dither by texel.coverage. The three images are plain RGBA8 with linear filters and EPI_IMPOSTOR_MIPS
+// Discard or dither by texel.coverage. The three images are plain RGBA8 with linear filters and five levels of
 // mipmaps. Do not cull the quad's back.
 
 uniform vec4 epi_impostor_sphere; // center, and radius

@@ -25,8 +25,6 @@ typedef struct viewpoint {
 typedef struct trial {
     studio studio;
     GArray *viewpoints;
-    double color_slack;
-    float smallest; // of the levels that are compared
     const char *name;
     const epi_level_model *model;
     epi_image sheet;
@@ -136,7 +134,7 @@ static errors compare_view(trial *t, epi_decor full, epi_decor coarse, float siz
     errors found = {.outline = (a.strays + b.strays) / (a.coverage + 20),
                     .coverage = (fabs(b.coverage - a.coverage) - 1.5) / fmax(a.coverage, 1)};
     // There is only one of a piece, so a pixel of it may be a fifth further off. That tells only on a speck.
-    const double slack = t->color_slack + (t->model->whole_diameter > 0 ? 51 * shots / fmax(a.coverage, 1) : 0);
+    const double slack = t->model->whole_diameter > 0 ? 51 * shots / fmax(a.coverage, 1) : 0;
     for (int k = 0; k < 3 && a.coverage > 30; k++)
         found.color = fmax(found.color, fabs(a.color[k] / a.coverage - b.color[k] / b.coverage) - slack);
     return found;
@@ -182,7 +180,7 @@ static float compare_model(trial *t, const char *name, const epi_level_model *mo
                            g_malloc0_n(model->lod_count + 1, 8 * SHEET_CELL * SHEET_CELL)};
     level finest = mesh_level(model, 0);
     epi_decor full = add_level(t, &finest.look);
-    for (uint32_t lod = 1; lod < model->lod_count && model->lod_sizes[lod - 1] > t->smallest; lod++) {
+    for (uint32_t lod = 1; lod < model->lod_count; lod++) {
         level coarse = mesh_level(model, lod);
         compare_level(t, full, &coarse);
     }
@@ -297,16 +295,29 @@ TEST(every_level_of_generated_plants_passes_for_the_full_model)
     close_trial(&t);
 }
 
-// An impostor has one fraction of glow for all three channels, so this is as near as it comes.
-TEST(green_leaves_that_glow_red_are_within_12_as_an_impostor)
+// An impostor has one fraction of glow for all three channels, so one that glows in another hue may be refused.
+TEST(levels_of_a_glowing_crown_keep_its_colour)
 {
-    const epi_material ember = {.color = {0.1f, 0.4f, 0.05f, 1}, .emission = {0.12f, 0.02f, 0}, .double_sided = true};
+    static uint8_t texels[128][128][4];
+    for (int i = 0; i < 128 * 128; i++)
+        texels[i / 128][i % 128][2] = i % 16 < 4 && i / 128 % 16 < 4 ? 255 : 0;
+    const epi_image dots = {128, 128, &texels[0][0][0]};
+    const epi_material leaf = {.color = {0.1f, 0.4f, 0.05f, 1}, .double_sided = true};
+    const epi_pbr glows[] = {
+        {.emission = {0.03f, 0.12f, 0.015f}},
+        {.emission = {0.3f, 0, 0.3f}},
+        {.emission = {5, 5, 5}, .emission_map = {.image = &dots, .uv_rows = {{1, 0, 0}, {0, 1, 0}}}}};
     trial t = open_trial();
-    t.color_slack = 4;
-    epi_level_model *model = epi_create_model(keep(&t.studio, loose_leaves(500, 0.12, &ember)), NULL, NULL);
-    require(model);
-    assert_true(compare_model(&t, "embers", model) >= least_impostor_size);
-    epi_destroy_model(model);
+    const epi_mesh *mesh = keep(&t.studio, loose_leaves(500, 0.12, &leaf));
+    for (size_t i = 0; i < G_N_ELEMENTS(glows); i++) {
+        epi_pbr pbr = glows[i];
+        pbr.size = sizeof pbr;
+        const epi_companion companion = {sizeof companion, (const epi_pbr *[]){&pbr}, NULL};
+        epi_level_model *model = epi_create_model(mesh, &companion, NULL);
+        require(model);
+        assert_true(compare_model(&t, "glowing", model) >= (i == 0 ? least_impostor_size : 0));
+        epi_destroy_model(model);
+    }
     close_trial(&t);
 }
 
@@ -318,7 +329,6 @@ TEST(levels_of_a_glossy_flat_shaded_model_keep_its_glints)
     const epi_companion companion = {sizeof companion, (const epi_pbr *[]){&gloss}, NULL};
     for (int is_rock = 0; is_rock < 2; is_rock++) {
         trial t = open_trial();
-        t.smallest = 0.015f; // a speck may sparkle otherwise
         const epi_mesh *mesh = keep(&t.studio, is_rock ? faceted_rock(&dark) : faceted_conifer(&dark));
         for (uint32_t i = 0; i < mesh->vertex_count; i += 3) {
             const vec normal = vec_of_floats(mesh->vertices[i].normal), side = vec_unit(usual_sides[i % 2]);
@@ -432,7 +442,7 @@ int main(void)
         cmocka_unit_test(a_crown_of_loose_leaves_keeps_its_coverage_down_to_a_speck),
         cmocka_unit_test(a_distant_crown_of_cut_outs_covers_as_much_with_multisampling_as_without),
         cmocka_unit_test(every_level_of_generated_plants_passes_for_the_full_model),
-        cmocka_unit_test(green_leaves_that_glow_red_are_within_12_as_an_impostor),
+        cmocka_unit_test(levels_of_a_glowing_crown_keep_its_colour),
         cmocka_unit_test(levels_of_a_glossy_flat_shaded_model_keep_its_glints),
         cmocka_unit_test(the_pieces_of_a_cut_tree_pass_for_their_meshes),
     };

@@ -10,8 +10,6 @@ enum { LINES = 1080, SIDES = 14 };
 
 static const float most_coverage_error = 0.1f, most_color_error = 4.5f / 255;
 static const float most_glint_error = 8.0f / 255; // which needs no margin, since it is for the worst sun
-// On fewer pixels than this, a glint is only a sparkle that comes and goes.
-static const float speck = 30;
 // A pixel is wrong if it is this far outside the range of the other picture's 3 × 3 around it.
 static const float wrong_coverage = 0.5f, wrong_color = 0.2f;
 static const float most_wrong_outline = 0.012f, most_wrong_paint = 0.04f;
@@ -56,7 +54,7 @@ epi_gauge *epi_gauge_new(const epi_mesh *mesh, const epi_companion *companion, f
         epi_triangle triangle = epi_mesh_triangle(mesh, t);
         gauge->outline_area += vec_length(epi_triangle_cross(&triangle)) / 8;
     }
-    gauge->full = (epi_subject_mesh){mesh, companion, epi_make_swatches(mesh)};
+    gauge->full = (epi_subject_mesh){mesh, companion, epi_make_swatches(mesh, companion)};
     return gauge;
 }
 
@@ -99,10 +97,8 @@ static epi_lens aim_lens(const epi_gauge *gauge, int least_grid, int rung, int s
 static void shade_row(void *picture, const epi_lens *lens, int y, const epi_pixel *row)
 {
     shaded *to = (shaded *)picture + y * lens->width;
-    for (const epi_pixel *at = row; at != row + lens->width; at++) {
-        float light = at->coverage > 0 ? at->light / at->coverage : 0;
-        *to++ = (shaded){{at->color[0] * light, at->color[1] * light, at->color[2] * light}, at->coverage};
-    }
+    for (const epi_pixel *at = row; at != row + lens->width; at++)
+        *to++ = (shaded){{at->shown[0], at->shown[1], at->shown[2]}, at->coverage};
 }
 
 static void paint_mesh(const void *subject, const epi_lens *lens, epi_film film)
@@ -175,7 +171,7 @@ static bool is_alike(const photo *truth, const photo *other, const epi_lens *len
     for (int i = 0; alike && i < 3; i++)
         alike = fabsf(a.color[i] / a.coverage - b.color[i] / b.coverage) <=
                 tolerance * most_color_error + wrong_color * slack / a.coverage;
-    return alike && (!truth->slopes || !other->slopes || a.coverage < speck ||
+    return alike && (!truth->slopes || !other->slopes ||
                      epi_compare_glints(truth->slopes, other->slopes, lens->back) <= most_glint_error);
 }
 

@@ -179,7 +179,7 @@ epi_impostor *epi_impostor_bake(const epi_mesh *mesh, const epi_companion *compa
 {
     const int views = grades[grade].views, frame = grades[grade].frame;
     g_autoptr(epi_impostor) impostor = new_impostor(mesh, grade);
-    g_autoptr(GHashTable) swatches = epi_make_swatches(mesh);
+    g_autoptr(GHashTable) swatches = epi_make_swatches(mesh, companion);
     g_autofree epi_pixel *pixels = g_new(epi_pixel, (size_t)frame * (size_t)frame);
     for (int view = 0; impostor && view < views * views; view++) {
         if (progress && !progress(user, (float)view / (float)(views * views)))
@@ -292,9 +292,9 @@ static void light_pixel(epi_pixel *pixel, vec sun)
     for (int i = 0; i < 4; i++) {
         float rise = 1 - (i < 2 ? 0.307f : 1.693f) * (1 - agreement);
         float aside = sqrtf(max_float((1 - rise * rise) * (1 - facing * facing), 0)) * (i % 2 ? -0.6f : 0.6f);
-        pixel->light +=
-            pixel->coverage / 4 *
-            epi_light(rise * facing + aside, pixel->leaf * each, pixel->openness * each, pixel->glow * each);
+        float light = epi_light(rise * facing + aside, pixel->leaf * each, pixel->openness * each, pixel->glow * each);
+        for (int k = 0; k < 3; k++)
+            pixel->shown[k] += min_float(pixel->color[k] * light, pixel->coverage) / 4;
     }
 }
 

@@ -153,9 +153,9 @@ static float find_openness(const raster *r, const face *f, const sample *at, con
     return min_float(max_float(sum, 0), 1);
 }
 
-// Sets the colour, and the fraction of it that needs no light. One fraction serves all three channels, so where
-// emission has a hue of its own, the colour is the one that comes out right in the light that such a place usually
-// gets.
+// Sets how it is shown, its colour, and the fraction of that which needs no light. One fraction serves all three
+// channels, so where emission has a hue of its own, the colour is the one that comes out right in the light that such a
+// place usually gets.
 static void find_color(const raster *r, const face *f, const epi_vertex *const v[3], const sample *at,
                        const float uv[2], epi_pixel *own)
 {
@@ -171,12 +171,15 @@ static void find_color(const raster *r, const face *f, const epi_vertex *const v
         total += min_float(albedo[i] + emission[i], 1);
     }
     own->glow = material->unlit ? 1 : min_float(emitted / total, 1);
+    const float light = material->unlit ? 1 : epi_light(dot_floats(own->normal, r->sun), own->leaf, own->openness, 0);
     const float usual = 0.08f + 0.65f * own->openness;
     for (int i = 0; i < 3; i++) {
         const float color = material->unlit || emitted == 0
                                 ? albedo[i]
                                 : (albedo[i] * usual + emission[i]) / (usual + (1 - usual) * own->glow);
         own->color[i] = sqrtf(min_float(color, 1));
+        own->shown[i] = emitted == 0 || material->unlit ? min_float(own->color[i] * light, 1)
+                                                        : sqrtf(min_float(albedo[i] * light * light + emission[i], 1));
     }
 }
 
@@ -198,6 +201,7 @@ static inline void add_to(epi_pixel *sum, const epi_pixel *own, float weight)
 {
     for (int i = 0; i < 3; i++) {
         sum->color[i] += weight * own->color[i];
+        sum->shown[i] += weight * own->shown[i];
         sum->normal[i] += weight * own->normal[i];
     }
     sum->coverage += weight;
@@ -206,7 +210,6 @@ static inline void add_to(epi_pixel *sum, const epi_pixel *own, float weight)
     sum->gloss += weight * own->gloss;
     sum->glow += weight * own->glow;
     sum->depth += weight * own->depth;
-    sum->light += weight * own->light;
 }
 
 static int find_slope(const float normal[3], const float axis[3])
@@ -231,7 +234,6 @@ static void add_sample(const raster *r, const sample *at, float weight, epi_pixe
         own.gloss = f->pbr->specular * (1 - f->pbr->roughness * read_map(&f->pbr->roughness_map, uv, 1));
     }
     find_color(r, f, v, at, uv, &own);
-    own.light = epi_light(dot_floats(own.normal, r->sun), own.leaf, own.openness, own.glow);
     add_to(pixel, &own, weight);
     offer_facet(pixel, own.normal, weight / pixel->coverage);
     if (r->slopes)
@@ -292,6 +294,12 @@ static void resolve(const raster *r, epi_film film)
     }
 }
 
+static const void *swatch_or_own(const epi_subject_mesh *subject, const void *own)
+{
+    const void *swatch = g_hash_table_lookup(subject->swatches, own);
+    return swatch ? swatch : own;
+}
+
 void epi_rasterize(const epi_subject_mesh *subject, const epi_lens *lens, epi_film film)
 {
     const epi_mesh *mesh = subject->mesh;
@@ -321,8 +329,8 @@ void epi_rasterize(const epi_subject_mesh *subject, const epi_lens *lens, epi_fi
     project(&r);
     for (uint32_t s = 0; s < mesh->section_count; s++) {
         const epi_section *section = &mesh->sections[s];
-        const epi_material *swatch = g_hash_table_lookup(subject->swatches, section->material);
-        face f = {.material = swatch ? swatch : section->material, .pbr = companion->pbr ? companion->pbr[s] : NULL};
+        face f = {.material = swatch_or_own(subject, section->material),
+                  .pbr = companion->pbr ? swatch_or_own(subject, companion->pbr[s]) : NULL};
         f.has_images =
             f.material->image ||
             (f.pbr && (f.pbr->emission_map.image || f.pbr->occlusion_map.image || f.pbr->roughness_map.image));

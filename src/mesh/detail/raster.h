@@ -32,8 +32,8 @@ typedef struct epi_pixel {
     float facet[3];  // the normal of one of the samples that hit, each being as likely. It is not scaled by coverage
     float lot;       // which picks that one: from 0 to 1
     float openness, leaf, gloss, glow;
-    float depth; // from the lens's centre towards the viewer
-    float light; // as epi_light gives it
+    float depth;    // from the lens's centre towards the viewer
+    float shown[3]; // the colour in the lens's sun, as a square root too
 } epi_pixel;
 
 // A picture's samples, summed by which way their normals lean from the viewer.

@@ -8,13 +8,16 @@
 enum { PIXELS_ACROSS = 70, LARGEST_SIDE = 512, SMALLEST_SIDE = 16, TAPS = 4 };
 
 typedef struct swatch {
-    epi_material material;
+    union {
+        epi_material material;
+        epi_pbr pbr;
+    };
     epi_image image;
     uint8_t texels[];
 } swatch;
 
-// How many of a section's texels lie along a pixel, on average.
-static double measure_footprint(const epi_mesh *mesh, const epi_section *section)
+// How many of an image's texels lie along a pixel of a section, on average.
+static double measure_footprint(const epi_mesh *mesh, const epi_section *section, const epi_image *image)
 {
     double area = 0, uv_area = 0;
     for (uint32_t t = section->first_index / 3; t < (section->first_index + section->index_count) / 3; t++) {
@@ -24,7 +27,6 @@ static double measure_footprint(const epi_mesh *mesh, const epi_section *section
         area += vec_length(epi_triangle_cross(&triangle));
         uv_area += fabs((double)(b[0] - a[0]) * (c[1] - a[1]) - (double)(b[1] - a[1]) * (c[0] - a[0]));
     }
-    const epi_image *image = section->material->image;
     return sqrt(uv_area * image->width * image->height / area) * epi_mesh_diameter(mesh) / PIXELS_ACROSS;
 }
 
@@ -70,25 +72,50 @@ static void fill_image(const epi_material *material, const epi_image *small)
     }
 }
 
-GHashTable *epi_make_swatches(const epi_mesh *mesh)
+// NULL if the material's image will do as it is. `zoom` is what its texture coordinates are scaled by.
+static swatch *shrink(const epi_mesh *mesh, const epi_section *section, const epi_material *material, double zoom)
+{
+    const epi_image *full = material->image;
+    if (!full)
+        return NULL;
+    const double footprint = zoom * measure_footprint(mesh, section, full);
+    if (!(footprint >= 2) || MAX(full->width, full->height) / footprint > LARGEST_SIDE)
+        return NULL;
+    const uint32_t width = (uint32_t)fmax(full->width / footprint, SMALLEST_SIDE),
+                   height = (uint32_t)fmax(full->height / footprint, SMALLEST_SIDE);
+    swatch *made = g_malloc0(sizeof *made + (size_t)4 * width * height);
+    made->image = (epi_image){width, height, made->texels};
+    fill_image(material, &made->image);
+    return made;
+}
+
+static swatch *shrink_emission(const epi_mesh *mesh, const epi_section *section, const epi_pbr *pbr)
+{
+    const epi_texture *map = &pbr->emission_map;
+    const float(*rows)[3] = map->uv_rows;
+    const epi_material opaque = {.image = map->image, .wrap = {map->wrap[0], map->wrap[1]}};
+    swatch *made = shrink(mesh, section, &opaque, sqrtf(fabsf(rows[0][0] * rows[1][1] - rows[0][1] * rows[1][0])));
+    if (made) {
+        made->pbr = *pbr;
+        made->pbr.emission_map.image = &made->image;
+    }
+    return made;
+}
+
+GHashTable *epi_make_swatches(const epi_mesh *mesh, const epi_companion *companion)
 {
     GHashTable *swatches = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    for (const epi_section *section = mesh->sections; section != mesh->sections + mesh->section_count; section++) {
-        const epi_material *material = section->material;
-        if (!material->image)
-            continue;
-        double footprint = measure_footprint(mesh, section);
-        if (!(footprint >= 2) || MAX(material->image->width, material->image->height) / footprint > LARGEST_SIDE)
-            continue;
-        epi_image image = {(uint32_t)fmax(material->image->width / footprint, SMALLEST_SIDE),
-                           (uint32_t)fmax(material->image->height / footprint, SMALLEST_SIDE), NULL};
-        swatch *made = g_malloc0(sizeof *made + (size_t)4 * image.width * image.height);
-        image.rgba = made->texels;
-        fill_image(material, &image);
-        made->image = image;
-        made->material = *material;
-        made->material.image = &made->image;
-        g_hash_table_insert(swatches, (void *)material, made);
+    for (uint32_t i = 0; i < mesh->section_count; i++) {
+        const epi_section *section = &mesh->sections[i];
+        const epi_pbr *pbr = companion->pbr ? companion->pbr[i] : NULL;
+        swatch *made = shrink(mesh, section, section->material, 1);
+        if (made) {
+            made->material = *section->material;
+            made->material.image = &made->image;
+            g_hash_table_insert(swatches, (void *)section->material, made);
+        }
+        if (pbr && (made = shrink_emission(mesh, section, pbr)))
+            g_hash_table_insert(swatches, (void *)pbr, made);
     }
     return swatches;
 }

@@ -4,7 +4,8 @@
 
 #include "mesh/mesh.h"
 
-// From a material to a copy with the smaller image, for those whose image is finer than that.
-GHashTable *epi_make_swatches(const epi_mesh *mesh);
+// From an epi_material to a copy with a smaller image, and from an epi_pbr to one with a smaller emission map, for
+// those that are finer than that.
+GHashTable *epi_make_swatches(const epi_mesh *mesh, const epi_companion *companion);
 
 #endif
