@@ -31,12 +31,18 @@ TEST(the_colour_of_clear_texels_never_shows)
     }
 }
 
-TEST(a_distant_palette_does_not_mix_its_colours)
+// Eight columns, of which the fourth is red and the rest are green.
+static epi_image palette(void)
 {
     static uint8_t texels[512][512][4];
     for (int i = 0; i < 512 * 512; i++)
         texels[i / 512][i % 512][i % 512 / 64 == 3 ? 0 : 1] = 255;
-    const epi_image image = {512, 512, &texels[0][0][0]};
+    return (epi_image){512, 512, &texels[0][0][0]};
+}
+
+TEST(a_distant_palette_does_not_mix_its_colours)
+{
+    const epi_image image = palette();
     const epi_material paint = {.color = {1, 1, 1, 1}, .image = &image, .unlit = true};
     g_auto(studio) s = open_studio(EPI_QUALITY_MEDIUM);
     const epi_mesh *strip = card(&s, 8, 0.2f, &paint);
@@ -94,10 +100,7 @@ TEST(the_inside_of_a_translucent_cut_out_stays_whole_in_the_distance)
 // Some samples of a pixel are on the twig, and its centre is not.
 TEST(a_twig_that_is_thinner_than_a_pixel_keeps_to_its_part_of_an_atlas)
 {
-    static uint8_t texels[512][512][4];
-    for (int i = 0; i < 512 * 512; i++)
-        texels[i / 512][i % 512][i % 512 / 64 == 3 ? 0 : 1] = 255;
-    const epi_image image = {512, 512, &texels[0][0][0]};
+    const epi_image image = palette();
     const epi_material paint = {.color = {1, 1, 1, 1}, .image = &image, .unlit = true};
     g_auto(studio) s = open_studio(EPI_QUALITY_MEDIUM);
     s.samples = 4;
