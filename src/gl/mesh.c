@@ -191,8 +191,8 @@ static const char *copy_section(gl_meshes *meshes, gl_source *from, const epi_me
 {
     const epi_material *material = source->material;
     // The mipmaps of a cut-out and of an impostor end where they should already.
-    const bool has_all_mips = use == TEXTURE_COLOR && material->alpha_cutoff == 0;
-    const int last_mip = has_all_mips ? choose_last_mip(mesh, source, material->image) : ALL_MIPS;
+    const bool is_opaque_color = use == TEXTURE_COLOR && material->alpha_cutoff == 0;
+    const int last_mip = is_opaque_color ? choose_last_mip(mesh, source, material->image) : ALL_MIPS;
     *section =
         (gl_section){.first_index = source->first_index, .index_count = source->index_count, .material = *material};
     const char *fault = NULL;

@@ -38,7 +38,15 @@ static inline epi_mesh *loose_leaves(int count, double half, const epi_material 
     return epi_builder_finish(builder);
 }
 
-// A trunk 3 m tall under a crown of alpha-tested cards, whose clear texels are black.
+// Puts a crown on top of a trunk 3 m tall, and takes it.
+static inline epi_mesh *on_trunk(epi_mesh *crown, float foot_radius, uint32_t segments)
+{
+    static const epi_material bark = {.color = {0.3f, 0.15f, 0.08f, 1}};
+    return joined(moved(epi_mesh_cylinder(foot_radius, foot_radius / 2, 1.5f, segments, &bark), 0, 1.5f, 0),
+                  moved(crown, 0, 3, 0));
+}
+
+// A trunk under a crown of alpha-tested cards, whose clear texels are black.
 static inline epi_mesh *card_tree(void)
 {
     static uint8_t texels[32][32][4];
@@ -48,9 +56,7 @@ static inline epi_mesh *card_tree(void)
     static const epi_image image = {32, 32, &texels[0][0][0]};
     static const epi_material leaf = {
         .color = {1, 1, 1, 1}, .alpha_cutoff = 0.5f, .image = &image, .double_sided = true};
-    static const epi_material bark = {.color = {0.3f, 0.15f, 0.08f, 1}};
-    return joined(moved(epi_mesh_cylinder(0.16f, 0.08f, 1.5f, 24, &bark), 0, 1.5f, 0),
-                  moved(loose_leaves(700, 0.12, &leaf), 0.2f, 3, 0));
+    return on_trunk(moved(loose_leaves(700, 0.12, &leaf), 0.2f, 0, 0), 0.16f, 24);
 }
 
 // A thin crown of cards, on each of which a large image has a sprig of many small leaves.
@@ -65,9 +71,7 @@ static inline epi_mesh *sprig_tree(void)
     static const epi_image image = {SIDE, SIDE, &texels[0][0][0]};
     static const epi_material leaf = {
         .color = {1, 1, 1, 1}, .alpha_cutoff = 0.5f, .image = &image, .double_sided = true};
-    static const epi_material bark = {.color = {0.3f, 0.15f, 0.08f, 1}};
-    return joined(moved(epi_mesh_cylinder(0.08f, 0.04f, 1.5f, 12, &bark), 0, 1.5f, 0),
-                  moved(loose_leaves(500, 0.1, &leaf), 0, 3, 0));
+    return on_trunk(loose_leaves(500, 0.1, &leaf), 0.08f, 12);
 }
 
 // A trunk in a sparse crown of twigs, which from afar are a small fraction of a pixel wide.

@@ -12,7 +12,7 @@ typedef struct job {
 
 static size_t work_bytes(const epi_backlog_entry *entry)
 {
-    return 2 * epi_mesh_work_bytes(entry->model->shown.lods[0]);
+    return epi_model_work_bytes(entry->model);
 }
 
 static gint compare_entries(gconstpointer a, gconstpointer b)

@@ -65,11 +65,16 @@ void epi_model_free(epi_model *model)
     g_free(model);
 }
 
+size_t epi_model_work_bytes(const epi_model *model)
+{
+    return 2 * epi_mesh_work_bytes(model->shown.lods[0]);
+}
+
 void epi_model_simplify(epi_model *model, epi_lod_mode mode)
 {
     epi_level_model *shown = &model->shown;
     const epi_mesh *mesh = shown->lods[0];
-    if (mode == EPI_LOD_NONE || !epi_mesh_is_measurable(mesh) || !epi_has_memory(2 * epi_mesh_work_bytes(mesh)))
+    if (!epi_mesh_is_measurable(mesh) || !epi_has_memory(epi_model_work_bytes(model)))
         return;
     epi_lod lods[EPI_MAX_LODS - 1];
     uint32_t count = epi_mesh_make_lods(mesh, shown->companions[0], &model->look, lods, G_N_ELEMENTS(lods));

@@ -35,8 +35,11 @@ epi_model *epi_model_of_part(const epi_level_model *whole, const epi_mesh *const
 // several. `frame` is as above.
 void epi_model_descend_from(epi_level_model *part, const epi_level_model *whole, const affine *frame);
 
-// Gives a model of one level its coarser ones.
+// Gives a model of one level its coarser ones. `mode` is not EPI_LOD_NONE.
 void epi_model_simplify(epi_model *model, epi_lod_mode mode);
+
+// The peak of memory that doing so takes.
+size_t epi_model_work_bytes(const epi_model *model);
 
 // How many of a model's levels begin above this size on screen.
 uint32_t epi_model_levels_above(const epi_level_model *model, float size);

@@ -171,8 +171,8 @@ static bool is_alike(const photo *truth, const photo *other, const epi_lens *len
     for (int i = 0; alike && i < 3; i++)
         alike = fabsf(a.color[i] / a.coverage - b.color[i] / b.coverage) <=
                 tolerance * most_color_error + wrong_color * slack / a.coverage;
-    return alike && (!truth->slopes || !other->slopes ||
-                     epi_compare_glints(truth->slopes, other->slopes, lens->back) <= most_glint_error);
+    return alike &&
+           (!other->slopes || epi_compare_glints(truth->slopes, other->slopes, lens->back) <= most_glint_error);
 }
 
 static bool passes(epi_gauge *gauge, epi_painter *paint, const void *subject, epi_rigor rigor, int rung, int side)

@@ -174,12 +174,13 @@ static void find_color(const raster *r, const face *f, const epi_vertex *const v
     const float light = material->unlit ? 1 : epi_light(dot_floats(own->normal, r->sun), own->leaf, own->openness, 0);
     const float usual = 0.08f + 0.65f * own->openness;
     for (int i = 0; i < 3; i++) {
-        const float color = material->unlit || emitted == 0
-                                ? albedo[i]
-                                : (albedo[i] * usual + emission[i]) / (usual + (1 - usual) * own->glow);
-        own->color[i] = sqrtf(min_float(color, 1));
-        own->shown[i] = emitted == 0 || material->unlit ? min_float(own->color[i] * light, 1)
-                                                        : sqrtf(min_float(albedo[i] * light * light + emission[i], 1));
+        if (material->unlit || emitted == 0) {
+            own->color[i] = sqrtf(min_float(albedo[i], 1));
+            own->shown[i] = min_float(own->color[i] * light, 1);
+        } else {
+            own->color[i] = sqrtf(min_float((albedo[i] * usual + emission[i]) / (usual + (1 - usual) * own->glow), 1));
+            own->shown[i] = sqrtf(min_float(albedo[i] * light * light + emission[i], 1));
+        }
     }
 }
 
