@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { build, createServer, preview } from 'vite';
-import { visit } from '../tools/browser.js';
+import { PATIENCE, visit, type Visit } from '../tools/browser.js';
 
 const web = new URL('..', import.meta.url).pathname;
 const root = mkdtempSync(join(tmpdir(), 'epiphyte-'));
@@ -29,6 +29,24 @@ npm(
   `./${npm(web, 'pack', '--pack-destination', root)}`,
   `three@${devDependencies.three}`,
 );
+
+// Looks at screenshots, since a script that runs before the page's own in each frame reads a blank WebGL canvas.
+async function waitForGrass({ page, problems }: Visit): Promise<void> {
+  for (let green = 0, end = Date.now() + PATIENCE; green <= 2000;) {
+    assert.deepEqual(problems, []);
+    assert.ok(Date.now() < end, `only ${green} pixels are green`);
+    green = await page.evaluate(
+      async (png) => {
+        const image = await createImageBitmap(new Blob([new Uint8Array(png)]));
+        const copy = new OffscreenCanvas(image.width, image.height).getContext('2d')!;
+        copy.drawImage(image, 0, 0);
+        const { data } = copy.getImageData(0, 0, image.width, image.height);
+        return data.filter((value, i) => i % 4 === 1 && value > data[i - 1] + 20).length;
+      },
+      [...(await page.screenshot())],
+    );
+  }
+}
 
 void test("the package has the core's version, and the READMEs one example of under 40 lines", () => {
   assert.ok(read('../include/epiphyte/epiphyte.h').includes(`#define EPI_VERSION "${version}"`));
@@ -53,15 +71,9 @@ void test("the README's example draws grass, both built by Vite and under the ma
   t.after(() => Promise.all([built.close(), plain.close()]));
   const opened = await visit(built.resolvedUrls?.local[0] ?? '', { viewport: { width: 320, height: 240 } });
   t.after(() => opened.close());
-  const hasGrass = `(() => {
-    const canvas = document.querySelector('canvas'), copy = new OffscreenCanvas(320, 240).getContext('2d');
-    if (canvas) copy.drawImage(canvas, 0, 0);
-    const { data } = copy.getImageData(0, 0, 320, 240);
-    return data.filter((green, i) => i % 4 === 1 && green > data[i - 1] + 20).length > 2000;
-  })()`;
-  await opened.page.waitForFunction(hasGrass);
+  await waitForGrass(opened);
   await opened.page.goto(`${plain.resolvedUrls?.local[0]}plain.html`);
-  await opened.page.waitForFunction(hasGrass);
+  await waitForGrass(opened);
   assert.deepEqual(opened.problems, []);
 });
 

@@ -3,6 +3,9 @@ import { execFileSync } from 'node:child_process';
 import { chromium, type BrowserContextOptions, type Page } from 'playwright-core';
 import { createServer } from 'vite';
 
+/** How long a page may take over anything, in milliseconds. */
+export const PATIENCE = 180_000;
+
 export interface Visit {
   page: Page;
   /** Errors, and warnings from three.js and WebGL. */
@@ -17,7 +20,7 @@ export async function visit(url: string, options: BrowserContextOptions = {}): P
   });
   const page = await browser.newPage(options);
   const problems: string[] = [];
-  page.setDefaultTimeout(180_000);
+  page.setDefaultTimeout(PATIENCE);
   page.on('pageerror', (error) => problems.push(String(error)));
   page.on('console', (message) => {
     if (
