@@ -206,9 +206,8 @@ static const char *copy_section(gl_meshes *meshes, gl_source *from, const epi_me
     const epi_texture *maps[MAP_COUNT] = {&pbr->normal_map, &pbr->roughness_map, &pbr->occlusion_map,
                                           &pbr->emission_map};
     for (uint32_t i = 0; i < MAP_COUNT && !fault; i++)
-        fault = i == MAP_EMISSION ? bind_map(meshes, from, section, i, maps[i], TEXTURE_COLOR,
-                                             choose_last_mip(mesh, source, maps[i]->image))
-                                  : bind_map(meshes, from, section, i, maps[i], TEXTURE_DATA, ALL_MIPS);
+        fault = bind_map(meshes, from, section, i, maps[i], i == MAP_EMISSION ? TEXTURE_COLOR : TEXTURE_DATA,
+                         choose_last_mip(mesh, source, maps[i]->image));
     return fault;
 }
 

@@ -97,19 +97,24 @@ TEST(the_inside_of_a_translucent_cut_out_stays_whole_in_the_distance)
         assert_int_equal(pixel_of(&s, 0.1 * i, 0.07 * i, 0)[0], 255);
 }
 
-// Some samples of a pixel are on the twig, and its centre is not.
+// Seen from 4 m, some samples of a pixel are on it, and the pixel's centre is not.
+static const epi_mesh *thin_twig(studio *s, const epi_material *material)
+{
+    const epi_mesh *twig = card(s, 0.006f, 2, material);
+    for (int k = 0; k < 4; k++) { // across the red column, and aslant on screen
+        twig->vertices[k].uv[0] = (3.25f + 0.5f * twig->vertices[k].uv[0]) / 8;
+        twig->vertices[k].position[0] += 0.07f * twig->vertices[k].position[1];
+    }
+    return twig;
+}
+
 TEST(a_twig_that_is_thinner_than_a_pixel_keeps_to_its_part_of_an_atlas)
 {
     const epi_image image = palette();
     const epi_material paint = {.color = {1, 1, 1, 1}, .image = &image, .unlit = true};
     g_auto(studio) s = open_studio(EPI_QUALITY_MEDIUM);
     s.samples = 4;
-    const epi_mesh *twig = card(&s, 0.006f, 2, &paint);
-    for (int k = 0; k < 4; k++) { // across the red column, and aslant on screen
-        twig->vertices[k].uv[0] = (3.25f + 0.5f * twig->vertices[k].uv[0]) / 8;
-        twig->vertices[k].position[0] += 0.07f * twig->vertices[k].position[1];
-    }
-    add_decor(&s, decor_at(add_kind(&s, twig, NULL), NO_BODY, 0, 0, 0));
+    add_decor(&s, decor_at(add_kind(&s, thin_twig(&s, &paint), NULL), NO_BODY, 0, 0, 0));
     look_from(&s, 0, 0, 4);
     take_picture(&s);
     int red = 0;
@@ -152,17 +157,22 @@ static epi_texture map_of(const epi_image *image)
     return (epi_texture){image, {EPI_WRAP_CLAMP, EPI_WRAP_CLAMP}, {{1, 0, 0}, {0, 1, 0}}};
 }
 
-static halves show(epi_quality quality, epi_pbr pbr, float sun_x, float sun_y)
+static void add_with_pbr(studio *s, const epi_mesh *mesh, epi_pbr pbr)
 {
-    g_auto(studio) s = open_studio(quality);
     pbr.size = sizeof pbr;
     epi_model_desc model = EPI_MODEL_DEFAULTS;
     const epi_companion companion = {sizeof companion, (const epi_pbr *[]){&pbr}, NULL};
-    model.lods[0] = card(&s, 1, 1, &grey);
+    model.lods[0] = mesh;
     model.companions[0] = &companion;
-    epi_kind kind = add_kind(&s, model.lods[0], NULL);
-    assert_true(epi_set_model(s.renderer, kind, &model, NULL));
-    add_decor(&s, decor_at(kind, NO_BODY, 0, 0, 0));
+    epi_kind kind = add_kind(s, mesh, NULL);
+    assert_true(epi_set_model(s->renderer, kind, &model, NULL));
+    add_decor(s, decor_at(kind, NO_BODY, 0, 0, 0));
+}
+
+static halves show(epi_quality quality, epi_pbr pbr, float sun_x, float sun_y)
+{
+    g_auto(studio) s = open_studio(quality);
+    add_with_pbr(&s, card(&s, 1, 1, &grey), pbr);
     set_sun(&s, sun_x, sun_y, 1);
     take_picture(&s);
     return (halves){pixel_of(&s, -0.35, 0, 0)[0], pixel_of(&s, 0.35, 0, 0)[0]};
@@ -204,6 +214,31 @@ TEST(roughness_occlusion_and_emission_each_go_by_their_own_channel)
     assert_in_range(glow.right, matte, matte + 8);
 }
 
+// The palette's red column is to look as an image of that red alone does.
+TEST(each_map_of_a_thin_twig_keeps_to_its_part_of_an_atlas)
+{
+    const epi_image images[] = {palette(), {1, 1, (uint8_t[]){255, 0, 0, 0}}};
+    for (int map = 0; map < 4; map++) {
+        int sums[2][3] = {0};
+        for (int i = 0; i < 2; i++) {
+            epi_pbr pbr = {.roughness = 1, .specular = 1, .normal_scale = 1, .occlusion_strength = 1};
+            epi_texture *maps[] = {&pbr.normal_map, &pbr.roughness_map, &pbr.occlusion_map, &pbr.emission_map};
+            *maps[map] = map_of(&images[i]);
+            pbr.emission[0] = pbr.emission[1] = map == 3 ? 0.5f : 0;
+            g_auto(studio) s = open_studio(EPI_QUALITY_MEDIUM);
+            s.samples = 4;
+            add_with_pbr(&s, thin_twig(&s, &grey), pbr);
+            set_sun(&s, 0, 0, 1);
+            look_from(&s, 0, 0, 4);
+            take_picture(&s);
+            for (int k = 0; k < 3 * STUDIO_SIZE * STUDIO_SIZE; k++)
+                sums[i][k % 3] += s.picture.rgba[k / 3 * 4 + k % 3];
+        }
+        for (int k = 0; k < 3; k++)
+            assert_near((double)sums[0][k] / sums[1][k], 1, 0.002);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -215,6 +250,7 @@ int main(void)
         cmocka_unit_test(a_card_is_lit_alike_whichever_way_it_is_wound),
         cmocka_unit_test(a_normal_map_turns_a_surface_as_gltf_says_from_medium_up),
         cmocka_unit_test(roughness_occlusion_and_emission_each_go_by_their_own_channel),
+        cmocka_unit_test(each_map_of_a_thin_twig_keeps_to_its_part_of_an_atlas),
     };
     return cmocka_run_group_tests(tests, open_context, close_context);
 }

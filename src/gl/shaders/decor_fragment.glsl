@@ -17,7 +17,7 @@ INSIDE in vec3 position, normal;
 INSIDE in vec4 opening;
 flat in float is_leaf;
 #endif
-#if TEXTURED || EMISSION_MAP
+#if HAS_UV
 INSIDE in vec2 inner_uv;
 #endif
 #if MASKED
@@ -32,7 +32,15 @@ uniform mat3x2 map_rows[4]; // in that order
 uniform vec4 pbr;           // roughness, specular, normal scale, occlusion strength
 uniform vec3 map_emission;
 
+#if HAS_UV
 #define MAP_UV(i) (map_rows[i] * vec3(uv, 1.0))
+
+// From inside the triangle, as in read_image.
+vec3 read_map(sampler2D map, int i)
+{
+    return textureGrad(map, map_rows[i] * vec3(inner_uv, 1.0), dFdx(MAP_UV(i)), dFdy(MAP_UV(i))).rgb;
+}
+#endif
 
 vec3 unit(vec3 v)
 {
@@ -45,22 +53,14 @@ vec3 unit(vec3 v)
 // `side` is -1 on a back face, where a bump is a dent.
 vec3 bump(vec3 smooth_normal, float side)
 {
-    vec2 at = MAP_UV(0), across = dFdx(at), down = dFdy(at);
+    vec2 across = dFdx(MAP_UV(0)), down = dFdy(MAP_UV(0));
     float turn = across.x * down.y - across.y * down.x < 0.0 ? -side : side;
     vec3 right = turn * (dFdx(plane) * down.y - dFdy(plane) * across.y);
     vec3 up_image = turn * (dFdx(plane) * down.x - dFdy(plane) * across.x);
     right = unit(right - smooth_normal * dot(right, smooth_normal));
     up_image = unit(up_image - smooth_normal * dot(up_image, smooth_normal));
-    vec3 tilt = 2.0 * texture(normal_map, at).xyz - 1.0;
+    vec3 tilt = 2.0 * read_map(normal_map, 0) - 1.0;
     return unit(pbr.z * (tilt.x * right + tilt.y * up_image) + tilt.z * smooth_normal);
-}
-#endif
-
-#if EMISSION_MAP
-// From inside the triangle, as in read_image.
-vec3 read_emission()
-{
-    return textureGrad(emission_map, map_rows[3] * vec3(inner_uv, 1.0), dFdx(MAP_UV(3)), dFdy(MAP_UV(3))).rgb;
 }
 #endif
 
@@ -86,15 +86,15 @@ surface read_surface()
     leaf *= is_leaf;
 #endif
 #if ROUGHNESS_MAP
-    roughness *= texture(roughness_map, MAP_UV(1)).g;
+    roughness *= read_map(roughness_map, 1).g;
 #endif
 #if OCCLUSION_MAP
-    openness *= mix(1.0, texture(occlusion_map, MAP_UV(2)).r, pbr.w);
+    openness *= mix(1.0, read_map(occlusion_map, 2).r, pbr.w);
 #endif
 #if RECODED_EMISSION
-    glow += map_emission * decode(read_emission());
+    glow += map_emission * decode(read_map(emission_map, 3));
 #elif EMISSION_MAP
-    glow += map_emission * read_emission();
+    glow += map_emission * read_map(emission_map, 3);
 #elif PBR
     glow += map_emission;
 #endif

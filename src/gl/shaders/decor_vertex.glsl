@@ -20,7 +20,7 @@ INSIDE out vec4 color;
 #if !SHADOW && CASCADES > 0
 INSIDE out vec3 position, normal;
 out vec3 plane;
-#if TEXTURED || EMISSION_MAP
+#if HAS_UV
 INSIDE out vec2 inner_uv;
 #endif
 #if MASKED
@@ -81,7 +81,7 @@ void main()
 #if !SHADOW && CASCADES > 0
     position = plane = placed;
     normal = epi_place_normal(it.record, it.pose, vertex_normal);
-#if TEXTURED || EMISSION_MAP
+#if HAS_UV
     inner_uv = vertex_uv;
 #endif
 #if MASKED
