@@ -22,18 +22,6 @@ static bool is_drawn(const epi_level_rider *rider)
 
 // --- Standing ---
 
-static vec foot_of(const epi_mesh *mesh)
-{
-    epi_bounds sole = EPI_NO_BOUNDS;
-    for (const epi_vertex *vertex = mesh->vertices; vertex < mesh->vertices + mesh->vertex_count; vertex++) {
-        const vec point = vec_of_floats(vertex->position);
-        if (point.y <= mesh->min[1] + (mesh->max[1] - mesh->min[1]) / 50)
-            sole = epi_bounds_merge(sole, (epi_bounds){point, point});
-    }
-    sole.max.y = sole.min.y;
-    return vec_mix(sole.min, sole.max, 0.5);
-}
-
 static void move_scene(epi_document *model, vec shift)
 {
     g_autoptr(GArray) roots = epi_document_children(model, EPI_NONE);
@@ -54,7 +42,7 @@ static bool stand(epi_document *model, bool always, epi_error *error)
     const vec apart = epi_bounds_apart(&bounds, &(epi_bounds){0});
     const double size = vec_distance(bounds.min, bounds.max);
     if (always || hypot(apart.x, apart.z) > FAR_BESIDE * size || apart.y > FAR_ABOVE * size)
-        move_scene(model, vec_scale(foot_of(mesh), -1));
+        move_scene(model, vec_scale(epi_mesh_foot(mesh, 1), -1));
     return true;
 }
 

@@ -16,17 +16,10 @@ static int find_up_axis(const epi_rider_data *data)
 
 void epi_find_foot(epi_build *build, const epi_rider_data *data, float foot[3])
 {
-    const epi_mesh *mesh = data->rider.model->lods[0];
     int up = find_up_axis(data);
     epi_foot *known = &build->feet[2 * data->rider.model->mesh + (up == 2)];
-    if (!known->is_found) {
-        epi_box sole = EMPTY_BOX;
-        for (uint32_t i = 0; i < mesh->vertex_count; i++)
-            if (mesh->vertices[i].position[up] <= mesh->min[up] + (mesh->max[up] - mesh->min[up]) / 50)
-                box_add_point(&sole, mesh->vertices[i].position);
-        sole.max[up] = sole.min[up];
-        *known = (epi_foot){true, box_center(&sole)};
-    }
+    if (!known->is_found)
+        *known = (epi_foot){true, epi_mesh_foot(data->rider.model->lods[0], up)};
     vec_store_floats(known->place, foot);
 }
 

@@ -1,6 +1,8 @@
 // Making, copying and combining meshes.
 #include "mesh/mesh.h"
 
+#include "math/box.h"
+
 #include "mesh/builder.h"
 #include "mesh/triangle.h"
 
@@ -68,6 +70,16 @@ void epi_mesh_update_bounds(epi_mesh *mesh)
     }
     vec_store_canonical(low, mesh->min);
     vec_store_canonical(high, mesh->max);
+}
+
+vec epi_mesh_foot(const epi_mesh *mesh, int up)
+{
+    epi_box sole = EMPTY_BOX;
+    for (uint32_t i = 0; i < mesh->vertex_count; i++)
+        if (mesh->vertices[i].position[up] <= mesh->min[up] + (mesh->max[up] - mesh->min[up]) / 50)
+            box_add_point(&sole, mesh->vertices[i].position);
+    sole.max[up] = sole.min[up];
+    return box_center(&sole);
 }
 
 static vec combine(const vec axes[3], const float v[3])

@@ -36,6 +36,9 @@ static inline double epi_mesh_diagonal(const epi_mesh *mesh)
     return vec_distance(vec_of_floats(mesh->min), vec_of_floats(mesh->max));
 }
 
+// The middle of its lowest part, where `up` is an axis from 0 to 2.
+vec epi_mesh_foot(const epi_mesh *mesh, int up);
+
 // Applies any affine matrix in place, bounds included. Triangles still face outward after a mirror.
 void epi_mesh_transform(epi_mesh *mesh, const float matrix[16]);
 
