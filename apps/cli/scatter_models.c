@@ -4,7 +4,7 @@
 #include "load.h"
 #include "output.h"
 
-#include "author/merge.h"
+#include "author/named_levels.h"
 #include "author/tree.h"
 #include "gltf/document_data.h"
 #include "level/prefabs.h"
@@ -51,8 +51,15 @@ static bool prepare(const model_request *request, const char *path, const scatte
     epi_document_set_name(model->document, path);
     g_autoptr(epi_level) level =
         epi_document_stand_on_foot(model->document, error) ? epi_document_level(model->document, error) : NULL;
-    if (!level || level->info.body_count > 0)
-        return level != NULL;
+    if (!level)
+        return false;
+    const uint32_t stray = epi_find_stray_level(level);
+    if (stray != EPI_NONE)
+        print_warning("%s: \"%.80s\" is named as a level of detail, but has no finer sibling of that name, so it is "
+                      "drawn along with the rest; name siblings NAME_LOD0, NAME_LOD1 and so on",
+                      path, epi_level_node_at(level, stray)->name);
+    if (level->info.body_count > 0)
+        return true;
     if (request->fellable)
         return make_fellable(model->document, model->name, error);
     const epi_level_rider *rider;

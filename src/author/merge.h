@@ -1,8 +1,8 @@
-// Makes one mesh of several nodes' meshes, and levels of detail of nodes that are named as such.
+// Makes one mesh of several nodes' meshes.
 #ifndef EPI_AUTHOR_MERGE_H
 #define EPI_AUTHOR_MERGE_H
 
-#include "gltf/document.h"
+#include "level/level_data.h"
 #include "mesh/mesh.h"
 
 // How many levels of detail the file gives a rider, counting its own mesh.
@@ -12,7 +12,7 @@ uint32_t epi_count_authored_levels(const epi_level *level, const epi_level_rider
 // NULL if that is nothing, or too much for one mesh.
 epi_mesh *epi_merge_scene(const epi_level *level, uint32_t lod);
 
-// Turns each set of siblings named NAME_LOD0, NAME_LOD1 and so on into the first, with the others as its MSFT_lod.
-bool epi_document_fold_levels(epi_document *document, epi_error *error);
+// The same for the riders at or below `top`, which may be hidden itself, as seen from `frame`.
+epi_mesh *epi_merge_riders(const epi_level *level, const epi_node_data *top, const epi_transform *frame, uint32_t lod);
 
 #endif

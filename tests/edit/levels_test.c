@@ -1,6 +1,7 @@
 // Levels of detail that an artist made, through placing, painting and `scatter`.
 #include "edit/workshop.h"
 
+#include "author/named_levels.h"
 #include "author/save.h"
 #include "author/tree.h"
 #include "gltf/art.h"
@@ -29,7 +30,9 @@ static const char *named_levels(int style)
     static const char *const styles[][3] = {{"Ball_LOD0", "Ball_LOD1", "Ball_lod2"},
                                             {"Ball", "Ball_LOD1", "Ball_LOD2"},
                                             {"Ball.LOD0", "Ball-lod_1", "Ball LOD02"},
-                                            {"LOD0", "LOD1", "LOD2"}};
+                                            {"LOD0", "LOD1", "LOD2"},
+                                            {"Ball_LOD0.002", "Ball_LOD1.001", "Ball_LOD2"},
+                                            {"Ball.001", "Ball_LOD1.001", "Ball_LOD2.001"}};
     const char *const *names = styles[style];
     g_autoptr(epi_document) document = epi_document_new(NULL);
     for (int level = 2; level >= 0; level--) {
@@ -102,17 +105,53 @@ TEST(what_is_placed_or_painted_keeps_its_artists_levels)
 
 TEST(what_is_scattered_keeps_them_too)
 {
-    for (int i = 0; i < 5; i++) {
-        const bool by_extension = i == 4;
+    for (int i = 0; i < 7; i++) {
+        const bool by_extension = i == 6;
         const char *model = by_extension ? extension_levels() : named_levels(i);
         g_auto(test_run) run = EPIPHYTE("scatter", source_path("tests/levels/palm.gltf"), "--model", model, "--on",
                                         "Palm", "--count", "600", "-o", scratch_path("palm.glb"));
         assert_exit(run, 0);
+        assert_null(strstr(run.err, "level of detail"));
         epi_level *level = epi_load_level(scratch_path("palm.glb"), NULL, &why);
         must(level);
         assert_int_equal(check_balls(level, by_extension), 7);
         assert_int_equal(epi_level_about(level)->warning_count, 0);
         epi_destroy_level(level);
+    }
+}
+
+static epi_document *named_balls(const char *const *names, int count)
+{
+    epi_document *document = epi_document_new(NULL);
+    for (int i = 0; i < count; i++)
+        epi_document_set_mesh(document, epi_document_add_node(document, EPI_NONE, names[i]), add_ball(document, i % 3));
+    return document;
+}
+
+TEST(an_ending_tells_two_sets_of_levels_apart)
+{
+    const char *names[] = {"Ball", "Ball_LOD1", "Ball_LOD2", "Ball.001", "Ball_LOD1.001", "Ball_LOD2.001"};
+    g_autoptr(epi_document) document = named_balls(names, 6);
+    must(epi_document_fold_levels(document, &why));
+    g_autoptr(epi_level) level = epi_document_level(document, &why);
+    must(level);
+    assert_int_equal(check_balls(level, false), 2);
+}
+
+TEST(scatter_warns_of_a_level_that_is_drawn_with_a_finer_one)
+{
+    const struct {
+        const char *names[2], *warning;
+    } cases[] = {{{"Ball", "LOD1"}, "\"LOD1\" is named as a level of detail"},
+                 {{"Ball_LOD0", "Bal_LOD1"}, "\"Bal_LOD1\" is named as a level of detail"},
+                 {{"Trunk_LOD1", "Leaves_LOD1"}, NULL},
+                 {{"Trunk", "Leaves_LOD0"}, NULL}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(epi_document) document = named_balls(cases[i].names, 2);
+        g_auto(test_run) run = EPIPHYTE("scatter", source_path("tests/levels/palm.gltf"), "--model", saved(document),
+                                        "--on", "Palm", "--count", "600", "-o", scratch_path("palm.glb"));
+        assert_exit(run, 0);
+        assert_true(cases[i].warning ? strstr(run.err, cases[i].warning) != NULL : !strstr(run.err, "level of detail"));
     }
 }
 
@@ -161,6 +200,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(what_is_placed_or_painted_keeps_its_artists_levels),
         cmocka_unit_test(what_is_scattered_keeps_them_too),
+        cmocka_unit_test(an_ending_tells_two_sets_of_levels_apart),
+        cmocka_unit_test(scatter_warns_of_a_level_that_is_drawn_with_a_finer_one),
         cmocka_unit_test(a_model_that_asks_for_full_detail_keeps_it_when_painted_or_scattered),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

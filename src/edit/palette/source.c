@@ -2,7 +2,7 @@
 #include "edit/palette/source.h"
 
 #include "author/import.h"
-#include "author/merge.h"
+#include "author/named_levels.h"
 #include "author/save.h"
 #include "author/stamp.h"
 #include "author/tree.h"
