@@ -5,6 +5,7 @@
 #include <math.h>
 
 enum { FEWEST_TEXELS = 4 }; // along a tile
+enum { HIGHEST_STORED_THRESHOLD = 128 };
 
 static size_t texel_count(const epi_image *image)
 {
@@ -119,6 +120,25 @@ static int find_cutoff(const epi_image *image, const tile *own, int threshold, d
     return MIN(least, MAX(threshold, 192));
 }
 
+float epi_gl_alpha_gain(int threshold)
+{
+    return threshold > HIGHEST_STORED_THRESHOLD ? ((float)threshold + 0.5f) / HIGHEST_STORED_THRESHOLD : 1;
+}
+
+// So that an alpha of `cutoff` just passes.
+static void scale_alpha(epi_image *image, const tile *own, int cutoff, int threshold)
+{
+    const int passing = MIN(threshold, HIGHEST_STORED_THRESHOLD) + (cutoff != threshold);
+    for (size_t y = own->y[0]; y < own->y[1] && passing != cutoff; y++)
+        for (size_t x = own->x[0]; x < own->x[1]; x++)
+            *alpha_at(image, x, y) = (uint8_t)MIN(255, *alpha_at(image, x, y) * passing / cutoff);
+}
+
+void epi_gl_lower_alpha(epi_image *image, int threshold)
+{
+    scale_alpha(image, &(tile){{0, image->width}, {0, image->height}}, threshold, threshold);
+}
+
 // A power of two, so that each is made of whole ones of the full image's.
 static size_t count_tiles(uint32_t texels)
 {
@@ -144,8 +164,6 @@ void epi_gl_restore_coverage(epi_image *image, int threshold, const gl_coverage 
     }
     for (size_t i = 0; i < rows * columns; i++) {
         const tile own = tile_at(image, i % columns, columns, i / columns, rows);
-        for (size_t y = own.y[0]; y < own.y[1] && cutoffs[i] != threshold; y++)
-            for (size_t x = own.x[0]; x < own.x[1]; x++)
-                *alpha_at(image, x, y) = (uint8_t)MIN(255, *alpha_at(image, x, y) * (threshold + 1) / cutoffs[i]);
+        scale_alpha(image, &own, cutoffs[i], threshold);
     }
 }

@@ -19,8 +19,15 @@ typedef struct gl_coverage {
 
 void epi_gl_measure_coverage(const epi_image *image, int threshold, gl_coverage *coverage);
 
+// Where the threshold is high, filtering would wear away what is kept, since no alpha could be far enough above it to
+// make up for a clear neighbour. So such an image's alpha is stored lower, and is to be multiplied by this.
+float epi_gl_alpha_gain(int threshold);
+
+// Gives the first level its alpha as it is stored.
+void epi_gl_lower_alpha(epi_image *image, int threshold);
+
 // Averaging moves alpha across the threshold, which strips distant foliage bare or closes its gaps. This scales it
-// until the same fraction of each tile is kept.
+// until, with the gain, the same fraction of each tile is kept.
 void epi_gl_restore_coverage(epi_image *image, int threshold, const gl_coverage *coverage);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "gl/batch.h"
 #include "gl/failure.h"
+#include "gl/mask.h"
 #include "gl/program.h"
 #include "math/vector.h"
 #include "mesh/fault.h"
@@ -200,6 +201,8 @@ static const char *copy_section(gl_meshes *meshes, gl_source *from, const epi_me
         fault =
             bind_image(meshes, from, material->image, use, epi_gl_alpha_threshold(material),
                        epi_gl_sampler(&meshes->textures, material->wrap, material->nearest, last_mip), &section->image);
+    if (section->image.texture)
+        section->material.color[3] *= epi_gl_alpha_gain(section->image.texture->threshold);
     if (!pbr || !meshes->lit_at_pixels)
         return fault;
     section->pbr = *pbr;

@@ -93,6 +93,8 @@ static bool upload_levels(const epi_image *image, int threshold, GLint format, u
         if (fits && texel_count(&current) < texel_count(image)) {
             epi_gl_bleed_colors(&current, 1, false);
             epi_gl_restore_coverage(&current, threshold, &coverage);
+        } else if (fits) {
+            epi_gl_lower_alpha(&current, threshold);
         }
         if (fits)
             upload_level(&current, level++, format, uploaded);

@@ -78,6 +78,30 @@ TEST(distant_needles_keep_their_coverage_beside_denser_ones_in_an_atlas)
     assert_near(covered[0] / covered[1], 1.0 / 3, 0.07);
 }
 
+TEST(small_leaves_keep_their_coverage_in_the_distance_at_any_cutoff)
+{
+    static uint8_t texels[256][256][4];
+    double kept = 0;
+    for (int y = 0; y < 256; y++) {
+        for (int x = 0; x < 256; x++) {
+            const bool is_leaf = hypot(x % 13 - 6, y % 11 - 5) < 4;
+            memcpy(texels[y][x], (uint8_t[]){255, 0, 0, is_leaf ? 255 : 0}, 4);
+            kept += is_leaf / 65536.0;
+        }
+    }
+    const epi_image image = {256, 256, &texels[0][0][0]};
+    double covered[5];
+    for (int i = 0; i < 5; i++) {
+        const float cutoff = (const float[]){0, 0.1f, 0.5f, 0.9f, 1}[i];
+        const epi_material paint = {.color = {1, 1, 1, 1}, .image = &image, .alpha_cutoff = cutoff, .unlit = true};
+        g_auto(studio) s = open_studio(EPI_QUALITY_LOW);
+        add_decor(&s, decor_at(add_kind(&s, card(&s, 1.5f, 1.5f, i ? &paint : &unlit_white), NULL), NO_BODY, 0, 0, 0));
+        take_picture(&s);
+        covered[i] = count_pixels(&s, 0);
+        assert_near(covered[i] / covered[0], i ? kept : 1, 0.12 * kept);
+    }
+}
+
 // Its image and its vertices each let most of it through, and together still pass the cutoff.
 TEST(the_inside_of_a_translucent_cut_out_stays_whole_in_the_distance)
 {
@@ -245,6 +269,7 @@ int main(void)
         cmocka_unit_test(the_colour_of_clear_texels_never_shows),
         cmocka_unit_test(a_distant_palette_does_not_mix_its_colours),
         cmocka_unit_test(distant_needles_keep_their_coverage_beside_denser_ones_in_an_atlas),
+        cmocka_unit_test(small_leaves_keep_their_coverage_in_the_distance_at_any_cutoff),
         cmocka_unit_test(the_inside_of_a_translucent_cut_out_stays_whole_in_the_distance),
         cmocka_unit_test(a_twig_that_is_thinner_than_a_pixel_keeps_to_its_part_of_an_atlas),
         cmocka_unit_test(a_card_is_lit_alike_whichever_way_it_is_wound),
