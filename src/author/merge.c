@@ -12,8 +12,7 @@ uint32_t epi_count_authored_levels(const epi_level *level, const epi_level_rider
                : 1;
 }
 
-epi_mesh *epi_merge_riders(const epi_level *level, const epi_node_data *top, const epi_transform *frame,
-                              uint32_t lod)
+epi_mesh *epi_merge_riders(const epi_level *level, const epi_node_data *top, const epi_transform *frame, uint32_t lod)
 {
     g_autoptr(GPtrArray) meshes = g_ptr_array_new();
     g_autoptr(GArray) matrices = g_array_new(FALSE, FALSE, sizeof(float));

@@ -29,8 +29,8 @@ static GArray *parse_names(const epi_document *document)
 {
     GArray *names = g_array_new(false, false, sizeof(parsed_name));
     g_array_set_clear_func(names, clear_name);
-    g_autoptr(GRegex) pattern = g_regex_new("^(.*?)(?:(?:^|[ ._-])LOD_?0?([0-9])|)(\\.[0-9]+|)$",
-                                            G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) pattern =
+        g_regex_new("^(.*?)(?:(?:^|[ ._-])LOD_?0?([0-9])|)(\\.[0-9]+|)$", G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
     g_autoptr(GArray) scene = epi_document_subtree(document, EPI_NONE);
     for (unsigned i = 0; i < scene->len; i++) {
         const uint32_t node = g_array_index(scene, uint32_t, i);

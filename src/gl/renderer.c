@@ -8,7 +8,7 @@
 static const gl_preset presets[] = {
     [EPI_QUALITY_LOW] = {0.5f, 0.6f, 0.06f, 6, 4, 0, 0, 0.4f},
     [EPI_QUALITY_MEDIUM] = {1, 1, 0.07f, EPI_MAX_PUSHERS, EPI_MAX_JOLTS, 2, 1024, 0.4f},
-    [EPI_QUALITY_HIGH] = {1.4f, 1, 0.07f, EPI_MAX_PUSHERS, EPI_MAX_JOLTS, 3, 2048, 0.7f},
+    [EPI_QUALITY_HIGH] = {HIGH_DETAIL, 1, 0.07f, EPI_MAX_PUSHERS, EPI_MAX_JOLTS, 3, 2048, 0.7f},
 };
 
 bool epi_gl_read_given(void *defaults, size_t size, const void *given, const char *macro, epi_error *error)

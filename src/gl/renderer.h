@@ -4,6 +4,9 @@
 
 #include "gl/pass.h"
 
+// How many times as far high quality keeps each level of detail.
+#define HIGH_DETAIL 1.4f
+
 typedef struct gl_preset {
     float detail, distance_scale, lod_fade;
     int pushers, jolts;

@@ -1,6 +1,7 @@
 // Bakes impostors on other threads, as models come to be seen from far enough to need them.
 #include "view/bakery.h"
 
+#include "gl/renderer.h"
 #include "gltf/decode/model.h"
 #include "level/level.h"
 #include "math/box.h"
@@ -73,11 +74,11 @@ static bool settle_memory(order *own, const epi_impostor *impostor)
     return true;
 }
 
-// High quality keeps each mesh 1.4 times as far. An impostor saves too much to wait for that, and takes over where it
-// was measured to match.
+// High quality keeps each mesh for longer. An impostor saves too much to wait for that, and takes over where it was
+// measured to match.
 static void hasten(epi_impostor *impostor, const epi_level_model *model)
 {
-    impostor->lod_size *= 1.4f;
+    impostor->lod_size *= HIGH_DETAIL;
     impostor->lod = MIN(epi_model_levels_above(model, impostor->lod_size), impostor->lod);
 }
 

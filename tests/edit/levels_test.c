@@ -27,12 +27,10 @@ static const char *saved(const epi_document *document)
 // In a row and out of order, and one of them a group. Beside them is a node that only looks like a level.
 static const char *named_levels(int style)
 {
-    static const char *const styles[][3] = {{"Ball_LOD0", "Ball_LOD1", "Ball_lod2"},
-                                            {"Ball", "Ball_LOD1", "Ball_LOD2"},
-                                            {"Ball.LOD0", "Ball-lod_1", "Ball LOD02"},
-                                            {"LOD0", "LOD1", "LOD2"},
-                                            {"Ball_LOD0.002", "Ball_LOD1.001", "Ball_LOD2"},
-                                            {"Ball.001", "Ball_LOD1.001", "Ball_LOD2.001"}};
+    static const char *const styles[][3] = {
+        {"Ball_LOD0", "Ball_LOD1", "Ball_lod2"},         {"Ball", "Ball_LOD1", "Ball_LOD2"},
+        {"Ball.LOD0", "Ball-lod_1", "Ball LOD02"},       {"LOD0", "LOD1", "LOD2"},
+        {"Ball_LOD0.002", "Ball_LOD1.001", "Ball_LOD2"}, {"Ball.001", "Ball_LOD1.001", "Ball_LOD2.001"}};
     const char *const *names = styles[style];
     g_autoptr(epi_document) document = epi_document_new(NULL);
     for (int level = 2; level >= 0; level--) {
