@@ -36,33 +36,37 @@ uniform mat3 shadow_axes;
 uniform vec4 shadow_places[CASCADES], shadow_ends; // as in cascade.h
 uniform vec3 forward;
 
-// Compares four texels of the cascade that has this depth. Both vectors are along the maps' axes: the point in metres,
-// and the offset in widths of a map.
-float tap_shadow(vec3 point, vec3 offset, float depth)
+// A point's coordinates in a cascade's map. `lift` is in widths of the map.
+vec4 place_in_cascade(vec3 point, vec3 lift, int cascade)
 {
     vec4 place = shadow_places[0];
-    float cascade = 0.0;
-    for (int i = 1; i < CASCADES; i++) {
-        bool beyond = depth > shadow_ends[i - 1];
-        place = mix(place, shadow_places[i], bvec4(beyond));
-        cascade += float(beyond);
-    }
-    vec3 at = point * place.w + place.xyz + offset;
-    return texture(shadow_map, vec4(at.xy, cascade, at.z));
+    for (int i = 1; i < CASCADES; i++)
+        place = mix(place, shadow_places[i], bvec4(cascade >= i));
+    return vec4(shadow_axes * (point * place.w + lift) + place.xyz, cascade).xywz;
 }
 
 // `outward` is the way to lift the point off its own surface.
 float sunlight(vec3 point, vec3 outward, float noise)
 {
+    // Where two cascades overlap, as cascade.c makes them, this rises by fractions to the next.
+    float depth = dot(point - eye, forward), cascade = 0.0;
+    for (int i = 1; i < CASCADES; i++)
+        cascade += clamp(1.0 + (depth / max(shadow_ends[i - 1], 1e-9) - 1.0) / 0.074, 0.0, 1.0);
+
     // Lifted by as many texels as the filter is wide.
     const int taps = CASCADES;
-    vec3 turned = shadow_axes * point, lift = shadow_axes * (outward * (0.8 * float(taps)) + 1.5 * to_sun);
-    float texel = 1.0 / float(textureSize(shadow_map, 0).x), depth = dot(point - eye, forward), lit = 0.0;
-    for (int i = 0; i < taps * taps; i++) {
-        vec3 offset = lift + vec3(1.25 * (vec2(i % taps, i / taps) - 0.5 * float(taps - 1)), 0.0);
-        // The taps go over to the next cascade one by one, which hides the seam.
-        float haste = 1.0 + 0.08 * (float(i) + noise) / float(taps * taps);
-        lit += tap_shadow(turned, offset * texel, depth * haste) / float(taps * taps);
+    float texel = 1.0 / float(textureSize(shadow_map, 0).x);
+    vec3 lift = (outward * (0.8 * float(taps)) + 1.5 * to_sun) * texel;
+    vec4 own = place_in_cascade(point, lift, int(cascade)), next = place_in_cascade(point, lift, int(cascade) + 1);
+
+    // Each tap compares four texels. They go over to the next cascade one by one, which hides the seam.
+    float lit = 0.0, gone = fract(cascade) * float(taps * taps) - noise;
+    for (int y = 0; y < taps; y++) {
+        for (int x = 0; x < taps; x++) {
+            vec4 at = mix(own, next, bvec4(gone > float(y * taps + x)));
+            at.xy += 1.25 * texel * (vec2(x, y) - 0.5 * float(taps - 1));
+            lit += texture(shadow_map, at) / float(taps * taps);
+        }
     }
     lit = mix(lit, 1.0, shadow_ends.w > 0.0 ? smoothstep(0.8, 1.0, depth / shadow_ends.w) : 1.0);
     return min(lit, host_sunlight(point, outward));
