@@ -278,6 +278,38 @@ TEST(a_distant_crown_of_cut_outs_covers_as_much_with_multisampling_as_without)
     assert_near(totals[1].coverage / totals[0].coverage, 1, 0.04);
 }
 
+// Neither level covers more than a sample or so of a pixel, and each has only a share of the samples.
+TEST(a_bare_tree_keeps_its_coverage_while_it_fades_to_its_impostor)
+{
+    trial t = open_trial();
+    epi_level_model *model = epi_create_model(keep(&t.studio, bare_tree()), NULL, NULL);
+    epi_impostor *impostor = epi_bake_impostor(model, NULL, NULL);
+    require(impostor);
+    t.model = model;
+    level both = mesh_level(model, 0);
+    impostor->lod = 1;
+    both.look.impostor = impostor;
+    const epi_decor tree = add_level(&t, &both.look);
+    enum { WIDTH = 64, STEPS = 12, SHOTS = 4 };
+    double before = 0;
+    for (int i = 0; i < STEPS; i++) {
+        // add_level has it change at a size of 100, and the picture is only a part of the view.
+        t.studio.scene.detail = 100 / (0.05f * LINES / WIDTH) * (1.12f - 0.015f * (float)i);
+        sums total = {0};
+        for (int shot = 0; shot < SHOTS; shot++) {
+            g_autofree uint8_t *picture = shoot(&t, tree, 0.05f, usual_sides[0], WIDTH, shot);
+            sum_picture(picture, picture, WIDTH, &total);
+        }
+        before = i == 0 ? total.coverage : before;
+        assert_near(total.coverage / before, 1, 0.15);
+        assert_true(i > 0 || t.studio.stats.triangles > 1000);
+    }
+    assert_in_range(t.studio.stats.triangles, 2, 32);
+    epi_destroy_impostor(impostor);
+    epi_destroy_model(model);
+    close_trial(&t);
+}
+
 TEST(every_level_of_generated_plants_passes_for_the_full_model)
 {
     const epi_material leaf = {.color = {0.2f, 0.5f, 0.1f, 1}, .double_sided = true};
@@ -441,6 +473,7 @@ int main(void)
         cmocka_unit_test(every_level_of_published_models_passes_for_the_full_model),
         cmocka_unit_test(a_crown_of_loose_leaves_keeps_its_coverage_down_to_a_speck),
         cmocka_unit_test(a_distant_crown_of_cut_outs_covers_as_much_with_multisampling_as_without),
+        cmocka_unit_test(a_bare_tree_keeps_its_coverage_while_it_fades_to_its_impostor),
         cmocka_unit_test(every_level_of_generated_plants_passes_for_the_full_model),
         cmocka_unit_test(levels_of_a_glowing_crown_keep_its_colour),
         cmocka_unit_test(levels_of_a_glossy_flat_shaded_model_keep_its_glints),

@@ -18,13 +18,22 @@ float dither(vec2 at)
 }
 
 #if MASKS_SAMPLES && !SHRINKS
+// Rotates a bit for each sample, by a fraction of a whole turn.
+int turn_samples(int bits, float turn)
+{
+    bits <<= int(turn * samples);
+    return (bits | bits >> int(samples)) & ((1 << int(samples)) - 1);
+}
+
 // Alpha to coverage, within the kept range. False if that leaves no sample. Each leaf or impostor has a `lot` of its own,
 // from 0 to 1, and so other samples: if all took the first, one would not show through another, and crowns would thin.
 bool mask_samples(float coverage, float lot, float noise)
 {
+    int covered = (1 << int(coverage * samples + fract(dither(gl_FragCoord.yx) + lot))) - 1;
+    // The range is turned alike for both levels of a fade, but by the pixel, or a thin tree's lot would always miss it.
     ivec2 range = ivec2(ceil(kept * samples - noise));
-    int covered = ((1 << int(coverage * samples + fract(dither(gl_FragCoord.yx) + lot))) - 1) << int(lot * samples);
-    int mask = (covered | covered >> int(samples)) & ((1 << range.y) - (1 << range.x));
+    int mask = turn_samples(covered, lot) &
+               turn_samples((1 << range.y) - (1 << range.x), dither(gl_FragCoord.xy * vec2(3.0, 7.0)));
     gl_SampleMask[0] = mask | mask << 16; // 32 samples count as 16
     return mask != 0;
 }
