@@ -567,8 +567,9 @@ typedef struct epi_view {
     float distance_scale;            // multiplies view distances. 0: they are ignored
     float bend;                      // the most that the host's shader moves a vertex, over its sway weight
     uint32_t part, parts;            // culls one of so many parts of the world, for a job system
-    // 1 judges each decor of a field by itself where the field meets the view's edge, changes level or thins out. The
-    // cull is slower and keeps less, which pays where drawing is costly, as it is in software.
+    // 1 judges each decor of a field by itself where the field meets the view's edge, thins out, or is short of its
+    // last level. Otherwise neighbours may share the level of the largest. The cull is slower and keeps less, which
+    // pays where drawing is costly, as it is in software.
     uint32_t is_strict;
     uint8_t padding[4];
 } epi_view;

@@ -233,6 +233,35 @@ TEST(scattered_trees_each_get_the_level_for_their_size_on_screen)
     epi_destroy_world(world);
 }
 
+TEST(in_a_strict_view_each_tree_of_a_distant_copse_gets_the_level_for_its_own_size)
+{
+    enum { TREES = 20 };
+    epi_world *world = new_world();
+    const epi_kind kind = add_detailed_kind(world);
+    const epi_body ground = add_box(world, pose_xyz(0, 0, 0), 1, 1, 1);
+    for (int i = 0; i < TREES; i++) {
+        epi_decor_desc desc = decor_desc(kind, ground, 0, 0, 0.2 * i - 2);
+        desc.transform.basis[4] = i % 2 ? 1 : 0.5f;
+        epi_decor tree;
+        ok(epi_add_decor(world, &desc, 1, &tree));
+    }
+    for (int away = 4; away < 50; away++) {
+        epi_view view = camera_view(0, 0, away + 0.1, 100);
+        view.is_strict = 1;
+        spans seen = cull(world, &view);
+        assert_int_equal(seen.records, TREES);
+        for (const epi_span *span = seen.at; span < seen.at + seen.count; span++) {
+            for (uint32_t i = 0; i < span->count; i++) {
+                const epi_decor_desc tree = read_decor(world, epi_record_decor(world, span->first + i));
+                const double radii = (away + 0.1 - tree.transform.position[2]) / tree.transform.basis[4];
+                assert_int_equal(span->lod, (radii >= 10) + (radii >= 40));
+            }
+        }
+        free(seen.at);
+    }
+    epi_destroy_world(world);
+}
+
 // A wall of `count` decor of many sizes, which reaches out of the view on both sides.
 static void check_wall(epi_simd simd, size_t count, uint32_t bias)
 {
@@ -408,6 +437,7 @@ int main(void)
         cmocka_unit_test(a_strict_view_keeps_only_the_tufts_of_a_lawn_that_are_seen),
         cmocka_unit_test(rows_of_bodies_are_culled_tightly_with_every_instruction_set_though_some_leap_or_lean_far),
         cmocka_unit_test(scattered_trees_each_get_the_level_for_their_size_on_screen),
+        cmocka_unit_test(in_a_strict_view_each_tree_of_a_distant_copse_gets_the_level_for_its_own_size),
         cmocka_unit_test(on_a_large_body_close_by_each_decor_is_cut_off_and_given_its_level_and_fade_by_itself),
         cmocka_unit_test(between_two_levels_decor_comes_in_both_with_a_fade),
         cmocka_unit_test(decor_thins_out_evenly_towards_its_view_distance),

@@ -38,6 +38,7 @@ static lens lens_of(const epi_view *view)
     lens made = {.frame = view->frame,
                  .eye = {view->eye[0], view->eye[1], view->eye[2]},
                  .bend = view->bend,
+                 .compact = view->is_strict ? 0 : COMPACT,
                  .is_strict = view->is_strict != 0,
                  .distance_factor = view->distance_scale > 0 ? 1 / max_float(view->distance_scale, 1e-15f) : 0,
                  .detail_factor = view->lod_scale > 0 ? 1 / max_float(view->lod_scale, 1e-9f) : 0};

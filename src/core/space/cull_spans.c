@@ -161,8 +161,9 @@ NOT_INLINED static void cull_carrier(culling *cull, pipeline *line, uint32_t lan
     const summary *at = &summaries[judged->first[lane]], *end = at + judged->count[lane];
     // A coarse one comes here when the list is full, and must then count as many spans as it would have written.
     const float radius = judged->coarse >> lane & 1 ? 0 : cull->world->cargoes.at[at->carrier].radius;
-    const sighting seen = {judged->distance[lane], judged->nearest[lane], radius - COMPACT * judged->distance[lane],
-                           judged->whole >> lane & 1, fetch_next(summaries, line->next, &line->unfetched, at)};
+    const sighting seen = {judged->distance[lane], judged->nearest[lane],
+                           radius - cull->view.compact * judged->distance[lane], judged->whole >> lane & 1,
+                           fetch_next(summaries, line->next, &line->unfetched, at)};
     const bool is_inside = judged->inside >> lane & 1;
     if (is_inside && cull->count + 2 * (size_t)judged->count[lane] <= cull->capacity) {
         epi_span *next = cull->spans + cull->count;

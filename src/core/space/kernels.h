@@ -26,11 +26,12 @@ typedef struct lens {
     float bend;
     float distance_factor; // 1 over the view's distance_scale, or 0
     float detail_factor;   // 1 over its lod_scale, or 0
+    float compact;         // COMPACT, or in a strict view 0
     bool is_strict;
 } lens;
 
 // A group is judged by its carrier's distance, unless its decor may be further than this fraction of that from the
-// carrier's centre. A carrier so compact that has no trees is not cut by planes either.
+// carrier's centre, or the view is strict. A carrier so compact that has no trees is not cut by planes either.
 #define COMPACT 0.125f
 
 // A run is judged as one, unless its decor is spread over more than this fraction of the distance that matters. Then,

@@ -45,7 +45,7 @@ KERNEL void give_verdicts(const lens *view, spheres sphere, const cargo *loads, 
     enum { COARSE_DISTANCE, WHOLE_DISTANCE, FIRST, COUNT };
     lanes load[4];
     read_cargoes(loads, 1, load);
-    lanes trusted = choose(at_least(distance * splat(COMPACT), radius), distance, distance - radius);
+    lanes trusted = choose(at_least(distance * splat(view->compact), radius), distance, distance - radius);
     mask is_coarse = at_least(trusted * splat(view->detail_factor), load[COARSE_DISTANCE]);
     // Cutting pays only where it can drop much: with trees, or close by, and at levels that cost something to draw.
     lanes slight = choose(at_least(load[COARSE_DISTANCE], splat(INFINITY)), splat(SLIGHT), splat(COMPACT));
