@@ -13,6 +13,9 @@
 // The hub of a larger fan is left alone, since it would cost the square of its size.
 enum { MOST_PASSES = 40, LARGEST_FAN = 128 };
 
+// How far the far end of a plant is taken to sway, as a fraction of the model's diameter.
+static const double usual_bend = 0.08;
+
 // The weighted sum of the squared distances to some planes.
 typedef struct quadric {
     float xx, yy, zz, xy, xz, yz, x, y, z, constant, weight;
@@ -37,10 +40,12 @@ typedef struct face {
 typedef struct collapser {
     const epi_mesh *mesh;
     double error;
+    double longest;    // the square of the longest edge that stays within the error as the model bends
     epi_shells shells; // whose triangles are counted down
     point *points;     // at the welded vertices' indices
     face *faces;
     uint32_t face_count, *fans, mark;
+    bool spares_twigs;
 } collapser;
 
 // --- Quadrics ---
@@ -240,11 +245,24 @@ static bool keeps_topology(collapser *c, uint32_t from, uint32_t to, const hinge
     return h->count > 0 && shared <= 2 + h->count && shell->triangles >= fewest + h->count;
 }
 
+// Squared.
+static double longest_edge(const collapser *c, const uint32_t points[3])
+{
+    double longest = 0;
+    for (int k = 0; k < 3; k++) {
+        const vec edge = vec_sub(c->points[points[(k + 1) % 3]].position, c->points[points[k]].position);
+        longest = fmax(longest, vec_dot(edge, edge));
+    }
+    return longest;
+}
+
 // What a collapse does to paint, as a squared distance. Infinite if it would spoil the surface.
 static double side_effects(collapser *c, uint32_t from, uint32_t to)
 {
     hinge h = find_hinge(c, from, to);
-    double smear = 0;
+    double smear = 0, area_before = 0, area_after = 0;
+    for (uint32_t i = 0; i < h.count; i++)
+        area_before += vec_length(face_cross(c, h.faces[i]->points));
     for (uint32_t i = 0; i < c->points[from].face_count; i++) {
         const face *f = FAN(c, from, i);
         if (!f->material || has_point(f, to))
@@ -253,6 +271,11 @@ static double side_effects(collapser *c, uint32_t from, uint32_t to)
         moved[corner_at(f, from)] = to;
         vec before = face_cross(c, f->points), after = face_cross(c, moved);
         if (vec_dot(before, after) < 0.2 * sqrt(vec_dot(before, before) * vec_dot(after, after)))
+            return INFINITY;
+        area_before += vec_length(before);
+        area_after += vec_length(after);
+        const double longest = longest_edge(c, moved);
+        if (longest > c->longest && longest > 1.2 * longest_edge(c, f->points))
             return INFINITY;
         const face *donor = find_donor(c, &h, from, f);
         const epi_vertex *all = c->mesh->vertices, *own = all + f->paints[corner_at(f, from)];
@@ -265,6 +288,8 @@ static double side_effects(collapser *c, uint32_t from, uint32_t to)
         else if (f->material->image && f->material->alpha_cutoff > 0)
             smear = 1;
     }
+    if (c->spares_twigs && area_after > 1.15 * area_before)
+        return INFINITY;
     vec step = vec_sub(c->points[to].position, c->points[from].position);
     return keeps_topology(c, from, to, &h) ? smear * smear * vec_dot(step, step) : INFINITY;
 }
@@ -410,14 +435,23 @@ static epi_mesh *build(const collapser *c)
     return epi_builder_finish(builder);
 }
 
-epi_mesh *epi_collapse_edges(const epi_mesh *mesh, double error)
+epi_mesh *epi_collapse_edges(const epi_mesh *mesh, double error, bool spares_twigs)
 {
     g_autofree point *points = g_new0(point, mesh->vertex_count + 1);
     g_autofree face *faces = g_new(face, mesh->index_count / 3 + 1);
     g_autofree uint32_t *fans = g_new(uint32_t, mesh->index_count + 1);
     g_autofree collapse *found = g_new(collapse, mesh->vertex_count + 1);
     g_auto(epi_shells) shells = epi_find_shells(mesh, false);
-    collapser c = {mesh, error, shells, points, faces, .fans = fans};
+    // Sway grows with the square of the length, so an edge's middle lags by a quarter of what its own length would
+    // give.
+    collapser c = {mesh,
+                   error,
+                   4 * epi_mesh_diameter(mesh) / (usual_bend * error),
+                   shells,
+                   points,
+                   faces,
+                   .fans = fans,
+                   .spares_twigs = spares_twigs};
     for (uint32_t i = 0; i < mesh->vertex_count; i++) {
         vec offset = vec_sub(vec_of_floats(mesh->vertices[i].position), vec_of_floats(mesh->min));
         points[i] = (point){.position = vec_scale(offset, 1 / error), .is_stale = true};

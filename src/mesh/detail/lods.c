@@ -12,6 +12,9 @@ static const double collapse_error = 0.7, leaf_width = 2.6;
 // A level must have at most this fraction of the triangles of the one before.
 static const double least_saving = 0.75;
 
+// A mesh of so many is worth a second search.
+enum { HEAVY_TRIANGLES = 1000 };
+
 // Finer levels are tried only while triangles are under about 25 pixels, beyond which they cost less than their
 // pixels do. That also makes the time of measuring proportional to the triangles.
 static int first_rung(const epi_mesh *mesh)
@@ -40,6 +43,7 @@ typedef struct search {
     epi_gauge *gauge;
     int top;
     uint32_t most_indices; // that a level is worth having with
+    bool spares_twigs;
 } search;
 
 // Its size is 0 if it has none, or saves too little.
@@ -57,7 +61,8 @@ static epi_lod try_thinning(const search *s, const epi_mesh *collapsed, int rung
 // Leaves that keep their whole area suit a thin crown, but swell a dense one.
 static epi_lod coarsen(const search *s, const epi_mesh *finer, int rung)
 {
-    g_autoptr(epi_mesh) collapsed = epi_collapse_edges(finer, collapse_error * epi_rung_pixel(s->full, rung));
+    g_autoptr(epi_mesh) collapsed =
+        epi_collapse_edges(finer, collapse_error * epi_rung_pixel(s->full, rung), s->spares_twigs);
     epi_lod lod = try_thinning(s, collapsed, rung, 1);
     if (lod.companion && lod.size == 0 && lod.mesh->index_count < 0.9 * collapsed->index_count) {
         epi_lod other = try_thinning(s, collapsed, rung, 0.6);
@@ -67,15 +72,10 @@ static epi_lod coarsen(const search *s, const epi_mesh *finer, int rung)
     return lod;
 }
 
-uint32_t epi_mesh_make_lods(const epi_mesh *mesh, const epi_companion *companion, const epi_look *look, epi_lod *lods,
-                            uint32_t capacity)
+static uint32_t find_levels(search s, epi_lod *lods, uint32_t capacity)
 {
-    if (mesh->index_count <= 3 * EPI_SIMPLE_TRIANGLES || !epi_mesh_is_measurable(mesh))
-        return 0;
-    g_autoptr(epi_gauge) gauge = epi_gauge_new(mesh, companion, 0);
-    search s = {mesh, look, gauge, first_rung(mesh), (uint32_t)(least_saving * mesh->index_count)};
     epi_lod unused = {0};
-    const epi_mesh *finer = mesh;
+    const epi_mesh *finer = s.full;
     uint32_t count = 0;
     for (int rung = s.top; rung < EPI_RUNGS && count < capacity && finer->index_count > 3 * EPI_SIMPLE_TRIANGLES / 2;
          rung += 2) {
@@ -94,6 +94,19 @@ uint32_t epi_mesh_make_lods(const epi_mesh *mesh, const epi_companion *companion
     }
     clear_lod(&unused);
     return count;
+}
+
+uint32_t epi_mesh_make_lods(const epi_mesh *mesh, const epi_companion *companion, const epi_look *look, epi_lod *lods,
+                            uint32_t capacity)
+{
+    if (mesh->index_count <= 3 * EPI_SIMPLE_TRIANGLES || !epi_mesh_is_measurable(mesh))
+        return 0;
+    g_autoptr(epi_gauge) gauge = epi_gauge_new(mesh, companion, 0);
+    search s = {mesh, look, gauge, first_rung(mesh), (uint32_t)(least_saving * mesh->index_count), false};
+    const uint32_t count = find_levels(s, lods, capacity);
+    // A bare tree has no leaves to hide its twigs in. Sparing them saves less, so it is the second resort.
+    s.spares_twigs = true;
+    return count > 0 || mesh->index_count < 3 * HEAVY_TRIANGLES ? count : find_levels(s, lods, capacity);
 }
 
 void epi_mesh_measure_lods(const epi_mesh *const *meshes, uint32_t count, float *sizes)

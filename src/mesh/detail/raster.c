@@ -155,7 +155,7 @@ static float find_openness(const raster *r, const face *f, const sample *at, con
 
 // Sets how it is shown, its colour, and the fraction of that which needs no light. One fraction serves all three
 // channels, so where emission has a hue of its own, the colour is the one that comes out right in the light that such a
-// place usually gets.
+// place usually gets. Its normal, leaf and openness must be set first.
 static void find_color(const raster *r, const face *f, const epi_vertex *const v[3], const sample *at,
                        const float uv[2], epi_pixel *own)
 {
@@ -172,7 +172,7 @@ static void find_color(const raster *r, const face *f, const epi_vertex *const v
     }
     own->glow = material->unlit ? 1 : min_float(emitted / total, 1);
     const float light = material->unlit ? 1 : epi_light(dot_floats(own->normal, r->sun), own->leaf, own->openness, 0);
-    const float usual = 0.08f + 0.65f * own->openness;
+    const float usual = 0.08f + 0.65f * own->openness; // the linear light there, over all sides and suns
     for (int i = 0; i < 3; i++) {
         if (material->unlit || emitted == 0) {
             own->color[i] = sqrtf(min_float(albedo[i], 1));
