@@ -4,12 +4,29 @@
 #include <glib.h>
 #include <math.h>
 
-enum { FEWEST_TEXELS = 4 }; // along a tile
+enum { NARROWEST_TILE = 4 }; // in texels
 enum { HIGHEST_STORED_THRESHOLD = 128 };
 
 static size_t texel_count(const epi_image *image)
 {
     return (size_t)image->width * image->height;
+}
+
+gl_cutout epi_gl_find_cutout(const epi_mesh *mesh, const epi_section *section)
+{
+    const epi_material *material = section->material;
+    if (!(material->alpha_cutoff > 0))
+        return (gl_cutout){0};
+    float least = INFINITY, most = 1e-6f;
+    for (uint32_t i = 0; i < section->index_count; i++) {
+        const float alpha = mesh->vertices[mesh->indices[section->first_index + i]].color[3];
+        least = fminf(least, alpha);
+        most = fmaxf(most, alpha);
+    }
+    const int threshold = (int)fmaxf(1, fminf(255, ceilf(255 * material->alpha_cutoff / (material->color[3] * most))));
+    // In quarters, so that levels of detail mostly share a texture. Solid texels keep a margin of a third.
+    const int quarters = (int)fmaxf(0, fminf(4, 4 * least / most + 0.1f));
+    return (gl_cutout){threshold, MAX(threshold, 48 * quarters)};
 }
 
 typedef struct mean {
@@ -103,21 +120,20 @@ static void count_filtered_alpha(const epi_image *image, const tile *within, siz
 }
 
 // The alpha from which a tile would have this coverage.
-static int find_cutoff(const epi_image *image, const tile *own, int threshold, double coverage)
+static int find_cutoff(const epi_image *image, const tile *own, gl_cutout cutout, double coverage)
 {
     size_t histogram[256] = {0};
     count_filtered_alpha(image, own, histogram);
     const size_t wanted = (size_t)lround(2 * coverage * (double)((own->x[1] - own->x[0]) * (own->y[1] - own->y[0])));
     size_t kept_now = 0;
-    for (int alpha = threshold; alpha < 256; alpha++)
+    for (int alpha = cutout.threshold; alpha < 256; alpha++)
         kept_now += histogram[alpha];
     if (wanted == 0 || kept_now == wanted)
-        return threshold;
+        return cutout.threshold;
     int least = 255;
     for (size_t kept = histogram[least]; least > 1 && kept < wanted;)
         kept += histogram[--least];
-    // Where the texels that count are all but solid, scaling would only bring them to the brink.
-    return MIN(least, MAX(threshold, 192));
+    return MIN(least, cutout.ceiling);
 }
 
 float epi_gl_alpha_gain(int threshold)
@@ -143,12 +159,12 @@ void epi_gl_lower_alpha(epi_image *image, int threshold)
 static size_t count_tiles(uint32_t texels)
 {
     size_t count = MASK_TILES;
-    while (count > 1 && count * FEWEST_TEXELS > texels)
+    while (count > 1 && count * NARROWEST_TILE > texels)
         count /= 2;
     return count;
 }
 
-void epi_gl_restore_coverage(epi_image *image, int threshold, const gl_coverage *coverage)
+void epi_gl_restore_coverage(epi_image *image, gl_cutout cutout, const gl_coverage *coverage)
 {
     const size_t columns = count_tiles(image->width), rows = count_tiles(image->height);
     double wanted[MASK_TILES * MASK_TILES] = {0};
@@ -160,10 +176,10 @@ void epi_gl_restore_coverage(epi_image *image, int threshold, const gl_coverage 
     int cutoffs[MASK_TILES * MASK_TILES];
     for (size_t i = 0; i < rows * columns; i++) {
         const tile own = tile_at(image, i % columns, columns, i / columns, rows);
-        cutoffs[i] = find_cutoff(image, &own, threshold, wanted[i]);
+        cutoffs[i] = find_cutoff(image, &own, cutout, wanted[i]);
     }
     for (size_t i = 0; i < rows * columns; i++) {
         const tile own = tile_at(image, i % columns, columns, i / columns, rows);
-        scale_alpha(image, &own, cutoffs[i], threshold);
+        scale_alpha(image, &own, cutoffs[i], cutout.threshold);
     }
 }

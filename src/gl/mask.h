@@ -4,7 +4,17 @@
 
 #include <epiphyte/mesh.h>
 
-// A texel is kept if its alpha is at least `threshold`.
+// How a section's alpha test falls on its image. Both are of 255, and 0 if it is opaque.
+typedef struct gl_cutout {
+    int threshold; // a texel is kept from this alpha, at the most solid vertex
+    int ceiling;   // mipmaps bring no higher alpha down to that, or solid texels would fail at the faintest vertex
+} gl_cutout;
+
+gl_cutout epi_gl_find_cutout(const epi_mesh *mesh, const epi_section *section);
+
+// A mask of fewer texels each way cannot hold the coverage and colour of the leaves in an atlas, nor any image keep its
+// parts apart.
+enum { SMALLEST_ATLAS = 32 };
 
 // Colours the texels that are not kept like those that are, since filtering blends the two. An image's own colours
 // there are often black or white. `everywhere` is for the first level; in the rest only the rims need it.
@@ -28,6 +38,6 @@ void epi_gl_lower_alpha(epi_image *image, int threshold);
 
 // Averaging moves alpha across the threshold, which strips distant foliage bare or closes its gaps. This scales it
 // until, with the gain, the same fraction of each tile is kept.
-void epi_gl_restore_coverage(epi_image *image, int threshold, const gl_coverage *coverage);
+void epi_gl_restore_coverage(epi_image *image, gl_cutout cutout, const gl_coverage *coverage);
 
 #endif

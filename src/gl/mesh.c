@@ -3,7 +3,6 @@
 
 #include "gl/batch.h"
 #include "gl/failure.h"
-#include "gl/mask.h"
 #include "gl/program.h"
 #include "math/vector.h"
 #include "mesh/fault.h"
@@ -145,7 +144,7 @@ static const char no_memory[] = "no memory for it or its images; use smaller one
 // Each of these three returns NULL, or why it failed.
 
 static const char *bind_image(gl_meshes *meshes, gl_source *from, const epi_image *image, gl_texture_use use,
-                              int threshold, GLuint sampler, gl_binding *binding)
+                              gl_cutout cutout, GLuint sampler, gl_binding *binding)
 {
     const epi_host_texture *hosts = epi_gl_find_host_texture(from, image);
     if (hosts) {
@@ -156,7 +155,7 @@ static const char *bind_image(gl_meshes *meshes, gl_source *from, const epi_imag
     if (find_image_fault(image))
         return find_image_fault(image);
     gl_texture *texture = epi_gl_acquire_texture(&meshes->textures, image, epi_gl_digest_image(from, image), use,
-                                                 threshold, &meshes->uploaded);
+                                                 cutout, &meshes->uploaded);
     if (!texture)
         return no_memory;
     *binding = (gl_binding){.name = texture->name, .sampler = sampler, .texture = texture};
@@ -164,15 +163,16 @@ static const char *bind_image(gl_meshes *meshes, gl_source *from, const epi_imag
 }
 
 // An image that is not tiled may be a palette or an atlas, whose smallest mipmaps mix in the colours of other things.
-static int choose_last_mip(const epi_mesh *mesh, const epi_section *section, const epi_image *image)
+static int choose_last_mip(const epi_mesh *mesh, const epi_section *section, const epi_texture *map)
 {
-    enum { FEWEST_TEXELS = 32 };
+    const epi_image *image = map->image;
     for (uint32_t i = 0; image && i < section->index_count; i++) {
         const float *uv = mesh->vertices[mesh->indices[section->first_index + i]].uv;
-        if (fabsf(uv[0] - 0.5f) > 0.51f || fabsf(uv[1] - 0.5f) > 0.51f)
-            return ALL_MIPS;
+        for (int k = 0; k < 2; k++)
+            if (fabsf(map->uv_rows[k][0] * uv[0] + map->uv_rows[k][1] * uv[1] + map->uv_rows[k][2] - 0.5f) > 0.51f)
+                return ALL_MIPS;
     }
-    return image ? (int)CLAMP(g_bit_storage(MAX(image->width, image->height) / FEWEST_TEXELS) - 1, 4, ALL_MIPS)
+    return image ? (int)CLAMP(g_bit_storage(MAX(image->width, image->height) / SMALLEST_ATLAS) - 1, 4, ALL_MIPS)
                  : ALL_MIPS;
 }
 
@@ -183,8 +183,8 @@ static const char *bind_map(gl_meshes *meshes, gl_source *from, gl_section *sect
         return NULL;
     memcpy(section->map_rows[index], map->uv_rows, sizeof map->uv_rows);
     meshes->maps_used = MAX(meshes->maps_used, index + 1);
-    return bind_image(meshes, from, map->image, use, 0, epi_gl_sampler(&meshes->textures, map->wrap, false, last_mip),
-                      &section->maps[index]);
+    return bind_image(meshes, from, map->image, use, (gl_cutout){0},
+                      epi_gl_sampler(&meshes->textures, map->wrap, false, last_mip), &section->maps[index]);
 }
 
 static const char *copy_section(gl_meshes *meshes, gl_source *from, const epi_mesh *mesh, const epi_section *source,
@@ -193,16 +193,18 @@ static const char *copy_section(gl_meshes *meshes, gl_source *from, const epi_me
     const epi_material *material = source->material;
     // The mipmaps of a cut-out and of an impostor end where they should already.
     const bool is_opaque_color = use == TEXTURE_COLOR && material->alpha_cutoff == 0;
-    const int last_mip = is_opaque_color ? choose_last_mip(mesh, source, material->image) : ALL_MIPS;
+    const epi_texture color = {material->image, .uv_rows = {{1, 0, 0}, {0, 1, 0}}};
+    const int last_mip = is_opaque_color ? choose_last_mip(mesh, source, &color) : ALL_MIPS;
     *section =
         (gl_section){.first_index = source->first_index, .index_count = source->index_count, .material = *material};
     const char *fault = NULL;
     if (material->image)
         fault =
-            bind_image(meshes, from, material->image, use, epi_gl_alpha_threshold(material),
+            bind_image(meshes, from, material->image, use, epi_gl_find_cutout(mesh, source),
                        epi_gl_sampler(&meshes->textures, material->wrap, material->nearest, last_mip), &section->image);
     if (section->image.texture)
-        section->material.color[3] *= epi_gl_alpha_gain(section->image.texture->threshold);
+        section->material.color[3] *= epi_gl_alpha_gain(section->image.texture->cutout.threshold);
+    section->glows = !meshes->lit_at_pixels && !material->unlit && vec_length(vec_of_floats(material->emission)) > 0;
     if (!pbr || !meshes->lit_at_pixels)
         return fault;
     section->pbr = *pbr;
@@ -210,7 +212,7 @@ static const char *copy_section(gl_meshes *meshes, gl_source *from, const epi_me
                                           &pbr->emission_map};
     for (uint32_t i = 0; i < MAP_COUNT && !fault; i++)
         fault = bind_map(meshes, from, section, i, maps[i], i == MAP_EMISSION ? TEXTURE_COLOR : TEXTURE_DATA,
-                         choose_last_mip(mesh, source, maps[i]->image));
+                         choose_last_mip(mesh, source, maps[i]));
     return fault;
 }
 

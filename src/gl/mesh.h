@@ -23,6 +23,7 @@ typedef struct gl_section {
     gl_binding image, maps[MAP_COUNT];
     float map_rows[MAP_COUNT][2][3];
     bool has_faces; // its vertices have the normals of their triangles too, to tell which side is seen
+    bool glows;     // it is lit at vertices, and emits light
 } gl_section;
 
 typedef struct gl_mesh {

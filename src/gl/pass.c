@@ -57,6 +57,8 @@ static unsigned features_of(const gl_pass *pass, const gl_batch *batch, const gl
         return features;
     for (int i = 0; i < MAP_COUNT; i++)
         features |= section->maps[i].name ? (unsigned)SHADER_NORMAL_MAP << i : 0;
+    if (section->image.name && section->glows)
+        features |= SHADER_GLOWS;
     features |= section->image.recoded ? SHADER_RECODED : 0;
     features |= section->maps[MAP_EMISSION].recoded ? SHADER_RECODED_EMISSION : 0;
     return features | (section->pbr.size ? SHADER_PBR : 0) | (section->has_faces ? SHADER_TWO_SIDED : 0);

@@ -19,6 +19,7 @@
     X(PLAIN_SWAY)    /* as grass, with no branches */                                                    \
     X(FOLIAGE)       /* its vertices have their place in a plant */                                      \
     X(TWO_SIDED)     /* it is lit at vertices, which must find out which side is seen */                 \
+    X(GLOWS)         /* it is lit at vertices, and its image must not colour its emission */             \
     X(PBR) X(NORMAL_MAP) X(ROUGHNESS_MAP) X(OCCLUSION_MAP) X(EMISSION_MAP)                               \
     X(TEXTURED) X(MASKED) X(SHADOW)                                                                      \
     X(SHRINKS)       /* every fade is by size, which saves a pixel all but its colour */                 \

@@ -1,14 +1,8 @@
 // Images on the GPU, with their mipmaps.
 #include "gl/texture.h"
 
-#include "gl/mask.h"
-
-#include <math.h>
 #include <stb/stb_image_resize.h>
 #include <string.h>
-
-// A mask of fewer texels each way cannot hold the coverage and colour of the leaves in an atlas.
-enum { SMALLEST_MASK = 32 };
 
 static guint hash_texture(gconstpointer key)
 {
@@ -18,7 +12,8 @@ static guint hash_texture(gconstpointer key)
 static gboolean same_texture(gconstpointer left, gconstpointer right)
 {
     const gl_texture *a = left, *b = right;
-    return a->image == b->image && a->digest == b->digest && a->use == b->use && a->threshold == b->threshold;
+    return a->image == b->image && a->digest == b->digest && a->use == b->use &&
+           a->cutout.threshold == b->cutout.threshold && a->cutout.ceiling == b->cutout.ceiling;
 }
 
 static void free_texture(gpointer texture)
@@ -67,8 +62,9 @@ static void upload_level(const epi_image *image, GLint level, GLint format, uint
 }
 
 // Levels too large for the driver are passed over. An opaque image leaves its smaller levels to GL.
-static bool upload_levels(const epi_image *image, int threshold, GLint format, uint64_t *uploaded)
+static bool upload_levels(const epi_image *image, gl_cutout cutout, GLint format, uint64_t *uploaded)
 {
+    const int threshold = cutout.threshold;
     GLint largest = 0, level = 0;
     glGetIntegerv(GL_MAX_TEXTURE_SIZE, &largest);
     gl_coverage coverage = {0};
@@ -92,7 +88,7 @@ static bool upload_levels(const epi_image *image, int threshold, GLint format, u
         halve(&current, threshold > 0, &half);
         if (fits && texel_count(&current) < texel_count(image)) {
             epi_gl_bleed_colors(&current, 1, false);
-            epi_gl_restore_coverage(&current, threshold, &coverage);
+            epi_gl_restore_coverage(&current, cutout, &coverage);
         } else if (fits) {
             epi_gl_lower_alpha(&current, threshold);
         }
@@ -100,7 +96,7 @@ static bool upload_levels(const epi_image *image, int threshold, GLint format, u
             upload_level(&current, level++, format, uploaded);
         g_free(owned);
         owned = half.rgba;
-        if (fits && MAX(current.width, current.height) <= SMALLEST_MASK) {
+        if (fits && MAX(current.width, current.height) <= SMALLEST_ATLAS) {
             glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAX_LEVEL, level - 1);
             return true;
         }
@@ -118,17 +114,10 @@ static void reset_unpacking(void)
     glPixelStorei(GL_UNPACK_SKIP_PIXELS, 0);
 }
 
-int epi_gl_alpha_threshold(const epi_material *material)
-{
-    return material->alpha_cutoff > 0
-               ? (int)fmaxf(1, fminf(255, ceilf(255 * material->alpha_cutoff / material->color[3])))
-               : 0;
-}
-
 gl_texture *epi_gl_acquire_texture(gl_textures *textures, const epi_image *image, uint64_t digest, gl_texture_use use,
-                                   int threshold, uint64_t *uploaded)
+                                   gl_cutout cutout, uint64_t *uploaded)
 {
-    gl_texture key = {.image = image, .digest = digest, .use = use, .threshold = threshold};
+    gl_texture key = {.image = image, .digest = digest, .use = use, .cutout = cutout};
     gl_texture *texture = g_hash_table_lookup(textures->all, &key);
     if (!texture) {
         texture = g_memdup2(&key, sizeof key);
@@ -138,8 +127,8 @@ gl_texture *epi_gl_acquire_texture(gl_textures *textures, const epi_image *image
         reset_unpacking();
         if (use == TEXTURE_ATLAS)
             glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAX_LEVEL, EPI_IMPOSTOR_MIPS - 1);
-        bool made = upload_levels(image, threshold, textures->srgb && use == TEXTURE_COLOR ? GL_SRGB8_ALPHA8 : GL_RGBA8,
-                                  uploaded);
+        bool made =
+            upload_levels(image, cutout, textures->srgb && use == TEXTURE_COLOR ? GL_SRGB8_ALPHA8 : GL_RGBA8, uploaded);
         glBindTexture(GL_TEXTURE_2D, 0);
         if (!made) {
             free_texture(texture);

@@ -2,6 +2,8 @@
 #ifndef EPI_GL_TEXTURE_H
 #define EPI_GL_TEXTURE_H
 
+#include "gl/mask.h"
+
 #include <epiphyte/gl.h>
 
 #include <epoxy/gl.h>
@@ -13,7 +15,7 @@ typedef struct gl_texture {
     const epi_image *image; // with the digest, only to know it by
     uint64_t digest;
     gl_texture_use use;
-    int threshold; // the alpha, of 255, at which the material keeps a texel; 0 if it is opaque
+    gl_cutout cutout;
     GLuint name;
     uint32_t users;
 } gl_texture;
@@ -30,11 +32,9 @@ typedef struct gl_textures {
 void epi_gl_init_textures(gl_textures *textures, bool srgb, bool trilinear);
 void epi_gl_free_textures(gl_textures *textures);
 
-int epi_gl_alpha_threshold(const epi_material *material);
-
 // NULL if there is no memory for it.
 gl_texture *epi_gl_acquire_texture(gl_textures *textures, const epi_image *image, uint64_t digest, gl_texture_use use,
-                                   int threshold, uint64_t *uploaded);
+                                   gl_cutout cutout, uint64_t *uploaded);
 void epi_gl_release_texture(gl_textures *textures, gl_texture *texture);
 
 GLuint epi_gl_sampler(gl_textures *textures, const epi_wrap wrap[2], bool nearest, int last_mip);

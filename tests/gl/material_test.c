@@ -78,7 +78,7 @@ TEST(distant_needles_keep_their_coverage_beside_denser_ones_in_an_atlas)
     assert_near(covered[0] / covered[1], 1.0 / 3, 0.07);
 }
 
-TEST(small_leaves_keep_their_coverage_in_the_distance_at_any_cutoff)
+TEST(small_leaves_keep_their_coverage_in_the_distance_at_any_cutoff_and_vertex_alpha)
 {
     static uint8_t texels[256][256][4];
     double kept = 0;
@@ -90,15 +90,24 @@ TEST(small_leaves_keep_their_coverage_in_the_distance_at_any_cutoff)
         }
     }
     const epi_image image = {256, 256, &texels[0][0][0]};
-    double covered[5];
-    for (int i = 0; i < 5; i++) {
-        const float cutoff = (const float[]){0, 0.1f, 0.5f, 0.9f, 1}[i];
+    const struct {
+        float cutoff, alphas[2]; // of the lower vertices, and the upper
+    } cases[] = {{0, {1, 1}}, {0.1f, {1, 1}},       {0.5f, {1, 1}},       {0.9f, {1, 1}},
+                 {1, {1, 1}}, {0.1f, {0.6f, 0.6f}}, {0.5f, {0.6f, 0.6f}}, {0.1f, {0.3f, 1}}};
+    double covered[G_N_ELEMENTS(cases)];
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const float cutoff = cases[i].cutoff;
         const epi_material paint = {.color = {1, 1, 1, 1}, .image = &image, .alpha_cutoff = cutoff, .unlit = true};
         g_auto(studio) s = open_studio(EPI_QUALITY_LOW);
-        add_decor(&s, decor_at(add_kind(&s, card(&s, 1.5f, 1.5f, i ? &paint : &unlit_white), NULL), NO_BODY, 0, 0, 0));
+        const epi_mesh *sprig = card(&s, 1.5f, 1.5f, i ? &paint : &unlit_white);
+        for (int k = 0; k < 4; k++)
+            sprig->vertices[k].color[3] = cases[i].alphas[sprig->vertices[k].position[1] > 0];
+        add_decor(&s, decor_at(add_kind(&s, sprig, NULL), NO_BODY, 0, 0, 0));
         take_picture(&s);
         covered[i] = count_pixels(&s, 0);
-        assert_near(covered[i] / covered[0], i ? kept : 1, 0.12 * kept);
+        // Where vertex alpha varies, no one scale suits all of it, and leaves may only thicken.
+        const double ratio = i ? covered[i] / covered[0] / kept : 1;
+        assert_true(ratio > 0.88 && (ratio < 1.12 || cases[i].alphas[0] != cases[i].alphas[1]));
     }
 }
 
@@ -263,19 +272,45 @@ TEST(each_map_of_a_thin_twig_keeps_to_its_part_of_an_atlas)
     }
 }
 
+TEST(a_map_that_its_own_transform_tiles_blends_in_the_distance)
+{
+    const epi_image image = palette();
+    epi_pbr pbr = {
+        .roughness = 1, .emission = {1, 0, 0}, .emission_map = {&image, .uv_rows = {{203, 0, 0}, {0, 203, 0}}}};
+    g_auto(studio) s = open_studio(EPI_QUALITY_MEDIUM);
+    add_with_pbr(&s, card(&s, 4, 4, &grey), pbr);
+    take_picture(&s);
+    for (int i = -15; i < 15; i++)
+        assert_near(pixel_of(&s, 0.1 * i, 0, 0)[0], pixel_of(&s, 0, 0, 0)[0], 3);
+}
+
+TEST(an_image_does_not_colour_emission_at_any_quality)
+{
+    const epi_image image = {1, 1, (uint8_t[]){0, 160, 0, 255}};
+    const epi_material leaf = {.color = {1, 1, 1, 1}, .emission = {0, 0, 0.5f}, .image = &image};
+    for (epi_quality quality = EPI_QUALITY_LOW; quality <= EPI_QUALITY_HIGH; quality++) {
+        g_auto(studio) s = open_studio(quality);
+        add_decor(&s, decor_at(add_kind(&s, card(&s, 4, 4, &leaf), NULL), NO_BODY, 0, 0, 0));
+        take_picture(&s);
+        assert_near(pixel_of(&s, 0, 0, 0)[2], 188, 3); // a half, in sRGB
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_colour_of_clear_texels_never_shows),
         cmocka_unit_test(a_distant_palette_does_not_mix_its_colours),
         cmocka_unit_test(distant_needles_keep_their_coverage_beside_denser_ones_in_an_atlas),
-        cmocka_unit_test(small_leaves_keep_their_coverage_in_the_distance_at_any_cutoff),
+        cmocka_unit_test(small_leaves_keep_their_coverage_in_the_distance_at_any_cutoff_and_vertex_alpha),
         cmocka_unit_test(the_inside_of_a_translucent_cut_out_stays_whole_in_the_distance),
         cmocka_unit_test(a_twig_that_is_thinner_than_a_pixel_keeps_to_its_part_of_an_atlas),
         cmocka_unit_test(a_card_is_lit_alike_whichever_way_it_is_wound),
         cmocka_unit_test(a_normal_map_turns_a_surface_as_gltf_says_from_medium_up),
         cmocka_unit_test(roughness_occlusion_and_emission_each_go_by_their_own_channel),
         cmocka_unit_test(each_map_of_a_thin_twig_keeps_to_its_part_of_an_atlas),
+        cmocka_unit_test(a_map_that_its_own_transform_tiles_blends_in_the_distance),
+        cmocka_unit_test(an_image_does_not_colour_emission_at_any_quality),
     };
     return cmocka_run_group_tests(tests, open_context, close_context);
 }

@@ -128,6 +128,9 @@ vec3 finish_lighting(vec3 lit)
 #if HOST_SHADOWS
     lit *= mix(in_shadow, vec3(1.0), host_sunlight(position, lift));
 #endif
+#if GLOWS
+    lit = encode((LINEAR_OUTPUT != 0 ? lit : decode(lit)) + emission);
+#endif
 #if HAZE_AT_VERTICES
     return lit;
 #else

@@ -59,7 +59,7 @@ vec3 light_vertex(instance it, vec3 placed, vec3 albedo, float sunlit)
 #endif
     vec3 facing = epi_place_normal(it.record, it.pose, own);
     facing = mix(facing, turn_to_side(facing, to_eye), finish.y);
-    return mix(shade(albedo, facing, to_eye, sunlit, leaf, openness) + emission, albedo, finish.w);
+    return mix(shade(albedo, facing, to_eye, sunlit, leaf, openness) + emission * float(1 - GLOWS), albedo, finish.w);
 }
 
 void main()
