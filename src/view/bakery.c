@@ -98,7 +98,14 @@ static void end_order(bakery *b, order *own, epi_impostor *impostor)
 static void bake(gpointer data, gpointer user)
 {
     order *own = data;
-    end_order(user, own, epi_bake_impostor_up_to(own->model, own->largest, note_progress, own));
+    // Low quality draws a mesh without its maps, so its impostor must not show them.
+    epi_level_model model = *own->model;
+    epi_companion matte[EPI_MAX_LODS];
+    for (uint32_t i = 0; own->bakery->quality == EPI_QUALITY_LOW && i < model.lod_count; i++) {
+        matte[i] = (epi_companion){sizeof *matte, NULL, model.companions[i]->foliage};
+        model.companions[i] = &matte[i];
+    }
+    end_order(user, own, epi_bake_impostor_up_to(&model, own->largest, note_progress, own));
 }
 
 static void free_order(gpointer data)

@@ -385,6 +385,40 @@ TEST(a_crown_is_darker_inside_and_its_leaves_differ_in_its_own_shade)
     }
 }
 
+// Gives the leaves of a card tree their own image as an occlusion map, whose red is dark.
+static void plant_occluded_tree(plot *p, int uv_set)
+{
+    plant(p, EPI_NONE, card_tree());
+    json_object_set_new(epi_document_edit(p->document, EPI_LIST_MATERIALS, 1), "occlusionTexture",
+                        json_pack("{sisi}", "index", 0, "texCoord", uv_set));
+}
+
+TEST(at_low_an_impostor_shows_no_map_that_its_mesh_does_not)
+{
+    g_autofree uint8_t *plain = NULL;
+    for (int is_occluded = 0; is_occluded < 2; is_occluded++) {
+        g_auto(plot) p = open_plot(0);
+        if (is_occluded)
+            plant_occluded_tree(&p, 0);
+        else
+            plant(&p, EPI_NONE, card_tree());
+        show(&p, EPI_QUALITY_LOW);
+        assert_int_equal(draw(&p, (vec){0, 2, distance_for(&p, 0.034)}, (vec){0, 2, 0}).triangles, 2);
+        plain = plain ? plain : g_memdup2(p.picture.rgba, 4 * SIZE * SIZE);
+        for (int i = 0; i < 4 * SIZE * SIZE; i++)
+            assert_near(p.picture.rgba[i], plain[i], 8);
+    }
+}
+
+TEST(a_map_on_other_coordinates_is_left_out_with_a_warning)
+{
+    g_auto(plot) p = open_plot(0);
+    plant_occluded_tree(&p, 1);
+    p.level = epi_document_level(p.document, NULL);
+    require(p.level && epi_level_about(p.level)->warning_count == 1);
+    assert_non_null(strstr(epi_level_warning_at(p.level, 0)->message, "TEXCOORD_1 is left out"));
+}
+
 TEST(vertex_colours_that_are_data_do_not_tint)
 {
     g_auto(plot) p = open_plot(0);
@@ -507,6 +541,8 @@ int main(void)
         cmocka_unit_test(a_piece_that_breaks_again_gives_up_its_impostor_even_while_it_bakes),
         cmocka_unit_test(a_painted_patch_keeps_its_share_of_a_distant_board),
         cmocka_unit_test(a_crown_is_darker_inside_and_its_leaves_differ_in_its_own_shade),
+        cmocka_unit_test(at_low_an_impostor_shows_no_map_that_its_mesh_does_not),
+        cmocka_unit_test(a_map_on_other_coordinates_is_left_out_with_a_warning),
         cmocka_unit_test(vertex_colours_that_are_data_do_not_tint),
         cmocka_unit_test(a_crown_that_is_shared_between_pieces_keeps_its_shade),
         cmocka_unit_test(leaves_in_a_child_node_stay_on_a_trunk_that_is_decor_or_a_surface),

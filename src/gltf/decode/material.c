@@ -95,8 +95,15 @@ static epi_texture read_map(const epi_reader *at, const epi_paint *paint, epi_ma
     const float(*lead)[3] = paint->uv_rows;
     float own[2][3], determinant = lead[0][0] * lead[1][1] - lead[0][1] * lead[1][0];
     epi_texture texture = {0};
-    if (!info || read_uv_transform(at, info, own) != paint->uv_set || !(fabsf(determinant) > 1e-18f))
+    if (!info || !(fabsf(determinant) > 1e-18f))
         return texture;
+    const uint32_t uv_set = read_uv_transform(at, info, own);
+    if (uv_set != paint->uv_set) {
+        epi_reader_warn(at, "texCoord",
+                        "a texture on TEXCOORD_%u is left out, since a material's must all be on TEXCOORD_%u", uv_set,
+                        paint->uv_set);
+        return texture;
+    }
     for (int i = 0; i < 2; i++) {
         float *row = texture.uv_rows[i];
         row[0] = (own[i][0] * lead[1][1] - own[i][1] * lead[1][0]) / determinant;
