@@ -71,22 +71,29 @@ static GPtrArray *find_families(const epi_document *document)
     g_autoptr(GArray) names = parse_names(document);
     g_autoptr(GHashTable) copied = find_copied_stems(names);
     g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (int is_bare = 0; is_bare < 2; is_bare++) {
-        for (unsigned i = 0; i < names->len; i++) {
-            const parsed_name *name = &g_array_index(names, parsed_name, i);
-            if ((name->digit == BARE) != is_bare)
-                continue;
-            g_autofree char *key =
-                g_strconcat(name->stem, g_hash_table_contains(copied, name->stem) ? name->ending : "", NULL);
-            family *own = g_hash_table_lookup(by_name, key);
-            if (!own && !is_bare) {
-                own = memset(g_new(family, 1), 0xff, sizeof *own);
-                g_hash_table_insert(by_name, g_steal_pointer(&key), own);
-                g_ptr_array_add(families, own);
-            }
-            if (own && own->nodes[is_bare ? 0 : name->digit] == EPI_NONE)
-                own->nodes[is_bare ? 0 : name->digit] = name->node;
+    for (unsigned i = 0; i < names->len; i++) {
+        const parsed_name *name = &g_array_index(names, parsed_name, i);
+        if (name->digit == BARE)
+            continue;
+        g_autofree char *key =
+            g_strconcat(name->stem, g_hash_table_contains(copied, name->stem) ? name->ending : "", NULL);
+        family *own = g_hash_table_lookup(by_name, key);
+        if (!own) {
+            own = memset(g_new(family, 1), 0xff, sizeof *own);
+            g_hash_table_insert(by_name, g_steal_pointer(&key), own);
+            g_ptr_array_add(families, own);
         }
+        own->nodes[name->digit] = own->nodes[name->digit] == EPI_NONE ? name->node : own->nodes[name->digit];
+    }
+    for (unsigned i = 0; i < names->len; i++) {
+        const parsed_name *name = &g_array_index(names, parsed_name, i);
+        // The ending may be a part of its levels' stem, as in Tree.001_LOD1.
+        g_autofree char *whole = g_strconcat(name->stem, name->ending, NULL);
+        family *own = g_hash_table_lookup(by_name, whole);
+        if (!own && !g_hash_table_contains(copied, name->stem))
+            own = g_hash_table_lookup(by_name, name->stem);
+        if (own && name->digit == BARE && own->nodes[0] == EPI_NONE)
+            own->nodes[0] = name->node;
     }
     return families;
 }
@@ -106,10 +113,8 @@ uint32_t epi_find_stray_level(const epi_level *level)
     for (uint32_t i = 0; (rider = epi_level_rider_at(level, i)); i++) {
         if (!rider->model || rider->hidden)
             continue;
-        // The nearest name above it counts, unless it is the first of a set that was folded.
-        const parsed_name *name = NULL;
-        uint32_t node = epi_count_authored_levels(level, rider) > 1 ? EPI_NONE : rider->node;
-        for (; !name && node != EPI_NONE; node = epi_document_parent(level->document, node))
+        const parsed_name *name = NULL; // the nearest at or above it
+        for (uint32_t node = rider->node; !name && node != EPI_NONE; node = epi_document_parent(level->document, node))
             name = g_hash_table_lookup(levels, GUINT_TO_POINTER(node));
         finest = MIN(finest, name ? name->digit : 0);
         coarsest = name && (!coarsest || name->digit > coarsest->digit) ? name : coarsest;

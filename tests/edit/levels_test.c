@@ -30,7 +30,8 @@ static const char *named_levels(int style)
     static const char *const styles[][3] = {
         {"Ball_LOD0", "Ball_LOD1", "Ball_lod2"},         {"Ball", "Ball_LOD1", "Ball_LOD2"},
         {"Ball.LOD0", "Ball-lod_1", "Ball LOD02"},       {"LOD0", "LOD1", "LOD2"},
-        {"Ball_LOD0.002", "Ball_LOD1.001", "Ball_LOD2"}, {"Ball.001", "Ball_LOD1.001", "Ball_LOD2.001"}};
+        {"Ball_LOD0.002", "Ball_LOD1.001", "Ball_LOD2"}, {"Ball.001", "Ball_LOD1.001", "Ball_LOD2.001"},
+        {"Ball.004", "Ball.004_LOD1", "Ball.004_LOD2"}};
     const char *const *names = styles[style];
     g_autoptr(epi_document) document = epi_document_new(NULL);
     for (int level = 2; level >= 0; level--) {
@@ -103,8 +104,8 @@ TEST(what_is_placed_or_painted_keeps_its_artists_levels)
 
 TEST(what_is_scattered_keeps_them_too)
 {
-    for (int i = 0; i < 7; i++) {
-        const bool by_extension = i == 6;
+    for (int i = 0; i < 8; i++) {
+        const bool by_extension = i == 7;
         const char *model = by_extension ? extension_levels() : named_levels(i);
         g_auto(test_run) run = EPIPHYTE("scatter", source_path("tests/levels/palm.gltf"), "--model", model, "--on",
                                         "Palm", "--count", "600", "-o", scratch_path("palm.glb"));
