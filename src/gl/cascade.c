@@ -1,7 +1,7 @@
 // The sun's shadow map: a view from the sun for each of several slices of the camera's.
 #include "gl/cascade.h"
 
-// Room around a slice for the shader's filter and lift, and for its blend with the slice before.
+// Room around a slice for the shader's filter and lift, and for its blend with the slice before, which must fit in it.
 static const float margin_texels = 6, overlap = 0.92f;
 
 // The corners of the camera's frustum at a depth, in its own frame. They do not depend on how depth is projected.

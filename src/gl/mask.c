@@ -5,7 +5,6 @@
 #include <math.h>
 
 enum { NARROWEST_TILE = 4 }; // in texels
-enum { HIGHEST_STORED_THRESHOLD = 128 };
 
 static size_t texel_count(const epi_image *image)
 {
@@ -23,10 +22,16 @@ gl_cutout epi_gl_find_cutout(const epi_mesh *mesh, const epi_section *section)
         least = fminf(least, alpha);
         most = fmaxf(most, alpha);
     }
-    const int threshold = (int)fmaxf(1, fminf(255, ceilf(255 * material->alpha_cutoff / (material->color[3] * most))));
-    // In quarters, so that levels of detail mostly share a texture. Solid texels keep a margin of a third.
+    if (material->alpha_cutoff > material->color[3] * most)
+        return (gl_cutout){256, 256, 256};
+    // Vertex alpha that varies counts in quarters, so that a mesh, its levels and its pieces mostly share a texture.
+    const float solid = material->color[3] * (least == most ? most : ceilf(4 * most) / 4);
+    const int threshold = (int)fmaxf(1, fminf(255, ceilf(255 * material->alpha_cutoff / solid)));
     const int quarters = (int)fmaxf(0, fminf(4, 4 * least / most + 0.1f));
-    return (gl_cutout){threshold, MAX(threshold, 48 * quarters)};
+    // Solid texels keep a margin of a third. And a gain would bring back what vertex alpha cuts away.
+    const bool is_cut_by_vertices = material->alpha_cutoff > material->color[3] * least;
+    return (gl_cutout){threshold, MAX(threshold, 192 * quarters / 4),
+                       is_cut_by_vertices ? threshold : MIN(threshold, 128)};
 }
 
 typedef struct mean {
@@ -136,23 +141,23 @@ static int find_cutoff(const epi_image *image, const tile *own, gl_cutout cutout
     return MIN(least, cutout.ceiling);
 }
 
-float epi_gl_alpha_gain(int threshold)
+float epi_gl_alpha_gain(gl_cutout cutout)
 {
-    return threshold > HIGHEST_STORED_THRESHOLD ? ((float)threshold + 0.5f) / HIGHEST_STORED_THRESHOLD : 1;
+    return cutout.stored < cutout.threshold ? ((float)cutout.threshold + 0.5f) / (float)cutout.stored : 1;
 }
 
 // So that an alpha of `cutoff` just passes.
-static void scale_alpha(epi_image *image, const tile *own, int cutoff, int threshold)
+static void scale_alpha(epi_image *image, const tile *own, int cutoff, gl_cutout cutout)
 {
-    const int passing = MIN(threshold, HIGHEST_STORED_THRESHOLD) + (cutoff != threshold);
+    const int passing = cutout.stored + (cutoff != cutout.threshold);
     for (size_t y = own->y[0]; y < own->y[1] && passing != cutoff; y++)
         for (size_t x = own->x[0]; x < own->x[1]; x++)
             *alpha_at(image, x, y) = (uint8_t)MIN(255, *alpha_at(image, x, y) * passing / cutoff);
 }
 
-void epi_gl_lower_alpha(epi_image *image, int threshold)
+void epi_gl_lower_alpha(epi_image *image, gl_cutout cutout)
 {
-    scale_alpha(image, &(tile){{0, image->width}, {0, image->height}}, threshold, threshold);
+    scale_alpha(image, &(tile){{0, image->width}, {0, image->height}}, cutout.threshold, cutout);
 }
 
 // A power of two, so that each is made of whole ones of the full image's.
@@ -180,6 +185,6 @@ void epi_gl_restore_coverage(epi_image *image, gl_cutout cutout, const gl_covera
     }
     for (size_t i = 0; i < rows * columns; i++) {
         const tile own = tile_at(image, i % columns, columns, i / columns, rows);
-        scale_alpha(image, &own, cutoffs[i], cutout.threshold);
+        scale_alpha(image, &own, cutoffs[i], cutout);
     }
 }

@@ -4,10 +4,13 @@
 
 #include <epiphyte/mesh.h>
 
-// How a section's alpha test falls on its image. Both are of 255, and 0 if it is opaque.
+// How a section's alpha test falls on its image. All are of 255, and 0 if it is opaque.
 typedef struct gl_cutout {
     int threshold; // a texel is kept from this alpha, at the most solid vertex
     int ceiling;   // mipmaps bring no higher alpha down to that, or solid texels would fail at the faintest vertex
+    // What the threshold becomes in the texture. Filtering would wear away what is kept at a high one, since no alpha
+    // could be far enough above it to make up for a clear neighbour.
+    int stored;
 } gl_cutout;
 
 gl_cutout epi_gl_find_cutout(const epi_mesh *mesh, const epi_section *section);
@@ -29,12 +32,11 @@ typedef struct gl_coverage {
 
 void epi_gl_measure_coverage(const epi_image *image, int threshold, gl_coverage *coverage);
 
-// Where the threshold is high, filtering would wear away what is kept, since no alpha could be far enough above it to
-// make up for a clear neighbour. So such an image's alpha is stored lower, and is to be multiplied by this.
-float epi_gl_alpha_gain(int threshold);
+// What the texture's alpha is to be multiplied by.
+float epi_gl_alpha_gain(gl_cutout cutout);
 
 // Gives the first level its alpha as it is stored.
-void epi_gl_lower_alpha(epi_image *image, int threshold);
+void epi_gl_lower_alpha(epi_image *image, gl_cutout cutout);
 
 // Averaging moves alpha across the threshold, which strips distant foliage bare or closes its gaps. This scales it
 // until, with the gain, the same fraction of each tile is kept.

@@ -163,17 +163,28 @@ static const char *bind_image(gl_meshes *meshes, gl_source *from, const epi_imag
 }
 
 // An image that is not tiled may be a palette or an atlas, whose smallest mipmaps mix in the colours of other things.
-static int choose_last_mip(const epi_mesh *mesh, const epi_section *section, const epi_texture *map)
+// Bumps that alias look worse than those that mix, so data goes on until the section's own part of it is two texels.
+static int choose_last_mip(const epi_mesh *mesh, const epi_section *section, const epi_texture *map, gl_texture_use use)
 {
     const epi_image *image = map->image;
-    for (uint32_t i = 0; image && i < section->index_count; i++) {
-        const float *uv = mesh->vertices[mesh->indices[section->first_index + i]].uv;
-        for (int k = 0; k < 2; k++)
-            if (fabsf(map->uv_rows[k][0] * uv[0] + map->uv_rows[k][1] * uv[1] + map->uv_rows[k][2] - 0.5f) > 0.51f)
+    if (!image)
+        return ALL_MIPS;
+    float narrowest = INFINITY; // in texels
+    for (int k = 0; k < 2; k++) {
+        float low = 1, high = 0;
+        for (uint32_t i = 0; i < section->index_count; i++) {
+            const float *uv = mesh->vertices[mesh->indices[section->first_index + i]].uv;
+            const float at = map->uv_rows[k][0] * uv[0] + map->uv_rows[k][1] * uv[1] + map->uv_rows[k][2];
+            if (fabsf(at - 0.5f) > 0.51f)
                 return ALL_MIPS;
+            low = fminf(low, at);
+            high = fmaxf(high, at);
+        }
+        narrowest = fminf(narrowest, fmaxf(high - low, 0) * (float)(k ? image->height : image->width));
     }
-    return image ? (int)CLAMP(g_bit_storage(MAX(image->width, image->height) / SMALLEST_ATLAS) - 1, 4, ALL_MIPS)
-                 : ALL_MIPS;
+    const gulong texel =
+        MAX(MAX(image->width, image->height) / SMALLEST_ATLAS, use == TEXTURE_DATA ? (gulong)narrowest / 2 : 0);
+    return (int)CLAMP(g_bit_storage(texel) - 1, 4, ALL_MIPS);
 }
 
 static const char *bind_map(gl_meshes *meshes, gl_source *from, gl_section *section, uint32_t index,
@@ -194,7 +205,7 @@ static const char *copy_section(gl_meshes *meshes, gl_source *from, const epi_me
     // The mipmaps of a cut-out and of an impostor end where they should already.
     const bool is_opaque_color = use == TEXTURE_COLOR && material->alpha_cutoff == 0;
     const epi_texture color = {material->image, .uv_rows = {{1, 0, 0}, {0, 1, 0}}};
-    const int last_mip = is_opaque_color ? choose_last_mip(mesh, source, &color) : ALL_MIPS;
+    const int last_mip = is_opaque_color ? choose_last_mip(mesh, source, &color, use) : ALL_MIPS;
     *section =
         (gl_section){.first_index = source->first_index, .index_count = source->index_count, .material = *material};
     const char *fault = NULL;
@@ -203,16 +214,17 @@ static const char *copy_section(gl_meshes *meshes, gl_source *from, const epi_me
             bind_image(meshes, from, material->image, use, epi_gl_find_cutout(mesh, source),
                        epi_gl_sampler(&meshes->textures, material->wrap, material->nearest, last_mip), &section->image);
     if (section->image.texture)
-        section->material.color[3] *= epi_gl_alpha_gain(section->image.texture->cutout.threshold);
+        section->material.color[3] *= epi_gl_alpha_gain(section->image.texture->cutout);
     section->glows = !meshes->lit_at_pixels && !material->unlit && vec_length(vec_of_floats(material->emission)) > 0;
     if (!pbr || !meshes->lit_at_pixels)
         return fault;
     section->pbr = *pbr;
     const epi_texture *maps[MAP_COUNT] = {&pbr->normal_map, &pbr->roughness_map, &pbr->occlusion_map,
                                           &pbr->emission_map};
-    for (uint32_t i = 0; i < MAP_COUNT && !fault; i++)
-        fault = bind_map(meshes, from, section, i, maps[i], i == MAP_EMISSION ? TEXTURE_COLOR : TEXTURE_DATA,
-                         choose_last_mip(mesh, source, maps[i]));
+    for (uint32_t i = 0; i < MAP_COUNT && !fault; i++) {
+        const gl_texture_use its_use = i == MAP_EMISSION ? TEXTURE_COLOR : TEXTURE_DATA;
+        fault = bind_map(meshes, from, section, i, maps[i], its_use, choose_last_mip(mesh, source, maps[i], its_use));
+    }
     return fault;
 }
 

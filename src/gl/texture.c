@@ -13,7 +13,7 @@ static gboolean same_texture(gconstpointer left, gconstpointer right)
 {
     const gl_texture *a = left, *b = right;
     return a->image == b->image && a->digest == b->digest && a->use == b->use &&
-           a->cutout.threshold == b->cutout.threshold && a->cutout.ceiling == b->cutout.ceiling;
+           memcmp(&a->cutout, &b->cutout, sizeof a->cutout) == 0;
 }
 
 static void free_texture(gpointer texture)
@@ -90,7 +90,7 @@ static bool upload_levels(const epi_image *image, gl_cutout cutout, GLint format
             epi_gl_bleed_colors(&current, 1, false);
             epi_gl_restore_coverage(&current, cutout, &coverage);
         } else if (fits) {
-            epi_gl_lower_alpha(&current, threshold);
+            epi_gl_lower_alpha(&current, cutout);
         }
         if (fits)
             upload_level(&current, level++, format, uploaded);

@@ -105,9 +105,30 @@ TEST(small_leaves_keep_their_coverage_in_the_distance_at_any_cutoff_and_vertex_a
         add_decor(&s, decor_at(add_kind(&s, sprig, NULL), NO_BODY, 0, 0, 0));
         take_picture(&s);
         covered[i] = count_pixels(&s, 0);
-        // Where vertex alpha varies, no one scale suits all of it, and leaves may only thicken.
+        // Where vertex alpha varies, no one scale suits all of it, but a low cutoff must not lose the faint end.
         const double ratio = i ? covered[i] / covered[0] / kept : 1;
         assert_true(ratio > 0.88 && (ratio < 1.12 || cases[i].alphas[0] != cases[i].alphas[1]));
+    }
+}
+
+TEST(a_cut_out_that_is_too_faint_to_pass_does_not_appear_in_the_distance)
+{
+    static uint8_t texels[256][256][4];
+    for (int i = 0; i < 256 * 256; i++)
+        memcpy(texels[i / 256][i % 256], (uint8_t[]){255, 0, 0, i % 13 < 6 ? 255 : 0}, 4);
+    const epi_image image = {256, 256, &texels[0][0][0]};
+    for (int i = 0; i < 3; i++) {
+        const epi_material faint = {.color = {1, 1, 1, i == 0 ? 0.4f : 1},
+                                    .image = &image,
+                                    .alpha_cutoff = i == 1 ? 1.1f : 0.5f,
+                                    .unlit = true};
+        g_auto(studio) s = open_studio(EPI_QUALITY_LOW);
+        const epi_mesh *ghost = card(&s, 2, 2, &faint);
+        for (int k = 0; k < 4 && i == 2; k++)
+            ghost->vertices[k].color[3] = 0.4f;
+        add_decor(&s, decor_at(add_kind(&s, ghost, NULL), NO_BODY, 0, 0, 0));
+        take_picture(&s);
+        assert_int_equal(count_pixels(&s, 0), 0);
     }
 }
 
@@ -284,6 +305,21 @@ TEST(a_map_that_its_own_transform_tiles_blends_in_the_distance)
         assert_near(pixel_of(&s, 0.1 * i, 0, 0)[0], pixel_of(&s, 0, 0, 0)[0], 3);
 }
 
+TEST(a_normal_map_that_is_used_whole_is_smooth_in_the_distance)
+{
+    static uint8_t texels[1024][1024][4];
+    for (int i = 0; i < 1024 * 1024; i++)
+        memcpy(texels[i / 1024][i % 1024], (uint8_t[]){i / 64 % 2 ? 38 : 218, 128, 218, 255}, 4);
+    const epi_image ridges = {1024, 1024, &texels[0][0][0]};
+    g_auto(studio) s = open_studio(EPI_QUALITY_MEDIUM);
+    add_with_pbr(&s, card(&s, 0.45f, 0.45f, &grey),
+                 (epi_pbr){.roughness = 1, .normal_scale = 1, .normal_map = map_of(&ridges)});
+    set_sun(&s, 1, 0, 1);
+    take_picture(&s);
+    for (int i = -2; i <= 2; i++)
+        assert_near(pixel_of(&s, 0.06 * i, 0, 0)[0], pixel_of(&s, 0, 0, 0)[0], 3);
+}
+
 TEST(an_image_does_not_colour_emission_at_any_quality)
 {
     const epi_image image = {1, 1, (uint8_t[]){0, 160, 0, 255}};
@@ -303,6 +339,7 @@ int main(void)
         cmocka_unit_test(a_distant_palette_does_not_mix_its_colours),
         cmocka_unit_test(distant_needles_keep_their_coverage_beside_denser_ones_in_an_atlas),
         cmocka_unit_test(small_leaves_keep_their_coverage_in_the_distance_at_any_cutoff_and_vertex_alpha),
+        cmocka_unit_test(a_cut_out_that_is_too_faint_to_pass_does_not_appear_in_the_distance),
         cmocka_unit_test(the_inside_of_a_translucent_cut_out_stays_whole_in_the_distance),
         cmocka_unit_test(a_twig_that_is_thinner_than_a_pixel_keeps_to_its_part_of_an_atlas),
         cmocka_unit_test(a_card_is_lit_alike_whichever_way_it_is_wound),
@@ -310,6 +347,7 @@ int main(void)
         cmocka_unit_test(roughness_occlusion_and_emission_each_go_by_their_own_channel),
         cmocka_unit_test(each_map_of_a_thin_twig_keeps_to_its_part_of_an_atlas),
         cmocka_unit_test(a_map_that_its_own_transform_tiles_blends_in_the_distance),
+        cmocka_unit_test(a_normal_map_that_is_used_whole_is_smooth_in_the_distance),
         cmocka_unit_test(an_image_does_not_colour_emission_at_any_quality),
     };
     return cmocka_run_group_tests(tests, open_context, close_context);

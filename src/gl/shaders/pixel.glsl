@@ -57,7 +57,7 @@ vec4 place_in_cascade(vec3 point, vec3 lift, int cascade)
 // `outward` is the way to lift the point off its own surface.
 float sunlight(vec3 point, vec3 outward, float noise)
 {
-    // Where two cascades overlap, as cascade.c makes them, this rises by fractions to the next.
+    // This rises by fractions to the next over the last 7.4% of each, which is within cascade.c's overlap.
     float depth = dot(point - eye, forward), cascade = 0.0;
     for (int i = 1; i < CASCADES; i++)
         cascade += clamp(1.0 + (depth / max(shadow_ends[i - 1], 1e-9) - 1.0) / 0.074, 0.0, 1.0);
