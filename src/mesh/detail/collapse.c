@@ -16,6 +16,10 @@ enum { MOST_PASSES = 40, LARGEST_FAN = 128 };
 // How far the far end of a plant is taken to sway, as a fraction of the model's diameter.
 static const double usual_bend = 0.08;
 
+// An edge that is too long to bend already may still grow by a tenth, which is 1.2 in its square, or it would lock its
+// neighbours. And where twigs are spared, a fan's area may grow by this factor.
+static const double most_stretch = 1.2, most_growth = 1.15;
+
 // The weighted sum of the squared distances to some planes.
 typedef struct quadric {
     float xx, yy, zz, xy, xz, yz, x, y, z, constant, weight;
@@ -275,7 +279,7 @@ static double side_effects(collapser *c, uint32_t from, uint32_t to)
         area_before += vec_length(before);
         area_after += vec_length(after);
         const double longest = longest_edge(c, moved);
-        if (longest > c->longest && longest > 1.2 * longest_edge(c, f->points))
+        if (longest > c->longest && longest > most_stretch * longest_edge(c, f->points))
             return INFINITY;
         const face *donor = find_donor(c, &h, from, f);
         const epi_vertex *all = c->mesh->vertices, *own = all + f->paints[corner_at(f, from)];
@@ -288,7 +292,7 @@ static double side_effects(collapser *c, uint32_t from, uint32_t to)
         else if (f->material->image && f->material->alpha_cutoff > 0)
             smear = 1;
     }
-    if (c->spares_twigs && area_after > 1.15 * area_before)
+    if (c->spares_twigs && area_after > most_growth * area_before)
         return INFINITY;
     vec step = vec_sub(c->points[to].position, c->points[from].position);
     return keeps_topology(c, from, to, &h) ? smear * smear * vec_dot(step, step) : INFINITY;
