@@ -25,7 +25,7 @@ gl_cutout epi_gl_find_cutout(const epi_mesh *mesh, const epi_section *section)
     if (material->alpha_cutoff > material->color[3] * most)
         return (gl_cutout){256, 256, 256};
     // Vertex alpha that varies counts in quarters, so that a mesh, its levels and its pieces mostly share a texture.
-    const float solid = material->color[3] * (least == most ? most : ceilf(4 * most) / 4);
+    const float solid = material->color[3] * (least == most ? most : ceilf(4 * most - 0.01f) / 4);
     const int threshold = (int)fmaxf(1, fminf(255, ceilf(255 * material->alpha_cutoff / solid)));
     const int quarters = (int)fmaxf(0, fminf(4, 4 * least / most + 0.1f));
     // Solid texels keep a margin of a third. And a gain would bring back what vertex alpha cuts away.
