@@ -235,7 +235,7 @@ bool epi_document_import_lods(epi_document *document, uint32_t node, epi_documen
     const epi_level_model *model = lead->rider.model;
     affine place = affine_of_transform(&lead->world);
     epi_box box = epi_mesh_bounds(model->lods[0]);
-    double ratio = clamp(epi_mesh_diameter(whole) / 2 / vec_length(affine_extents(&place, box_half(&box))), 1, 100);
+    double ratio = clamp(epi_mesh_diagonal(whole) / 2 / vec_length(affine_extents(&place, box_half(&box))), 1, 100);
     uint32_t meshes[EPI_MAX_LODS - 1];
     float sizes[EPI_MAX_LODS - 1];
     for (uint32_t i = 0; i + 1 < model->lod_count; i++) {

@@ -2,7 +2,6 @@
 #include "author/merge.h"
 
 #include "author/tree.h"
-#include "gltf/art.h"
 
 uint32_t epi_count_authored_levels(const epi_level *level, const epi_level_rider *rider)
 {

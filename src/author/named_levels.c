@@ -87,12 +87,14 @@ static GPtrArray *find_families(const epi_document *document)
     }
     for (unsigned i = 0; i < names->len; i++) {
         const parsed_name *name = &g_array_index(names, parsed_name, i);
+        if (name->digit != BARE)
+            continue;
         // The ending may be a part of its levels' stem, as in Tree.001_LOD1.
         g_autofree char *whole = g_strconcat(name->stem, name->ending, NULL);
         family *own = g_hash_table_lookup(by_name, whole);
         if (!own && !g_hash_table_contains(copied, name->stem))
             own = g_hash_table_lookup(by_name, name->stem);
-        if (own && name->digit == BARE && own->nodes[0] == EPI_NONE)
+        if (own && own->nodes[0] == EPI_NONE)
             own->nodes[0] = name->node;
     }
     return families;
@@ -133,7 +135,7 @@ static epi_mesh *merge_level(const epi_level *level, uint32_t node, uint32_t fin
     if (!mesh || !finest)
         return mesh;
     epi_box box = epi_mesh_bounds(mesh), wanted = epi_mesh_bounds(finest);
-    if (vec_distance(box_center(&box), box_center(&wanted)) < epi_mesh_diameter(finest) / 4)
+    if (vec_distance(box_center(&box), box_center(&wanted)) < epi_mesh_diagonal(finest) / 4)
         return mesh;
     epi_mesh_free(mesh);
     memcpy(frame.position, own->node.world.position, sizeof frame.position);

@@ -74,7 +74,7 @@ epi_impostor *epi_bake_impostor_up_to(const epi_level_model *model, float larges
     if (!impostor)
         return NULL;
     if (model->kind_diameter > 0)
-        impostor->lod_size *= model->kind_diameter / (float)epi_mesh_diameter(model->lods[0]);
+        impostor->lod_size *= model->kind_diameter / (float)epi_mesh_diagonal(model->lods[0]);
     impostor->lod_size = min_float(impostor->lod_size, largest);
     impostor->lod = MIN(epi_model_levels_above(model, impostor->lod_size), EPI_MAX_LODS - 1);
     if (progress && !progress(user, 1))

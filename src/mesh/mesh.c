@@ -2,7 +2,6 @@
 #include "mesh/mesh.h"
 
 #include "math/box.h"
-
 #include "mesh/builder.h"
 #include "mesh/triangle.h"
 

@@ -47,13 +47,6 @@ static bool has_mixed_detail(const group_view *seen, float distance, float sprea
     return false;
 }
 
-// The radius is the largest, so until that is at its last level, smaller decor may be at any.
-static bool may_differ_in_detail(const group_view *seen, float nearest, float radius)
-{
-    const float factor = seen->cull->view.detail_factor;
-    return seen->ranges->last_lod > 0 && factor > 0 && nearest * factor < last_lod_distance(seen->ranges) * radius;
-}
-
 // How many of the run are in the bands that are still drawn at its nearest point, by a binary search.
 static uint32_t thinned_count(const group_view *seen, const run_view *run, float nearest)
 {
@@ -113,8 +106,7 @@ void epi_cull_run(const group_view *seen, const run_view *run, uint32_t planes, 
     const lens *view = &seen->cull->view;
     const float cut_from = view->is_strict ? seen->ranges->thinning_start : seen->ranges->view_distance;
     const bool is_cut_off = planes || (distance + spread) * view->distance_factor > cut_from;
-    if (view->is_strict ? may_differ_in_detail(seen, nearest, radius)
-                        : has_mixed_detail(seen, distance, spread, radius))
+    if (view->is_strict ? !is_at_one_level(seen, nearest, radius) : has_mixed_detail(seen, distance, spread, radius))
         epi_cull_each(seen, kept, planes, NULL);
     else if (is_cut_off && (view->is_strict || 2 * spread > LOOSE * distance))
         epi_cull_each(seen, kept, planes, &chosen);

@@ -59,6 +59,13 @@ static inline group_view view_of_group(culling *cull, const carrier_view *placed
                         .thins = has_view_distance(&world->kinds.at[kind]) && cull->view.distance_factor > 0};
 }
 
+// `radius` is the largest of some decor. Until that one is at its last level, smaller ones may be at any.
+static inline bool is_at_one_level(const group_view *seen, float nearest, float radius)
+{
+    const float factor = seen->cull->view.detail_factor;
+    return factor == 0 || max_float(nearest, 0) * factor >= last_lod_distance(seen->ranges) * radius;
+}
+
 static inline void emit_span(const group_view *seen, uint32_t first, uint32_t count, detail chosen)
 {
     const epi_span span = {first,      seen->span.pose, seen->span.kind, (uint8_t)count,

@@ -4,9 +4,7 @@
 // Whether all beneath a node is at one level and not thinned, so that it needs no choices.
 static bool is_uniform(const group_view *seen, const node *at, float nearest)
 {
-    float factor = seen->cull->view.detail_factor;
-    return !seen->thins &&
-           (factor == 0 || max_float(nearest, 0) * factor >= last_lod_distance(seen->ranges) * at->extent.radius);
+    return !seen->thins && is_at_one_level(seen, nearest, at->extent.radius);
 }
 
 static void emit_all_runs(const group_view *seen, const node *at)

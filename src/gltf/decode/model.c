@@ -31,9 +31,9 @@ void epi_model_descend_from(epi_level_model *part, const epi_level_model *whole,
 {
     const epi_mesh *mesh = part->lods[0];
     double scale = frame ? cbrt(fabs(affine_determinant(frame))) : 1;
-    double diameter = whole->whole_diameter > 0 ? whole->whole_diameter : epi_mesh_diameter(whole->lods[0]);
+    double diameter = whole->whole_diameter > 0 ? whole->whole_diameter : epi_mesh_diagonal(whole->lods[0]);
     part->whole_diameter = max_float(part->whole_diameter, (float)(scale * diameter));
-    part->kind_diameter = (float)epi_mesh_diameter(mesh);
+    part->kind_diameter = (float)epi_mesh_diagonal(mesh);
     part->wants_impostor |=
         whole->wants_impostor && mesh->index_count > 3 * AS_CHEAP_AS_A_QUAD && epi_mesh_is_measurable(mesh);
 }
@@ -121,7 +121,7 @@ float epi_model_impostor_limit(const epi_level_model *model)
 // A tree is to be an impostor when its height is 3.5% of the view. Its diameter is commonly 1.4 times that.
 float epi_model_impostor_size(const epi_level_model *model)
 {
-    double diameter = epi_mesh_diameter(model->lods[0]);
+    double diameter = epi_mesh_diagonal(model->lods[0]);
     return 1.4f * 0.035f * (float)(diameter / fmax(model->whole_diameter, diameter));
 }
 

@@ -260,13 +260,23 @@ static double longest_edge(const collapser *c, const uint32_t points[3])
     return longest;
 }
 
+// Twice the area of the faces about `hub`, if it were where `at` is.
+static double fan_area(const collapser *c, uint32_t hub, uint32_t at)
+{
+    double area = 0;
+    for (uint32_t i = 0; i < c->points[hub].face_count; i++) {
+        face moved = *FAN(c, hub, i);
+        moved.points[corner_at(&moved, hub)] = at;
+        area += moved.material ? vec_length(face_cross(c, moved.points)) : 0;
+    }
+    return area;
+}
+
 // What a collapse does to paint, as a squared distance. Infinite if it would spoil the surface.
 static double side_effects(collapser *c, uint32_t from, uint32_t to)
 {
     hinge h = find_hinge(c, from, to);
-    double smear = 0, area_before = 0, area_after = 0;
-    for (uint32_t i = 0; i < h.count; i++)
-        area_before += vec_length(face_cross(c, h.faces[i]->points));
+    double smear = 0;
     for (uint32_t i = 0; i < c->points[from].face_count; i++) {
         const face *f = FAN(c, from, i);
         if (!f->material || has_point(f, to))
@@ -276,8 +286,6 @@ static double side_effects(collapser *c, uint32_t from, uint32_t to)
         vec before = face_cross(c, f->points), after = face_cross(c, moved);
         if (vec_dot(before, after) < 0.2 * sqrt(vec_dot(before, before) * vec_dot(after, after)))
             return INFINITY;
-        area_before += vec_length(before);
-        area_after += vec_length(after);
         const double longest = longest_edge(c, moved);
         if (longest > c->longest && longest > most_stretch * longest_edge(c, f->points))
             return INFINITY;
@@ -292,7 +300,7 @@ static double side_effects(collapser *c, uint32_t from, uint32_t to)
         else if (f->material->image && f->material->alpha_cutoff > 0)
             smear = 1;
     }
-    if (c->spares_twigs && area_after > most_growth * area_before)
+    if (c->spares_twigs && fan_area(c, from, to) > most_growth * fan_area(c, from, from))
         return INFINITY;
     vec step = vec_sub(c->points[to].position, c->points[from].position);
     return keeps_topology(c, from, to, &h) ? smear * smear * vec_dot(step, step) : INFINITY;
@@ -450,7 +458,7 @@ epi_mesh *epi_collapse_edges(const epi_mesh *mesh, double error, bool spares_twi
     // give.
     collapser c = {mesh,
                    error,
-                   4 * epi_mesh_diameter(mesh) / (usual_bend * error),
+                   4 * epi_mesh_diagonal(mesh) / (usual_bend * error),
                    shells,
                    points,
                    faces,

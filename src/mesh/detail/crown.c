@@ -137,7 +137,7 @@ static epi_crown *new_grid(const epi_mesh *mesh, uint32_t leaf_triangles)
 
 epi_crown *epi_crown_new(const epi_mesh *mesh)
 {
-    double diameter = epi_mesh_diameter(mesh);
+    double diameter = epi_mesh_diagonal(mesh);
     g_auto(epi_shells) shells = epi_find_shells(mesh, true);
     uint32_t leaves = 0, leaf_triangles = 0, triangles = mesh->index_count / 3;
     for (const epi_shell *shell = shells.items; shell != shells.items + shells.count; shell++) {
@@ -246,7 +246,7 @@ static uint8_t choose_phase(const epi_crown *crown, vec leaf)
 static stalk *find_stalks(const epi_crown *crown, const epi_shells *shells, const affine *frame, const affine *inverse)
 {
     g_autofree wood_sphere *spheres = bound_wood(crown);
-    double diameter = epi_mesh_diameter(crown->mesh) * cbrt(fabs(affine_determinant(frame)));
+    double diameter = epi_mesh_diagonal(crown->mesh) * cbrt(fabs(affine_determinant(frame)));
     stalk *stalks = g_new0(stalk, shells->count + 1);
     for (uint32_t i = 0; i < shells->count; i++) {
         vec center = affine_point(inverse, shells->items[i].center);

@@ -43,7 +43,7 @@ float epi_rung_size(int rung)
 
 double epi_rung_pixel(const epi_mesh *mesh, int rung)
 {
-    return epi_mesh_diameter(mesh) / (LINES * (double)epi_rung_size(rung));
+    return epi_mesh_diagonal(mesh) / (LINES * (double)epi_rung_size(rung));
 }
 
 epi_gauge *epi_gauge_new(const epi_mesh *mesh, const epi_companion *companion, float slack)

@@ -27,7 +27,7 @@ static int first_rung(const epi_mesh *mesh)
 
 bool epi_mesh_is_measurable(const epi_mesh *mesh)
 {
-    return epi_mesh_diameter(mesh) > 1e-15 && epi_mesh_diameter(mesh) < 1e15;
+    return epi_mesh_diagonal(mesh) > 1e-15 && epi_mesh_diagonal(mesh) < 1e15;
 }
 
 static void clear_lod(epi_lod *lod)

@@ -42,9 +42,4 @@ static inline epi_box epi_mesh_bounds(const epi_mesh *mesh)
     return (epi_box){{mesh->min[0], mesh->min[1], mesh->min[2]}, {mesh->max[0], mesh->max[1], mesh->max[2]}};
 }
 
-static inline double epi_mesh_diameter(const epi_mesh *mesh)
-{
-    return vec_distance(vec_of_floats(mesh->min), vec_of_floats(mesh->max));
-}
-
 #endif

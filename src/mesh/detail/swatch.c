@@ -27,7 +27,7 @@ static double measure_footprint(const epi_mesh *mesh, const epi_section *section
         area += vec_length(epi_triangle_cross(&triangle));
         uv_area += fabs((double)(b[0] - a[0]) * (c[1] - a[1]) - (double)(b[1] - a[1]) * (c[0] - a[0]));
     }
-    return sqrt(uv_area * image->width * image->height / area) * epi_mesh_diameter(mesh) / PIXELS_ACROSS;
+    return sqrt(uv_area * image->width * image->height / area) * epi_mesh_diagonal(mesh) / PIXELS_ACROSS;
 }
 
 // Returns the fraction of it that is kept.

@@ -33,7 +33,7 @@ static GArray *sort_small_shells(const epi_mesh *mesh, const epi_shells *shells,
         if (!(shell->area > 0 && epi_shell_diameter(shell) < width / G_SQRT2))
             continue;
         vec at =
-            vec_scale(vec_sub(shell->center, vec_of_floats(mesh->min)), (MORTON_SIDE - 1) / epi_mesh_diameter(mesh));
+            vec_scale(vec_sub(shell->center, vec_of_floats(mesh->min)), (MORTON_SIDE - 1) / epi_mesh_diagonal(mesh));
         uint32_t code = morton_code((uint32_t)fabs(at.x), (uint32_t)fabs(at.y), (uint32_t)fabs(at.z));
         g_array_append_val(places, ((place){(uint64_t)section << 32 | code, i}));
     }
