@@ -77,30 +77,33 @@ void test("the README's example draws grass, both built by Vite and under the ma
   assert.deepEqual(opened.problems, []);
 });
 
-void test("Vite's development server runs it, once it is configured as the error says", async (t) => {
+async function titleUnderDevelopmentServer(exclude: string[]): Promise<unknown> {
+  const server = await createServer({
+    root,
+    optimizeDeps: { entries: 'index.html', exclude },
+    logLevel: 'silent',
+    server: { host: '127.0.0.1', port: 0, watch: null },
+  });
+  let opened: Visit | undefined;
+  try {
+    await server.listen();
+    opened = await visit(server.resolvedUrls?.local[0] ?? '');
+    return await (await opened.page.waitForFunction('document.title')).jsonValue();
+  } finally {
+    await opened?.close();
+    await server.close();
+  }
+}
+
+void test("Vite's development server runs it, once it is configured as the error says", async () => {
+  // Vite answers for the missing module with index.html. Were that another page, its imports would reload this one.
   writeFileSync(
-    join(root, 'dev.html'),
+    join(root, 'index.html'),
     `<!doctype html><script type="module">
       import { createWorld } from 'epiphyte';
       document.title = await createWorld().then(() => 'Loaded', String);
     </script>`,
   );
-  for (const [exclude, title] of [
-    [[], /Add optimizeDeps: { exclude: \['epiphyte'\] }/],
-    [['epiphyte'], /^Loaded$/],
-  ] as const) {
-    const optimizeDeps = { entries: 'dev.html', exclude: [...exclude] };
-    const server = await createServer({
-      root,
-      optimizeDeps,
-      logLevel: 'silent',
-      server: { host: '127.0.0.1', port: 0 },
-    });
-    t.after(() => server.close());
-    await server.listen();
-    const opened = await visit(`${server.resolvedUrls?.local[0]}dev.html`);
-    t.after(() => opened.close());
-    await opened.page.waitForFunction('document.title');
-    assert.match(await opened.page.title(), title);
-  }
+  assert.match(String(await titleUnderDevelopmentServer([])), /Add optimizeDeps: { exclude: \['epiphyte'\] }/);
+  assert.equal(await titleUnderDevelopmentServer(['epiphyte']), 'Loaded');
 });
