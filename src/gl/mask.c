@@ -11,27 +11,28 @@ static size_t texel_count(const epi_image *image)
     return (size_t)image->width * image->height;
 }
 
-gl_cutout epi_gl_find_cutout(const epi_mesh *mesh, const epi_section *section)
+gl_vertex_alpha epi_gl_find_vertex_alpha(const epi_mesh *mesh, const epi_section *section)
 {
-    const epi_material *material = section->material;
-    if (!(material->alpha_cutoff > 0))
-        return (gl_cutout){0};
     float least = INFINITY, most = 1e-6f;
-    for (uint32_t i = 0; i < section->index_count; i++) {
+    for (uint32_t i = 0; i < section->index_count && section->material->alpha_cutoff > 0; i++) {
         const float alpha = mesh->vertices[mesh->indices[section->first_index + i]].color[3];
         least = fminf(least, alpha);
         most = fmaxf(most, alpha);
     }
-    if (material->alpha_cutoff > material->color[3] * most)
-        return (gl_cutout){256, 256, 256};
-    // Vertex alpha that varies counts in quarters, so that a mesh, its levels and its pieces mostly share a texture.
-    const float solid = material->color[3] * (least == most ? most : ceilf(4 * most - 0.01f) / 4);
+    // One that varies counts in eighths, so that a mesh, its levels and its pieces mostly share a texture.
+    return least < most ? (gl_vertex_alpha){fmaxf(ceilf(8 * most - 0.01f), 1) / 8, true}
+                        : (gl_vertex_alpha){most, false};
+}
+
+gl_cutout epi_gl_find_cutout(const epi_material *material, gl_vertex_alpha alpha)
+{
+    if (!(material->alpha_cutoff > 0))
+        return (gl_cutout){0};
+    const float solid = material->color[3] * alpha.solid;
+    if (material->alpha_cutoff > solid)
+        return (gl_cutout){256, 256};
     const int threshold = (int)fmaxf(1, fminf(255, ceilf(255 * material->alpha_cutoff / solid)));
-    const int quarters = (int)fmaxf(0, fminf(4, 4 * least / most + 0.1f));
-    // Solid texels keep a margin of a third. And a gain would bring back what vertex alpha cuts away.
-    const bool is_cut_by_vertices = material->alpha_cutoff > material->color[3] * least;
-    return (gl_cutout){threshold, MAX(threshold, 192 * quarters / 4),
-                       is_cut_by_vertices ? threshold : MIN(threshold, 128)};
+    return (gl_cutout){threshold, MIN(threshold, 128)};
 }
 
 typedef struct mean {
@@ -95,18 +96,33 @@ static uint8_t *alpha_at(const epi_image *image, size_t x, size_t y)
     return image->rgba + 4 * (y * image->width + x) + 3;
 }
 
+// The lowest alpha, though never 0, among the `count` highest.
+static int find_least_of_highest(const size_t histogram[256], size_t count)
+{
+    int least = 255;
+    for (size_t above = histogram[least]; least > 1 && above < count;)
+        above += histogram[--least];
+    return least;
+}
+
 void epi_gl_measure_coverage(const epi_image *image, int threshold, gl_coverage *coverage)
 {
+    size_t histogram[256] = {0}, all_kept = 0;
     for (size_t i = 0; i < MASK_TILES * MASK_TILES; i++) {
         const tile own = tile_at(image, i % MASK_TILES, MASK_TILES, i / MASK_TILES, MASK_TILES);
         // In a small image, tiles share a texel.
         const size_t right = MAX(own.x[1], own.x[0] + 1), end = MAX(own.y[1], own.y[0] + 1);
         size_t kept = 0;
-        for (size_t y = own.y[0]; y < end; y++)
-            for (size_t x = own.x[0]; x < right; x++)
+        for (size_t y = own.y[0]; y < end; y++) {
+            for (size_t x = own.x[0]; x < right; x++) {
                 kept += *alpha_at(image, x, y) >= threshold;
+                histogram[*alpha_at(image, x, y)]++;
+            }
+        }
+        all_kept += kept;
         coverage->tiles[i / MASK_TILES][i % MASK_TILES] = (float)kept / (float)((right - own.x[0]) * (end - own.y[0]));
     }
+    coverage->usual_alpha = (float)find_least_of_highest(histogram, all_kept / 2) / 255;
 }
 
 // Alpha as bilinear filtering gives it, a quarter of a texel from each centre in each of two opposite directions.
@@ -135,10 +151,9 @@ static int find_cutoff(const epi_image *image, const tile *own, gl_cutout cutout
         kept_now += histogram[alpha];
     if (wanted == 0 || kept_now == wanted)
         return cutout.threshold;
-    int least = 255;
-    for (size_t kept = histogram[least]; least > 1 && kept < wanted;)
-        kept += histogram[--least];
-    return MIN(least, cutout.ceiling);
+    // Solid texels keep a margin of a third.
+    const int least = find_least_of_highest(histogram, wanted);
+    return MIN(least, MAX(cutout.threshold, 192));
 }
 
 float epi_gl_alpha_gain(gl_cutout cutout)

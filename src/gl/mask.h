@@ -7,13 +7,19 @@
 // How a section's alpha test falls on its image. All are of 255, and 0 if it is opaque.
 typedef struct gl_cutout {
     int threshold; // a texel is kept from this alpha, at the most solid vertex
-    int ceiling;   // mipmaps bring no higher alpha down to that, or solid texels would fail at the faintest vertex
     // What the threshold becomes in the texture. Filtering would wear away what is kept at a high one, since no alpha
     // could be far enough above it to make up for a clear neighbour.
     int stored;
 } gl_cutout;
 
-gl_cutout epi_gl_find_cutout(const epi_mesh *mesh, const epi_section *section);
+// The alpha of a section's most solid vertex, which its mipmaps are made for.
+typedef struct gl_vertex_alpha {
+    float solid;
+    bool varies;
+} gl_vertex_alpha;
+
+gl_vertex_alpha epi_gl_find_vertex_alpha(const epi_mesh *mesh, const epi_section *section);
+gl_cutout epi_gl_find_cutout(const epi_material *material, gl_vertex_alpha alpha);
 
 // A mask of fewer texels each way cannot hold the coverage and colour of the leaves in an atlas, nor any image keep its
 // parts apart.
@@ -28,6 +34,7 @@ void epi_gl_bleed_colors(epi_image *image, int threshold, bool everywhere);
 enum { MASK_TILES = 16 };
 typedef struct gl_coverage {
     float tiles[MASK_TILES][MASK_TILES];
+    float usual_alpha; // the median of the texels that pass, from 0 to 1
 } gl_coverage;
 
 void epi_gl_measure_coverage(const epi_image *image, int threshold, gl_coverage *coverage);

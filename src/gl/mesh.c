@@ -198,6 +198,17 @@ static const char *bind_map(gl_meshes *meshes, gl_source *from, gl_section *sect
                       epi_gl_sampler(&meshes->textures, map->wrap, false, last_mip), &section->maps[index]);
 }
 
+static void suit_alpha_to_texture(gl_section *section, gl_vertex_alpha alpha)
+{
+    const gl_texture *texture = section->image.texture;
+    const float gain = epi_gl_alpha_gain(texture->cutout);
+    section->material.color[3] *= gain;
+    if (alpha.varies)
+        memcpy(section->uneven,
+               (float[]){alpha.solid * section->material.color[3], 1 / gain, texture->usual_alpha / gain},
+               sizeof section->uneven);
+}
+
 static const char *copy_section(gl_meshes *meshes, gl_source *from, const epi_mesh *mesh, const epi_section *source,
                                 const epi_pbr *pbr, gl_texture_use use, gl_section *section)
 {
@@ -208,13 +219,14 @@ static const char *copy_section(gl_meshes *meshes, gl_source *from, const epi_me
     const int last_mip = is_opaque_color ? choose_last_mip(mesh, source, &color, use) : ALL_MIPS;
     *section =
         (gl_section){.first_index = source->first_index, .index_count = source->index_count, .material = *material};
+    const gl_vertex_alpha alpha = epi_gl_find_vertex_alpha(mesh, source);
     const char *fault = NULL;
     if (material->image)
         fault =
-            bind_image(meshes, from, material->image, use, epi_gl_find_cutout(mesh, source),
+            bind_image(meshes, from, material->image, use, epi_gl_find_cutout(material, alpha),
                        epi_gl_sampler(&meshes->textures, material->wrap, material->nearest, last_mip), &section->image);
     if (section->image.texture)
-        section->material.color[3] *= epi_gl_alpha_gain(section->image.texture->cutout);
+        suit_alpha_to_texture(section, alpha);
     section->glows = !meshes->lit_at_pixels && !material->unlit && vec_length(vec_of_floats(material->emission)) > 0;
     if (!pbr || !meshes->lit_at_pixels)
         return fault;

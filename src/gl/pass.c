@@ -48,7 +48,7 @@ static unsigned features_of(const gl_pass *pass, const gl_batch *batch, const gl
     if (mesh->has_foliage && (pass->shadow ? features & SHADER_SWAYS : !(features & SHADER_SHRINKS)))
         features |= SHADER_FOLIAGE;
     if (section->material.alpha_cutoff > 0)
-        features |= SHADER_MASKED;
+        features |= SHADER_MASKED | (section->uneven[0] > 0 ? SHADER_UNEVEN : 0);
     else if (is_solid(pass, batch, model))
         features |= SHADER_SOLID;
     if (section->image.name && (features & SHADER_MASKED || !pass->shadow))
@@ -107,6 +107,8 @@ static void set_section(const gl_program *program, const gl_pass *pass, const gl
     glUniform3fv(program->emission, 1, material->emission);
     glUniform4f(program->finish, material->alpha_cutoff, material->double_sided, may_be_leaf(model, mesh, material),
                 material->unlit);
+    if (program->features & SHADER_UNEVEN)
+        glUniform3fv(program->uneven, 1, section->uneven);
     if (program->features & SHADER_PBR) {
         glUniform4f(program->pbr, pbr->roughness, pbr->specular, pbr->normal_scale, pbr->occlusion_strength);
         glUniform3fv(program->map_emission, 1, pbr->emission);

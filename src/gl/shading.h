@@ -21,6 +21,7 @@
     X(TWO_SIDED)     /* it is lit at vertices, which must find out which side is seen */                 \
     X(GLOWS)         /* it is lit at vertices, and its image must not colour its emission */             \
     X(PBR) X(NORMAL_MAP) X(ROUGHNESS_MAP) X(OCCLUSION_MAP) X(EMISSION_MAP)                               \
+    X(UNEVEN)        /* it is a cut-out whose vertex alpha varies */                                     \
     X(TEXTURED) X(MASKED) X(SHADOW)                                                                      \
     X(SHRINKS)       /* every fade is by size, which saves a pixel all but its colour */                 \
     X(IMPOSTOR) X(SKY)
@@ -44,7 +45,7 @@ enum { UNIT_HOST_SHADOWS = UNIT_MAPS + 4, UNIT_VALUES, UNIT_COUNT };
     X(encoded_haze) X(shadow_axes) X(shadow_places) X(shadow_ends)                                   \
     X(first_listed) X(anchor) X(center) X(root) X(base_color) X(emission) X(finish)                    \
     X(pbr) X(map_rows) X(map_emission) X(epi_impostor_sphere) X(epi_impostor_box)                   \
-    X(value_color) X(value_size) X(viewer) X(depth_mapping) X(far_depth)                             \
+    X(value_color) X(value_size) X(viewer) X(depth_mapping) X(far_depth) X(uneven)                   \
     X(host_to_map) X(host_areas) X(host_layers) X(host_lifts)
 // clang-format on
 

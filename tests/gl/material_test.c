@@ -91,9 +91,8 @@ TEST(small_leaves_keep_their_coverage_in_the_distance_at_any_cutoff_and_vertex_a
     }
     const epi_image image = {256, 256, &texels[0][0][0]};
     const struct {
-        float cutoff, alphas[2]; // of the lower vertices, and the upper
-    } cases[] = {{0, {1, 1}}, {0.1f, {1, 1}},       {0.5f, {1, 1}},       {0.9f, {1, 1}},
-                 {1, {1, 1}}, {0.1f, {0.6f, 0.6f}}, {0.5f, {0.6f, 0.6f}}, {0.1f, {0.3f, 1}}};
+        float cutoff, alpha;
+    } cases[] = {{0, 1}, {0.1f, 1}, {0.5f, 1}, {0.9f, 1}, {1, 1}, {0.1f, 0.6f}, {0.5f, 0.6f}};
     double covered[G_N_ELEMENTS(cases)];
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         const float cutoff = cases[i].cutoff;
@@ -101,13 +100,93 @@ TEST(small_leaves_keep_their_coverage_in_the_distance_at_any_cutoff_and_vertex_a
         g_auto(studio) s = open_studio(EPI_QUALITY_LOW);
         const epi_mesh *sprig = card(&s, 1.5f, 1.5f, i ? &paint : &unlit_white);
         for (int k = 0; k < 4; k++)
-            sprig->vertices[k].color[3] = cases[i].alphas[sprig->vertices[k].position[1] > 0];
+            sprig->vertices[k].color[3] = cases[i].alpha;
         add_decor(&s, decor_at(add_kind(&s, sprig, NULL), NO_BODY, 0, 0, 0));
         take_picture(&s);
         covered[i] = count_pixels(&s, 0);
-        // Where vertex alpha varies, no one scale suits all of it, but a low cutoff must not lose the faint end.
-        const double ratio = i ? covered[i] / covered[0] / kept : 1;
-        assert_true(ratio > 0.88 && (ratio < 1.12 || cases[i].alphas[0] != cases[i].alphas[1]));
+        assert_near(i ? covered[i] / covered[0] / kept : 1, 1, 0.12);
+    }
+}
+
+// Alpha runs from `alphas[0]` at the foot of a card to `alphas[1]` at its top. Returns the fraction that is drawn.
+static double draw_fading_card(studio *s, const epi_material *paint, const float alphas[2], float side)
+{
+    double covered[2] = {0};
+    for (int is_solid = 0; is_solid < 2; is_solid++) {
+        const epi_mesh *sprig = card(s, side, side, is_solid ? &unlit_white : paint);
+        for (int k = 0; k < 4; k++)
+            sprig->vertices[k].color[3] = alphas[sprig->vertices[k].position[1] > 0];
+        const epi_decor decor = add_decor(s, decor_at(add_kind(s, sprig, NULL), NO_BODY, 0, 0, 0));
+        take_picture(s);
+        for (int i = 0; i < STUDIO_SIZE * STUDIO_SIZE; i++)
+            covered[is_solid] += s->picture.rgba[4 * i + 3];
+        epi_hide_decor(s->world, &decor, 1, true);
+    }
+    return covered[0] / covered[1];
+}
+
+TEST(up_close_the_alphas_of_an_image_and_of_vertices_multiply)
+{
+    static uint8_t texels[32][32][4];
+    for (int i = 0; i < 32 * 32; i++)
+        texels[i / 32][i % 32][3] = (uint8_t)(i % 32 * 8 + 4);
+    const epi_image ramp = {32, 32, &texels[0][0][0]};
+    for (int i = 0; i < 2; i++) {
+        const float cutoff = i ? 0.7f : 0.25f;
+        const epi_material paint = {
+            .color = {1, 1, 1, 1}, .image = &ramp, .wrap = {EPI_WRAP_CLAMP}, .alpha_cutoff = cutoff};
+        g_auto(studio) s = open_studio(EPI_QUALITY_LOW);
+        // The area of the unit square in which x times y is over the cutoff.
+        assert_near(draw_fading_card(&s, &paint, (float[]){0, 1}, 4), 1 - cutoff + cutoff * logf(cutoff), 0.01);
+    }
+}
+
+// Round leaves in staggered rows, whose alpha falls to nothing over `rim` texels.
+static epi_image round_leaves(double rim)
+{
+    static uint8_t texels[512][512][4];
+    for (int y = 0; y < 512; y++) {
+        for (int x = 0; x < 512; x++) {
+            const int row = y / 23;
+            const double inside = 8 - hypot((x + 5 * row * row) % 23 - 11, (y + x / 64) % 23 - 11);
+            memcpy(texels[y][x], (uint8_t[]){255, 0, 0, (uint8_t)(255 * CLAMP(0.5 + inside / rim, 0, 1))}, 4);
+        }
+    }
+    return (epi_image){512, 512, &texels[0][0][0]};
+}
+
+// What draw_fading_card would give with a pixel for each texel.
+static double find_kept_fraction(const epi_material *paint, const float alphas[2])
+{
+    const uint32_t width = paint->image->width, height = paint->image->height;
+    double kept = 0;
+    for (uint32_t y = 0; y < height; y++) {
+        const double alpha = alphas[1] + (alphas[0] - alphas[1]) * (y + 0.5) / height;
+        for (uint32_t x = 0; x < width; x++)
+            kept += paint->image->rgba[4 * (y * width + x) + 3] * alpha >= 255 * paint->alpha_cutoff;
+    }
+    return kept / width / height;
+}
+
+TEST(leaves_that_fade_by_vertex_alpha_keep_their_coverage_in_the_distance)
+{
+    const struct {
+        float cutoff, alphas[2];
+    } cases[] = {{0.1f, {0.3f, 1}},     {0.3f, {0, 1}},    {0.5f, {0, 1}},   {0.5f, {0.55f, 1}},
+                 {0.5f, {0.55f, 0.7f}}, {0.8f, {0.6f, 1}}, {0.1f, {0, 0.3f}}};
+    for (int run = 0; run < 4; run++) {
+        const bool is_soft = run & 1, is_low = run & 2;
+        const epi_image image = round_leaves(is_soft ? 8 : 1);
+        g_auto(studio) s = open_studio(is_low ? EPI_QUALITY_LOW : EPI_QUALITY_MEDIUM);
+        s.samples = is_low ? 0 : 4;
+        for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+            const epi_material paint = {.color = {1, 1, 1, 1}, .image = &image, .alpha_cutoff = cases[i].cutoff};
+            const double kept = find_kept_fraction(&paint, cases[i].alphas);
+            // Leaves that are nearly all rim may gain.
+            for (int side = 1; side <= 4; side *= 2)
+                assert_in_range(lround(100 * draw_fading_card(&s, &paint, cases[i].alphas, (float)side) / kept), 80,
+                                is_soft ? 170 : 120);
+        }
     }
 }
 
@@ -339,6 +418,8 @@ int main(void)
         cmocka_unit_test(a_distant_palette_does_not_mix_its_colours),
         cmocka_unit_test(distant_needles_keep_their_coverage_beside_denser_ones_in_an_atlas),
         cmocka_unit_test(small_leaves_keep_their_coverage_in_the_distance_at_any_cutoff_and_vertex_alpha),
+        cmocka_unit_test(up_close_the_alphas_of_an_image_and_of_vertices_multiply),
+        cmocka_unit_test(leaves_that_fade_by_vertex_alpha_keep_their_coverage_in_the_distance),
         cmocka_unit_test(a_cut_out_that_is_too_faint_to_pass_does_not_appear_in_the_distance),
         cmocka_unit_test(the_inside_of_a_translucent_cut_out_stays_whole_in_the_distance),
         cmocka_unit_test(a_twig_that_is_thinner_than_a_pixel_keeps_to_its_part_of_an_atlas),

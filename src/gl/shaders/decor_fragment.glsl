@@ -155,6 +155,19 @@ vec4 read_image()
 }
 #endif
 
+#if UNEVEN
+uniform vec3 uneven; // the alpha of the most solid vertex, of a wholly solid texel, and of the usual one that is kept
+
+// A mipmap's alpha is right only for the most solid vertex, and a fainter one would wear its leaves away. So in the
+// distance the image is tested as at that vertex, and the vertex as at the usual texel.
+float uneven_alpha(float texel)
+{
+    vec2 size = vec2(textureSize(image, 0));
+    float far = clamp(max(length(dFdx(uv) * size), length(dFdy(uv) * size)) - 1.0, 0.0, 1.0);
+    return min(texel * mix(color.a, uneven.x, far), color.a * mix(uneven.y, uneven.z, far));
+}
+#endif
+
 // Whether any of this pixel is in the kept range, and past the alpha cutoff by `margin`.
 bool is_drawn(float margin, float noise)
 {
@@ -177,9 +190,12 @@ void main()
 #if !SHADOW || MASKED
     vec4 albedo = color;
 #if TEXTURED
-    albedo *= read_image();
+    vec4 texel = read_image();
+    albedo *= texel;
 #endif
-#if MASKED
+#if UNEVEN
+    margin = uneven_alpha(texel.a) - finish.x;
+#elif MASKED
     margin = albedo.a - finish.x;
 #endif
 #endif
