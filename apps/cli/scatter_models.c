@@ -53,11 +53,9 @@ static bool prepare(const model_request *request, const char *path, const scatte
         epi_document_stand_on_foot(model->document, error) ? epi_document_level(model->document, error) : NULL;
     if (!level)
         return false;
-    const uint32_t stray = epi_find_stray_level(level);
-    if (stray != EPI_NONE)
-        print_warning("%s: \"%.80s\" is named as a level of detail, but has no finer sibling of that name, so it is "
-                      "drawn along with the rest; name siblings NAME_LOD0, NAME_LOD1 and so on",
-                      path, epi_level_node_at(level, stray)->name);
+    epi_error warning;
+    if (!epi_check_named_levels(level, &warning))
+        print_warning("%s", warning.message);
     if (level->info.body_count > 0)
         return true;
     if (request->fellable)

@@ -100,7 +100,7 @@ static GPtrArray *find_families(const epi_document *document)
     return families;
 }
 
-uint32_t epi_find_stray_level(const epi_level *level)
+bool epi_check_named_levels(const epi_level *level, epi_error *warning)
 {
     g_autoptr(GArray) names = parse_names(level->document);
     g_autoptr(GHashTable) levels = g_hash_table_new(NULL, NULL); // by node
@@ -121,7 +121,11 @@ uint32_t epi_find_stray_level(const epi_level *level)
         finest = MIN(finest, name ? name->digit : 0);
         coarsest = name && (!coarsest || name->digit > coarsest->digit) ? name : coarsest;
     }
-    return coarsest && coarsest->digit > finest ? coarsest->node : EPI_NONE;
+    return !coarsest || coarsest->digit <= finest ||
+           EPI_FAIL(warning,
+                    "%s: \"%.80s\" is named as a level of detail, but has no finer sibling of that name, so it is "
+                    "drawn along with the rest; name siblings NAME_LOD0, NAME_LOD1 and so on",
+                    level->document->name, epi_level_node_at(level, coarsest->node)->name);
 }
 
 // --- Folding ---

@@ -7,7 +7,7 @@
 // Turns each set of such siblings into the first, with the others as its MSFT_lod.
 bool epi_document_fold_levels(epi_document *document, epi_error *error);
 
-// After folding: a node that is named as a coarser level, and is still drawn along with finer meshes. Or EPI_NONE.
-uint32_t epi_find_stray_level(const epi_level *level);
+// After folding: false if a node is named as a coarser level, and is still drawn along with finer meshes.
+bool epi_check_named_levels(const epi_level *level, epi_error *warning);
 
 #endif

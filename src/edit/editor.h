@@ -25,6 +25,7 @@ typedef struct editor {
     GPtrArray *palette;       // of edit_model
     const edit_model *chosen; // one of those; NULL if there are none
     GHashTable *models;       // all that the palette has held, by their nodes
+    epi_error file_warning;   // from the last import, swap or reload; empty if all was well
 
     epi_level_desc desc; // how files are read
     GPtrArray *history;  // of edit_step

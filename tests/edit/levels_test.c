@@ -4,6 +4,7 @@
 #include "author/named_levels.h"
 #include "author/save.h"
 #include "author/tree.h"
+#include "edit/palette/source.h"
 #include "gltf/art.h"
 #include "level/keys.h"
 #include "mesh/primitives.h"
@@ -137,7 +138,7 @@ TEST(an_ending_tells_two_sets_of_levels_apart)
     assert_int_equal(check_balls(level, false), 2);
 }
 
-TEST(scatter_warns_of_a_level_that_is_drawn_with_a_finer_one)
+TEST(scatter_and_the_palette_warn_of_a_level_that_is_drawn_with_a_finer_one)
 {
     const struct {
         const char *names[2], *warning;
@@ -151,6 +152,10 @@ TEST(scatter_warns_of_a_level_that_is_drawn_with_a_finer_one)
                                         "--on", "Palm", "--count", "600", "-o", scratch_path("palm.glb"));
         assert_exit(run, 0);
         assert_true(cases[i].warning ? strstr(run.err, cases[i].warning) != NULL : !strstr(run.err, "level of detail"));
+        g_autoptr(editor) e = edit_open(NULL, NULL, &why);
+        must(e && edit_import(e, saved(document), true, &why));
+        const char *shown = e->file_warning.message;
+        assert_true(cases[i].warning ? strstr(shown, cases[i].warning) != NULL : !*shown);
     }
 }
 
@@ -200,7 +205,7 @@ int main(void)
         cmocka_unit_test(what_is_placed_or_painted_keeps_its_artists_levels),
         cmocka_unit_test(what_is_scattered_keeps_them_too),
         cmocka_unit_test(an_ending_tells_two_sets_of_levels_apart),
-        cmocka_unit_test(scatter_warns_of_a_level_that_is_drawn_with_a_finer_one),
+        cmocka_unit_test(scatter_and_the_palette_warn_of_a_level_that_is_drawn_with_a_finer_one),
         cmocka_unit_test(a_model_that_asks_for_full_detail_keeps_it_when_painted_or_scattered),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -16,6 +16,13 @@ static void show_chooser(editor_window *win, GtkFileChooser *chooser)
     gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
 }
 
+static void show_file_warning(editor_window *win)
+{
+    const epi_error *warning = &win->bench.editor->file_warning;
+    if (*warning->message)
+        show_failure(win, "A model may not look as it was meant to.", warning);
+}
+
 void importing_add(editor_window *win, GFile *file, bool whole)
 {
     workbench *w = &win->bench;
@@ -31,6 +38,7 @@ void importing_add(editor_window *win, GFile *file, bool whole)
     }
     brush_choose_model(w, w->editor->chosen);
     window_refresh(win);
+    show_file_warning(win);
     if (count > 1)
         workbench_say(w, "Imported %u variants. Tick them to paint them together", count);
     else
@@ -62,10 +70,12 @@ static void swap_to(editor_window *win, const char *path)
     editor *e = win->bench.editor;
     epi_error error;
     g_autofree char *name = g_filename_display_basename(path);
-    if (edit_swap_file(e, e->chosen, path, &error))
+    if (edit_swap_file(e, e->chosen, path, &error)) {
         workbench_say(&win->bench, "Read %s. All of its uses follow", name);
-    else
+        show_file_warning(win);
+    } else {
         show_failure(win, "The model was not changed.", &error);
+    }
     window_refresh(win);
 }
 
@@ -97,5 +107,7 @@ void importing_reload_all(editor_window *win)
         workbench_say(&win->bench, "Reloaded %u changed model%s", count, count == 1 ? "" : "s");
     else
         show_failure(win, count > 0 ? "Only some of the models were reloaded." : "No model was changed.", &error);
+    if (count > 0)
+        show_file_warning(win);
     window_refresh(win);
 }

@@ -205,6 +205,7 @@ static bool copy_model(editor *e, uint32_t entry, epi_document *from, epi_error 
     const epi_mesh *mesh = index == EPI_NONE ? NULL : epi_document_mesh(e->document, index, error);
     if (!mesh)
         return false;
+    epi_check_named_levels(level, &e->file_warning);
     g_autoptr(GArray) old_parts = epi_document_children(e->document, entry);
     for (guint i = 0; i < old_parts->len; i++)
         epi_document_delete(e->document, g_array_index(old_parts, uint32_t, i));
@@ -255,6 +256,12 @@ static const edit_model *fill_entry(editor *e, uint32_t entry, const source *fil
 
 // --- Commands ---
 
+static void begin_reading(editor *e, const char *label)
+{
+    e->file_warning = (epi_error){0};
+    edit_begin(e, label);
+}
+
 static const edit_model *import_one(editor *e, const source *file, uint32_t variant, epi_error *error)
 {
     g_autofree char *checksum = checksum_of(file, variant);
@@ -280,7 +287,7 @@ uint32_t edit_import(editor *e, const char *path, bool whole, epi_error *error)
     if (!open_source(e, path, &file, error))
         return 0;
     const uint32_t variants = whole ? 0 : file.variants->len;
-    edit_begin(e, "Import");
+    begin_reading(e, "Import");
     const edit_model *first = import_one(e, &file, variants > 0 ? 0 : EPI_NONE, error);
     bool ok = first != NULL;
     for (uint32_t i = 1; ok && i < variants; i++)
@@ -329,7 +336,7 @@ bool edit_swap_file(editor *e, const edit_model *model, const char *path, epi_er
     uint32_t variant;
     if (!open_source(e, path, &file, error) || !find_variant(model, &file, &variant, error))
         return false;
-    edit_begin(e, "Swap File");
+    begin_reading(e, "Swap File");
     return edit_finish(e, swap(e, model, &file, variant, error), error);
 }
 
@@ -338,7 +345,7 @@ bool edit_reload_all(editor *e, uint32_t *count, epi_error *error)
     g_auto(source) file = {0};
     bool ok = true, are_all_read = true;
     *count = 0;
-    edit_begin(e, "Reload");
+    begin_reading(e, "Reload");
     for (guint i = 0; ok && i < e->palette->len; i++) {
         const edit_model *model = e->palette->pdata[i];
         if (!model->source)
