@@ -327,6 +327,33 @@ TEST(every_level_of_generated_plants_passes_for_the_full_model)
     close_trial(&t);
 }
 
+// Exporters may leave one material in many primitives, each with texels of its own size.
+TEST(an_impostor_is_the_same_whether_or_not_a_material_is_split_into_sections)
+{
+    epi_mesh *tree = sprig_tree();
+    require(tree->section_count == 2 && tree->sections[1].material->image);
+    const uint32_t last_leaf = tree->indices[tree->index_count - 6];
+    for (uint32_t i = 0; i < last_leaf; i++)
+        for (int k = 0; k < 2; k++)
+            tree->vertices[i].uv[k] = 0.45f + 0.1f * tree->vertices[i].uv[k];
+    epi_mesh split = *tree;
+    split.sections =
+        (epi_section[]){tree->sections[0], tree->sections[1], {tree->index_count - 6, 6, tree->sections[1].material}};
+    split.sections[1].index_count -= 6;
+    split.section_count = 3;
+    epi_impostor *impostors[2];
+    for (int i = 0; i < 2; i++) {
+        epi_level_model *model = epi_create_model(i ? &split : tree, NULL, NULL);
+        require(impostors[i] = epi_bake_impostor(model, NULL, NULL));
+        epi_destroy_model(model);
+    }
+    const epi_image *color = &impostors[0]->color;
+    assert_true(memcmp(color->rgba, impostors[1]->color.rgba, (size_t)4 * color->width * color->height) == 0);
+    epi_destroy_impostor(impostors[0]);
+    epi_destroy_impostor(impostors[1]);
+    epi_mesh_free(tree);
+}
+
 // An impostor has one fraction of glow for all three channels, so one that glows in another hue may be refused.
 TEST(levels_of_a_glowing_crown_keep_its_colour)
 {
@@ -475,6 +502,7 @@ int main(void)
         cmocka_unit_test(a_distant_crown_of_cut_outs_covers_as_much_with_multisampling_as_without),
         cmocka_unit_test(a_bare_tree_keeps_its_coverage_while_it_fades_to_its_impostor),
         cmocka_unit_test(every_level_of_generated_plants_passes_for_the_full_model),
+        cmocka_unit_test(an_impostor_is_the_same_whether_or_not_a_material_is_split_into_sections),
         cmocka_unit_test(levels_of_a_glowing_crown_keep_its_colour),
         cmocka_unit_test(levels_of_a_glossy_flat_shaded_model_keep_its_glints),
         cmocka_unit_test(the_pieces_of_a_cut_tree_pass_for_their_meshes),

@@ -16,18 +16,23 @@ typedef struct swatch {
     uint8_t texels[];
 } swatch;
 
-// How many of an image's texels lie along a pixel of a section, on average.
-static double measure_footprint(const epi_mesh *mesh, const epi_section *section, const epi_image *image)
+// The area of all that has one material or one epi_pbr, in the mesh and in its texture coordinates.
+typedef struct areas {
+    double surface, uv;
+} areas;
+
+static void add_areas(GHashTable *all, const void *look, const epi_mesh *mesh, const epi_section *section)
 {
-    double area = 0, uv_area = 0;
+    areas *sums = g_hash_table_lookup(all, look);
+    if (!sums)
+        g_hash_table_insert(all, (void *)look, sums = g_new0(areas, 1));
     for (uint32_t t = section->first_index / 3; t < (section->first_index + section->index_count) / 3; t++) {
         const float *a = epi_mesh_corner(mesh, t, 0)->uv, *b = epi_mesh_corner(mesh, t, 1)->uv,
                     *c = epi_mesh_corner(mesh, t, 2)->uv;
         epi_triangle triangle = epi_mesh_triangle(mesh, t);
-        area += vec_length(epi_triangle_cross(&triangle));
-        uv_area += fabs((double)(b[0] - a[0]) * (c[1] - a[1]) - (double)(b[1] - a[1]) * (c[0] - a[0]));
+        sums->surface += vec_length(epi_triangle_cross(&triangle));
+        sums->uv += fabs((double)(b[0] - a[0]) * (c[1] - a[1]) - (double)(b[1] - a[1]) * (c[0] - a[0]));
     }
-    return sqrt(uv_area * image->width * image->height / area) * epi_mesh_diagonal(mesh) / PIXELS_ACROSS;
 }
 
 // Returns the fraction of it that is kept.
@@ -73,12 +78,12 @@ static void fill_image(const epi_material *material, const epi_image *small)
 }
 
 // NULL if the material's image will do as it is. `zoom` is what its texture coordinates are scaled by.
-static swatch *shrink(const epi_mesh *mesh, const epi_section *section, const epi_material *material, double zoom)
+static swatch *shrink(const epi_mesh *mesh, const areas *used, const epi_material *material, double zoom)
 {
     const epi_image *full = material->image;
-    if (!full)
-        return NULL;
-    const double footprint = zoom * measure_footprint(mesh, section, full);
+    // How many of its texels lie along a pixel, on average.
+    const double footprint =
+        zoom * sqrt(used->uv * full->width * full->height / used->surface) * epi_mesh_diagonal(mesh) / PIXELS_ACROSS;
     if (!(footprint >= 2) || MAX(full->width, full->height) / footprint > LARGEST_SIDE)
         return NULL;
     const uint32_t width = (uint32_t)fmax(full->width / footprint, SMALLEST_SIDE),
@@ -89,12 +94,13 @@ static swatch *shrink(const epi_mesh *mesh, const epi_section *section, const ep
     return made;
 }
 
-static swatch *shrink_emission(const epi_mesh *mesh, const epi_section *section, const epi_pbr *pbr)
+static swatch *shrink_emission(const epi_mesh *mesh, const areas *used, const void *look)
 {
+    const epi_pbr *pbr = look;
     const epi_texture *map = &pbr->emission_map;
     const float(*rows)[3] = map->uv_rows;
     const epi_material opaque = {.image = map->image, .wrap = {map->wrap[0], map->wrap[1]}};
-    swatch *made = shrink(mesh, section, &opaque, sqrtf(fabsf(rows[0][0] * rows[1][1] - rows[0][1] * rows[1][0])));
+    swatch *made = shrink(mesh, used, &opaque, sqrtf(fabsf(rows[0][0] * rows[1][1] - rows[0][1] * rows[1][0])));
     if (made) {
         made->pbr = *pbr;
         made->pbr.emission_map.image = &made->image;
@@ -102,20 +108,43 @@ static swatch *shrink_emission(const epi_mesh *mesh, const epi_section *section,
     return made;
 }
 
+static swatch *shrink_color(const epi_mesh *mesh, const areas *used, const void *look)
+{
+    const epi_material *material = look;
+    swatch *made = shrink(mesh, used, material, 1);
+    if (made) {
+        made->material = *material;
+        made->material.image = &made->image;
+    }
+    return made;
+}
+
+static void add_swatches(GHashTable *swatches, const epi_mesh *mesh, GHashTable *all_areas,
+                         swatch *make(const epi_mesh *, const areas *, const void *))
+{
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, all_areas);
+    for (void *look, *used; g_hash_table_iter_next(&each, &look, &used);) {
+        swatch *made = make(mesh, used, look);
+        if (made)
+            g_hash_table_insert(swatches, look, made);
+    }
+}
+
 GHashTable *epi_make_swatches(const epi_mesh *mesh, const epi_companion *companion)
 {
-    GHashTable *swatches = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GHashTable) painted = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GHashTable) glowing = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     for (uint32_t i = 0; i < mesh->section_count; i++) {
         const epi_section *section = &mesh->sections[i];
         const epi_pbr *pbr = companion->pbr ? companion->pbr[i] : NULL;
-        swatch *made = shrink(mesh, section, section->material, 1);
-        if (made) {
-            made->material = *section->material;
-            made->material.image = &made->image;
-            g_hash_table_insert(swatches, (void *)section->material, made);
-        }
-        if (pbr && (made = shrink_emission(mesh, section, pbr)))
-            g_hash_table_insert(swatches, (void *)pbr, made);
+        if (section->material->image)
+            add_areas(painted, section->material, mesh, section);
+        if (pbr && pbr->emission_map.image)
+            add_areas(glowing, pbr, mesh, section);
     }
+    GHashTable *swatches = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    add_swatches(swatches, mesh, painted, shrink_color);
+    add_swatches(swatches, mesh, glowing, shrink_emission);
     return swatches;
 }
