@@ -96,33 +96,54 @@ static uint8_t *alpha_at(const epi_image *image, size_t x, size_t y)
     return image->rgba + 4 * (y * image->width + x) + 3;
 }
 
-// The lowest alpha, though never 0, among the `count` highest.
-static int find_least_of_highest(const size_t histogram[256], size_t count)
-{
-    int least = 255;
-    for (size_t above = histogram[least]; least > 1 && above < count;)
-        above += histogram[--least];
-    return least;
-}
-
 void epi_gl_measure_coverage(const epi_image *image, int threshold, gl_coverage *coverage)
 {
-    size_t histogram[256] = {0}, all_kept = 0;
     for (size_t i = 0; i < MASK_TILES * MASK_TILES; i++) {
         const tile own = tile_at(image, i % MASK_TILES, MASK_TILES, i / MASK_TILES, MASK_TILES);
         // In a small image, tiles share a texel.
         const size_t right = MAX(own.x[1], own.x[0] + 1), end = MAX(own.y[1], own.y[0] + 1);
         size_t kept = 0;
-        for (size_t y = own.y[0]; y < end; y++) {
-            for (size_t x = own.x[0]; x < right; x++) {
+        for (size_t y = own.y[0]; y < end; y++)
+            for (size_t x = own.x[0]; x < right; x++)
                 kept += *alpha_at(image, x, y) >= threshold;
-                histogram[*alpha_at(image, x, y)]++;
-            }
-        }
-        all_kept += kept;
         coverage->tiles[i / MASK_TILES][i % MASK_TILES] = (float)kept / (float)((right - own.x[0]) * (end - own.y[0]));
     }
-    coverage->usual_alpha = (float)find_least_of_highest(histogram, all_kept / 2) / 255;
+}
+
+// All of the image in a direction in which the section tiles it.
+static tile find_used_part(const epi_mesh *mesh, const epi_section *section)
+{
+    const epi_image *image = section->material->image;
+    size_t ends[2][2];
+    for (int k = 0; k < 2; k++) {
+        float low = 1, high = 0;
+        for (uint32_t i = 0; i < section->index_count; i++) {
+            low = fminf(low, mesh->vertices[mesh->indices[section->first_index + i]].uv[k]);
+            high = fmaxf(high, mesh->vertices[mesh->indices[section->first_index + i]].uv[k]);
+        }
+        const size_t side = k ? image->height : image->width;
+        const bool is_tiled = low < -0.01f || high > 1.01f;
+        ends[k][0] = is_tiled ? 0 : (size_t)(fmaxf(low, 0) * (float)side);
+        ends[k][1] = is_tiled ? side : MIN((size_t)(high * (float)side) + 1, side);
+    }
+    return (tile){{ends[0][0], ends[0][1]}, {ends[1][0], ends[1][1]}};
+}
+
+// Across a ramp, the sum of a × (1 - a) is a sixth of its width, and that of the slope is 1.
+float epi_gl_measure_rims(const epi_mesh *mesh, const epi_section *section)
+{
+    const epi_image *image = section->material->image;
+    const tile used = find_used_part(mesh, section);
+    double softness = 0, slope = 0;
+    for (size_t y = used.y[0]; y < used.y[1]; y += 1 + (used.y[1] - used.y[0]) / 256 * 2) {
+        for (size_t x = used.x[0]; x < used.x[1]; x++) {
+            const int own = *alpha_at(image, x, y), across = *alpha_at(image, MIN(x + 1, image->width - 1), y) - own,
+                      down = *alpha_at(image, x, MIN(y + 1, image->height - 1)) - own;
+            softness += own * (255 - own) / 255.0;
+            slope += sqrt(across * across + down * down);
+        }
+    }
+    return (float)hypot(1, 6 * softness / (slope + 1));
 }
 
 // Alpha as bilinear filtering gives it, a quarter of a texel from each centre in each of two opposite directions.
@@ -151,9 +172,10 @@ static int find_cutoff(const epi_image *image, const tile *own, gl_cutout cutout
         kept_now += histogram[alpha];
     if (wanted == 0 || kept_now == wanted)
         return cutout.threshold;
-    // Solid texels keep a margin of a third.
-    const int least = find_least_of_highest(histogram, wanted);
-    return MIN(least, MAX(cutout.threshold, 192));
+    int least = 255;
+    for (size_t kept = histogram[least]; least > 1 && kept < wanted;)
+        kept += histogram[--least];
+    return MIN(least, MAX(cutout.threshold, 192)); // so that solid texels pass by a third
 }
 
 float epi_gl_alpha_gain(gl_cutout cutout)

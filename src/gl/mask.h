@@ -34,10 +34,12 @@ void epi_gl_bleed_colors(epi_image *image, int threshold, bool everywhere);
 enum { MASK_TILES = 16 };
 typedef struct gl_coverage {
     float tiles[MASK_TILES][MASK_TILES];
-    float usual_alpha; // the median of the texels that pass, from 0 to 1
 } gl_coverage;
 
 void epi_gl_measure_coverage(const epi_image *image, int threshold, gl_coverage *coverage);
+
+// Over how many texels alpha rises from clear to solid in a section's part of its image, on average and with filtering.
+float epi_gl_measure_rims(const epi_mesh *mesh, const epi_section *section);
 
 // What the texture's alpha is to be multiplied by.
 float epi_gl_alpha_gain(gl_cutout cutout);

@@ -198,15 +198,20 @@ static const char *bind_map(gl_meshes *meshes, gl_source *from, gl_section *sect
                       epi_gl_sampler(&meshes->textures, map->wrap, false, last_mip), &section->maps[index]);
 }
 
-static void suit_alpha_to_texture(gl_section *section, gl_vertex_alpha alpha)
+static void suit_alpha_to_texture(const epi_mesh *mesh, const epi_section *source, gl_vertex_alpha alpha,
+                                  gl_section *section)
 {
-    const gl_texture *texture = section->image.texture;
-    const float gain = epi_gl_alpha_gain(texture->cutout);
+    const epi_image *image = source->material->image;
+    const float gain = epi_gl_alpha_gain(section->image.texture->cutout);
     section->material.color[3] *= gain;
-    if (alpha.varies)
-        memcpy(section->uneven,
-               (float[]){alpha.solid * section->material.color[3], 1 / gain, texture->usual_alpha / gain},
-               sizeof section->uneven);
+    if (!alpha.varies)
+        return;
+    section->uneven[0] = alpha.solid * section->material.color[3];
+    section->uneven[1] = 1.001f / gain; // so that rounding cannot fail a solid vertex at a cutoff of 1
+    section->uneven[2] = epi_gl_measure_rims(mesh, source);
+    section->uneven[3] = 1;
+    for (uint32_t side = MAX(image->width, image->height); side > SMALLEST_ATLAS; side /= 2)
+        section->uneven[3] *= 2;
 }
 
 static const char *copy_section(gl_meshes *meshes, gl_source *from, const epi_mesh *mesh, const epi_section *source,
@@ -226,7 +231,7 @@ static const char *copy_section(gl_meshes *meshes, gl_source *from, const epi_me
             bind_image(meshes, from, material->image, use, epi_gl_find_cutout(material, alpha),
                        epi_gl_sampler(&meshes->textures, material->wrap, material->nearest, last_mip), &section->image);
     if (section->image.texture)
-        suit_alpha_to_texture(section, alpha);
+        suit_alpha_to_texture(mesh, source, alpha, section);
     section->glows = !meshes->lit_at_pixels && !material->unlit && vec_length(vec_of_floats(material->emission)) > 0;
     if (!pbr || !meshes->lit_at_pixels)
         return fault;

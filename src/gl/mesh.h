@@ -22,7 +22,7 @@ typedef struct gl_section {
     epi_pbr pbr;           // zeroed if it is matte
     gl_binding image, maps[MAP_COUNT];
     float map_rows[MAP_COUNT][2][3];
-    float uneven[3]; // zeroed unless it is a cut-out whose vertex alpha varies: see decor_fragment.glsl
+    float uneven[4]; // zeroed unless it is a cut-out whose vertex alpha varies: see decor_fragment.glsl
     bool has_faces;  // its vertices have the normals of their triangles too, to tell which side is seen
     bool glows;      // it is lit at vertices, and emits light
 } gl_section;

@@ -108,7 +108,7 @@ static void set_section(const gl_program *program, const gl_pass *pass, const gl
     glUniform4f(program->finish, material->alpha_cutoff, material->double_sided, may_be_leaf(model, mesh, material),
                 material->unlit);
     if (program->features & SHADER_UNEVEN)
-        glUniform3fv(program->uneven, 1, section->uneven);
+        glUniform4fv(program->uneven, 1, section->uneven);
     if (program->features & SHADER_PBR) {
         glUniform4f(program->pbr, pbr->roughness, pbr->specular, pbr->normal_scale, pbr->occlusion_strength);
         glUniform3fv(program->map_emission, 1, pbr->emission);

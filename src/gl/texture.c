@@ -62,12 +62,14 @@ static void upload_level(const epi_image *image, GLint level, GLint format, uint
 }
 
 // Levels too large for the driver are passed over. An opaque image leaves its smaller levels to GL.
-static bool upload_levels(const epi_image *image, gl_cutout cutout, const gl_coverage *coverage, GLint format,
-                          uint64_t *uploaded)
+static bool upload_levels(const epi_image *image, gl_cutout cutout, GLint format, uint64_t *uploaded)
 {
     const int threshold = cutout.threshold;
     GLint largest = 0, level = 0;
     glGetIntegerv(GL_MAX_TEXTURE_SIZE, &largest);
+    gl_coverage coverage = {0};
+    if (threshold)
+        epi_gl_measure_coverage(image, threshold, &coverage);
     epi_image current = *image;
     g_autofree uint8_t *owned = NULL;
     if (threshold && (current.rgba = owned = g_try_malloc_n(texel_count(image), 4))) {
@@ -86,7 +88,7 @@ static bool upload_levels(const epi_image *image, gl_cutout cutout, const gl_cov
         halve(&current, threshold > 0, &half);
         if (fits && texel_count(&current) < texel_count(image)) {
             epi_gl_bleed_colors(&current, 1, false);
-            epi_gl_restore_coverage(&current, cutout, coverage);
+            epi_gl_restore_coverage(&current, cutout, &coverage);
         } else if (fits) {
             epi_gl_lower_alpha(&current, cutout);
         }
@@ -125,12 +127,8 @@ gl_texture *epi_gl_acquire_texture(gl_textures *textures, const epi_image *image
         reset_unpacking();
         if (use == TEXTURE_ATLAS)
             glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAX_LEVEL, EPI_IMPOSTOR_MIPS - 1);
-        gl_coverage coverage = {0};
-        if (cutout.threshold)
-            epi_gl_measure_coverage(image, cutout.threshold, &coverage);
-        texture->usual_alpha = coverage.usual_alpha;
-        bool made = upload_levels(image, cutout, &coverage,
-                                  textures->srgb && use == TEXTURE_COLOR ? GL_SRGB8_ALPHA8 : GL_RGBA8, uploaded);
+        bool made =
+            upload_levels(image, cutout, textures->srgb && use == TEXTURE_COLOR ? GL_SRGB8_ALPHA8 : GL_RGBA8, uploaded);
         glBindTexture(GL_TEXTURE_2D, 0);
         if (!made) {
             free_texture(texture);

@@ -16,7 +16,6 @@ typedef struct gl_texture {
     uint64_t digest;
     gl_texture_use use;
     gl_cutout cutout;
-    float usual_alpha; // of a cut-out: see gl_coverage
     GLuint name;
     uint32_t users;
 } gl_texture;

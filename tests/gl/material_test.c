@@ -141,14 +141,15 @@ TEST(up_close_the_alphas_of_an_image_and_of_vertices_multiply)
     }
 }
 
-// Round leaves in staggered rows, whose alpha falls to nothing over `rim` texels.
-static epi_image round_leaves(double rim)
+// Round leaves in staggered rows, one in each `cell` texels, whose alpha falls to nothing over `rim` of them.
+static epi_image round_leaves(int cell, double rim)
 {
     static uint8_t texels[512][512][4];
     for (int y = 0; y < 512; y++) {
         for (int x = 0; x < 512; x++) {
-            const int row = y / 23;
-            const double inside = 8 - hypot((x + 5 * row * row) % 23 - 11, (y + x / 64) % 23 - 11);
+            const int row = y / cell, middle = cell / 2;
+            const double inside =
+                0.35 * cell - hypot((x + 5 * row * row) % cell - middle, (y + x / 64) % cell - middle);
             memcpy(texels[y][x], (uint8_t[]){255, 0, 0, (uint8_t)(255 * CLAMP(0.5 + inside / rim, 0, 1))}, 4);
         }
     }
@@ -174,20 +175,87 @@ TEST(leaves_that_fade_by_vertex_alpha_keep_their_coverage_in_the_distance)
         float cutoff, alphas[2];
     } cases[] = {{0.1f, {0.3f, 1}},     {0.3f, {0, 1}},    {0.5f, {0, 1}},   {0.5f, {0.55f, 1}},
                  {0.5f, {0.55f, 0.7f}}, {0.8f, {0.6f, 1}}, {0.1f, {0, 0.3f}}};
-    for (int run = 0; run < 4; run++) {
-        const bool is_soft = run & 1, is_low = run & 2;
-        const epi_image image = round_leaves(is_soft ? 8 : 1);
-        g_auto(studio) s = open_studio(is_low ? EPI_QUALITY_LOW : EPI_QUALITY_MEDIUM);
-        s.samples = is_low ? 0 : 4;
+    // The last are small and nearly all rim.
+    const struct {
+        int cell;
+        double rim, tolerance;
+    } leaves[] = {{23, 1, 0.22}, {256, 100, 0.12}, {23, 8, 0.5}};
+    for (size_t run = 0; run < 2 * G_N_ELEMENTS(leaves); run++) {
+        const epi_image image = round_leaves(leaves[run / 2].cell, leaves[run / 2].rim);
+        g_auto(studio) s = open_studio(run % 2 ? EPI_QUALITY_MEDIUM : EPI_QUALITY_LOW);
+        s.samples = run % 2 ? 4 : 0;
         for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
             const epi_material paint = {.color = {1, 1, 1, 1}, .image = &image, .alpha_cutoff = cases[i].cutoff};
             const double kept = find_kept_fraction(&paint, cases[i].alphas);
-            // Leaves that are nearly all rim may gain.
             for (int side = 1; side <= 4; side *= 2)
-                assert_in_range(lround(100 * draw_fading_card(&s, &paint, cases[i].alphas, (float)side) / kept), 80,
-                                is_soft ? 170 : 120);
+                assert_near(draw_fading_card(&s, &paint, cases[i].alphas, (float)side) / kept, 1,
+                            leaves[run / 2].tolerance);
         }
     }
+}
+
+// Beside it in the atlas are sharp leaves, and a solid one that is out of sight makes its vertex alpha vary.
+TEST(a_soft_leaf_that_is_fainter_than_the_rest_keeps_its_size)
+{
+    const epi_image image = round_leaves(256, 120);
+    for (int i = 0; i < 512 * 512; i++)
+        if (i % 512 >= 256)
+            image.rgba[4 * i + 3] = i % 14 < 7 ? 255 : 0;
+    const epi_material paint = {.color = {1, 1, 1, 1}, .image = &image, .alpha_cutoff = 0.5f, .unlit = true};
+    int covered[2];
+    for (int varies = 0; varies < 2; varies++) {
+        g_auto(studio) s = open_studio(EPI_QUALITY_LOW);
+        const epi_mesh *leaves = card(&s, 5, 5, &paint);
+        for (int k = 0; k < 4; k++) {
+            leaves->vertices[k].uv[0] *= 0.49f;
+            leaves->vertices[k].color[3] = k == 3 && varies ? 1 : 0.6f;
+        }
+        leaves->indices[3] = leaves->indices[4] = 3;
+        add_decor(&s, decor_at(add_kind(&s, leaves, NULL), NO_BODY, 0, 0, 0));
+        take_picture(&s);
+        covered[varies] = count_pixels(&s, 0);
+    }
+    assert_near((double)covered[1] / covered[0], 1, 0.12);
+}
+
+TEST(solid_vertices_beside_a_clear_one_pass_a_cutoff_of_1)
+{
+    const epi_image image = round_leaves(256, 1);
+    const epi_material paint = {.color = {1, 1, 1, 1}, .image = &image, .alpha_cutoff = 1, .unlit = true};
+    int covered[2];
+    for (int varies = 0; varies < 2; varies++) {
+        g_auto(studio) s = open_studio(EPI_QUALITY_MEDIUM);
+        look_from(&s, 3, 2, 6);
+        const epi_mesh *leaves = card(&s, 4, 4, &paint);
+        leaves->vertices[3].color[3] = varies ? 0 : 1;
+        leaves->indices[3] = leaves->indices[4] = 3;
+        add_decor(&s, decor_at(add_kind(&s, leaves, NULL), NO_BODY, 0, 0, 0));
+        take_picture(&s);
+        covered[varies] = count_pixels(&s, 0);
+    }
+    assert_near((double)covered[1] / covered[0], 1, 0.03);
+}
+
+// The leaves hang high up behind the camera, and only their shadow is seen.
+TEST(faint_leaves_cast_as_much_shadow_as_solid_ones)
+{
+    const epi_image image = round_leaves(23, 1);
+    const epi_material paint = {.color = {1, 1, 1, 1}, .image = &image, .alpha_cutoff = 0.5f};
+    double light[3] = {0}; // past no leaves, faint ones and solid ones
+    for (int i = 0; i < 3; i++) {
+        g_auto(studio) s = open_studio(EPI_QUALITY_MEDIUM);
+        add_decor(&s, decor_at(add_kind(&s, card(&s, 8, 8, &grey), NULL), NO_BODY, 0, 0, 0));
+        const epi_mesh *leaves = card(&s, 1.5f, 1.5f, &paint);
+        for (int k = 0; k < 4; k++)
+            leaves->vertices[k].color[3] = (const float[]){0, k ? 0.55f : 1, 1}[i];
+        add_decor(&s, decor_at(add_kind(&s, leaves, NULL), NO_BODY, 0, 20, 20));
+        set_sun(&s, 0, 1, 1);
+        take_picture(&s);
+        for (int k = 0; k < STUDIO_SIZE * STUDIO_SIZE; k++)
+            light[i] += s.picture.rgba[4 * k];
+    }
+    assert_true(light[0] - light[2] > 1000);
+    assert_near((light[0] - light[1]) / (light[0] - light[2]), 1, 0.15);
 }
 
 TEST(a_cut_out_that_is_too_faint_to_pass_does_not_appear_in_the_distance)
@@ -420,6 +488,9 @@ int main(void)
         cmocka_unit_test(small_leaves_keep_their_coverage_in_the_distance_at_any_cutoff_and_vertex_alpha),
         cmocka_unit_test(up_close_the_alphas_of_an_image_and_of_vertices_multiply),
         cmocka_unit_test(leaves_that_fade_by_vertex_alpha_keep_their_coverage_in_the_distance),
+        cmocka_unit_test(a_soft_leaf_that_is_fainter_than_the_rest_keeps_its_size),
+        cmocka_unit_test(solid_vertices_beside_a_clear_one_pass_a_cutoff_of_1),
+        cmocka_unit_test(faint_leaves_cast_as_much_shadow_as_solid_ones),
         cmocka_unit_test(a_cut_out_that_is_too_faint_to_pass_does_not_appear_in_the_distance),
         cmocka_unit_test(the_inside_of_a_translucent_cut_out_stays_whole_in_the_distance),
         cmocka_unit_test(a_twig_that_is_thinner_than_a_pixel_keeps_to_its_part_of_an_atlas),

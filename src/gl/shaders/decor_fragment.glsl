@@ -156,15 +156,20 @@ vec4 read_image()
 #endif
 
 #if UNEVEN
-uniform vec3 uneven; // the alpha of the most solid vertex, of a wholly solid texel, and of the usual one that is kept
+// The alpha of the most solid vertex and of a solid texel; and in texels, the width of the image's rims and of a texel of
+// its last mipmap.
+uniform vec4 uneven;
 
-// A mipmap's alpha is right only for the most solid vertex, and a fainter one would wear its leaves away. So in the
-// distance the image is tested as at that vertex, and the vertex as at the usual texel.
-float uneven_alpha(float texel)
+// Mipmaps keep coverage for the most solid vertex. A fainter one moves an edge inward by a part of the rim's width, and
+// would wear a leaf away once blur has widened that. So it then only cuts away what it would up close.
+float uneven_margin(float texel)
 {
     vec2 size = vec2(textureSize(image, 0));
-    float far = clamp(max(length(dFdx(uv) * size), length(dFdy(uv) * size)) - 1.0, 0.0, 1.0);
-    return min(texel * mix(color.a, uneven.x, far), color.a * mix(uneven.y, uneven.z, far));
+    float blur = clamp(max(length(dFdx(uv) * size), length(dFdy(uv) * size)), 1.0, uneven.w) - 1.0;
+    float heeded = max(1.0 - 0.5 * blur / uneven.z, 0.0);
+    float threshold = finish.x * mix(1.0 / uneven.x, 1.0 / max(color.a, 1e-4), heeded);
+    // The second is steep, or it would thin the smoothed edges of the first.
+    return min((texel - threshold) * uneven.x, 16.0 * (color.a * uneven.y - finish.x));
 }
 #endif
 
@@ -194,7 +199,7 @@ void main()
     albedo *= texel;
 #endif
 #if UNEVEN
-    margin = uneven_alpha(texel.a) - finish.x;
+    margin = uneven_margin(texel.a);
 #elif MASKED
     margin = albedo.a - finish.x;
 #endif
