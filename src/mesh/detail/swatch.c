@@ -16,22 +16,25 @@ typedef struct swatch {
     uint8_t texels[];
 } swatch;
 
-// The area of all that has one material or one epi_pbr, in the mesh and in its texture coordinates.
-typedef struct areas {
-    double surface, uv;
-} areas;
+// Of all that has one material or one epi_pbr.
+typedef struct usage {
+    double area, uv_area;
+    float most_alpha; // of its vertices
+} usage;
 
-static void add_areas(GHashTable *all, const void *look, const epi_mesh *mesh, const epi_section *section)
+static void add_usage(GHashTable *all, const void *look, const epi_mesh *mesh, const epi_section *section)
 {
-    areas *sums = g_hash_table_lookup(all, look);
+    usage *sums = g_hash_table_lookup(all, look);
     if (!sums)
-        g_hash_table_insert(all, (void *)look, sums = g_new0(areas, 1));
+        g_hash_table_insert(all, (void *)look, sums = g_new0(usage, 1));
     for (uint32_t t = section->first_index / 3; t < (section->first_index + section->index_count) / 3; t++) {
         const float *a = epi_mesh_corner(mesh, t, 0)->uv, *b = epi_mesh_corner(mesh, t, 1)->uv,
                     *c = epi_mesh_corner(mesh, t, 2)->uv;
         epi_triangle triangle = epi_mesh_triangle(mesh, t);
-        sums->surface += vec_length(epi_triangle_cross(&triangle));
-        sums->uv += fabs((double)(b[0] - a[0]) * (c[1] - a[1]) - (double)(b[1] - a[1]) * (c[0] - a[0]));
+        sums->area += vec_length(epi_triangle_cross(&triangle));
+        sums->uv_area += fabs((double)(b[0] - a[0]) * (c[1] - a[1]) - (double)(b[1] - a[1]) * (c[0] - a[0]));
+        for (size_t k = 0; k < 3; k++)
+            sums->most_alpha = max_float(sums->most_alpha, epi_mesh_corner(mesh, t, k)->color[3]);
     }
 }
 
@@ -42,7 +45,9 @@ static float filter_texel(const epi_material *material, const epi_image *small, 
     // Each texel's taps are shifted by the R2 sequence, or they might keep step with a pattern.
     const uint32_t turn = y * small->width + x;
     const float shift[2] = {((float)(turn * 193 % 256) + 0.5f) / 256, ((float)(turn * 146 % 256) + 0.5f) / 256};
-    float sums[4] = {0}, kept = 0;
+    float sums[3] = {0};
+    uint8_t alphas[TAPS * TAPS] = {0};
+    uint32_t kept = 0;
     for (int i = 0; i < TAPS * TAPS; i++) {
         const int column = i % TAPS, row = i / TAPS;
         const float uv[2] = {((float)x + ((float)column + shift[0]) / TAPS) / (float)small->width,
@@ -52,16 +57,16 @@ static float filter_texel(const epi_material *material, const epi_image *small, 
             continue;
         for (int k = 0; k < 3; k++)
             sums[k] += linear_of[tap[k]];
-        sums[3] += (float)tap[3];
-        kept++;
+        alphas[kept++] = tap[3];
     }
     for (int k = 0; k < 3 && kept > 0; k++) {
-        float linear = sums[k] / kept;
+        float linear = sums[k] / (float)kept;
         texel[k] =
             (uint8_t)(255 * (linear < 0.0031308f ? 12.92f * linear : 1.055f * powf(linear, 1 / 2.4f) - 0.055f) + 0.5f);
     }
-    texel[3] = (uint8_t)ceilf(sums[3] / max_float(kept, 1));
-    return kept / (TAPS * TAPS);
+    // One tap's, since with their mean a fainter vertex would keep all of a leaf or none.
+    texel[3] = alphas[turn * 157 % 256 * kept / 256];
+    return (float)kept / (TAPS * TAPS);
 }
 
 // By error diffusion along the rows.
@@ -78,12 +83,12 @@ static void fill_image(const epi_material *material, const epi_image *small)
 }
 
 // NULL if the material's image will do as it is. `zoom` is what its texture coordinates are scaled by.
-static swatch *shrink(const epi_mesh *mesh, const areas *used, const epi_material *material, double zoom)
+static swatch *shrink(const epi_mesh *mesh, const usage *used, const epi_material *material, double zoom)
 {
     const epi_image *full = material->image;
     // How many of its texels lie along a pixel, on average.
     const double footprint =
-        zoom * sqrt(used->uv * full->width * full->height / used->surface) * epi_mesh_diagonal(mesh) / PIXELS_ACROSS;
+        zoom * sqrt(used->uv_area * full->width * full->height / used->area) * epi_mesh_diagonal(mesh) / PIXELS_ACROSS;
     if (!(footprint >= 2) || MAX(full->width, full->height) / footprint > LARGEST_SIDE)
         return NULL;
     const uint32_t width = (uint32_t)fmax(full->width / footprint, SMALLEST_SIDE),
@@ -94,7 +99,7 @@ static swatch *shrink(const epi_mesh *mesh, const areas *used, const epi_materia
     return made;
 }
 
-static swatch *shrink_emission(const epi_mesh *mesh, const areas *used, const void *look)
+static swatch *shrink_emission(const epi_mesh *mesh, const usage *used, const void *look)
 {
     const epi_pbr *pbr = look;
     const epi_texture *map = &pbr->emission_map;
@@ -108,10 +113,12 @@ static swatch *shrink_emission(const epi_mesh *mesh, const areas *used, const vo
     return made;
 }
 
-static swatch *shrink_color(const epi_mesh *mesh, const areas *used, const void *look)
+static swatch *shrink_color(const epi_mesh *mesh, const usage *used, const void *look)
 {
     const epi_material *material = look;
-    swatch *made = shrink(mesh, used, material, 1);
+    epi_material at_most_solid = *material;
+    at_most_solid.color[3] *= used->most_alpha;
+    swatch *made = shrink(mesh, used, &at_most_solid, 1);
     if (made) {
         made->material = *material;
         made->material.image = &made->image;
@@ -119,11 +126,11 @@ static swatch *shrink_color(const epi_mesh *mesh, const areas *used, const void 
     return made;
 }
 
-static void add_swatches(GHashTable *swatches, const epi_mesh *mesh, GHashTable *all_areas,
-                         swatch *make(const epi_mesh *, const areas *, const void *))
+static void add_swatches(GHashTable *swatches, const epi_mesh *mesh, GHashTable *usages,
+                         swatch *make(const epi_mesh *, const usage *, const void *))
 {
     GHashTableIter each;
-    g_hash_table_iter_init(&each, all_areas);
+    g_hash_table_iter_init(&each, usages);
     for (void *look, *used; g_hash_table_iter_next(&each, &look, &used);) {
         swatch *made = make(mesh, used, look);
         if (made)
@@ -139,9 +146,9 @@ GHashTable *epi_make_swatches(const epi_mesh *mesh, const epi_companion *compani
         const epi_section *section = &mesh->sections[i];
         const epi_pbr *pbr = companion->pbr ? companion->pbr[i] : NULL;
         if (section->material->image)
-            add_areas(painted, section->material, mesh, section);
+            add_usage(painted, section->material, mesh, section);
         if (pbr && pbr->emission_map.image)
-            add_areas(glowing, pbr, mesh, section);
+            add_usage(glowing, pbr, mesh, section);
     }
     GHashTable *swatches = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     add_swatches(swatches, mesh, painted, shrink_color);
