@@ -13,6 +13,12 @@ export interface Visit {
   close(): Promise<void>;
 }
 
+// What is left open after a failure would keep Node from ending.
+const closing = (open: { close(): Promise<void> }) => async (error: unknown) => {
+  await open.close();
+  throw error;
+};
+
 export async function visit(url: string, options: BrowserContextOptions = {}): Promise<Visit> {
   const browser = await chromium.launch({
     executablePath: process.env.CHROMIUM ?? execFileSync('which', ['chromium'], { encoding: 'utf8' }).trim(),
@@ -30,7 +36,7 @@ export async function visit(url: string, options: BrowserContextOptions = {}): P
       problems.push(message.text());
     }
   });
-  await page.goto(url);
+  await page.goto(url).catch(closing(browser));
   return { page, problems, close: () => browser.close() };
 }
 
@@ -47,7 +53,7 @@ export async function serve(path: string, options?: BrowserContextOptions): Prom
     },
   });
   await server.listen();
-  const opened = await visit(new URL(path, server.resolvedUrls?.local[0]).href, options);
+  const opened = await visit(new URL(path, server.resolvedUrls?.local[0]).href, options).catch(closing(server));
   return { ...opened, close: () => opened.close().then(() => server.close()) };
 }
 
