@@ -65,6 +65,9 @@ static desk open_desk(editor *e, const char *name)
     desk d;
     const char *path = save_with_camera(e, name, &d.lens);
     g_setenv("G_MESSAGES_DEBUG", "epiphyte", TRUE);
+    // An earlier test's editor may have been killed with work to recover.
+    g_auto(test_run) removal = RUN("rm", "-rf", scratch_path("XDG_STATE_HOME"));
+    assert_exit(removal, 0);
     d.window = OPEN_WINDOW(MAIN_TITLE, EDITOR_PATH, path);
     wait_until(d.window, "the viewport to be drawn", find_viewport, &d);
     return d;
@@ -264,7 +267,10 @@ TEST(keys_that_overlap_a_gesture_do_no_harm)
     point_at(&d, 1.5, 3.92, 0);
     xdotool(d.window, "click 1 mousemove %d %d mousedown 1 key F2 mouseup 1", d.corner[0] + 60, d.corner[1] + 20);
     // A flying key repeats after the button is up, and the eraser stays in hand.
-    xdotool(d.window, "key x mousedown 3 keydown e mouseup 3 sleep 1.2 keyup e");
+    xdotool(d.window, "key x");
+    repeat_keys(true);
+    xdotool(d.window, "mousedown 3 keydown e mouseup 3 sleep 1.2 keyup e");
+    repeat_keys(false);
     click(&d, 0, 0, 0, "Erased 0");
     assert_gtk_had_no_complaint(&d);
     close_window(d.window);

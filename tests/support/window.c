@@ -81,6 +81,12 @@ static void start_server(void)
     atexit(stop_server);
 }
 
+void repeat_keys(bool on)
+{
+    g_auto(test_run) run = RUN("xset", "r", on ? "on" : "off");
+    assert_exit(run, 0);
+}
+
 static bool has_ended(test_window *window, void *data G_GNUC_UNUSED)
 {
     int wait_status;

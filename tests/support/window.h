@@ -31,6 +31,9 @@ void close_window(test_window *window);
 // "mousemove --window WINDOW 10 20 click 1".
 void xdotool(test_window *window, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+// Whether a key that is held down repeats, which at first it does not.
+void repeat_keys(bool on);
+
 // Waits for a window of any title that matches, such as a dialog or the main one again, and focuses it.
 void focus_window(test_window *window, const char *title);
 
