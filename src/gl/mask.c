@@ -130,20 +130,24 @@ static tile find_used_part(const epi_mesh *mesh, const epi_section *section)
 }
 
 // Across a ramp, the sum of a × (1 - a) is a sixth of its width, and that of the slope is 1.
-float epi_gl_measure_rims(const epi_mesh *mesh, const epi_section *section)
+gl_rims epi_gl_measure_rims(const epi_mesh *mesh, const epi_section *section)
 {
     const epi_image *image = section->material->image;
     const tile used = find_used_part(mesh, section);
+    int peak = 0;
+    for (size_t y = used.y[0]; y < used.y[1] && peak < 255; y++)
+        for (size_t x = used.x[0]; x < used.x[1]; x++)
+            peak = MAX(peak, *alpha_at(image, x, y));
     double softness = 0, slope = 0;
-    for (size_t y = used.y[0]; y < used.y[1]; y += 1 + (used.y[1] - used.y[0]) / 256 * 2) {
+    for (size_t y = used.y[0]; y < used.y[1] && peak > 0; y += 1 + (used.y[1] - used.y[0]) / 256 * 2) {
         for (size_t x = used.x[0]; x < used.x[1]; x++) {
             const int own = *alpha_at(image, x, y), across = *alpha_at(image, MIN(x + 1, image->width - 1), y) - own,
                       down = *alpha_at(image, x, MIN(y + 1, image->height - 1)) - own;
-            softness += own * (255 - own) / 255.0;
+            softness += (double)(own * (peak - own)) / peak;
             slope += sqrt(across * across + down * down);
         }
     }
-    return (float)hypot(1, 6 * softness / (slope + 1));
+    return (gl_rims){(float)peak / 255, (float)hypot(1, 6 * softness / (slope + 1))};
 }
 
 // Alpha as bilinear filtering gives it, a quarter of a texel from each centre in each of two opposite directions.

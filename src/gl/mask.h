@@ -38,8 +38,13 @@ typedef struct gl_coverage {
 
 void epi_gl_measure_coverage(const epi_image *image, int threshold, gl_coverage *coverage);
 
-// Over how many texels alpha rises from clear to solid in a section's part of its image, on average and with filtering.
-float epi_gl_measure_rims(const epi_mesh *mesh, const epi_section *section);
+// How alpha rises from clear in a section's part of its image.
+typedef struct gl_rims {
+    float peak;  // from 0 to 1
+    float width; // in texels, on average and with filtering
+} gl_rims;
+
+gl_rims epi_gl_measure_rims(const epi_mesh *mesh, const epi_section *section);
 
 // What the texture's alpha is to be multiplied by.
 float epi_gl_alpha_gain(gl_cutout cutout);

@@ -206,9 +206,10 @@ static void suit_alpha_to_texture(const epi_mesh *mesh, const epi_section *sourc
     section->material.color[3] *= gain;
     if (!alpha.varies)
         return;
+    const gl_rims rims = epi_gl_measure_rims(mesh, source);
     section->uneven[0] = alpha.solid * section->material.color[3];
-    section->uneven[1] = 1.001f / gain; // so that rounding cannot fail a solid vertex at a cutoff of 1
-    section->uneven[2] = epi_gl_measure_rims(mesh, source);
+    section->uneven[1] = 1.001f * rims.peak / gain; // so that rounding cannot fail a solid vertex at a cutoff of 1
+    section->uneven[2] = rims.width;
     section->uneven[3] = 1;
     for (uint32_t side = MAX(image->width, image->height); side > SMALLEST_ATLAS; side /= 2)
         section->uneven[3] *= 2;

@@ -194,46 +194,50 @@ TEST(leaves_that_fade_by_vertex_alpha_keep_their_coverage_in_the_distance)
     }
 }
 
-// Beside it in the atlas are sharp leaves, and a solid one that is out of sight makes its vertex alpha vary.
-TEST(a_soft_leaf_that_is_fainter_than_the_rest_keeps_its_size)
+// Pixels of half a card. Its fourth vertex is in a triangle of no area, and so can only make its vertex alpha vary.
+static double count_half_card(epi_quality quality, const epi_material *paint, float last_u, float alpha, float fourth)
+{
+    g_auto(studio) s = open_studio(quality);
+    const epi_mesh *leaves = card(&s, 5, 5, paint);
+    for (int k = 0; k < 4; k++) {
+        leaves->vertices[k].uv[0] *= last_u;
+        leaves->vertices[k].color[3] = k == 3 ? fourth : alpha;
+    }
+    leaves->indices[3] = leaves->indices[4] = 3;
+    add_decor(&s, decor_at(add_kind(&s, leaves, NULL), NO_BODY, 0, 0, 0));
+    look_from(&s, 3, 2, 9);
+    take_picture(&s);
+    return count_pixels(&s, 0);
+}
+
+TEST(a_faint_soft_leaf_keeps_its_size_beside_sharp_ones_in_an_atlas)
 {
     const epi_image image = round_leaves(256, 120);
     for (int i = 0; i < 512 * 512; i++)
         if (i % 512 >= 256)
             image.rgba[4 * i + 3] = i % 14 < 7 ? 255 : 0;
     const epi_material paint = {.color = {1, 1, 1, 1}, .image = &image, .alpha_cutoff = 0.5f, .unlit = true};
-    int covered[2];
-    for (int varies = 0; varies < 2; varies++) {
-        g_auto(studio) s = open_studio(EPI_QUALITY_LOW);
-        const epi_mesh *leaves = card(&s, 5, 5, &paint);
-        for (int k = 0; k < 4; k++) {
-            leaves->vertices[k].uv[0] *= 0.49f;
-            leaves->vertices[k].color[3] = k == 3 && varies ? 1 : 0.6f;
-        }
-        leaves->indices[3] = leaves->indices[4] = 3;
-        add_decor(&s, decor_at(add_kind(&s, leaves, NULL), NO_BODY, 0, 0, 0));
-        take_picture(&s);
-        covered[varies] = count_pixels(&s, 0);
-    }
-    assert_near((double)covered[1] / covered[0], 1, 0.12);
+    const double even = count_half_card(EPI_QUALITY_LOW, &paint, 0.49f, 0.6f, 0.6f);
+    assert_near(count_half_card(EPI_QUALITY_LOW, &paint, 0.49f, 0.6f, 1) / even, 1, 0.12);
 }
 
 TEST(solid_vertices_beside_a_clear_one_pass_a_cutoff_of_1)
 {
     const epi_image image = round_leaves(256, 1);
     const epi_material paint = {.color = {1, 1, 1, 1}, .image = &image, .alpha_cutoff = 1, .unlit = true};
-    int covered[2];
-    for (int varies = 0; varies < 2; varies++) {
-        g_auto(studio) s = open_studio(EPI_QUALITY_MEDIUM);
-        look_from(&s, 3, 2, 6);
-        const epi_mesh *leaves = card(&s, 4, 4, &paint);
-        leaves->vertices[3].color[3] = varies ? 0 : 1;
-        leaves->indices[3] = leaves->indices[4] = 3;
-        add_decor(&s, decor_at(add_kind(&s, leaves, NULL), NO_BODY, 0, 0, 0));
-        take_picture(&s);
-        covered[varies] = count_pixels(&s, 0);
-    }
-    assert_near((double)covered[1] / covered[0], 1, 0.03);
+    const double even = count_half_card(EPI_QUALITY_MEDIUM, &paint, 1, 1, 1);
+    assert_near(count_half_card(EPI_QUALITY_MEDIUM, &paint, 1, 1, 0) / even, 1, 0.03);
+}
+
+TEST(faint_vertices_hide_a_translucent_image_in_the_distance_as_they_do_up_close)
+{
+    const epi_image image = round_leaves(23, 1);
+    for (int i = 0; i < 512 * 512; i++)
+        image.rgba[4 * i + 3] = (uint8_t)(0.8 * image.rgba[4 * i + 3]);
+    const epi_material paint = {.color = {1, 1, 1, 1}, .image = &image, .alpha_cutoff = 0.5f, .unlit = true};
+    assert_true(count_half_card(EPI_QUALITY_LOW, &paint, 1, 0.6f, 1) == 0);
+    const double solid = count_half_card(EPI_QUALITY_LOW, &paint, 1, 1, 1);
+    assert_near(count_half_card(EPI_QUALITY_LOW, &paint, 1, 0.65f, 1) / solid, 1, 0.1);
 }
 
 // The leaves hang high up behind the camera, and only their shadow is seen.
@@ -488,7 +492,8 @@ int main(void)
         cmocka_unit_test(small_leaves_keep_their_coverage_in_the_distance_at_any_cutoff_and_vertex_alpha),
         cmocka_unit_test(up_close_the_alphas_of_an_image_and_of_vertices_multiply),
         cmocka_unit_test(leaves_that_fade_by_vertex_alpha_keep_their_coverage_in_the_distance),
-        cmocka_unit_test(a_soft_leaf_that_is_fainter_than_the_rest_keeps_its_size),
+        cmocka_unit_test(a_faint_soft_leaf_keeps_its_size_beside_sharp_ones_in_an_atlas),
+        cmocka_unit_test(faint_vertices_hide_a_translucent_image_in_the_distance_as_they_do_up_close),
         cmocka_unit_test(solid_vertices_beside_a_clear_one_pass_a_cutoff_of_1),
         cmocka_unit_test(faint_leaves_cast_as_much_shadow_as_solid_ones),
         cmocka_unit_test(a_cut_out_that_is_too_faint_to_pass_does_not_appear_in_the_distance),

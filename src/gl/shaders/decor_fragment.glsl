@@ -156,7 +156,7 @@ vec4 read_image()
 #endif
 
 #if UNEVEN
-// The alpha of the most solid vertex and of a solid texel; and in texels, the width of the image's rims and of a texel of
+// The alpha of the most solid vertex and texel; and in texels, the width of the image's rims and of a texel of
 // its last mipmap.
 uniform vec4 uneven;
 
