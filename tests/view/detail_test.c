@@ -354,27 +354,40 @@ TEST(an_impostor_is_the_same_whether_or_not_a_material_is_split_into_sections)
     epi_mesh_free(tree);
 }
 
+static double sum_baked_coverage(const epi_mesh *mesh)
+{
+    epi_level_model *model = epi_create_model(mesh, NULL, NULL);
+    epi_impostor *impostor = epi_bake_impostor(model, NULL, NULL);
+    require(impostor);
+    const size_t count = (size_t)impostor->color.width * impostor->color.height;
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += impostor->color.rgba[4 * i + 3];
+    epi_destroy_impostor(impostor);
+    epi_destroy_model(model);
+    return sum / (double)count;
+}
+
 // Only the middle of each little leaf passes the cutoff, and their mean alpha would not.
-TEST(levels_of_a_crown_of_soft_leaves_with_vertex_alpha_keep_their_coverage)
+TEST(an_impostor_of_soft_leaves_covers_as_much_whether_their_vertices_or_their_material_are_faint)
 {
     static uint8_t texels[256][256][4];
     for (int y = 0; y < 256; y++) {
         for (int x = 0; x < 256; x++) {
-            const double alpha = 1.6 - hypot(x % 51 - 25, y % 51 - 25) / 15;
+            const double alpha = 1.6 - hypot(x % 11 - 5, y % 11 - 5) / 3.2;
             memcpy(texels[y][x], (uint8_t[]){200, 170, 50, (uint8_t)(255 * CLAMP(alpha, 0, 1))}, 4);
         }
     }
     const epi_image image = {256, 256, &texels[0][0][0]};
-    const epi_material leaf = {.color = {1, 1, 1, 1}, .alpha_cutoff = 0.5f, .image = &image, .double_sided = true};
-    trial t = open_trial();
-    const epi_mesh *crown = keep(&t.studio, loose_leaves(500, 0.12, &leaf));
+    epi_material leaf = {.color = {1, 1, 1, 0.55f}, .alpha_cutoff = 0.5f, .image = &image, .double_sided = true};
+    g_autoptr(epi_mesh) crown = loose_leaves(500, 0.12, &leaf);
+    const double expected = sum_baked_coverage(crown);
+    leaf.color[3] = 1;
     for (uint32_t i = 0; i < crown->vertex_count; i++)
         crown->vertices[i].color[3] = 0.55f;
-    epi_level_model *model = epi_create_model(crown, NULL, NULL);
-    require(model);
-    assert_true(compare_model(&t, "soft-leaves", model) >= least_impostor_size);
-    epi_destroy_model(model);
-    close_trial(&t);
+    assert_near(sum_baked_coverage(crown) / expected, 1, 0.001);
+    crown->vertices[0].color[3] = 1;
+    assert_near(sum_baked_coverage(crown) / expected, 1, 0.08);
 }
 
 // An impostor has one fraction of glow for all three channels, so one that glows in another hue may be refused.
@@ -526,7 +539,7 @@ int main(void)
         cmocka_unit_test(a_bare_tree_keeps_its_coverage_while_it_fades_to_its_impostor),
         cmocka_unit_test(every_level_of_generated_plants_passes_for_the_full_model),
         cmocka_unit_test(an_impostor_is_the_same_whether_or_not_a_material_is_split_into_sections),
-        cmocka_unit_test(levels_of_a_crown_of_soft_leaves_with_vertex_alpha_keep_their_coverage),
+        cmocka_unit_test(an_impostor_of_soft_leaves_covers_as_much_whether_their_vertices_or_their_material_are_faint),
         cmocka_unit_test(levels_of_a_glowing_crown_keep_its_colour),
         cmocka_unit_test(levels_of_a_glossy_flat_shaded_model_keep_its_glints),
         cmocka_unit_test(the_pieces_of_a_cut_tree_pass_for_their_meshes),

@@ -5,7 +5,10 @@
 #include "mesh/detail/texel.h"
 #include "mesh/triangle.h"
 
-enum { PIXELS_ACROSS = 70, LARGEST_SIDE = 512, SMALLEST_SIDE = 16, TAPS = 4 };
+enum { PIXELS_ACROSS = 70, LARGEST_SIDE = 512, TAPS = 4 };
+
+// Where vertex alpha varies, a faint leaf keeps only a few of the texels, and chance must not decide how many.
+enum { SMALLEST_SIDE = 16, SMALLEST_UNEVEN_SIDE = 64 };
 
 typedef struct swatch {
     union {
@@ -19,22 +22,24 @@ typedef struct swatch {
 // Of all that has one material or one epi_pbr.
 typedef struct usage {
     double area, uv_area;
-    float most_alpha; // of its vertices
+    float least_alpha, most_alpha; // of its vertices
 } usage;
 
 static void add_usage(GHashTable *all, const void *look, const epi_mesh *mesh, const epi_section *section)
 {
     usage *sums = g_hash_table_lookup(all, look);
     if (!sums)
-        g_hash_table_insert(all, (void *)look, sums = g_new0(usage, 1));
+        g_hash_table_insert(all, (void *)look, sums = g_memdup2(&(usage){.least_alpha = INFINITY}, sizeof(usage)));
     for (uint32_t t = section->first_index / 3; t < (section->first_index + section->index_count) / 3; t++) {
         const float *a = epi_mesh_corner(mesh, t, 0)->uv, *b = epi_mesh_corner(mesh, t, 1)->uv,
                     *c = epi_mesh_corner(mesh, t, 2)->uv;
         epi_triangle triangle = epi_mesh_triangle(mesh, t);
         sums->area += vec_length(epi_triangle_cross(&triangle));
         sums->uv_area += fabs((double)(b[0] - a[0]) * (c[1] - a[1]) - (double)(b[1] - a[1]) * (c[0] - a[0]));
-        for (size_t k = 0; k < 3; k++)
+        for (size_t k = 0; k < 3; k++) {
+            sums->least_alpha = min_float(sums->least_alpha, epi_mesh_corner(mesh, t, k)->color[3]);
             sums->most_alpha = max_float(sums->most_alpha, epi_mesh_corner(mesh, t, k)->color[3]);
+        }
     }
 }
 
@@ -91,8 +96,10 @@ static swatch *shrink(const epi_mesh *mesh, const usage *used, const epi_materia
         zoom * sqrt(used->uv_area * full->width * full->height / used->area) * epi_mesh_diagonal(mesh) / PIXELS_ACROSS;
     if (!(footprint >= 2) || MAX(full->width, full->height) / footprint > LARGEST_SIDE)
         return NULL;
-    const uint32_t width = (uint32_t)fmax(full->width / footprint, SMALLEST_SIDE),
-                   height = (uint32_t)fmax(full->height / footprint, SMALLEST_SIDE);
+    const bool is_uneven = material->alpha_cutoff > 0 && used->least_alpha < used->most_alpha;
+    const double smallest = is_uneven ? SMALLEST_UNEVEN_SIDE : SMALLEST_SIDE;
+    const uint32_t width = (uint32_t)fmax(full->width / footprint, smallest),
+                   height = (uint32_t)fmax(full->height / footprint, smallest);
     swatch *made = g_malloc0(sizeof *made + (size_t)4 * width * height);
     made->image = (epi_image){width, height, made->texels};
     fill_image(material, &made->image);
