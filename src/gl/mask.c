@@ -24,15 +24,14 @@ gl_vertex_alpha epi_gl_find_vertex_alpha(const epi_mesh *mesh, const epi_section
                         : (gl_vertex_alpha){most, false};
 }
 
-gl_cutout epi_gl_find_cutout(const epi_material *material, gl_vertex_alpha alpha)
+int epi_gl_alpha_threshold(const epi_material *material, gl_vertex_alpha alpha)
 {
     if (!(material->alpha_cutoff > 0))
-        return (gl_cutout){0};
+        return 0;
     const float solid = material->color[3] * alpha.solid;
     if (material->alpha_cutoff > solid)
-        return (gl_cutout){256, 256};
-    const int threshold = (int)fmaxf(1, fminf(255, ceilf(255 * material->alpha_cutoff / solid)));
-    return (gl_cutout){threshold, MIN(threshold, 128)};
+        return 256;
+    return (int)fmaxf(1, fminf(255, ceilf(255 * material->alpha_cutoff / solid)));
 }
 
 typedef struct mean {
@@ -166,39 +165,46 @@ static void count_filtered_alpha(const epi_image *image, const tile *within, siz
 }
 
 // The alpha from which a tile would have this coverage.
-static int find_cutoff(const epi_image *image, const tile *own, gl_cutout cutout, double coverage)
+static int find_cutoff(const epi_image *image, const tile *own, int threshold, double coverage)
 {
     size_t histogram[256] = {0};
     count_filtered_alpha(image, own, histogram);
     const size_t wanted = (size_t)lround(2 * coverage * (double)((own->x[1] - own->x[0]) * (own->y[1] - own->y[0])));
     size_t kept_now = 0;
-    for (int alpha = cutout.threshold; alpha < 256; alpha++)
+    for (int alpha = threshold; alpha < 256; alpha++)
         kept_now += histogram[alpha];
     if (wanted == 0 || kept_now == wanted)
-        return cutout.threshold;
+        return threshold;
     int least = 255;
     for (size_t kept = histogram[least]; least > 1 && kept < wanted;)
         kept += histogram[--least];
-    return MIN(least, MAX(cutout.threshold, 192)); // so that solid texels pass by a third
+    return MIN(least, MAX(threshold, 192)); // so that solid texels pass by a third
 }
 
-float epi_gl_alpha_gain(gl_cutout cutout)
+// What it becomes in the texture. One that no texel reaches must stay so.
+static int stored_threshold(int threshold)
 {
-    return cutout.stored < cutout.threshold ? ((float)cutout.threshold + 0.5f) / (float)cutout.stored : 1;
+    return threshold > 255 ? threshold : MIN(threshold, 128);
+}
+
+float epi_gl_alpha_gain(int threshold)
+{
+    const int stored = stored_threshold(threshold);
+    return stored < threshold ? ((float)threshold + 0.5f) / (float)stored : 1;
 }
 
 // So that an alpha of `cutoff` just passes.
-static void scale_alpha(epi_image *image, const tile *own, int cutoff, gl_cutout cutout)
+static void scale_alpha(epi_image *image, const tile *own, int cutoff, int threshold)
 {
-    const int passing = cutout.stored + (cutoff != cutout.threshold);
+    const int passing = stored_threshold(threshold) + (cutoff != threshold);
     for (size_t y = own->y[0]; y < own->y[1] && passing != cutoff; y++)
         for (size_t x = own->x[0]; x < own->x[1]; x++)
             *alpha_at(image, x, y) = (uint8_t)MIN(255, *alpha_at(image, x, y) * passing / cutoff);
 }
 
-void epi_gl_lower_alpha(epi_image *image, gl_cutout cutout)
+void epi_gl_lower_alpha(epi_image *image, int threshold)
 {
-    scale_alpha(image, &(tile){{0, image->width}, {0, image->height}}, cutout.threshold, cutout);
+    scale_alpha(image, &(tile){{0, image->width}, {0, image->height}}, threshold, threshold);
 }
 
 // A power of two, so that each is made of whole ones of the full image's.
@@ -210,7 +216,7 @@ static size_t count_tiles(uint32_t texels)
     return count;
 }
 
-void epi_gl_restore_coverage(epi_image *image, gl_cutout cutout, const gl_coverage *coverage)
+void epi_gl_restore_coverage(epi_image *image, int threshold, const gl_coverage *coverage)
 {
     const size_t columns = count_tiles(image->width), rows = count_tiles(image->height);
     double wanted[MASK_TILES * MASK_TILES] = {0};
@@ -222,10 +228,10 @@ void epi_gl_restore_coverage(epi_image *image, gl_cutout cutout, const gl_covera
     int cutoffs[MASK_TILES * MASK_TILES];
     for (size_t i = 0; i < rows * columns; i++) {
         const tile own = tile_at(image, i % columns, columns, i / columns, rows);
-        cutoffs[i] = find_cutoff(image, &own, cutout, wanted[i]);
+        cutoffs[i] = find_cutoff(image, &own, threshold, wanted[i]);
     }
     for (size_t i = 0; i < rows * columns; i++) {
         const tile own = tile_at(image, i % columns, columns, i / columns, rows);
-        scale_alpha(image, &own, cutoffs[i], cutout);
+        scale_alpha(image, &own, cutoffs[i], threshold);
     }
 }

@@ -4,14 +4,6 @@
 
 #include <epiphyte/mesh.h>
 
-// How a section's alpha test falls on its image. All are of 255, and 0 if it is opaque.
-typedef struct gl_cutout {
-    int threshold; // a texel is kept from this alpha, at the most solid vertex
-    // What the threshold becomes in the texture. Filtering would wear away what is kept at a high one, since no alpha
-    // could be far enough above it to make up for a clear neighbour.
-    int stored;
-} gl_cutout;
-
 // The alpha of a section's most solid vertex, which its mipmaps are made for.
 typedef struct gl_vertex_alpha {
     float solid;
@@ -19,7 +11,9 @@ typedef struct gl_vertex_alpha {
 } gl_vertex_alpha;
 
 gl_vertex_alpha epi_gl_find_vertex_alpha(const epi_mesh *mesh, const epi_section *section);
-gl_cutout epi_gl_find_cutout(const epi_material *material, gl_vertex_alpha alpha);
+
+// The alpha, of 255, from which a texel is kept at that vertex. 0 if the material is opaque, and 256 if none is kept.
+int epi_gl_alpha_threshold(const epi_material *material, gl_vertex_alpha alpha);
 
 // A mask of fewer texels each way cannot hold the coverage and colour of the leaves in an atlas, nor any image keep its
 // parts apart.
@@ -46,14 +40,15 @@ typedef struct gl_rims {
 
 gl_rims epi_gl_measure_rims(const epi_mesh *mesh, const epi_section *section);
 
-// What the texture's alpha is to be multiplied by.
-float epi_gl_alpha_gain(gl_cutout cutout);
+// Where the threshold is high, filtering would wear away what is kept, since no alpha could be far enough above it to
+// make up for a clear neighbour. So such an image's alpha is stored lower, and is to be multiplied by this.
+float epi_gl_alpha_gain(int threshold);
 
 // Gives the first level its alpha as it is stored.
-void epi_gl_lower_alpha(epi_image *image, gl_cutout cutout);
+void epi_gl_lower_alpha(epi_image *image, int threshold);
 
 // Averaging moves alpha across the threshold, which strips distant foliage bare or closes its gaps. This scales it
 // until, with the gain, the same fraction of each tile is kept.
-void epi_gl_restore_coverage(epi_image *image, gl_cutout cutout, const gl_coverage *coverage);
+void epi_gl_restore_coverage(epi_image *image, int threshold, const gl_coverage *coverage);
 
 #endif

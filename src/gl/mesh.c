@@ -3,6 +3,7 @@
 
 #include "gl/batch.h"
 #include "gl/failure.h"
+#include "gl/mask.h"
 #include "gl/program.h"
 #include "math/vector.h"
 #include "mesh/fault.h"
@@ -144,7 +145,7 @@ static const char no_memory[] = "no memory for it or its images; use smaller one
 // Each of these three returns NULL, or why it failed.
 
 static const char *bind_image(gl_meshes *meshes, gl_source *from, const epi_image *image, gl_texture_use use,
-                              gl_cutout cutout, GLuint sampler, gl_binding *binding)
+                              int threshold, GLuint sampler, gl_binding *binding)
 {
     const epi_host_texture *hosts = epi_gl_find_host_texture(from, image);
     if (hosts) {
@@ -155,7 +156,7 @@ static const char *bind_image(gl_meshes *meshes, gl_source *from, const epi_imag
     if (find_image_fault(image))
         return find_image_fault(image);
     gl_texture *texture = epi_gl_acquire_texture(&meshes->textures, image, epi_gl_digest_image(from, image), use,
-                                                 cutout, &meshes->uploaded);
+                                                 threshold, &meshes->uploaded);
     if (!texture)
         return no_memory;
     *binding = (gl_binding){.name = texture->name, .sampler = sampler, .texture = texture};
@@ -194,15 +195,15 @@ static const char *bind_map(gl_meshes *meshes, gl_source *from, gl_section *sect
         return NULL;
     memcpy(section->map_rows[index], map->uv_rows, sizeof map->uv_rows);
     meshes->maps_used = MAX(meshes->maps_used, index + 1);
-    return bind_image(meshes, from, map->image, use, (gl_cutout){0},
-                      epi_gl_sampler(&meshes->textures, map->wrap, false, last_mip), &section->maps[index]);
+    return bind_image(meshes, from, map->image, use, 0, epi_gl_sampler(&meshes->textures, map->wrap, false, last_mip),
+                      &section->maps[index]);
 }
 
 static void suit_alpha_to_texture(const epi_mesh *mesh, const epi_section *source, gl_vertex_alpha alpha,
                                   gl_section *section)
 {
     const epi_image *image = source->material->image;
-    const float gain = epi_gl_alpha_gain(section->image.texture->cutout);
+    const float gain = epi_gl_alpha_gain(section->image.texture->threshold);
     section->material.color[3] *= gain;
     if (!alpha.varies)
         return;
@@ -229,7 +230,7 @@ static const char *copy_section(gl_meshes *meshes, gl_source *from, const epi_me
     const char *fault = NULL;
     if (material->image)
         fault =
-            bind_image(meshes, from, material->image, use, epi_gl_find_cutout(material, alpha),
+            bind_image(meshes, from, material->image, use, epi_gl_alpha_threshold(material, alpha),
                        epi_gl_sampler(&meshes->textures, material->wrap, material->nearest, last_mip), &section->image);
     if (section->image.texture)
         suit_alpha_to_texture(mesh, source, alpha, section);

@@ -1,6 +1,8 @@
 // Images on the GPU, with their mipmaps.
 #include "gl/texture.h"
 
+#include "gl/mask.h"
+
 #include <stb/stb_image_resize.h>
 #include <string.h>
 
@@ -12,8 +14,7 @@ static guint hash_texture(gconstpointer key)
 static gboolean same_texture(gconstpointer left, gconstpointer right)
 {
     const gl_texture *a = left, *b = right;
-    return a->image == b->image && a->digest == b->digest && a->use == b->use &&
-           memcmp(&a->cutout, &b->cutout, sizeof a->cutout) == 0;
+    return a->image == b->image && a->digest == b->digest && a->use == b->use && a->threshold == b->threshold;
 }
 
 static void free_texture(gpointer texture)
@@ -62,9 +63,8 @@ static void upload_level(const epi_image *image, GLint level, GLint format, uint
 }
 
 // Levels too large for the driver are passed over. An opaque image leaves its smaller levels to GL.
-static bool upload_levels(const epi_image *image, gl_cutout cutout, GLint format, uint64_t *uploaded)
+static bool upload_levels(const epi_image *image, int threshold, GLint format, uint64_t *uploaded)
 {
-    const int threshold = cutout.threshold;
     GLint largest = 0, level = 0;
     glGetIntegerv(GL_MAX_TEXTURE_SIZE, &largest);
     gl_coverage coverage = {0};
@@ -88,9 +88,9 @@ static bool upload_levels(const epi_image *image, gl_cutout cutout, GLint format
         halve(&current, threshold > 0, &half);
         if (fits && texel_count(&current) < texel_count(image)) {
             epi_gl_bleed_colors(&current, 1, false);
-            epi_gl_restore_coverage(&current, cutout, &coverage);
+            epi_gl_restore_coverage(&current, threshold, &coverage);
         } else if (fits) {
-            epi_gl_lower_alpha(&current, cutout);
+            epi_gl_lower_alpha(&current, threshold);
         }
         if (fits)
             upload_level(&current, level++, format, uploaded);
@@ -115,9 +115,9 @@ static void reset_unpacking(void)
 }
 
 gl_texture *epi_gl_acquire_texture(gl_textures *textures, const epi_image *image, uint64_t digest, gl_texture_use use,
-                                   gl_cutout cutout, uint64_t *uploaded)
+                                   int threshold, uint64_t *uploaded)
 {
-    gl_texture key = {.image = image, .digest = digest, .use = use, .cutout = cutout};
+    gl_texture key = {.image = image, .digest = digest, .use = use, .threshold = threshold};
     gl_texture *texture = g_hash_table_lookup(textures->all, &key);
     if (!texture) {
         texture = g_memdup2(&key, sizeof key);
@@ -127,8 +127,8 @@ gl_texture *epi_gl_acquire_texture(gl_textures *textures, const epi_image *image
         reset_unpacking();
         if (use == TEXTURE_ATLAS)
             glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAX_LEVEL, EPI_IMPOSTOR_MIPS - 1);
-        bool made =
-            upload_levels(image, cutout, textures->srgb && use == TEXTURE_COLOR ? GL_SRGB8_ALPHA8 : GL_RGBA8, uploaded);
+        bool made = upload_levels(image, threshold, textures->srgb && use == TEXTURE_COLOR ? GL_SRGB8_ALPHA8 : GL_RGBA8,
+                                  uploaded);
         glBindTexture(GL_TEXTURE_2D, 0);
         if (!made) {
             free_texture(texture);

@@ -2,8 +2,6 @@
 #ifndef EPI_GL_TEXTURE_H
 #define EPI_GL_TEXTURE_H
 
-#include "gl/mask.h"
-
 #include <epiphyte/gl.h>
 
 #include <epoxy/gl.h>
@@ -15,7 +13,7 @@ typedef struct gl_texture {
     const epi_image *image; // with the digest, only to know it by
     uint64_t digest;
     gl_texture_use use;
-    gl_cutout cutout;
+    int threshold; // see epi_gl_alpha_threshold
     GLuint name;
     uint32_t users;
 } gl_texture;
@@ -34,7 +32,7 @@ void epi_gl_free_textures(gl_textures *textures);
 
 // NULL if there is no memory for it.
 gl_texture *epi_gl_acquire_texture(gl_textures *textures, const epi_image *image, uint64_t digest, gl_texture_use use,
-                                   gl_cutout cutout, uint64_t *uploaded);
+                                   int threshold, uint64_t *uploaded);
 void epi_gl_release_texture(gl_textures *textures, gl_texture *texture);
 
 GLuint epi_gl_sampler(gl_textures *textures, const epi_wrap wrap[2], bool nearest, int last_mip);
