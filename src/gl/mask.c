@@ -109,21 +109,33 @@ void epi_gl_measure_coverage(const epi_image *image, int threshold, gl_coverage 
     }
 }
 
+bool epi_gl_find_uv_range(const epi_mesh *mesh, const epi_section *section, const float row[3], float range[2])
+{
+    range[0] = 1;
+    range[1] = 0;
+    for (uint32_t i = 0; i < section->index_count; i++) {
+        const float *uv = mesh->vertices[mesh->indices[section->first_index + i]].uv;
+        const float at = row[0] * uv[0] + row[1] * uv[1] + row[2];
+        if (fabsf(at - 0.5f) > 0.51f)
+            return false;
+        range[0] = fminf(range[0], at);
+        range[1] = fmaxf(range[1], at);
+    }
+    return true;
+}
+
 // All of the image in a direction in which the section tiles it.
 static tile find_used_part(const epi_mesh *mesh, const epi_section *section)
 {
     const epi_image *image = section->material->image;
+    const float unmoved[2][3] = {{1, 0, 0}, {0, 1, 0}};
     size_t ends[2][2];
     for (int k = 0; k < 2; k++) {
-        float low = 1, high = 0;
-        for (uint32_t i = 0; i < section->index_count; i++) {
-            low = fminf(low, mesh->vertices[mesh->indices[section->first_index + i]].uv[k]);
-            high = fmaxf(high, mesh->vertices[mesh->indices[section->first_index + i]].uv[k]);
-        }
+        float range[2];
+        const bool is_tiled = !epi_gl_find_uv_range(mesh, section, unmoved[k], range);
         const size_t side = k ? image->height : image->width;
-        const bool is_tiled = low < -0.01f || high > 1.01f;
-        ends[k][0] = is_tiled ? 0 : (size_t)(fmaxf(low, 0) * (float)side);
-        ends[k][1] = is_tiled ? side : MIN((size_t)(high * (float)side) + 1, side);
+        ends[k][0] = is_tiled ? 0 : (size_t)(fmaxf(range[0], 0) * (float)side);
+        ends[k][1] = is_tiled ? side : MIN((size_t)(range[1] * (float)side) + 1, side);
     }
     return (tile){{ends[0][0], ends[0][1]}, {ends[1][0], ends[1][1]}};
 }

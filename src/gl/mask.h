@@ -32,6 +32,10 @@ typedef struct gl_coverage {
 
 void epi_gl_measure_coverage(const epi_image *image, int threshold, gl_coverage *coverage);
 
+// The least and most of one of a section's texture coordinates, after a row of a transform. False if the image is
+// tiled.
+bool epi_gl_find_uv_range(const epi_mesh *mesh, const epi_section *section, const float row[3], float range[2]);
+
 // How alpha rises from clear in a section's part of its image.
 typedef struct gl_rims {
     float peak;  // from 0 to 1

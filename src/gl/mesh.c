@@ -172,16 +172,10 @@ static int choose_last_mip(const epi_mesh *mesh, const epi_section *section, con
         return ALL_MIPS;
     float narrowest = INFINITY; // in texels
     for (int k = 0; k < 2; k++) {
-        float low = 1, high = 0;
-        for (uint32_t i = 0; i < section->index_count; i++) {
-            const float *uv = mesh->vertices[mesh->indices[section->first_index + i]].uv;
-            const float at = map->uv_rows[k][0] * uv[0] + map->uv_rows[k][1] * uv[1] + map->uv_rows[k][2];
-            if (fabsf(at - 0.5f) > 0.51f)
-                return ALL_MIPS;
-            low = fminf(low, at);
-            high = fmaxf(high, at);
-        }
-        narrowest = fminf(narrowest, fmaxf(high - low, 0) * (float)(k ? image->height : image->width));
+        float range[2];
+        if (!epi_gl_find_uv_range(mesh, section, map->uv_rows[k], range))
+            return ALL_MIPS;
+        narrowest = fminf(narrowest, fmaxf(range[1] - range[0], 0) * (float)(k ? image->height : image->width));
     }
     const gulong texel =
         MAX(MAX(image->width, image->height) / SMALLEST_ATLAS, use == TEXTURE_DATA ? (gulong)narrowest / 2 : 0);
